@@ -1,0 +1,1 @@
+"""From candidates to parallels: their ends, their evidence and their similarity."""

@@ -1,0 +1,49 @@
+"""Evidence: by how many bits a path's shared wording is likelier as reuse than as chance."""
+
+import numpy as np
+
+from tendrel.arrays import Array
+from tendrel.kernels import kernel
+from tendrel.tokens import CONTEXTS, CONTINUES_COMPOUND, STEPS_PER_BIT
+from tendrel_aligner.paths import Paths
+from tendrel_aligner.smith_waterman import Meanings, Scoring, Side, crossing, likeness, row_of
+
+HABIT_WEIGHTS = 1 / (1 + 0.25 * np.log2(np.maximum(np.arange(256), 4) / 4))
+"""By `Tokens.recurrences`. A commentary takes up a phrase a few times; beyond that it is a habit."""
+
+
+def weigh(a: Side, b: Side, meanings: Meanings, costs: Scoring, paths: Paths) -> tuple[Array, Array]:
+    """Each path's evidence, and how many words match in it."""
+    return _weigh(a, b, meanings, costs, paths.matches, paths.first, paths.last)
+
+
+@kernel
+def _weigh(
+    a: Side, b: Side, meanings: Meanings, costs: Scoring, matches: Array, first: Array, last: Array
+) -> tuple[Array, Array]:
+    """Return float64[n] and int32[n] for the n paths `matches[first:last]`.
+
+    A match earns its surprisal after the unbroken matches before it, and the rest of a compound nothing.
+    """
+    evidence, words = np.zeros(len(first)), np.zeros(len(first), np.int32)
+    for path in range(len(first)):
+        context = 0
+        for match in range(first[path], last[path]):
+            i, j = matches[match, 0], matches[match, 1]
+            if match > first[path]:
+                skipped = i - matches[match - 1, 0] - 1, j - matches[match - 1, 1] - 1
+                if skipped[0] or skipped[1]:
+                    evidence[path] -= crossing(costs, *skipped)
+                    context = 0
+            share = 1.0
+            if a.ids[i] != b.ids[j]:
+                rows = row_of(meanings, a.ids[i]), row_of(meanings, b.ids[j])
+                share, context = likeness(meanings, *rows, costs.near), -1
+            if context <= 0 or not (a.flags[i] | b.flags[j]) & CONTINUES_COMPOUND:
+                known = min(max(context, 0), CONTEXTS - 1)
+                bits = min(a.surprisal[i, known], b.surprisal[j, known]) / STEPS_PER_BIT
+                bits *= HABIT_WEIGHTS[max(a.recurrences[i], b.recurrences[j])]
+                evidence[path] += share * (costs.match + costs.match_per_bit * bits)
+                words[path] += 1
+            context += 1
+    return evidence, words

@@ -1,0 +1,56 @@
+"""The literal pass's rules: which alignments of two texts are parallels."""
+
+import numpy as np
+
+from tendrel.arrays import Array
+from tendrel.matches import Candidates
+from tendrel_aligner.boxes import unshadowed
+from tendrel_aligner.corridors import corridor_points
+from tendrel_aligner.evidence import weigh
+from tendrel_aligner.pairs import NO_MEANINGS, Pair
+from tendrel_aligner.paths import Paths, points_to_paths
+from tendrel_aligner.smith_waterman import Scoring
+
+# Nehrdich's +1, -1, -0.8 and -0.3, in bits: an average token has about 9.
+ENDS = Scoring(match=0.0, match_per_bit=1.0, mismatch=7.0, gap_open=7.0, gap_extend=3.5, window=32)
+EVIDENCE = ENDS._replace(mismatch=4.0, gap_open=4.0, gap_extend=2.0)
+
+MIN_WORDS = 7
+# Evidence needed, set by reading samples at each level from works outside the bench set.
+STRONG_BITS = 44
+REPEAT_BITS = 64  # inside one work, where an author's turns of phrase match each other
+CORRIDOR_BITS = 24
+LONGEST_FOLDED = 64
+"""Stock wording that goes on for longer than this is a parallel, however many works have it."""
+LONG_CHAIN = 16
+
+
+def chains_to_paths(pair: Pair, chains: Candidates, min_words: int) -> Paths:
+    """Extend from each chain's beginning, best chain first, and from a long one's end if that is not reached."""
+    boxes = pair.boxes(chains)
+    long = np.flatnonzero(chains.score >= LONG_CHAIN)
+    chain = np.append(np.arange(len(boxes)), long)
+    points = np.concatenate([boxes[:, [0, 2]], boxes[long][:, [1, 3]] - 1])
+    order = np.lexsort((points[:, 1], points[:, 0], -chains.score[chain]))
+    points = np.pad(points[order], ((0, 0), (0, 1)))
+    paths = points_to_paths(pair.a, pair.b, NO_MEANINGS, ENDS, points, pair.same, min_words)
+    return Paths(paths.matches, paths.first, paths.last, chain[order][paths.origin])
+
+
+def literal_boxes(pair: Pair, chains: Candidates) -> Array:
+    """The parallels that stand on their own, and the weaker ones that lie in line with them."""
+    paths = chains_to_paths(pair, chains, MIN_WORDS)
+    evidence, words = weigh(pair.a, pair.b, NO_MEANINGS, EVIDENCE, paths)
+    folded = chains.frequent[paths.origin] & (words <= LONGEST_FOLDED)
+    kept = (words >= MIN_WORDS) & (evidence >= (REPEAT_BITS if pair.same else STRONG_BITS)) & ~folded
+    boxes = _best_first(paths[kept], evidence[kept])
+    if not pair.same and len(points := corridor_points(pair.a, pair.b, boxes)):
+        paths = points_to_paths(pair.a, pair.b, NO_MEANINGS, ENDS, points, False, MIN_WORDS)
+        evidence, words = weigh(pair.a, pair.b, NO_MEANINGS, EVIDENCE, paths)
+        kept = (words >= MIN_WORDS) & (evidence >= CORRIDOR_BITS)
+        boxes = np.concatenate([boxes, _best_first(paths[kept], evidence[kept])])
+    return boxes[unshadowed(boxes)]
+
+
+def _best_first(paths: Paths, evidence: Array) -> Array:
+    return paths[np.argsort(-evidence, kind="stable")].boxes

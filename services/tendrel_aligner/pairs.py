@@ -1,0 +1,64 @@
+"""Two texts under comparison, in an order that does not depend on which arrived first."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tendrel.arrays import Array, frozen, ranges
+from tendrel.matches import Alignments, SpanPairs
+from tendrel.tokens import CONTINUES_COMPOUND, Tokens
+from tendrel_aligner.similarity import similarities
+from tendrel_aligner.smith_waterman import Meanings, Side
+
+NO_MEANINGS = Meanings(frozen(np.empty(0, np.uint32)), frozen(np.empty((1, 0), np.float32)))
+_SWAPPED = [2, 3, 0, 1]
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Alignment breaks ties by position, so it calls the texts a and b by their content."""
+
+    a: Side
+    b: Side
+    target: int
+    same: bool
+    swapped: bool
+    """Whether a is the target."""
+
+    @classmethod
+    def of(cls, source: Tokens, target: Tokens, revision: int, same: bool) -> "Pair":
+        if len(source) == len(target):
+            swapped = same or source.ids.tobytes() > target.ids.tobytes()
+        else:
+            swapped = len(source) > len(target)
+        a, b = (target, source) if swapped else (source, target)
+        return cls(Side.of(a), Side.of(b), revision, same, swapped)
+
+    def boxes(self, spans: SpanPairs) -> Array:
+        columns = spans.source_start, spans.source_end, spans.target_start, spans.target_end
+        return self._turned(np.stack(columns, axis=1).astype(np.int32))
+
+    def alignments(self, boxes: Array) -> Alignments:
+        if not len(boxes):
+            return Alignments.empty()
+        length = np.minimum(_words(self.a, boxes[:, 0], boxes[:, 1]), _words(self.b, boxes[:, 2], boxes[:, 3]))
+        source_start, source_end, target_start, target_end = self._turned(boxes).T
+        return Alignments(
+            target=np.full(len(boxes), self.target, np.int32),
+            source_start=source_start,
+            source_end=source_end,
+            target_start=target_start,
+            target_end=target_end,
+            similarity=similarities(self.a.ids, self.b.ids, boxes),
+            length=length,
+        )
+
+    def _turned(self, boxes: Array) -> Array:
+        return np.ascontiguousarray(boxes[:, _SWAPPED]) if self.swapped else boxes
+
+
+def _words(side: Side, starts: Array, ends: Array) -> Array:
+    begins_word = side.flags[ranges(starts, ends)] & CONTINUES_COMPOUND == 0
+    firsts = np.cumsum(ends - starts) - (ends - starts)
+    begins_word[firsts] = True
+    return np.add.reduceat(begins_word, firsts, dtype=np.int32)

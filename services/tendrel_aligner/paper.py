@@ -1,0 +1,65 @@
+"""Nehrdich 2020, section 7.1: merging the hits of windows, and trimming their ends."""
+
+import numpy as np
+
+from tendrel.arrays import Array
+from tendrel.kernels import kernel
+from tendrel.matches import Candidates
+from tendrel_aligner.pairs import NO_MEANINGS, Pair
+from tendrel_aligner.smith_waterman import Meanings, Scoring, Side, best_path, first_cell, new_cells
+
+ENDS = Scoring(match=1.0, match_per_bit=0.0, mismatch=1.0, gap_open=0.8, gap_extend=0.3, window=18)
+MAX_DISTANCE = 12
+"""From the first token of one hit to the first of the next."""
+MAX_VARIANCE = 4
+MIN_LENGTH = 5
+
+
+def paper_boxes(pair: Pair, hits: Candidates) -> Array:
+    boxes = pair.boxes(hits)
+    merged = _merge(boxes[np.lexsort((boxes[:, 2], boxes[:, 0]))], pair.same)
+    boxes = _trim(pair.a, pair.b, NO_MEANINGS, ENDS, merged)
+    long_enough = np.minimum(boxes[:, 1] - boxes[:, 0], boxes[:, 3] - boxes[:, 2]) >= MIN_LENGTH
+    return np.unique(boxes[long_enough], axis=0)
+
+
+@kernel
+def _merge(hits: Array, same: bool) -> Array:
+    """Return int32[m, 4] boxes for the int32[n, 4] hits, which are in the order of a."""
+    boxes, count = np.empty_like(hits), 0
+    latest = np.empty(len(hits), np.int64)  # each box's last hit
+    origin = hits[:, 0].max() + MAX_VARIANCE
+    ending_on = np.full(origin + hits[:, 2].max() + MAX_VARIANCE + 1, -1, np.int32)  # by diagonal
+    for hit in range(len(hits)):
+        i, a_end, j, b_end = hits[hit]
+        box = count
+        for diagonal in range(j - i - MAX_VARIANCE, j - i + MAX_VARIANCE + 1):
+            other = ending_on[origin + diagonal]
+            if other >= 0 and not (same and a_end > boxes[other, 2]):
+                step_a, step_b = i - hits[latest[other], 0], j - hits[latest[other], 2]
+                if step_b >= -MAX_VARIANCE and max(step_a, step_b) <= MAX_DISTANCE:
+                    box = min(box, other)
+        if box == count:
+            boxes[box, 0], boxes[box, 1], boxes[box, 2], boxes[box, 3] = i, a_end, j, b_end
+            count += 1
+        boxes[box, 1], boxes[box, 3] = max(boxes[box, 1], a_end), max(boxes[box, 3], b_end)
+        latest[box], ending_on[origin + j - i] = hit, box
+    return boxes[:count]
+
+
+@kernel
+def _trim(a: Side, b: Side, meanings: Meanings, scoring: Scoring, boxes: Array) -> Array:
+    """Return the boxes cut back to the local alignments of their first and last windows; empty if none."""
+    trimmed, cells = np.zeros_like(boxes), new_cells()
+    for box in range(len(boxes)):
+        top, bottom, left, right = boxes[box].astype(np.int64)
+        rows, columns = min(scoring.window, bottom - top), min(scoring.window, right - left)
+        for end, i, j, step in ((0, top, left, 1), (1, bottom - 1, right - 1, -1)):
+            cell = best_path(a, b, meanings, scoring, (i, j, rows, columns, step), np.bool_(False), cells)
+            if cell < 0:
+                trimmed[box] = 0
+                break
+            cell = first_cell(cells, cell)
+            trimmed[box, end] = i + step * int(cells[cell, 0]) + end
+            trimmed[box, 2 + end] = j + step * int(cells[cell, 1]) + end
+    return trimmed

@@ -1,0 +1,94 @@
+"""The semantic pass's rules: following two texts that say the same in other words."""
+
+import numpy as np
+
+from tendrel.arrays import Array
+from tendrel.kernels import kernel
+from tendrel.matches import Candidates
+from tendrel.tokens import ENDS_CLAUSE
+from tendrel_aligner.boxes import explained, unshadowed
+from tendrel_aligner.evidence import weigh
+from tendrel_aligner.pairs import Pair
+from tendrel_aligner.paths import Paths, points_to_paths
+from tendrel_aligner.smith_waterman import Meanings, Scoring
+
+# Tuned on rival translations outside the bench set: see benchmarks/development.py.
+ENDS = Scoring(match=0.0, match_per_bit=1.0, mismatch=3.0, gap_open=2.5, gap_extend=1.5, window=40, near=0.3)
+EVIDENCE = ENDS._replace(mismatch=2.0, gap_open=1.5, gap_extend=1.0)
+REWORDED_BITS = 70
+REPEAT_BITS = 140
+
+MIN_MATCHES = 10
+START_RADIUS = 10
+# A long path is cut into pieces that a reader can compare at a glance.
+SHORTEST_PIECE = 48
+LONGEST_PIECE = 120
+CLAUSE_REACH = 8
+MOSTLY_LITERAL = 0.8
+
+
+def hits_to_paths(pair: Pair, meanings: Meanings, hits: Candidates, literal: Array, min_matches: int) -> Paths:
+    """Grow paths from the middle of the hits, best first, and then from the `literal` boxes."""
+    boxes = pair.boxes(hits)
+    middles = (boxes[:, [0, 2]] + boxes[:, [1, 3]]) // 2
+    middles = middles[np.lexsort((middles[:, 1], middles[:, 0], -hits.score))]
+    points = np.concatenate(
+        [
+            np.pad(middles, ((0, 0), (0, 1)), constant_values=START_RADIUS),
+            np.pad(literal[:, [0, 2]], ((0, 0), (0, 1))),
+        ]
+    )
+    return points_to_paths(pair.a, pair.b, meanings, ENDS, points, pair.same, min_matches)
+
+
+def reworded_boxes(pair: Pair, meanings: Meanings, hits: Candidates, literal: Array) -> Array:
+    """The pieces of the paths that have enough evidence beyond what the `literal` boxes already show."""
+    paths = hits_to_paths(pair, meanings, hits, literal, MIN_MATCHES)
+    pieces = Paths(paths.matches, *_cut(pair.a.flags, pair.b.flags, paths.matches, paths.first, paths.last))
+    if not len(pieces.first):
+        return pieces.boxes
+    evidence, _ = weigh(pair.a, pair.b, meanings, EVIDENCE, pieces)
+    known = explained(pieces.boxes, literal) if len(literal) else np.zeros(len(evidence))
+    news = np.bincount(pieces.origin, evidence * (1 - known))[pieces.origin]
+    enough = news >= (REPEAT_BITS if pair.same else REWORDED_BITS)
+    rows = np.flatnonzero(enough & (known < MOSTLY_LITERAL) & (evidence > 0))
+    boxes = whole_clauses(pair, pieces[rows[np.argsort(-news[rows], kind="stable")]].boxes)
+    if pair.same:
+        boxes[:, 1] = np.minimum(boxes[:, 1], boxes[:, 2])
+        boxes = boxes[boxes[:, 1] - boxes[:, 0] >= MIN_MATCHES]
+    return boxes[unshadowed(boxes)]
+
+
+def whole_clauses(pair: Pair, boxes: Array) -> Array:
+    """Move each end out to its clause's, where that is near: rewording rarely ends on a shared token."""
+    boxes = boxes.copy()
+    for column, side in ((0, pair.a), (2, pair.b)):
+        starts, ends = boxes[:, column].copy(), boxes[:, column + 1].copy()
+        for distance in reversed(range(CLAUSE_REACH)):
+            earlier, later = np.maximum(starts - distance, 0), np.minimum(ends + distance, len(side.ids))
+            opens = (earlier == 0) | (side.flags[earlier - 1] & ENDS_CLAUSE > 0)
+            closes = (later == len(side.ids)) | (side.flags[later - 1] & ENDS_CLAUSE > 0)
+            boxes[opens, column], boxes[closes, column + 1] = earlier[opens], later[closes]
+    return boxes
+
+
+@kernel
+def _cut(flags_a: Array, flags_b: Array, matches: Array, first: Array, last: Array) -> tuple[Array, Array, Array]:
+    """Return the first, last and path of each piece, as int32[p]. Cut where both texts end a clause."""
+    pieces, count = np.empty((3, len(first) + len(matches) // 2), np.int32), 0
+    for path in range(len(first)):
+        start, final = first[path], last[path] - 1
+        for match in range(start, final + 1):
+            i, j = matches[match, 0], matches[match, 1]
+            if match < final:
+                behind = max(i - matches[start, 0], j - matches[start, 1])
+                ahead = max(matches[final, 0] - i, matches[final, 1] - j)
+                if min(behind, 2 * ahead) < SHORTEST_PIECE:
+                    continue
+                pause_a = (flags_a[i : matches[match + 1, 0]] & ENDS_CLAUSE).any()
+                pause_b = (flags_b[j : matches[match + 1, 1]] & ENDS_CLAUSE).any()
+                if not (pause_a and pause_b) and behind < LONGEST_PIECE:
+                    continue
+            pieces[0, count], pieces[1, count], pieces[2, count] = start, match + 1, path
+            start, count = match + 1, count + 1
+    return pieces[0, :count], pieces[1, :count], pieces[2, :count]

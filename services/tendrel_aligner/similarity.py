@@ -1,0 +1,27 @@
+"""Normalised Levenshtein similarity of spans, in tokens."""
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cpdist
+
+from tendrel.arrays import Array, ranges
+
+_PLANES = 0x100000
+_FIRST_PLANE = 0x10000
+
+
+def similarities(a: Array, b: Array, boxes: Array) -> Array:
+    """float32[n], for the spans that n boxes mark in the token ids `a` and `b`."""
+    spans_a, spans_b = _spans(a, boxes[:, 0], boxes[:, 1]), _spans(b, boxes[:, 2], boxes[:, 3])
+    # With a hint, RapidFuzz widens a band from it, and long, close copies do not take quadratic time.
+    distances = cpdist(spans_a, spans_b, scorer=Levenshtein.distance, score_hint=64)
+    longer = np.maximum(boxes[:, 1] - boxes[:, 0], boxes[:, 3] - boxes[:, 2])
+    return np.asarray(1 - distances / longer, np.float32)
+
+
+def _spans(ids: Array, starts: Array, ends: Array) -> list[str]:
+    """The spans as strings of one code point a token. Two syllables in a million share one."""
+    points = ids[ranges(starts, ends)] % np.uint32(_PLANES) + np.uint32(_FIRST_PLANE)
+    text = points.tobytes().decode("utf-32-le")
+    bounds = np.cumsum(np.append(0, ends - starts)).tolist()
+    return list(map(text.__getitem__, map(slice, bounds, bounds[1:])))

@@ -1,0 +1,1 @@
+"""The `tendrel` command, and the wiring of the embedded library."""

@@ -1,0 +1,1 @@
+"""Token vectors, their pooling and their training."""

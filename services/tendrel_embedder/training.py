@@ -1,0 +1,70 @@
+"""Training fastText token vectors."""
+
+import tempfile
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import save_file
+
+from tendrel.errors import BadInputError, TendrelError
+from tendrel.language import Language
+from tendrel.threads import CORES
+from tendrel.tokens import token_id
+from tendrel_embedder.model import DIMENSIONS
+
+LINE_TOKENS = 1000  # fastText cuts longer lines at 1,024 tokens
+MIN_VOCABULARY = 20
+
+
+def train_vectors(
+    works: Iterable[list[str]], language: Language, path: Path, *, epochs: int, min_count: int
+) -> int:
+    """Train skip-gram vectors on works given as folded forms, and return the size of the vocabulary.
+
+    fastText shows its own progress on standard error.
+    """
+    try:
+        import fasttext
+    except ImportError as error:
+        raise TendrelError("Training needs fastText. Install Tendrel with its `train` extra.") from error
+
+    with tempfile.TemporaryDirectory() as folder:
+        corpus = Path(folder) / "corpus.txt"
+        counts = _write_corpus(works, corpus)
+        forms = sorted((form for form, count in counts.items() if count >= min_count), key=token_id)
+        if len(forms) < MIN_VOCABULARY:
+            raise BadInputError(
+                f"Only {len(forms)} {language.name.title()} tokens occur {min_count} times or more in these "
+                "texts. Give more text, or check the language."
+            )
+        model = fasttext.train_unsupervised(
+            str(corpus),
+            model="skipgram",
+            dim=DIMENSIONS,
+            epoch=epochs,
+            minCount=min_count,
+            minn=3,
+            maxn=4,
+            bucket=100_000,
+            thread=max(CORES, 11),  # with fewer, some builds leave part of the matrix uninitialised
+            verbose=2,
+        )
+    tensors = {
+        "ids": np.array([token_id(form) for form in forms], np.uint32),
+        "vectors": np.array([model.get_word_vector(form) for form in forms], np.float16),
+        "counts": np.array([counts[form] for form in forms], np.int64),
+    }
+    save_file(tensors, path, metadata={"language": language.value})
+    return len(forms)
+
+
+def _write_corpus(works: Iterable[list[str]], path: Path) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    with path.open("w", encoding="utf-8") as file:
+        for forms in works:
+            counts.update(forms)
+            for start in range(0, len(forms), LINE_TOKENS):
+                print(" ".join(forms[start : start + LINE_TOKENS]), file=file)
+    return counts

@@ -1,0 +1,1 @@
+"""The seed index and the Qdrant collections, from which candidates come."""

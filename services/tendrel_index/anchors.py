@@ -1,0 +1,125 @@
+"""Anchors: seed hits, grown into the longest exact matches that hold them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tendrel.arrays import Array, Columns
+from tendrel.kernels import kernel
+from tendrel_index.lookup import REPEATS, Postings
+from tendrel_index.seeds import SHORTEST_SEED
+from tendrel_index.segments import Segment
+
+FLANK = 7
+"""Tokens to look at on each side of an anchor; less than a segment's margin."""
+DRIFT = 3
+"""How far off the anchor's diagonal a token in its flank may match."""
+DIAGONAL_SLOTS = 1 << 16
+
+
+@dataclass(frozen=True, eq=False)
+class Anchors(Columns):
+    """Positions are those of the two segments' `ids`."""
+
+    source: Array
+    target: Array
+    length: Array
+    frequent: Array
+
+
+def postings_to_anchors(
+    query: Segment, segment: Segment, postings: Postings, wanted: Array, min_shared: int
+) -> Anchors:
+    """The anchors in the segment's `wanted` texts that share `min_shared` tokens, their flanks included."""
+    rows = _anchors(
+        query.ids,
+        segment.ids,
+        segment.bounds,
+        segment.positions,
+        wanted,
+        postings.first,
+        postings.last,
+        postings.frequent,
+        segment is query,
+        min_shared,
+    )
+    return Anchors(*rows.T)
+
+
+@kernel
+def _anchors(
+    source: Array,
+    target: Array,
+    bounds: Array,
+    positions: Array,
+    wanted: Array,
+    first: Array,
+    last: Array,
+    frequent: Array,
+    same: bool,
+    min_shared: int,
+) -> Array:
+    """Return int32[n, 4], the columns of `Anchors`.
+
+    `source` and `target` are padded token ids, and `first`, `last` and `frequent` are a `Postings` into
+    `positions`. With `same`, only earlier places match, and no anchor overlaps its own twin.
+    """
+    anchors, count = np.empty((1024, 4), np.int32), 0
+    # The latest match on each diagonal, whose other seeds need no second look: diagonal, end, row.
+    latest = np.full((min(DIAGONAL_SLOTS, 16 * len(source)), 3), -1, np.int32)
+    taken = np.zeros((len(wanted), 2), np.int32)  # by text: at which position, and how many
+    for s in range(len(source)):
+        for posting in range(first[s], last[s]):
+            t = positions[posting]
+            if same and t >= s:
+                continue
+            text = np.searchsorted(bounds, t, "right") - 1
+            if not wanted[text]:
+                continue
+            if frequent[s]:
+                taken[text, 1] = taken[text, 1] + 1 if taken[text, 0] == s else 1
+                taken[text, 0] = s
+                if taken[text, 1] > REPEATS:
+                    continue
+            slot = (t - s) % len(latest)
+            if latest[slot, 0] == t - s and s < latest[slot, 1]:
+                if latest[slot, 2] >= 0 and not frequent[s]:
+                    anchors[latest[slot, 2], 3] = 0
+                continue
+
+            longest = s - t if same else len(source)
+            before = after = 0
+            while after < longest and source[s + after] and source[s + after] == target[t + after]:
+                after += 1
+            if after < SHORTEST_SEED:  # two seeds with one hash, or a stutter
+                continue
+            while (
+                before + after < longest
+                and source[s - before - 1]
+                and source[s - before - 1] == target[t - before - 1]
+            ):
+                before += 1
+
+            latest[slot, 0], latest[slot, 1], latest[slot, 2] = t - s, s + after, -1
+            shared = before + after
+            if shared < min_shared:
+                shared += _shared_flank(source, target, s + after, t + after)
+                shared += _shared_flank(source, target, s - before - FLANK, t - before - FLANK)
+            if shared >= min_shared:
+                if count == len(anchors):
+                    anchors = np.concatenate((anchors, anchors))
+                anchors[count, 0], anchors[count, 1] = s - before, t - before
+                anchors[count, 2], anchors[count, 3] = before + after, frequent[s]
+                latest[slot, 2] = count
+                count += 1
+    return anchors[:count]
+
+
+@kernel
+def _shared_flank(source: Array, target: Array, s: int, t: int) -> int:
+    """The pairs of equal tokens near the diagonal, among the `FLANK` that begin at `s` and at `t`."""
+    shared = 0
+    for i in range(FLANK):
+        for j in range(max(0, i - DRIFT), min(FLANK, i + DRIFT + 1)):
+            shared += source[s + i] == target[t + j] and source[s + i] != 0
+    return shared

@@ -1,0 +1,60 @@
+"""Chains: anchors that follow each other closely along a diagonal."""
+
+import numpy as np
+
+from tendrel.arrays import Array
+from tendrel.kernels import kernel
+from tendrel.matches import Candidates
+from tendrel_index.anchors import Anchors
+from tendrel_index.segments import MARGIN, Segment
+
+# A link must be one that the aligner's extension crosses too, so these are well inside its window.
+MAX_GAP = 12
+MAX_SHIFT = 8
+
+
+def anchors_to_chains(anchors: Anchors, segment: Segment, same: bool) -> Candidates:
+    """Chain the anchors. The result is the same whichever of two texts was the query."""
+    revision, target = segment.locate(anchors.target)
+    source = anchors.source - MARGIN
+    order = np.argsort(revision.astype(np.int64) << 32 | source + target)
+    rows = np.stack([revision, source, target, anchors.length, anchors.frequent], axis=1)[order]
+    *spans, score, frequent = _chains(rows, same).T
+    return Candidates(*spans, score.astype(np.float32), frequent.astype(bool))  # type: ignore[call-arg]
+
+
+@kernel
+def _chains(anchors: Array, same: bool) -> Array:
+    """Return int32[m, 7], the columns of `Candidates`.
+
+    `anchors` is int32[n, 5]: revision, source, target, length and frequent, sorted by revision and then
+    by source + target. Each joins the open chain that it makes best, or opens one.
+    """
+    chains, count, first_of_text = np.empty((len(anchors), 7), np.int32), 0, 0
+    if not len(anchors):
+        return chains
+    origin = (anchors[:, 1] + anchors[:, 3]).max() + MAX_SHIFT
+    ending_on = np.full(origin + anchors[:, 2].max() + MAX_SHIFT + 1, -1, np.int32)  # by diagonal
+    for row in range(len(anchors)):
+        revision, s, t, length, frequent = anchors[row]
+        if row and revision != anchors[row - 1, 0]:
+            first_of_text = count
+        best, best_score = count, length
+        for diagonal in range(t - s - MAX_SHIFT, t - s + MAX_SHIFT + 1):
+            chain = ending_on[origin + diagonal]
+            if chain < first_of_text or chains[chain, 4] - chains[chain, 2] != diagonal:
+                continue
+            source_gap, target_gap = s - chains[chain, 2], t - chains[chain, 4]
+            gain = length + min(0, source_gap, target_gap)
+            gap = max(source_gap, target_gap, abs(source_gap - target_gap))
+            if gap > min(MAX_GAP, gain, chains[chain, 5]) or (same and t + length > chains[chain, 1]):
+                continue
+            if chains[chain, 5] + gain - gap >= best_score:
+                best, best_score = chain, chains[chain, 5] + gain - gap
+        if best == count:
+            chains[best, 0], chains[best, 1], chains[best, 3], chains[best, 6] = revision, s, t, frequent
+            count += 1
+        chains[best, 2], chains[best, 4], chains[best, 5] = s + length, t + length, best_score
+        chains[best, 6] &= frequent
+        ending_on[origin + t - s] = best
+    return chains[:count]

@@ -1,0 +1,130 @@
+"""Qdrant Edge shards: built once, sealed, and then only read.
+
+Edge holds the GIL while it works, so anything long runs in another process. A shard has no write-ahead
+log, whose lock would keep out a second process. Opening and closing rewrite its settings, and take turns.
+"""
+
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import closing, contextmanager
+from itertools import chain
+from operator import attrgetter
+from pathlib import Path
+
+import numpy as np
+import qdrant_edge as edge
+from filelock import FileLock
+from loky import get_reusable_executor
+
+from tendrel.arrays import Array
+from tendrel.threads import CORES
+
+LINKS = 16
+BUILD_BREADTH = 64
+SEARCH_BREADTH = 32
+FIRST_ASK = 16
+"""A query for more asks for this many first, and goes on only if all of them pass its threshold."""
+BATCH = 2048
+TASK_QUERIES = 50_000
+INLINE_QUERIES = 512
+"""So few are answered sooner than a process starts."""
+IDLE_SECONDS = 20
+
+
+def build_shard(folder: Path, vectors: Array) -> None:
+    """Index the unit vectors, with their rows as ids."""
+    _processes().submit(_build, folder, vectors).result()
+
+
+def read_vectors(folder: Path, points: Array) -> Array:
+    return _processes().submit(_retrieve, folder, points).result()
+
+
+def nearest(folder: Path, queries: Array, limit: int, min_score: float) -> tuple[Array, Array, Array]:
+    """For each hit the row of its query, its point and its cosine."""
+    if len(queries) <= INLINE_QUERIES:
+        return _nearest(folder, queries, 0, limit, min_score)
+    size = min(TASK_QUERIES, -(-len(queries) // CORES))
+    tasks = [
+        _processes().submit(_nearest, folder, queries[first : first + size], first, limit, min_score)
+        for first in range(0, len(queries), size)
+    ]
+    rows, points, scores = zip(*(task.result() for task in tasks), strict=True)
+    return np.concatenate(rows), np.concatenate(points), np.concatenate(scores)
+
+
+def _processes() -> Executor:
+    executor: Executor = get_reusable_executor(CORES, timeout=IDLE_SECONDS)
+    return executor
+
+
+@contextmanager
+def _opened(folder: Path) -> Iterator[edge.EdgeShard]:
+    turn = FileLock(folder.with_suffix(".lock"))
+    with turn:
+        shard = edge.EdgeShard.load(str(folder))
+    try:
+        yield shard
+    finally:
+        with turn:
+            shard.close()
+
+
+def _build(folder: Path, vectors: Array) -> None:
+    config = edge.EdgeConfig(
+        vectors=edge.EdgeVectorParams(
+            vectors.shape[1], edge.Distance.Dot, datatype=edge.VectorStorageDatatype.Float16
+        ),
+        hnsw_config=edge.HnswIndexConfig(LINKS, BUILD_BREADTH, full_scan_threshold=10),
+        # One segment, and a graph from the first kilobyte on.
+        optimizers=edge.EdgeOptimizersConfig(
+            default_segment_number=1, indexing_threshold=1, max_segment_size=vectors.nbytes
+        ),
+        wal_enabled=False,
+    )
+    folder.mkdir()
+    with closing(edge.EdgeShard.create(str(folder), config)) as shard:
+        for first in range(0, len(vectors), BATCH):
+            batch = vectors[first : first + BATCH].tolist()
+            points = list(map(edge.Point, range(first, first + len(batch)), batch))
+            shard.update(edge.UpdateOperation.upsert_points(points))
+        shard.optimize()
+        shard.flush()
+
+
+def _retrieve(folder: Path, points: Array) -> Array:
+    batches = []
+    with _opened(folder) as shard:
+        for first in range(0, len(points), BATCH):
+            ids = points[first : first + BATCH].tolist()
+            vector_of = {record.id: record.vector for record in shard.retrieve(ids, False, True)}
+            batches.append(np.array([vector_of[point] for point in ids], np.float16))
+    return np.concatenate(batches)
+
+
+def _nearest(folder: Path, queries: Array, offset: int, limit: int, min_score: float) -> tuple[Array, Array, Array]:
+    counts, points, scores = [], [], []
+    with _opened(folder) as shard:
+        for first in range(0, len(queries), BATCH):
+            batch = queries[first : first + BATCH].tolist()
+            answers = _ask(shard, batch, min(limit, FIRST_ASK), min_score)
+            if full := [row for row, hits in enumerate(answers) if len(hits) == FIRST_ASK < limit]:
+                for row, hits in zip(full, _ask(shard, [batch[r] for r in full], limit, min_score), strict=True):
+                    answers[row] = hits
+            hits = list(chain.from_iterable(answers))
+            counts.append(np.fromiter(map(len, answers), np.int32))
+            points.append(np.fromiter(map(attrgetter("id"), hits), np.int32))
+            scores.append(np.fromiter(map(attrgetter("score"), hits), np.float32))
+    rows = np.repeat(np.arange(offset, offset + len(queries), dtype=np.int32), np.concatenate(counts))
+    return rows, np.concatenate(points), np.concatenate(scores)
+
+
+def _ask(
+    shard: edge.EdgeShard, vectors: list[list[float]], limit: int, min_score: float
+) -> list[list[edge.ScoredPoint]]:
+    params = edge.SearchParams(hnsw_ef=max(limit, SEARCH_BREADTH))
+    requests = [
+        edge.QueryRequest(limit, query=edge.Query.Nearest(vector), score_threshold=min_score, params=params)
+        for vector in vectors
+    ]
+    return shard.query_batch(edge.QueryBatchRequest(requests))

@@ -1,0 +1,99 @@
+"""Exact wording: every place that has it, and the stock phrases of a text."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tendrel.arrays import Array
+from tendrel.kernels import kernel
+from tendrel.matches import Places, Repeats
+from tendrel_index.seeds import key_ranges
+from tendrel_index.segments import MARGIN, Segment
+
+SHORTEST_FORMULA = 6
+LONGEST_FORMULA = 96
+
+
+def find_places(ids: Array, segment: Segment) -> Places:
+    """Scan for the tokens. This needs no seed, so it finds a single character too."""
+    return Places(*segment.locate(_scan(segment.ids, ids)))
+
+
+def find_formulas(query: Segment, texts: Sequence[tuple[Segment, Array]], min_count: int) -> Repeats:
+    """The query's stock phrases, each at its first place, counted in the wanted texts of each segment.
+
+    A formula begins at a frequent seed, and goes on for as long as half of that seed's occurrences do.
+    """
+    rows = np.unique(key_ranges(query.keys, query.keys, 0)[0])
+    starts = np.minimum.reduceat(query.positions, rows) if len(rows) else query.positions
+    found = [key_ranges(segment.keys, query.keys[rows], 0) for segment, _ in texts]
+    common = sum((last - first for first, last in found), np.zeros(len(rows), np.int64)) >= min_count
+    order = np.flatnonzero(common)[np.argsort(starts[common])]
+    starts = starts[order]
+
+    by_length = np.zeros((len(starts), LONGEST_FORMULA + 1), np.int32)
+    led_alike = np.zeros(len(starts), np.int32)
+    for (segment, wanted), (first, last) in zip(texts, found, strict=True):
+        is_wanted = np.repeat(wanted, np.diff(segment.bounds))
+        postings = (segment.positions, first[order], last[order])
+        _tally(query.ids, starts, segment.ids, is_wanted, *postings, by_length, led_alike)
+
+    at_least = np.cumsum(by_length[:, ::-1], axis=1, dtype=np.int32)[:, ::-1]
+    needed = np.maximum(min_count, (at_least[:, 0] + 1) // 2)
+    lengths = (at_least >= needed[:, None]).sum(axis=1) - 1
+    counts = at_least[np.arange(len(starts)), lengths]
+    # What nearly always follows the same token is the tail of another formula.
+    heads = np.flatnonzero((lengths >= SHORTEST_FORMULA) & (led_alike < needed))
+    starts, ends = starts[heads] - MARGIN, starts[heads] + lengths[heads] - MARGIN
+    reached = np.maximum.accumulate(np.append(0, ends))[:-1]
+    return Repeats(starts, ends, counts[heads])[ends > reached]
+
+
+@kernel
+def _scan(ids: Array, pattern: Array) -> Array:
+    """Return int32[n]: where `pattern` begins in `ids`, by Knuth, Morris and Pratt, so in linear time."""
+    fallback = np.zeros(len(pattern) + 1, np.int32)
+    for end in range(2, len(pattern) + 1):
+        matched = fallback[end - 1]
+        while matched and pattern[matched] != pattern[end - 1]:
+            matched = fallback[matched]
+        fallback[end] = matched + (pattern[matched] == pattern[end - 1])
+    places, matched, head = [np.int32(0)][:0], 0, pattern[0]
+    for position in range(len(ids)):
+        if not matched and ids[position] != head:
+            continue
+        while matched and pattern[matched] != ids[position]:
+            matched = fallback[matched]
+        matched += pattern[matched] == ids[position]
+        if matched == len(pattern):
+            places.append(np.int32(position + 1 - matched))
+            matched = fallback[matched]
+    return np.array(places, np.int32)
+
+
+@kernel
+def _tally(
+    source: Array,
+    starts: Array,
+    target: Array,
+    is_wanted: Array,
+    positions: Array,
+    first: Array,
+    last: Array,
+    by_length: Array,
+    led_alike: Array,
+) -> None:
+    """Compare the source at each of n `starts` with its postings, `positions[first:last]` of the target.
+
+    Add each to `by_length[n, LONGEST_FORMULA + 1]` by how far it agrees, and to `led_alike[n]` if the
+    token before it agrees.
+    """
+    for row in range(len(starts)):
+        s = starts[row]
+        for t in positions[first[row] : last[row]]:
+            if is_wanted[t]:
+                length = 0
+                while length < LONGEST_FORMULA and source[s + length] and source[s + length] == target[t + length]:
+                    length += 1
+                by_length[row, length] += 1
+                led_alike[row] += source[s - 1] != 0 and source[s - 1] == target[t - 1]

@@ -1,0 +1,75 @@
+"""Seeds: the keys under which each place in a text is indexed.
+
+A seed is the shortest run of tokens that is surprising enough: three rare characters, or eight syllables
+of stock wording. Its key goes on with hashes of ever longer runs from the same place, so that a seed that
+proves frequent escalates by narrowing its range of the sorted keys, and needs no second index.
+"""
+
+import numpy as np
+
+from tendrel.arrays import Array
+from tendrel.kernels import kernel, mix
+from tendrel.tokens import CONTEXTS, STEPS_PER_BIT, Tokens
+
+SHORTEST_SEED = 3
+LONGEST_SEED = 8
+SEED_BITS = 22
+
+LEVEL_TOKENS = (0, 14, 32, 96)
+"""How many tokens a key covers at each level. Level 0 is the seed itself."""
+LEVEL_BITS = (32, 12, 10, 10)
+"""The width of each level's part of the key."""
+
+
+def seed_keys(tokens: Tokens) -> tuple[Array, Array]:
+    """The sorted keys of a text, and their positions. Equal keys are in the order of the text."""
+    keys, positions = _keys(tokens.ids, tokens.surprisal)
+    order = np.argsort(keys, kind="stable")
+    return keys[order], positions[order]
+
+
+def key_ranges(keys: Array, wanted: Array, level: int) -> tuple[Array, Array]:
+    """For each wanted key, the range of the sorted `keys` that agree with it up to `level`."""
+    ignored = np.uint64((1 << 64 - sum(LEVEL_BITS[: level + 1])) - 1)
+    return np.searchsorted(keys, wanted & ~ignored), np.searchsorted(keys, wanted | ignored, "right")
+
+
+@kernel
+def seed_end(surprisal: Array, start: int) -> int:
+    """Where the seed that begins at `start` ends, or 0 if the text ends first.
+
+    Only context inside the seed counts, so equal wording gives equal seeds wherever it stands.
+    """
+    steps = 0
+    for length in range(1, min(LONGEST_SEED, len(surprisal) - start) + 1):
+        steps += surprisal[start + length - 1, min(length, CONTEXTS) - 1]
+        if length == LONGEST_SEED or (length >= SHORTEST_SEED and steps >= SEED_BITS * STEPS_PER_BIT):
+            return start + length
+    return 0
+
+
+@kernel
+def _keys(ids: Array, surprisal: Array) -> tuple[Array, Array]:
+    """Return the uint64 key and int32 position of each seed of the uint32[n] ids, in text order."""
+    base = np.uint64(0x100000001B3)
+    prefixes = np.zeros(len(ids) + 1, np.uint64)  # a polynomial hash, from which any run's follows at once
+    for position in range(len(ids)):
+        prefixes[position + 1] = prefixes[position] * base + mix(np.uint64(0), ids[position])
+    powers = np.ones(LEVEL_TOKENS[-1] + 1, np.uint64)
+    for length in range(1, len(powers)):
+        powers[length] = powers[length - 1] * base
+
+    keys, positions, count = np.empty(len(ids), np.uint64), np.empty(len(ids), np.int32), 0
+    for start in range(len(ids)):
+        end = seed_end(surprisal, start)
+        if not end:
+            continue
+        key = np.uint64(0)
+        for level in range(len(LEVEL_BITS)):
+            end = max(end, min(start + LEVEL_TOKENS[level], len(ids)))
+            run = prefixes[end] - prefixes[start] * powers[end - start]
+            width = np.uint64(LEVEL_BITS[level])
+            key = key << width | mix(run, np.uint32(level)) >> (np.uint64(64) - width)
+        keys[count], positions[count] = key, start
+        count += 1
+    return keys[:count], positions[:count]

@@ -1,0 +1,76 @@
+"""Segments: the immutable parts of the seed index."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from tendrel.arrays import Array, frozen, map_arrays, write_arrays
+from tendrel.tokens import Tokens
+from tendrel_index.seeds import seed_keys
+
+MARGIN = 8
+"""Zeros on each side of a text, so that kernels can look around a match without checking bounds."""
+
+
+@dataclass(frozen=True, eq=False)
+class Segment:
+    """Some texts laid end to end, and their seeds in the order of their keys."""
+
+    revisions: Array
+    bounds: Array
+    """int32[texts + 1]: where each text's stretch of `ids` begins, its margin included."""
+    ids: Array
+    keys: Array
+    positions: Array
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            object.__setattr__(self, field.name, frozen(getattr(self, field.name)))
+
+    @classmethod
+    def of(cls, revision: int, tokens: Tokens) -> Self:
+        keys, positions = seed_keys(tokens)
+        ids = np.pad(tokens.ids, MARGIN)
+        return cls(np.array([revision], np.int32), np.array([0, len(ids)], np.int32), ids, keys, positions + MARGIN)
+
+    @classmethod
+    def merge(cls, segments: Sequence[Self]) -> Self:
+        shifts = np.cumsum([0, *(len(segment.ids) for segment in segments)], dtype=np.int32)
+        shifted = list(zip(segments, shifts, strict=False))
+        keys = np.concatenate([segment.keys for segment in segments])
+        order = np.argsort(keys, kind="stable")  # merges the sorted runs
+        return cls(
+            np.concatenate([segment.revisions for segment in segments]),
+            np.concatenate([*(segment.bounds[:-1] + shift for segment, shift in shifted), shifts[-1:]]),
+            np.concatenate([segment.ids for segment in segments]),
+            keys[order],
+            np.concatenate([segment.positions + shift for segment, shift in shifted])[order],
+        )
+
+    def without(self, revisions: Sequence[int]) -> Self:
+        stays, sizes = ~np.isin(self.revisions, revisions), np.diff(self.bounds)
+        id_stays = np.repeat(stays, sizes)
+        seed_stays = id_stays[self.positions]
+        moved_to = np.cumsum(id_stays, dtype=np.int32) - 1
+        return type(self)(
+            self.revisions[stays],
+            np.cumsum([0, *sizes[stays]], dtype=np.int32),
+            self.ids[id_stays],
+            self.keys[seed_stays],
+            moved_to[self.positions[seed_stays]],
+        )
+
+    def locate(self, positions: Array) -> tuple[Array, Array]:
+        """The revision that each position of `ids` lies in, and its position there."""
+        texts = np.searchsorted(self.bounds, positions, "right") - 1
+        return self.revisions[texts], positions - self.bounds[texts] - MARGIN
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        return cls(**map_arrays(path))
+
+    def write(self, path: Path) -> None:
+        write_arrays(path, vars(self))

@@ -1,0 +1,134 @@
+"""The vector index service: collections of passages in Qdrant HNSW."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from tendrel.arrays import Array, Columns, distinct, map_arrays, ranges, write_arrays
+from tendrel.matches import Candidates, Neighbourhood, Passages
+from tendrel_index import edge
+from tendrel_index.diagonals import supported
+from tendrel_index.manifest import Manifest, Part, parts_to_merge
+
+SHARD_PASSAGES = 4_000_000
+MERGED_PASSAGES = 500_000
+"""Shards are merged up to this size. A merge builds the graph anew, which takes about a minute."""
+
+
+@dataclass(frozen=True, eq=False)
+class Occurrences(Columns):
+    """Where a shard's points occur, in the order of the points. Equal passages are one point."""
+
+    point: Array
+    digest: Array
+    revision: Array
+    start: Array
+    end: Array
+
+
+class VectorIndexService:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def add(self, collection: str, texts: Mapping[int, Passages]) -> None:
+        manifest = Manifest(self._folder / collection)
+        with manifest.writing() as parts:
+            known = {revision for part in parts for revision in part["revisions"]}
+            new = [_listed(r, passages) for r, passages in texts.items() if r not in known and len(passages)]
+            if not new:
+                return
+            merged = parts_to_merge(parts, sum(len(rows) for rows, _ in new), MERGED_PASSAGES)
+            batch = [*(_unpacked(manifest.path(part)) for part in merged), *new]
+            parts[:] = [*(part for part in parts if part not in merged), *_sealed(manifest, batch)]
+
+    def remove(self, revisions: Sequence[int]) -> None:
+        for folder in self._folder.glob("*/"):
+            manifest = Manifest(folder)
+            with manifest.writing() as parts:
+                for part in [part for part in parts if not set(part["revisions"]).isdisjoint(revisions)]:
+                    rows = _occurrences(manifest.path(part))
+                    rows = rows[~np.isin(rows.revision, revisions)]
+                    write_arrays(manifest.path(part) / "occurrences.arrow", rows.arrays())
+                    part["revisions"] = np.unique(rows.revision).tolist()
+                    # Points that no longer occur stay in the graph until they are half of it.
+                    if 2 * len(rows) < part["size"]:
+                        parts.remove(part)
+                        parts += _sealed(manifest, [_unpacked(manifest.path(part))]) if len(rows) else []
+
+    def neighbours(
+        self, collection: str, passages: Passages, revision: int | None, among: Sequence[int], rule: Neighbourhood
+    ) -> Candidates:
+        if not len(passages):
+            return Candidates.empty()
+        examples, labels = distinct(passages.digest)
+        by_wording = np.argsort(labels, kind="stable")
+        bounds = np.append(0, np.cumsum(np.bincount(labels)))
+        asked = np.flatnonzero(np.diff(bounds) <= rule.max_occurrences)
+        queries = passages.vectors[examples[asked]]
+
+        manifest, found = Manifest(self._folder / collection), []
+        with manifest.reading() as parts:
+            for part in parts:
+                if not len(asked) or set(part["revisions"]).isdisjoint(among):
+                    continue
+                rows = _occurrences(manifest.path(part))
+                query, point, score = edge.nearest(manifest.path(part) / "shard", queries, rule.limit, rule.min_score)
+                first, last = np.searchsorted(rows.point, point), np.searchsorted(rows.point, point, "right")
+                last = np.where(last - first > rule.max_occurrences, first, last)
+                hit, row = _expanded(first, last)
+                wanted = np.isin(rows.revision[row], among)
+                hit, row = hit[wanted], row[wanted]
+                pair, place = _expanded(bounds[asked[query[hit]]], bounds[asked[query[hit]] + 1])
+                source, row = by_wording[place], row[pair]
+                hits = Candidates(
+                    target=rows.revision[row],
+                    source_start=passages.start[source],
+                    source_end=passages.end[source],
+                    target_start=rows.start[row],
+                    target_end=rows.end[row],
+                    score=score[hit[pair]],
+                    frequent=np.zeros(len(row), bool),
+                )
+                found.append(hits[(hits.target != revision) | (hits.target_end <= hits.source_start)])
+        hits = Candidates.concatenate(found)
+        return supported(hits) if rule.needs_support and len(hits) else hits
+
+
+def _expanded(first: Array, last: Array) -> tuple[Array, Array]:
+    """Every member of the ranges, after the row of its range."""
+    return np.repeat(np.arange(len(first)), last - first), ranges(first, last)
+
+
+def _occurrences(folder: Path) -> Occurrences:
+    return Occurrences(**map_arrays(folder / "occurrences.arrow"))
+
+
+def _listed(revision: int, passages: Passages) -> tuple[Occurrences, Array]:
+    """Occurrences that have no point yet, with a vector for each."""
+    revisions = np.full(len(passages), revision, np.int32)
+    rows = Occurrences(np.zeros_like(revisions), passages.digest, revisions, passages.start, passages.end)
+    return rows, passages.vectors
+
+
+def _unpacked(folder: Path) -> tuple[Occurrences, Array]:
+    rows = _occurrences(folder)
+    points, labels = np.unique(rows.point, return_inverse=True)
+    return rows, edge.read_vectors(folder / "shard", points)[labels]
+
+
+def _sealed(manifest: Manifest, batch: list[tuple[Occurrences, Array]]) -> list[Part]:
+    """Build the shards of a batch."""
+    batch = [(rows, vectors) for rows, vectors in batch if len(rows)]
+    everything = Occurrences.concatenate([rows for rows, _ in batch])
+    vectors, parts = np.concatenate([vectors for _, vectors in batch]), []
+    for first in range(0, len(everything), SHARD_PASSAGES):
+        rows = everything[first : first + SHARD_PASSAGES]
+        examples, points = distinct(rows.digest)
+        part, folder = manifest.new_part(len(rows), np.unique(rows.revision).tolist())
+        edge.build_shard(folder / "shard", vectors[first + examples])
+        rows = replace(rows, point=points)[np.argsort(points, kind="stable")]
+        write_arrays(folder / "occurrences.arrow", rows.arrays())
+        parts.append(part)
+    return parts

@@ -1,0 +1,35 @@
+"""The tokeniser service. It holds no state."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from tendrel.threads import parallel_map
+from tendrel.tokens import CONTINUES_COMPOUND, Tokens
+from tendrel_tokenizer.compounds import Compounds
+from tendrel_tokenizer.phrasing import Phrasing, recurrences
+from tendrel_tokenizer.splitting import split
+
+_compounds = lru_cache(maxsize=4)(Compounds.of)
+
+
+class TokenizerService:
+    @cached_property
+    def _phrasing(self) -> Phrasing:
+        return Phrasing.load()
+
+    def tokenize(self, texts: Sequence[str], terms: Sequence[str] = ()) -> list[Tokens]:
+        compounds = _compounds(tuple(terms)) if terms else None
+
+        def tokenize(text: str) -> Tokens:
+            pieces, _ = split(text)
+            columns = pieces.arrays()
+            if compounds:
+                columns["flags"] = (
+                    pieces.flags | compounds.continuations(pieces.ids) * np.uint8(CONTINUES_COMPOUND)
+                )
+            surprisal = self._phrasing.surprisal(pieces.ids)
+            return Tokens(**columns, surprisal=surprisal, recurrences=recurrences(pieces.ids))
+
+        return parallel_map(tokenize, texts)

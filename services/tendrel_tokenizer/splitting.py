@@ -1,0 +1,66 @@
+"""Cutting a text into the tokens of each language, with their folded forms."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from tendrel.arrays import Array, Columns, distinct
+from tendrel.kernels import hash_spans
+from tendrel.language import LETTERS, Language
+from tendrel.tokens import ENDS_CLAUSE, STOP_WORD, code_points, token_id
+from tendrel_tokenizer.languages import RULES
+
+_CODE_POINTS = 0x110000
+
+
+@dataclass(frozen=True, eq=False)
+class Pieces(Columns):
+    """The fields of `Tokens` that follow from a language's rules alone."""
+
+    ids: Array
+    starts: Array
+    ends: Array
+    languages: Array
+    flags: Array
+
+
+def split(text: str) -> tuple[Pieces, dict[int, str]]:
+    """The tokens of all languages in the order of the text, and the folded form of each id among them."""
+    points = code_points(text)
+    forms: dict[int, str] = {}
+    parts = [_split_language(text, points, language, forms) for language in Language]
+    pieces = Pieces.concatenate(parts)
+    if all(len(part) < len(pieces) for part in parts):
+        pieces = pieces[np.argsort(pieces.starts, kind="stable")]
+    return pieces, forms
+
+
+def _split_language(text: str, points: Array, language: Language, forms: dict[int, str]) -> Pieces:
+    rules = RULES[language]
+    is_letter, is_mark, stop_words = _tables(language)
+    starts, ends = rules.split(text, points, is_letter[points])
+
+    # Only distinct spellings are folded, so that no Python runs for each token.
+    spellings, spelling_of = distinct(hash_spans(points, starts, ends))
+    folded = [rules.fold(text[s:e]) for s, e in zip(starts[spellings], ends[spellings], strict=True)]
+    ids = np.array([token_id(form) for form in folded], np.uint32)
+    forms.update(zip(ids.tolist(), folded, strict=True))
+
+    flags = (np.isin(ids, stop_words) * np.uint8(STOP_WORD))[spelling_of]
+    if len(starts):
+        before_marks = np.searchsorted(starts, np.flatnonzero(is_mark[points])) - 1
+        flags[before_marks[before_marks >= 0]] |= ENDS_CLAUSE
+    languages = np.full(len(starts), language.number, np.uint8)
+    return Pieces(ids[spelling_of], starts.astype(np.int32), ends.astype(np.int32), languages, flags)
+
+
+@cache
+def _tables(language: Language) -> tuple[Array, Array, Array]:
+    """By code point, whether it is a letter and whether it ends a clause; and the stop words' ids."""
+    rules = RULES[language]
+    is_letter, is_mark = np.zeros((2, _CODE_POINTS), bool)
+    for low, high in LETTERS[language]:
+        is_letter[low : high + 1] = True
+    is_mark[code_points(rules.CLAUSE_MARKS)] = True
+    return is_letter, is_mark, np.array([token_id(rules.fold(word)) for word in rules.STOP_WORDS])

@@ -1,0 +1,1 @@
+"""Tendrel's domain types, service contracts, store and use cases."""

@@ -1,0 +1,111 @@
+"""Named arrays: the shape in which bulk data crosses between services and lies on disk."""
+
+import json
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import DTypeLike
+
+Array = np.ndarray[Any, np.dtype[Any]]
+
+
+def frozen(array: Array, dtype: DTypeLike | None = None) -> Array:
+    """A contiguous read-only view. Mapped files are read-only, and kernels compile once for each flavour."""
+    view = np.ascontiguousarray(array, dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """Rows held as one array a field. Subclasses only declare the fields."""
+
+    def __post_init__(self) -> None:
+        for name, array in self.arrays().items():
+            object.__setattr__(self, name, frozen(array))
+
+    def __len__(self) -> int:
+        return len(getattr(self, fields(self)[0].name))
+
+    def __getitem__(self, rows: Array | slice) -> Self:
+        return type(self)(**{name: array[rows] for name, array in self.arrays().items()})
+
+    def arrays(self) -> dict[str, Array]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @classmethod
+    def empty(cls) -> Self:
+        return cls(**{field.name: np.empty(0, np.int32) for field in fields(cls)})
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        filled = [part.arrays() for part in parts if len(part)]
+        if not filled:
+            return parts[0] if parts else cls.empty()
+        return cls(**{name: np.concatenate([part[name] for part in filled]) for name in filled[0]})
+
+
+def ranges(starts: Array, ends: Array) -> Array:
+    """The concatenation of `arange(start, end)` for each pair."""
+    lengths = ends.astype(np.int64) - starts
+    return np.arange(lengths.sum()) + np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+
+
+def runs(mask: Array) -> tuple[Array, Array]:
+    """The starts and ends of the stretches in which `mask` is true."""
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    return edges[::2].copy(), edges[1::2].copy()
+
+
+def distinct(hashes: Array) -> tuple[Array, Array]:
+    """One row for each distinct hash, and for each row which of them it has."""
+    encoded = pa.array(hashes).dictionary_encode()  # by hashing, where np.unique would sort
+    labels = encoded.indices.to_numpy()
+    examples = np.empty(len(encoded.dictionary), np.int64)
+    examples[labels] = np.arange(len(labels))
+    return examples, labels
+
+
+def groups(labels: Array) -> Iterator[tuple[int, Array]]:
+    """Each distinct label, with the rows that carry it."""
+    order = np.argsort(labels, kind="stable")
+    names, firsts = np.unique(labels[order], return_index=True)
+    return zip(names.tolist(), np.split(order, firsts)[1:], strict=True)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that becomes `path` when it is complete, so that no reader sees half a file."""
+    scratch = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_arrays(path: Path, arrays: Mapping[str, Array]) -> None:
+    """Write an Arrow file of one row, with a list column for each array."""
+    table = pa.table(
+        {
+            name: pa.LargeListArray.from_arrays([0, array.size], array.reshape(-1))
+            for name, array in arrays.items()
+        },
+        metadata={"shapes": json.dumps({name: array.shape for name, array in arrays.items()})},
+    )
+    with replacing(path) as scratch, pa.ipc.new_file(str(scratch), table.schema) as writer:
+        writer.write_table(table)
+
+
+def map_arrays(path: Path) -> dict[str, Array]:
+    """Map the arrays of `write_arrays` into memory. They stay valid if the file is deleted."""
+    with pa.memory_map(str(path)) as file:
+        batch = pa.ipc.open_file(file).get_batch(0)
+    shapes = json.loads(batch.schema.metadata[b"shapes"])
+    return {name: batch[name].values.to_numpy().reshape(shape) for name, shape in shapes.items()}

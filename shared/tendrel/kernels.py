@@ -1,0 +1,37 @@
+"""The one way in which hot loops are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def kernel(function: F) -> F:
+    """Compile on first use, cache on disk, and release the GIL while running.
+
+    Numba notices a change only in the kernel's own file: run `make clean` after editing a kernel
+    or a constant that a kernel in another file uses.
+    """
+    return cast(F, numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})(function))
+
+
+@kernel
+def mix(state: np.uint64, value: np.uint32) -> np.uint64:
+    """Fold one more value into a 64-bit hash. Stored indexes and models depend on these constants."""
+    state = (state ^ np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15)
+    return state ^ (state >> np.uint64(29))
+
+
+@kernel
+def hash_spans(values: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Return uint64[n]: the hash of `values[start:end]` for each of the n spans."""
+    hashes = np.empty(len(starts), np.uint64)
+    for span in range(len(starts)):
+        state = np.uint64(0)
+        for position in range(starts[span], ends[span]):
+            state = mix(state, values[position])
+        hashes[span] = state
+    return hashes

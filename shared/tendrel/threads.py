@@ -1,0 +1,20 @@
+"""Threads for compiled code, which releases the GIL."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def parallel_map(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
+    """Apply `function` to each item on all cores, and keep the order."""
+    queue = list(items)
+    if len(queue) <= 1:
+        return [function(item) for item in queue]
+    with ThreadPoolExecutor(CORES) as pool:
+        return list(pool.map(function, queue))
