@@ -22,7 +22,22 @@ HEADER = """\
 # Derived from OpenCC (Apache-2.0, Carbo Kuo and contributors) and Unihan (Unicode License, Unicode, Inc.).
 """
 # Forms of Buddhist prints that neither source joins to their standard character.
-PRINTED_FORMS = ["缽鉢盋", "蓋葢", "讚讃", "嘆歎", "瞋嗔", "毘毗", "祕秘", "迴廻逥", "遍徧", "清淸", "青靑", "粗麁", "嘗甞", "鬥鬪鬭"]
+PRINTED_FORMS = [
+    "缽鉢盋",
+    "蓋葢",
+    "讚讃",
+    "嘆歎",
+    "瞋嗔",
+    "毘毗",
+    "祕秘",
+    "迴廻逥",
+    "遍徧",
+    "清淸",
+    "青靑",
+    "粗麁",
+    "嘗甞",
+    "鬥鬪鬭",
+]
 # Japanese simplifications that are words of their own in Chinese.
 OWN_WORDS = "弁芸予余台欠缶虫糸体浜豊灯証伝仮担胆痴県"
 

@@ -7,7 +7,7 @@ and by entry its box and the entry before.
 import numpy as np
 
 from tendrel.arrays import Array
-from tendrel.kernels import kernel
+from tendrel.kernels import kernel, wide
 
 BUCKET = 32
 
@@ -56,21 +56,21 @@ def is_inside(newest: Array, entries: Array, boxes: Array, i: int, j: int) -> bo
 def unshadowed(boxes: Array) -> Array:
     """Return bool[n]: which of the int32[n, 4] boxes, best first, have their middle in no better one."""
     kept = np.zeros(len(boxes), np.bool_)
-    newest, entries = new_grid(np.int64(boxes[:, 1].max()) if len(boxes) else 0)
+    newest, entries = new_grid(wide(boxes[:, 1].max()) if len(boxes) else 0)
     for box in range(len(boxes)):
         middle = (boxes[box, 0] + boxes[box, 1]) // 2, (boxes[box, 2] + boxes[box, 3]) // 2
         if not is_inside(newest, entries, boxes, *middle):
             kept[box] = True
-            entries = enter(newest, entries, box, np.int64(boxes[box, 0]), np.int64(boxes[box, 1]))
+            entries = enter(newest, entries, box, wide(boxes[box, 0]), wide(boxes[box, 1]))
     return kept
 
 
 @kernel
 def explained(boxes: Array, others: Array) -> Array:
     """Return float64[n]: the share of each box's span of a that `others` pair with its span of b."""
-    newest, entries = new_grid(np.int64(max(boxes[:, 1].max(), others[:, 1].max())))
+    newest, entries = new_grid(wide(max(boxes[:, 1].max(), others[:, 1].max())))
     for other in range(len(others)):
-        entries = enter(newest, entries, other, np.int64(others[other, 0]), np.int64(others[other, 1]))
+        entries = enter(newest, entries, other, wide(others[other, 0]), wide(others[other, 1]))
     shares = np.zeros(len(boxes))
     for box in range(len(boxes)):
         for i in range(boxes[box, 0], boxes[box, 1]):

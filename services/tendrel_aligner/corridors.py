@@ -6,7 +6,7 @@ Chance has little room there, so a pair of tokens is seed enough, and a short le
 import numpy as np
 
 from tendrel.arrays import Array
-from tendrel.kernels import kernel
+from tendrel.kernels import kernel, wide
 from tendrel_aligner.boxes import enter, is_inside, new_grid, with_room
 from tendrel_aligner.smith_waterman import Side
 
@@ -65,7 +65,7 @@ def _points(a: Array, b: Array, boxes: Array, tiles: Array) -> Array:
     """Return int32[p, 3]: where in the sorted tiles a run of two or more tokens begins, with more nearby."""
     newest, entries = new_grid(len(a))
     for box in range(len(boxes)):
-        entries = enter(newest, entries, box, np.int64(boxes[box, 0]), np.int64(boxes[box, 1]))
+        entries = enter(newest, entries, box, wide(boxes[box, 0]), wide(boxes[box, 1]))
     points, count = np.zeros((64, 3), np.int32), 0
     latest, before, hashed = np.empty(8 * TILE, np.int32), np.empty(TILE, np.int32), -1  # a's token pairs
     for tile in tiles:
@@ -77,13 +77,13 @@ def _points(a: Array, b: Array, boxes: Array, tiles: Array) -> Array:
                 before[i - top], latest[slot] = latest[slot], i
         points, full = with_room(points, count + TILE_POINTS), count + TILE_POINTS
         for j in range(left, min(left + TILE, len(b) - 1)):
-            i = np.int64(latest[(b[j] * 31 + b[j + 1]) % len(latest)])
+            i = wide(latest[(b[j] * 31 + b[j + 1]) % len(latest)])
             while i >= 0 and count < full:
                 begins = a[i] == b[j] and a[i + 1] == b[j + 1] and not (i and j and a[i - 1] == b[j - 1])
                 if begins and _has_company(a, b, i, j) and not is_inside(newest, entries, boxes, i, j):
                     points[count, 0], points[count, 1], points[count, 2] = i, j, 0
                     count += 1
-                i = np.int64(before[i - top])
+                i = wide(before[i - top])
     return points[:count]
 
 

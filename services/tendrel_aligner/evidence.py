@@ -6,7 +6,7 @@ from tendrel.arrays import Array
 from tendrel.kernels import kernel
 from tendrel.tokens import CONTEXTS, CONTINUES_COMPOUND, STEPS_PER_BIT
 from tendrel_aligner.paths import Paths
-from tendrel_aligner.smith_waterman import Meanings, Scoring, Side, crossing, likeness, row_of
+from tendrel_aligner.smith_waterman import Meanings, Scoring, Side, crossing, row_of
 
 HABIT_WEIGHTS = 1 / (1 + 0.25 * np.log2(np.maximum(np.arange(256), 4) / 4))
 """By `Tokens.recurrences`. A commentary takes up a phrase a few times; beyond that it is a habit."""
@@ -37,8 +37,10 @@ def _weigh(
                     context = 0
             share = 1.0
             if a.ids[i] != b.ids[j]:
-                rows = row_of(meanings, a.ids[i]), row_of(meanings, b.ids[j])
-                share, context = likeness(meanings, *rows, costs.near), -1
+                entry, synonym = row_of(meanings.ids, a.ids[i]), 0
+                while meanings.others[entry, synonym] != b.ids[j]:
+                    synonym += 1
+                share, context = meanings.likeness[entry, synonym], -1
             if context <= 0 or not (a.flags[i] | b.flags[j]) & CONTINUES_COMPOUND:
                 known = min(max(context, 0), CONTEXTS - 1)
                 bits = min(a.surprisal[i, known], b.surprisal[j, known]) / STEPS_PER_BIT

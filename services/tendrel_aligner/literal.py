@@ -12,7 +12,7 @@ from tendrel_aligner.paths import Paths, points_to_paths
 from tendrel_aligner.smith_waterman import Scoring
 
 # Nehrdich's +1, -1, -0.8 and -0.3, in bits: an average token has about 9.
-ENDS = Scoring(match=0.0, match_per_bit=1.0, mismatch=7.0, gap_open=7.0, gap_extend=3.5, window=32)
+ENDS = Scoring(match=0.0, match_per_bit=1.0, mismatch=7.0, gap_open=7.0, gap_extend=3.5, window=32, drop=60.0)
 EVIDENCE = ENDS._replace(mismatch=4.0, gap_open=4.0, gap_extend=2.0)
 
 MIN_WORDS = 7
@@ -54,3 +54,10 @@ def literal_boxes(pair: Pair, chains: Candidates) -> Array:
 
 def _best_first(paths: Paths, evidence: Array) -> Array:
     return paths[np.argsort(-evidence, kind="stable")].boxes
+
+
+def best_evidence(pair: Pair) -> float:
+    """The evidence of the best alignment of two short texts, grown from any token that they share."""
+    points = np.pad(np.argwhere(pair.a.ids[:, None] == pair.b.ids), ((0, 0), (0, 1)))
+    paths = points_to_paths(pair.a, pair.b, NO_MEANINGS, ENDS, points, False, 1)
+    return float(weigh(pair.a, pair.b, NO_MEANINGS, EVIDENCE, paths)[0].max(initial=0))

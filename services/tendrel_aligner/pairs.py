@@ -10,7 +10,9 @@ from tendrel.tokens import CONTINUES_COMPOUND, Tokens
 from tendrel_aligner.similarity import similarities
 from tendrel_aligner.smith_waterman import Meanings, Side
 
-NO_MEANINGS = Meanings(frozen(np.empty(0, np.uint32)), frozen(np.empty((1, 0), np.float32)))
+NO_MEANINGS = Meanings(
+    *map(frozen, (np.empty(0, np.uint32), np.empty((0, 0), np.uint32), np.empty((0, 0), np.float32)))
+)
 _SWAPPED = [2, 3, 0, 1]
 
 
@@ -34,6 +36,11 @@ class Pair:
         a, b = (target, source) if swapped else (source, target)
         return cls(Side.of(a), Side.of(b), revision, same, swapped)
 
+    @classmethod
+    def of_query(cls, query: Tokens, target: Tokens, revision: int) -> "Pair":
+        """A pair in which a is always the query."""
+        return cls(Side.of(query), Side.of(target), revision, same=False, swapped=False)
+
     def boxes(self, spans: SpanPairs) -> Array:
         columns = spans.source_start, spans.source_end, spans.target_start, spans.target_end
         return self._turned(np.stack(columns, axis=1).astype(np.int32))
@@ -41,7 +48,9 @@ class Pair:
     def alignments(self, boxes: Array) -> Alignments:
         if not len(boxes):
             return Alignments.empty()
-        length = np.minimum(_words(self.a, boxes[:, 0], boxes[:, 1]), _words(self.b, boxes[:, 2], boxes[:, 3]))
+        length = np.minimum(
+            _words(self.a, boxes[:, 0], boxes[:, 1]), _words(self.b, boxes[:, 2], boxes[:, 3])
+        )
         source_start, source_end, target_start, target_end = self._turned(boxes).T
         return Alignments(
             target=np.full(len(boxes), self.target, np.int32),

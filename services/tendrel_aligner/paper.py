@@ -3,12 +3,12 @@
 import numpy as np
 
 from tendrel.arrays import Array
-from tendrel.kernels import kernel
+from tendrel.kernels import kernel, variable
 from tendrel.matches import Candidates
 from tendrel_aligner.pairs import NO_MEANINGS, Pair
-from tendrel_aligner.smith_waterman import Meanings, Scoring, Side, best_path, first_cell, new_cells
+from tendrel_aligner.smith_waterman import Meanings, Scoring, Side, best_path, new_scratch, path_start
 
-ENDS = Scoring(match=1.0, match_per_bit=0.0, mismatch=1.0, gap_open=0.8, gap_extend=0.3, window=18)
+ENDS = Scoring(match=1.0, match_per_bit=0.0, mismatch=1.0, gap_open=0.8, gap_extend=0.3, window=18, drop=18.0)
 MAX_DISTANCE = 12
 """From the first token of one hit to the first of the next."""
 MAX_VARIANCE = 4
@@ -50,16 +50,16 @@ def _merge(hits: Array, same: bool) -> Array:
 @kernel
 def _trim(a: Side, b: Side, meanings: Meanings, scoring: Scoring, boxes: Array) -> Array:
     """Return the boxes cut back to the local alignments of their first and last windows; empty if none."""
-    trimmed, cells = np.zeros_like(boxes), new_cells()
+    trimmed, cells = np.zeros_like(boxes), new_scratch()
     for box in range(len(boxes)):
         top, bottom, left, right = boxes[box].astype(np.int64)
         rows, columns = min(scoring.window, bottom - top), min(scoring.window, right - left)
         for end, i, j, step in ((0, top, left, 1), (1, bottom - 1, right - 1, -1)):
-            cell = best_path(a, b, meanings, scoring, (i, j, rows, columns, step), np.bool_(False), cells)
+            cell = best_path(a, b, meanings, scoring, (i, j, rows, columns, step), variable(False), cells)
             if cell < 0:
                 trimmed[box] = 0
                 break
-            cell = first_cell(cells, cell)
-            trimmed[box, end] = i + step * int(cells[cell, 0]) + end
-            trimmed[box, 2 + end] = j + step * int(cells[cell, 1]) + end
+            row, column = path_start(cells, cell)
+            trimmed[box, end] = i + step * row + end
+            trimmed[box, 2 + end] = j + step * column + end
     return trimmed

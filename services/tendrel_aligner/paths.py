@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tendrel.arrays import Array
-from tendrel.kernels import kernel
+from tendrel.kernels import kernel, variable, wide
 from tendrel_aligner.boxes import BUCKET, enter, is_inside, new_grid, with_room
 from tendrel_aligner.smith_waterman import (
     UNMATCHED,
@@ -14,8 +14,8 @@ from tendrel_aligner.smith_waterman import (
     Side,
     best_path,
     extend,
-    first_cell,
-    new_cells,
+    new_scratch,
+    path_start,
 )
 
 MAX_DEPTH = 8
@@ -60,13 +60,13 @@ def _grow(
 
     `points` is int64[p, 3]: a position in a, one in b, and a radius within which to seek the start.
     """
-    cells, partners = new_cells(), np.empty(len(a.ids), np.int32)
+    cells, partners = new_scratch(), np.empty(len(a.ids), np.int32)
     matches, paths = np.empty((256, 2), np.int32), np.empty((16, 7), np.int32)
     newest, entries = new_grid(len(a.ids))
     depth_a = np.zeros(len(a.ids) // BUCKET + 1, np.int32)  # in aligned tokens a bucket
     depth_b = depth_a if same else np.zeros(len(b.ids) // BUCKET + 1, np.int32)
-    count = used = np.int64(0)
-    forwards, backwards = np.int64(1), np.int64(-1)
+    count = used = wide(0)
+    forwards, backwards = wide(1), wide(-1)
 
     for point in range(len(points)):
         i, j, radius = points[point]
@@ -76,12 +76,18 @@ def _grow(
             continue
         if radius:
             top, left = max(0, i - radius), max(0, j - radius)
-            window = top, left, min(i + radius, len(a.ids)) - top, min(j + radius, len(b.ids)) - left, forwards
-            cell = best_path(a, b, meanings, scoring, window, np.bool_(False), cells)
+            window = (
+                top,
+                left,
+                min(i + radius, len(a.ids)) - top,
+                min(j + radius, len(b.ids)) - left,
+                forwards,
+            )
+            cell = best_path(a, b, meanings, scoring, window, variable(False), cells)
             if cell < 0:
                 continue
-            cell = first_cell(cells, cell)
-            i, j = top + int(cells[cell, 0]), left + int(cells[cell, 1])
+            row, column = path_start(cells, cell)
+            i, j = top + row, left + column
             if (same and i >= j) or is_inside(newest, entries, paths, i, j):
                 continue
 
@@ -102,9 +108,10 @@ def _grow(
             depth_a[matches[match, 0] // BUCKET] += 1
             depth_b[matches[match, 1] // BUCKET] += 1
         paths = with_room(paths, count + 1)
-        row = i - back_a, i + on_a + 1, j - back_b, j + on_b + 1, used, last, point
-        for column in range(len(row)):
-            paths[count, column] = row[column]
-        entries = enter(newest, entries, count, row[0], row[1])
+        for field, value in enumerate(
+            (i - back_a, i + on_a + 1, j - back_b, j + on_b + 1, used, last, point)
+        ):
+            paths[count, field] = value
+        entries = enter(newest, entries, count, i - back_a, i + on_a + 1)
         count, used = count + 1, last
     return matches[:used], paths[:count]

@@ -13,10 +13,14 @@ from tendrel_aligner.paths import Paths, points_to_paths
 from tendrel_aligner.smith_waterman import Meanings, Scoring
 
 # Tuned on rival translations outside the bench set: see benchmarks/development.py.
-ENDS = Scoring(match=0.0, match_per_bit=1.0, mismatch=3.0, gap_open=2.5, gap_extend=1.5, window=40, near=0.3)
+ENDS = Scoring(
+    match=0.0, match_per_bit=1.0, mismatch=2.5, gap_open=2.0, gap_extend=1.25, window=40, drop=36.0
+)
 EVIDENCE = ENDS._replace(mismatch=2.0, gap_open=1.5, gap_extend=1.0)
-REWORDED_BITS = 70
-REPEAT_BITS = 140
+REWORDED_BITS = 110
+REPEAT_BITS = 250
+BITS_PER_TOKEN = 0.6
+"""What each piece must show by itself, so that a path does not wander on through mere likeness of topic."""
 
 MIN_MATCHES = 10
 START_RADIUS = 10
@@ -27,7 +31,9 @@ CLAUSE_REACH = 8
 MOSTLY_LITERAL = 0.8
 
 
-def hits_to_paths(pair: Pair, meanings: Meanings, hits: Candidates, literal: Array, min_matches: int) -> Paths:
+def hits_to_paths(
+    pair: Pair, meanings: Meanings, hits: Candidates, literal: Array, min_matches: int
+) -> Paths:
     """Grow paths from the middle of the hits, best first, and then from the `literal` boxes."""
     boxes = pair.boxes(hits)
     middles = (boxes[:, [0, 2]] + boxes[:, [1, 3]]) // 2
@@ -51,7 +57,8 @@ def reworded_boxes(pair: Pair, meanings: Meanings, hits: Candidates, literal: Ar
     known = explained(pieces.boxes, literal) if len(literal) else np.zeros(len(evidence))
     news = np.bincount(pieces.origin, evidence * (1 - known))[pieces.origin]
     enough = news >= (REPEAT_BITS if pair.same else REWORDED_BITS)
-    rows = np.flatnonzero(enough & (known < MOSTLY_LITERAL) & (evidence > 0))
+    sizes = np.diff(pieces.boxes)[:, ::2].mean(axis=1)
+    rows = np.flatnonzero(enough & (known < MOSTLY_LITERAL) & (evidence > BITS_PER_TOKEN * sizes))
     boxes = whole_clauses(pair, pieces[rows[np.argsort(-news[rows], kind="stable")]].boxes)
     if pair.same:
         boxes[:, 1] = np.minimum(boxes[:, 1], boxes[:, 2])
@@ -73,7 +80,9 @@ def whole_clauses(pair: Pair, boxes: Array) -> Array:
 
 
 @kernel
-def _cut(flags_a: Array, flags_b: Array, matches: Array, first: Array, last: Array) -> tuple[Array, Array, Array]:
+def _cut(
+    flags_a: Array, flags_b: Array, matches: Array, first: Array, last: Array
+) -> tuple[Array, Array, Array]:
     """Return the first, last and path of each piece, as int32[p]. Cut where both texts end a clause."""
     pieces, count = np.empty((3, len(first) + len(matches) // 2), np.int32), 0
     for path in range(len(first)):

@@ -1,7 +1,7 @@
-"""Normalised Levenshtein similarity of spans, in tokens."""
+"""How alike two spans are, in tokens."""
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import LCSseq, Levenshtein
 from rapidfuzz.process import cpdist
 
 from tendrel.arrays import Array, ranges
@@ -11,12 +11,19 @@ _FIRST_PLANE = 0x10000
 
 
 def similarities(a: Array, b: Array, boxes: Array) -> Array:
-    """float32[n], for the spans that n boxes mark in the token ids `a` and `b`."""
+    """float32[n]: the normalised Levenshtein similarity of the spans that n boxes mark in the token ids `a` and `b`."""
     spans_a, spans_b = _spans(a, boxes[:, 0], boxes[:, 1]), _spans(b, boxes[:, 2], boxes[:, 3])
     # With a hint, RapidFuzz widens a band from it, and long, close copies do not take quadratic time.
     distances = cpdist(spans_a, spans_b, scorer=Levenshtein.distance, score_hint=64)
     longer = np.maximum(boxes[:, 1] - boxes[:, 0], boxes[:, 3] - boxes[:, 2])
     return np.asarray(1 - distances / longer, np.float32)
+
+
+def overlaps(query: Array, b: Array, boxes: Array) -> Array:
+    """float32[n]: twice the common subsequence of each box's spans, over the whole query plus the span of b."""
+    spans_a, spans_b = _spans(query, boxes[:, 0], boxes[:, 1]), _spans(b, boxes[:, 2], boxes[:, 3])
+    common = cpdist(spans_a, spans_b, scorer=LCSseq.similarity)
+    return np.asarray(2.0 * common / (len(query) + boxes[:, 3] - boxes[:, 2]), np.float32)
 
 
 def _spans(ids: Array, starts: Array, ends: Array) -> list[str]:

@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from tendrel.arrays import Array
-from tendrel.kernels import kernel
+from tendrel.kernels import kernel, variable
 from tendrel.tokens import STEPS_PER_BIT, Tokens
 
 MAX_CELLS = 256
 """Matching cells that one window may hold. Only a text that repeats a few tokens over and over has more."""
+SLOTS = 4096
 UNMATCHED = -1
 
 
@@ -27,9 +28,9 @@ class Scoring(NamedTuple):
     gap_open: float
     gap_extend: float
     window: int
-    """How many tokens of each text one step of an extension looks ahead."""
-    near: float = 1.0
-    """Different tokens whose vectors have a higher cosine than this match in part."""
+    """How many tokens of each text one step of an extension looks ahead; at most 127."""
+    drop: float
+    """A path is given up when it falls this far below the best, as with BLAST's X."""
 
 
 class Side(NamedTuple):
@@ -46,10 +47,24 @@ class Side(NamedTuple):
 
 
 class Meanings(NamedTuple):
-    """The columns of a `Lexicon` of unit vectors."""
+    """The columns of `Synonyms`."""
 
     ids: Array
-    vectors: Array
+    others: Array
+    likeness: Array
+
+
+class Scratch(NamedTuple):
+    """Room for `best_path`, and its result: the matching cells, each with the one before it on its path."""
+
+    row: Array
+    column: Array
+    before: Array
+    score: Array
+    latest: Array
+    """By hash of a token, the window's last column that has it. -1 between calls."""
+    earlier: Array
+    """By column, the one before it with the same hash."""
 
 
 @kernel
@@ -65,24 +80,16 @@ def crossing(scoring: Scoring, skipped_a: int, skipped_b: int) -> float:
 
 
 @kernel
-def row_of(meanings: Meanings, token: int) -> int:
-    row = np.searchsorted(meanings.ids, token)
-    return int(row) if row < len(meanings.ids) and meanings.ids[row] == token else len(meanings.ids)
+def row_of(ids: Array, token: int) -> int:
+    """The token's place among the sorted ids, or -1."""
+    row = np.searchsorted(ids, token)
+    return int(row) if row < len(ids) and ids[row] == token else -1
 
 
 @kernel
-def likeness(meanings: Meanings, row_a: int, row_b: int, near: float) -> float:
-    """How much of a match two different tokens are: 1 for the same vector, 0 or less for none."""
-    cosine = np.float32(0)
-    for dimension in range(meanings.vectors.shape[1]):
-        cosine += meanings.vectors[row_a, dimension] * meanings.vectors[row_b, dimension]
-    return float((cosine - near) / (1 - near))
-
-
-@kernel
-def new_cells() -> Array:
-    """Room for `best_path`: float64[MAX_CELLS, 4], of row, column, score and the cell before."""
-    return np.empty((MAX_CELLS, 4))
+def new_scratch() -> Scratch:
+    ints = np.empty((4, MAX_CELLS), np.int64)
+    return Scratch(ints[0], ints[1], ints[2], np.empty(MAX_CELLS), np.full(SLOTS, -1, np.int8), ints[3])
 
 
 @kernel
@@ -93,7 +100,7 @@ def best_path(
     scoring: Scoring,
     window: tuple[int, int, int, int, int],
     anchored: bool,
-    cells: Array,
+    cells: Scratch,
 ) -> int:
     """Align one window, and return the last of the best path's `cells`, or -1 if no path scores above 0.
 
@@ -101,47 +108,53 @@ def best_path(
     and backwards if it is -1. An `anchored` path pays for what it skips at the beginning.
     """
     i, j, rows, columns, step = window
-    soft = scoring.near < 1
-    b_rows = np.empty(columns if soft else 0, np.int32)
-    for column in range(len(b_rows)):
-        b_rows[column] = row_of(meanings, b.ids[j + column * step])
+    for column in range(columns):
+        slot = b.ids[j + column * step] % SLOTS
+        cells.earlier[column], cells.latest[slot] = cells.latest[slot], column
 
-    count, best, best_score = 0, -1, 0.0
+    count, best, best_score, live_row = 0, -1, 0.0, -1
     for row in range(rows):
-        token = a.ids[i + row * step]
-        a_row = row_of(meanings, token) if soft else 0
-        earlier = count
-        for column in range(columns):
-            share = 1.0
-            if b.ids[j + column * step] != token:
-                if not soft:
-                    continue
-                share = likeness(meanings, a_row, b_rows[column], scoring.near)
+        if anchored and crossing(scoring, row - live_row - 1, 0) > scoring.drop:
+            break
+        token, share, above = a.ids[i + row * step], 1.0, count
+        entry = row_of(meanings.ids, token) if len(meanings.ids) else -1
+        for synonym in range(-1, meanings.others.shape[1] if entry >= 0 else 0):
+            if synonym >= 0:
+                token, share = meanings.others[entry, synonym], meanings.likeness[entry, synonym]
                 if share <= 0:
+                    break
+            following = cells.latest[token % SLOTS]
+            while following >= 0 and count < MAX_CELLS:
+                column, following = following, cells.earlier[following]
+                if b.ids[j + column * step] != token:
                     continue
-            if count == MAX_CELLS:
-                return best
-            score, before = -crossing(scoring, row, column) if anchored else 0.0, -1
-            for cell in range(earlier):
-                if cells[cell, 1] < column and cells[cell, 2] > score:
-                    skipped = int(row - cells[cell, 0] - 1), int(column - cells[cell, 1] - 1)
-                    through = cells[cell, 2] - crossing(scoring, *skipped)
-                    if through > score:
-                        score, before = through, cell
-            steps = min(a.surprisal[i + row * step, 0], b.surprisal[j + column * step, 0])
-            score += share * (scoring.match + scoring.match_per_bit * steps / STEPS_PER_BIT)
-            cells[count, 0], cells[count, 1], cells[count, 2], cells[count, 3] = row, column, score, before
-            if score > best_score:
-                best, best_score = count, score
-            count += 1
+                score, before = -crossing(scoring, row, column) if anchored else 0.0, -1
+                for cell in range(above - 1, -1, -1):
+                    if cells.column[cell] < column and cells.score[cell] > score:
+                        cost = crossing(scoring, row - cells.row[cell] - 1, column - cells.column[cell] - 1)
+                        if cells.score[cell] - cost > score:
+                            score, before = cells.score[cell] - cost, cell
+                if anchored and score < best_score - scoring.drop:
+                    continue
+                steps = min(a.surprisal[i + row * step, 0], b.surprisal[j + column * step, 0])
+                score += share * (scoring.match + scoring.match_per_bit * steps / STEPS_PER_BIT)
+                cells.row[count], cells.column[count] = row, column
+                cells.score[count], cells.before[count] = score, before
+                if score > best_score:
+                    best, best_score = count, score
+                count, live_row = count + 1, row
+
+    for column in range(columns):
+        cells.latest[b.ids[j + column * step] % SLOTS] = -1
     return best
 
 
 @kernel
-def first_cell(cells: Array, last: int) -> int:
-    while cells[last, 3] >= 0:
-        last = int(cells[last, 3])
-    return last
+def path_start(cells: Scratch, last: int) -> tuple[int, int]:
+    """The row and column at which the path to a cell begins."""
+    while cells.before[last] >= 0:
+        last = cells.before[last]
+    return cells.row[last], cells.column[last]
 
 
 @kernel
@@ -151,7 +164,7 @@ def extend(
     meanings: Meanings,
     scoring: Scoring,
     reach: tuple[int, int, int, int, int],
-    cells: Array,
+    cells: Scratch,
     partners: Array,
 ) -> tuple[int, int]:
     """Align onwards, window by window, for as long as that gains. Return the tokens taken of each text.
@@ -166,13 +179,13 @@ def extend(
             partners[i] = j
             i, j, taken_a, taken_b = i + step, j + step, taken_a + 1, taken_b + 1
         window = i, j, min(scoring.window, room_a - taken_a), min(scoring.window, room_b - taken_b), step
-        cell = best_path(a, b, meanings, scoring, window, np.bool_(True), cells)
+        cell = best_path(a, b, meanings, scoring, window, variable(True), cells)
         if cell < 0:
             return taken_a, taken_b
-        rows, columns = int(cells[cell, 0]) + 1, int(cells[cell, 1]) + 1
+        rows, columns = cells.row[cell] + 1, cells.column[cell] + 1
         for row in range(rows):
             partners[i + row * step] = UNMATCHED
         while cell >= 0:
-            partners[i + int(cells[cell, 0]) * step] = j + int(cells[cell, 1]) * step
-            cell = int(cells[cell, 3])
+            partners[i + cells.row[cell] * step] = j + cells.column[cell] * step
+            cell = cells.before[cell]
         i, j, taken_a, taken_b = i + rows * step, j + columns * step, taken_a + rows, taken_b + columns

@@ -8,15 +8,38 @@ from typing import Self
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
-from tendrel.arrays import Array
+from tendrel.arrays import Array, Columns
 from tendrel.errors import BadInputError
 from tendrel.language import Language
-from tendrel.vectors import Lexicon, unit
+from tendrel.vectors import Synonyms
 
 BUNDLED = Path(__file__).parent / "models"
 DIMENSIONS = 100
 SIF_SMOOTHING = 0.003
 """A token of this frequency weighs half as much as a rare one (Arora et al. 2017)."""
+SYNONYMS = 16
+UNRELATED = 0.25
+"""The cosine of whitened vectors that chance reaches: 2.5 standard deviations in 100 dimensions."""
+
+
+@dataclass(frozen=True, eq=False)
+class Lexicon(Columns):
+    ids: Array
+    """uint32, sorted."""
+    vectors: Array
+    """float32[n + 1, dimensions]. The extra row is zero, and stands for unknown tokens."""
+
+    def rows(self, ids: Array) -> Array:
+        rows = np.searchsorted(self.ids, ids).astype(np.int32)
+        rows[self.ids[np.minimum(rows, len(self) - 1)] != ids] = len(self)
+        return rows
+
+
+def unit(vectors: Array) -> Array:
+    """Scale each row to length 1. Zero rows stay zero."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
+    scaled: Array = vectors / np.maximum(lengths, np.float32(1e-12))
+    return scaled
 
 
 @dataclass(frozen=True)
@@ -48,6 +71,17 @@ class TokenVectors:
             whitened=Lexicon(ids, np.pad(_whiten(vectors, np.sqrt(frequencies)), ((0, 1), (0, 0)))),
             weights=np.append(SIF_SMOOTHING / (SIF_SMOOTHING + frequencies), 0).astype(np.float32),
         )
+
+    def synonyms(self) -> Synonyms:
+        ids, vectors = self.whitened.ids, self.whitened.vectors[:-1]
+        nearest, cosines = [], []
+        for block in np.array_split(vectors, -(-len(vectors) // 1024)):
+            distances = -(block @ vectors.T)
+            rows = np.argpartition(distances, SYNONYMS)[:, : SYNONYMS + 1]
+            rows = np.take_along_axis(rows, np.take_along_axis(distances, rows, 1).argsort(), 1)[:, 1:]
+            nearest.append(ids[rows])
+            cosines.append(-np.take_along_axis(distances, rows, 1))
+        return Synonyms(ids, np.concatenate(nearest), (np.concatenate(cosines) - UNRELATED) / (1 - UNRELATED))
 
 
 def _whiten(vectors: Array, weights: Array) -> Array:

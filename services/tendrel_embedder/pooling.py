@@ -5,8 +5,8 @@ import numpy as np
 from tendrel.arrays import Array
 from tendrel.kernels import kernel
 from tendrel.tokens import CONTINUES_COMPOUND, STOP_WORD, Tokens
-from tendrel.vectors import Pooling, unit
-from tendrel_embedder.model import TokenVectors
+from tendrel.vectors import Pooling
+from tendrel_embedder.model import TokenVectors, unit
 
 STOP_WEIGHT = 0.1  # as in the code of Nehrdich 2020
 _BATCH = 1 << 16

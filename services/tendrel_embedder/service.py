@@ -1,7 +1,7 @@
 """The embedder service. It holds no state but its models."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +10,10 @@ from tendrel.arrays import Array
 from tendrel.kernels import hash_spans
 from tendrel.language import Language
 from tendrel.matches import Passages
+from tendrel.options import Profile
 from tendrel.threads import parallel_map
 from tendrel.tokens import Tokens
-from tendrel.vectors import Lexicon, Pooling, Profile
+from tendrel.vectors import Pooling, Synonyms
 from tendrel_embedder.model import TokenVectors
 from tendrel_embedder.passages import clause_passages, windows
 from tendrel_embedder.pooling import pool
@@ -30,12 +31,13 @@ class EmbedderService:
     def models(self) -> dict[Language, str]:
         return {language: self._model(language).name for language in Language}
 
-    def lexicon(self) -> Lexicon:
-        parts = [self._model(language).whitened for language in Language]
-        ids = np.concatenate([part.ids for part in parts])
-        vectors = np.concatenate([part.vectors[:-1] for part in parts])
-        order = np.argsort(ids)
-        return Lexicon(ids[order], np.pad(vectors[order], ((0, 1), (0, 0))))
+    def synonyms(self) -> Synonyms:
+        return self._synonyms
+
+    @cached_property
+    def _synonyms(self) -> Synonyms:
+        synonyms = Synonyms.concatenate([self._model(language).synonyms() for language in Language])
+        return synonyms[np.argsort(synonyms.ids)]
 
     def passages(self, texts: Sequence[Tokens], language: Language, profile: Profile) -> list[Passages]:
         choose, pooling = _METHODS[profile]
@@ -49,7 +51,7 @@ class EmbedderService:
             vectors = pool(model, tokens, starts, ends, pooling)
             digests = hash_spans(tokens.ids, starts, ends)
             passages = Passages(starts.astype(np.int32), ends.astype(np.int32), digests, vectors)
-            known = vectors.view(np.uint16).any(axis=1)  # Qdrant would take a zero vector without a word
+            known = vectors.view(np.uint16).max(axis=1) > 0  # Qdrant would take a zero vector without a word
             return passages if known.all() else passages[known]
 
         return parallel_map(embed, texts)

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import save_file
 
+from tendrel.arrays import Array
 from tendrel.errors import BadInputError, TendrelError
 from tendrel.language import Language
 from tendrel.threads import CORES
@@ -51,7 +52,7 @@ def train_vectors(
             thread=max(CORES, 11),  # with fewer, some builds leave part of the matrix uninitialised
             verbose=2,
         )
-    tensors = {
+    tensors: dict[str, Array] = {
         "ids": np.array([token_id(form) for form in forms], np.uint32),
         "vectors": np.array([model.get_word_vector(form) for form in forms], np.float16),
         "counts": np.array([counts[form] for form in forms], np.int64),

@@ -6,14 +6,17 @@ import numpy as np
 
 from tendrel.arrays import Array, Columns
 from tendrel.kernels import kernel
+from tendrel.tokens import CONTEXTS, STEPS_PER_BIT
 from tendrel_index.lookup import REPEATS, Postings
-from tendrel_index.seeds import SHORTEST_SEED
+from tendrel_index.seeds import LONGEST_SEED, SHORTEST_SEED
 from tendrel_index.segments import Segment
 
 FLANK = 7
 """Tokens to look at on each side of an anchor; less than a segment's margin."""
 DRIFT = 3
 """How far off the anchor's diagonal a token in its flank may match."""
+FLANK_DISCOUNT = 3 * STEPS_PER_BIT
+"""About what it costs an alignment to reach a match in the flank."""
 DIAGONAL_SLOTS = 1 << 16
 
 
@@ -28,11 +31,15 @@ class Anchors(Columns):
 
 
 def postings_to_anchors(
-    query: Segment, segment: Segment, postings: Postings, wanted: Array, min_shared: int
+    query: Segment, surprisal: Array, segment: Segment, postings: Postings, wanted: Array, min_bits: int
 ) -> Anchors:
-    """The anchors in the segment's `wanted` texts that share `min_shared` tokens, their flanks included."""
+    """The anchors in the segment's `wanted` texts that promise `min_bits`, with the matches in their flanks.
+
+    `surprisal` is the query's, padded like its ids.
+    """
     rows = _anchors(
         query.ids,
+        surprisal,
         segment.ids,
         segment.bounds,
         segment.positions,
@@ -41,7 +48,7 @@ def postings_to_anchors(
         postings.last,
         postings.frequent,
         segment is query,
-        min_shared,
+        min_bits * STEPS_PER_BIT,
     )
     return Anchors(*rows.T)
 
@@ -49,6 +56,7 @@ def postings_to_anchors(
 @kernel
 def _anchors(
     source: Array,
+    surprisal: Array,
     target: Array,
     bounds: Array,
     positions: Array,
@@ -57,7 +65,7 @@ def _anchors(
     last: Array,
     frequent: Array,
     same: bool,
-    min_shared: int,
+    min_steps: int,
 ) -> Array:
     """Return int32[n, 4], the columns of `Anchors`.
 
@@ -101,11 +109,16 @@ def _anchors(
                 before += 1
 
             latest[slot, 0], latest[slot, 1], latest[slot, 2] = t - s, s + after, -1
-            shared = before + after
-            if shared < min_shared:
-                shared += _shared_flank(source, target, s + after, t + after)
-                shared += _shared_flank(source, target, s - before - FLANK, t - before - FLANK)
-            if shared >= min_shared:
+            promise = 0 if before + after < LONGEST_SEED else min_steps
+            if not promise:
+                for length in range(before + after):
+                    promise += surprisal[s - before + length, min(length, CONTEXTS - 1)]
+                for shift in (after, -before - FLANK):
+                    for i in range(FLANK):
+                        for j in range(max(0, i - DRIFT), min(FLANK, i + DRIFT + 1)):
+                            if source[s + shift + i] == target[t + shift + j]:
+                                promise += max(0, surprisal[s + shift + i, 0] - FLANK_DISCOUNT)
+            if promise >= min_steps:
                 if count == len(anchors):
                     anchors = np.concatenate((anchors, anchors))
                 anchors[count, 0], anchors[count, 1] = s - before, t - before
@@ -113,13 +126,3 @@ def _anchors(
                 latest[slot, 2] = count
                 count += 1
     return anchors[:count]
-
-
-@kernel
-def _shared_flank(source: Array, target: Array, s: int, t: int) -> int:
-    """The pairs of equal tokens near the diagonal, among the `FLANK` that begin at `s` and at `t`."""
-    shared = 0
-    for i in range(FLANK):
-        for j in range(max(0, i - DRIFT), min(FLANK, i + DRIFT + 1)):
-            shared += source[s + i] == target[t + j] and source[s + i] != 0
-    return shared

@@ -1,5 +1,7 @@
 """Chains: anchors that follow each other closely along a diagonal."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from tendrel.arrays import Array
@@ -9,7 +11,7 @@ from tendrel_index.anchors import Anchors
 from tendrel_index.segments import MARGIN, Segment
 
 # A link must be one that the aligner's extension crosses too, so these are well inside its window.
-MAX_GAP = 12
+MAX_GAP = 8
 MAX_SHIFT = 8
 
 
@@ -19,8 +21,8 @@ def anchors_to_chains(anchors: Anchors, segment: Segment, same: bool) -> Candida
     source = anchors.source - MARGIN
     order = np.argsort(revision.astype(np.int64) << 32 | source + target)
     rows = np.stack([revision, source, target, anchors.length, anchors.frequent], axis=1)[order]
-    *spans, score, frequent = _chains(rows, same).T
-    return Candidates(*spans, score.astype(np.float32), frequent.astype(bool))  # type: ignore[call-arg]
+    chains = Candidates(*_chains(rows, same).T)
+    return replace(chains, score=chains.score.astype(np.float32), frequent=chains.frequent.astype(bool))
 
 
 @kernel

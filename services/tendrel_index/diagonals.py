@@ -18,7 +18,7 @@ CONVINCING_ALONE = 0.8
 def supported(hits: Candidates) -> Candidates:
     """The hits worth aligning, each with its supporters' cosines added to its score."""
     backing = np.zeros(len(hits), np.float32)
-    diagonal = hits.target_start - hits.source_start
+    diagonal = hits.target_start.astype(np.int64) - hits.source_start
     # Two hits within DRIFT of each other share a band in at least one of these two rulings.
     for shift in (0, DRIFT):
         band = hits.target.astype(np.int64) << 32 | (diagonal + shift) // (2 * DRIFT) + (1 << 31)

@@ -4,6 +4,10 @@ Edge holds the GIL while it works, so anything long runs in another process. A s
 log, whose lock would keep out a second process. Opening and closing rewrite its settings, and take turns.
 """
 
+import os
+import signal
+import threading
+import time
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import closing, contextmanager
@@ -54,8 +58,20 @@ def nearest(folder: Path, queries: Array, limit: int, min_score: float) -> tuple
 
 
 def _processes() -> Executor:
-    executor: Executor = get_reusable_executor(CORES, timeout=IDLE_SECONDS)
+    executor: Executor = get_reusable_executor(CORES, timeout=IDLE_SECONDS, initializer=_follow_parent)
     return executor
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
+
+    def watch(parent: int) -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, args=[os.getppid()], daemon=True).start()
 
 
 @contextmanager
@@ -102,14 +118,18 @@ def _retrieve(folder: Path, points: Array) -> Array:
     return np.concatenate(batches)
 
 
-def _nearest(folder: Path, queries: Array, offset: int, limit: int, min_score: float) -> tuple[Array, Array, Array]:
+def _nearest(
+    folder: Path, queries: Array, offset: int, limit: int, min_score: float
+) -> tuple[Array, Array, Array]:
     counts, points, scores = [], [], []
     with _opened(folder) as shard:
         for first in range(0, len(queries), BATCH):
             batch = queries[first : first + BATCH].tolist()
             answers = _ask(shard, batch, min(limit, FIRST_ASK), min_score)
             if full := [row for row, hits in enumerate(answers) if len(hits) == FIRST_ASK < limit]:
-                for row, hits in zip(full, _ask(shard, [batch[r] for r in full], limit, min_score), strict=True):
+                for row, hits in zip(
+                    full, _ask(shard, [batch[r] for r in full], limit, min_score), strict=True
+                ):
                     answers[row] = hits
             hits = list(chain.from_iterable(answers))
             counts.append(np.fromiter(map(len, answers), np.int32))

@@ -6,10 +6,12 @@ import numpy as np
 
 from tendrel.arrays import Array
 from tendrel.kernels import kernel
-from tendrel.matches import Places, Repeats
+from tendrel.matches import Candidates, Places, Repeats
 from tendrel_index.seeds import key_ranges
 from tendrel_index.segments import MARGIN, Segment
 
+COMMON_PART = 20_000
+"""A part that occurs more often than this points nowhere."""
 SHORTEST_FORMULA = 6
 LONGEST_FORMULA = 96
 
@@ -17,6 +19,23 @@ LONGEST_FORMULA = 96
 def find_places(ids: Array, segment: Segment) -> Places:
     """Scan for the tokens. This needs no seed, so it finds a single character too."""
     return Places(*segment.locate(_scan(segment.ids, ids)))
+
+
+def find_parts(ids: Array, segment: Segment, wanted: Array) -> Candidates:
+    """Where a half or a third of a short query occurs. One slip can spoil its seeds, but not each part."""
+    found = []
+    for part in np.array_split(np.arange(len(ids), dtype=np.int32), 2 if len(ids) < 9 else 3):
+        places = find_places(ids[part[0] : part[-1] + 1], segment)
+        places = places[np.isin(places.revision, segment.revisions[wanted])]
+        if len(places) <= COMMON_PART:
+            start, size = np.full(len(places), part[0]), len(part)
+            spans = start, start + size, places.start, places.start + size
+            found.append(
+                Candidates(
+                    places.revision, *spans, np.ones(len(start), np.float32), np.zeros(len(start), bool)
+                )
+            )
+    return Candidates.concatenate(found)
 
 
 def find_formulas(query: Segment, texts: Sequence[tuple[Segment, Array]], min_count: int) -> Repeats:
@@ -93,7 +112,11 @@ def _tally(
         for t in positions[first[row] : last[row]]:
             if is_wanted[t]:
                 length = 0
-                while length < LONGEST_FORMULA and source[s + length] and source[s + length] == target[t + length]:
+                while (
+                    length < LONGEST_FORMULA
+                    and source[s + length]
+                    and source[s + length] == target[t + length]
+                ):
                     length += 1
                 by_length[row, length] += 1
                 led_alike[row] += source[s - 1] != 0 and source[s - 1] == target[t - 1]

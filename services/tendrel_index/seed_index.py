@@ -13,15 +13,16 @@ from tendrel_index.anchors import postings_to_anchors
 from tendrel_index.chains import anchors_to_chains
 from tendrel_index.lookup import FREQUENT, Postings, look_up
 from tendrel_index.manifest import Manifest, Part, parts_to_merge
-from tendrel_index.repeats import find_formulas, find_places
-from tendrel_index.segments import Segment
+from tendrel_index.repeats import find_formulas, find_parts, find_places
+from tendrel_index.segments import MARGIN, Segment
 
 SEGMENT_TOKENS = 32_000_000
 """Segments are merged up to this size, which bounds the memory of a merge."""
-MIN_SHARED = 6
-"""Tokens that an anchor and its flanks must share to be worth aligning."""
+PROMISING_BITS = 40
+"""What an anchor and its flanks must show to be worth aligning: a little less than a parallel needs."""
 SEARCH_POSTINGS = 1_000_000
 """What a search may spend on frequent seeds, so that a short query finds even a stock phrase."""
+SHORT_QUERY = range(4, 17)
 UNSTORED = -1
 
 
@@ -55,14 +56,18 @@ class SeedIndexService:
         lookups = [(*text, postings) for text, postings in zip(texts, across, strict=True) if text[1].any()]
         if revision in among:
             lookups.append((query, np.ones(1, bool), within))
-        min_shared = min(MIN_SHARED, len(tokens) * 2 // 3)
+        min_bits = min(PROMISING_BITS, len(tokens)) if revision is None else PROMISING_BITS
+        surprisal = np.pad(tokens.surprisal, ((MARGIN, MARGIN), (0, 0)))
 
         def chains(lookup: tuple[Segment, Array, Postings]) -> Candidates:
             segment, wanted, postings = lookup
-            anchors = postings_to_anchors(query, segment, postings, wanted, min_shared)
+            anchors = postings_to_anchors(query, surprisal, segment, postings, wanted, min_bits)
             return anchors_to_chains(anchors, segment, segment is query)
 
-        return Candidates.concatenate(parallel_map(chains, lookups))
+        found = parallel_map(chains, lookups)
+        if revision is None and len(tokens) in SHORT_QUERY:
+            found += parallel_map(lambda text: find_parts(tokens.ids, *text), texts)
+        return Candidates.concatenate(found)
 
     def places(self, ids: Array, among: Sequence[int]) -> Places:
         segments = [segment for segment, wanted in self._texts(among) if wanted.any()]

@@ -34,7 +34,9 @@ class Segment:
     def of(cls, revision: int, tokens: Tokens) -> Self:
         keys, positions = seed_keys(tokens)
         ids = np.pad(tokens.ids, MARGIN)
-        return cls(np.array([revision], np.int32), np.array([0, len(ids)], np.int32), ids, keys, positions + MARGIN)
+        return cls(
+            np.array([revision], np.int32), np.array([0, len(ids)], np.int32), ids, keys, positions + MARGIN
+        )
 
     @classmethod
     def merge(cls, segments: Sequence[Self]) -> Self:

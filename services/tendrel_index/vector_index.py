@@ -58,7 +58,12 @@ class VectorIndexService:
                         parts += _sealed(manifest, [_unpacked(manifest.path(part))]) if len(rows) else []
 
     def neighbours(
-        self, collection: str, passages: Passages, revision: int | None, among: Sequence[int], rule: Neighbourhood
+        self,
+        collection: str,
+        passages: Passages,
+        revision: int | None,
+        among: Sequence[int],
+        rule: Neighbourhood,
     ) -> Candidates:
         if not len(passages):
             return Candidates.empty()
@@ -74,7 +79,9 @@ class VectorIndexService:
                 if not len(asked) or set(part["revisions"]).isdisjoint(among):
                     continue
                 rows = _occurrences(manifest.path(part))
-                query, point, score = edge.nearest(manifest.path(part) / "shard", queries, rule.limit, rule.min_score)
+                query, point, score = edge.nearest(
+                    manifest.path(part) / "shard", queries, rule.limit, rule.min_score
+                )
                 first, last = np.searchsorted(rows.point, point), np.searchsorted(rows.point, point, "right")
                 last = np.where(last - first > rule.max_occurrences, first, last)
                 hit, row = _expanded(first, last)

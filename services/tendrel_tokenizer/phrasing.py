@@ -41,7 +41,7 @@ class Phrasing:
 
 
 def recurrences(ids: Array) -> Array:
-    """For each token, the count in this text of the commonest n-gram that holds it: an author's own habits."""
+    """For each token, how often this text has the commonest n-gram that holds it: an author's habits."""
     starts = np.arange(len(ids) - CONTEXTS + 1)
     _, labels = distinct(hash_spans(frozen(ids), starts, starts + CONTEXTS))
     counts = np.bincount(labels).clip(max=255).astype(np.uint8)[labels]

@@ -26,8 +26,8 @@ class TokenizerService:
             pieces, _ = split(text)
             columns = pieces.arrays()
             if compounds:
-                columns["flags"] = (
-                    pieces.flags | compounds.continuations(pieces.ids) * np.uint8(CONTINUES_COMPOUND)
+                columns["flags"] = pieces.flags | compounds.continuations(pieces.ids) * np.uint8(
+                    CONTINUES_COMPOUND
                 )
             surprisal = self._phrasing.surprisal(pieces.ids)
             return Tokens(**columns, surprisal=surprisal, recurrences=recurrences(pieces.ids))

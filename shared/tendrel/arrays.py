@@ -1,6 +1,7 @@
 """Named arrays: the shape in which bulk data crosses between services and lies on disk."""
 
 import json
+import os
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -54,7 +55,9 @@ class Columns:
 def ranges(starts: Array, ends: Array) -> Array:
     """The concatenation of `arange(start, end)` for each pair."""
     lengths = ends.astype(np.int64) - starts
-    return np.arange(lengths.sum()) + np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    shifts: Array = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    shifts += np.arange(len(shifts))
+    return shifts
 
 
 def runs(mask: Array) -> tuple[Array, Array]:
@@ -85,6 +88,8 @@ def replacing(path: Path) -> Iterator[Path]:
     scratch = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
         yield scratch
+        with scratch.open("rb+") as file:
+            os.fsync(file.fileno())  # the store may list it next, and must not outlive it in a power cut
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)

@@ -8,6 +8,10 @@ import numpy as np
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+# Numba compiles a callee anew for each integer width and each constant that it is passed. These prevent it.
+wide = cast(Callable[[Any], int], np.int64)
+variable = cast(Callable[[bool], bool], np.bool_)
+
 
 def kernel(function: F) -> F:
     """Compile on first use, cache on disk, and release the GIL while running.

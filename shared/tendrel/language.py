@@ -28,10 +28,14 @@ LETTERS = {
     Language.TIBETAN: [(0x0F00, 0x0F00), (0x0F40, 0x0F6C), (0x0F71, 0x0F84), (0x0F86, 0x0FBC)],
 }
 
-_ANY_LETTER = re.compile(
-    "[" + "".join(f"{chr(low)}-{chr(high)}" for spans in LETTERS.values() for low, high in spans) + "]"
+_RUN_OF_LETTERS = re.compile(
+    "[" + "".join(f"{chr(low)}-{chr(high)}" for spans in LETTERS.values() for low, high in spans) + "]+"
 )
 
 
 def has_letters(text: str) -> bool:
-    return _ANY_LETTER.search(text) is not None
+    return _RUN_OF_LETTERS.search(text) is not None
+
+
+def letters_only(text: str) -> str:
+    return "".join(_RUN_OF_LETTERS.findall(text))

@@ -36,7 +36,14 @@ class Tokens(Columns):
     @property
     def language(self) -> Language:
         """The language of most tokens."""
-        return list(Language)[int(np.bincount(self.languages).argmax())]
+        return list(Language)[int(np.bincount(self.languages, minlength=1).argmax())]
+
+    def languages_used(self) -> list[Language]:
+        return [language for language in Language if (self.languages == language.number).any()]
+
+    def offsets(self, starts: Array, ends: Array) -> tuple[Array, Array]:
+        """Spans of tokens as spans of the text."""
+        return self.starts[starts], self.ends[ends - 1]
 
     def words(self) -> tuple[Array, Array]:
         """The start and end, in tokens, of each word: a compound of the term list, or else one token."""

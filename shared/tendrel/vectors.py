@@ -1,9 +1,7 @@
-"""Token vectors, as the embedder trains them and as the aligner receives them."""
+"""What the embedder can be asked for."""
 
 from dataclasses import dataclass
 from enum import StrEnum
-
-import numpy as np
 
 from tendrel.arrays import Array, Columns
 
@@ -18,29 +16,16 @@ class Pooling(StrEnum):
     """An average of decorrelated vectors, in which rare tokens weigh most."""
 
 
-class Profile(StrEnum):
-    """The method by which a library finds its parallels."""
-
-    DEFAULT = "default"
-    PAPER = "paper"
-    """Nehrdich 2020, as published."""
+SWEM = (Pooling.AVERAGE, Pooling.MAX, Pooling.HIERARCHICAL)
 
 
 @dataclass(frozen=True, eq=False)
-class Lexicon(Columns):
+class Synonyms(Columns):
+    """For each token, those whose vectors are nearest."""
+
     ids: Array
-    """uint32, sorted."""
-    vectors: Array
-    """float32[n + 1, dimensions]. The extra row is zero, and stands for unknown tokens."""
-
-    def rows(self, ids: Array) -> Array:
-        rows = np.searchsorted(self.ids, ids).astype(np.int32)
-        rows[self.ids[np.minimum(rows, len(self) - 1)] != ids] = len(self)
-        return rows
-
-
-def unit(vectors: Array) -> Array:
-    """Scale each row to length 1. Zero rows stay zero."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
-    scaled: Array = vectors / np.maximum(lengths, np.float32(1e-12))
-    return scaled
+    """uint32[n], sorted."""
+    others: Array
+    """uint32[n, k], the nearest first."""
+    likeness: Array
+    """float32[n, k]: what share of a match each is worth; 0 or less for none."""

@@ -49,7 +49,7 @@ def read_lines(path: Path) -> list[str]:
 
 
 def read_terms(path: Path) -> list[str]:
-    """One term a line. Later tab-separated columns and lines in neither language, as a header, are ignored."""
+    """One term a line. Further columns after a tab are ignored, and so are lines in neither language."""
     cells = (line.partition("\t")[0].strip() for line in read_lines(path))
     terms = sorted({cell for cell in cells if has_letters(cell)})
     if not terms:

@@ -1,0 +1,45 @@
+"""The rules of search: what would be a parallel, and whatever else covers most of the query."""
+
+import math
+
+import numpy as np
+
+from tendrel.arrays import Array
+from tendrel.matches import Candidates
+from tendrel_aligner.boxes import unshadowed
+from tendrel_aligner.literal import chains_to_paths, literal_boxes
+from tendrel_aligner.pairs import Pair
+from tendrel_aligner.paths import Paths
+from tendrel_aligner.reworded import hits_to_paths, reworded_boxes, whole_clauses
+from tendrel_aligner.smith_waterman import Meanings
+
+SHORT_QUERY = 48
+"""Up to this many tokens, a query may have too little evidence for a parallel, and is judged by coverage."""
+LITERAL_COVERAGE = 0.6
+REWORDED_COVERAGE = 0.4
+MIN_MATCHES = 3
+
+
+def literal_hits(pair: Pair, chains: Candidates) -> Array:
+    boxes = literal_boxes(pair, chains)
+    if len(pair.a.ids) <= SHORT_QUERY:
+        covering = chains_to_paths(pair, chains, _needed(pair, LITERAL_COVERAGE))
+        boxes = np.concatenate([boxes, _longest_first(covering)])
+    return boxes[unshadowed(boxes)]
+
+
+def reworded_hits(pair: Pair, meanings: Meanings, hits: Candidates, literal: Array) -> Array:
+    if len(pair.a.ids) > SHORT_QUERY:
+        return reworded_boxes(pair, meanings, hits, literal)
+    covering = hits_to_paths(pair, meanings, hits, literal[:0], _needed(pair, REWORDED_COVERAGE))
+    boxes = np.concatenate([literal, whole_clauses(pair, _longest_first(covering))])
+    boxes[:, :2] = 0, len(pair.a.ids)  # so that a place that a literal hit has shown is not shown again
+    return boxes[len(literal) :][unshadowed(boxes)[len(literal) :]]
+
+
+def _needed(pair: Pair, coverage: float) -> int:
+    return max(MIN_MATCHES, math.ceil(coverage * len(pair.a.ids)))
+
+
+def _longest_first(paths: Paths) -> Array:
+    return paths[np.argsort(paths.first - paths.last, kind="stable")].boxes

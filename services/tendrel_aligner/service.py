@@ -1,0 +1,75 @@
+"""The aligner service. It holds no state, and reads the tokens of stored revisions where they lie."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from tendrel.arrays import Array, groups
+from tendrel.contracts import TokenSource
+from tendrel.errors import NotFoundError
+from tendrel.matches import Alignments, Candidates, SpanPairs
+from tendrel.threads import parallel_map
+from tendrel.tokens import Tokens
+from tendrel.vectors import Synonyms
+from tendrel_aligner.literal import best_evidence, literal_boxes
+from tendrel_aligner.pairs import Pair
+from tendrel_aligner.paper import paper_boxes
+from tendrel_aligner.reworded import reworded_boxes
+from tendrel_aligner.search import literal_hits, reworded_hits
+from tendrel_aligner.similarity import overlaps
+from tendrel_aligner.smith_waterman import Meanings
+
+
+class AlignerService:
+    def __init__(self, stored: TokenSource) -> None:
+        self._stored = stored
+
+    def literal(self, source: Tokens, revision: int | None, chains: Candidates) -> Alignments:
+        return self._align(source, revision, chains, literal_hits if revision is None else literal_boxes)
+
+    def reworded(
+        self, source: Tokens, revision: int | None, hits: Candidates, literal: SpanPairs, synonyms: Synonyms
+    ) -> Alignments:
+        meanings = Meanings(synonyms.ids, synonyms.others, synonyms.likeness)
+        rules = reworded_hits if revision is None else reworded_boxes
+        known = dict(groups(literal.target))
+
+        def boxes(pair: Pair, hits: Candidates) -> Array:
+            rows = literal[known.get(pair.target, slice(0))]
+            if pair.same:
+                rows = rows[rows.target_start < rows.source_start]
+            in_order = pair.boxes(rows)
+            return rules(pair, meanings, hits, in_order[np.lexsort(in_order.T[::-1])])
+
+        return self._align(source, revision, hits, boxes)
+
+    def paper(self, source: Tokens, revision: int, hits: Candidates) -> Alignments:
+        return self._align(source, revision, hits, paper_boxes)
+
+    def score(self, firsts: Sequence[Tokens], seconds: Sequence[Tokens]) -> Array:
+        pairs = zip(firsts, seconds, strict=True)
+        return np.array([best_evidence(Pair.of(first, second, 0, same=False)) for first, second in pairs])
+
+    def _align(
+        self,
+        source: Tokens,
+        revision: int | None,
+        candidates: Candidates,
+        rules: Callable[[Pair, Candidates], Array],
+    ) -> Alignments:
+        def align(group: tuple[int, Array]) -> Alignments:
+            target, rows = group
+            try:
+                tokens = self._stored.tokens(target)
+            except NotFoundError:  # removed since the index answered
+                return Alignments.empty()
+            if revision is not None:
+                pair = Pair.of(source, tokens, target, same=target == revision)
+                return pair.alignments(rules(pair, candidates[rows]))
+            pair = Pair.of_query(source, tokens, target)
+            boxes = rules(pair, candidates[rows])
+            return replace(pair.alignments(boxes), similarity=overlaps(source.ids, tokens.ids, boxes))
+
+        largest_first = sorted(groups(candidates.target), key=lambda group: -len(group[1]))
+        return Alignments.concatenate(parallel_map(align, largest_first))

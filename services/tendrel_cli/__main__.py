@@ -1,0 +1,3 @@
+from tendrel_cli.main import run
+
+run()

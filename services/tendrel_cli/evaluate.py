@@ -1,0 +1,81 @@
+"""`tendrel evaluate`: scores against the published gold, or a user's own in the same columns."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tendrel_cli.common import Data, Form, library
+from tendrel_cli.output import Format, emit_rows
+
+if TYPE_CHECKING:
+    from tendrel.contracts import Services
+    from tendrel.evaluation.recall import Recall
+
+app = typer.Typer(help="Score parallels and methods against gold.", no_args_is_help=True)
+
+Gold = Annotated[
+    Path | None, typer.Argument(help="A TSV file.", show_default="the one in TENDREL_REFERENCE_DATA")
+]
+
+
+@app.command()
+def links(gold: Gold = None, data: Data = None, form: Form = Format.TEXT) -> None:
+    """The library's link recall. Columns: work_a, line_a, work_b, line_b."""
+    from tendrel.evaluation.gold import Link, read_gold
+    from tendrel.evaluation.recall import link_recall
+    from tendrel.evaluation.stored import stored_results
+
+    rows = read_gold(gold or _published("cbeta_cf_links"), Link)
+    with library(data) as books:
+        _report_recall(link_recall(rows, *stored_results(books, rows)), form)
+
+
+@app.command()
+def reworded(gold: Gold = None, data: Data = None, form: Form = Format.TEXT) -> None:
+    """The library's reworded recall. Columns: work_a, work_b, phrase_a, phrase_b."""
+    from tendrel.evaluation.gold import Translation, read_gold
+    from tendrel.evaluation.recall import reworded_recall
+    from tendrel.evaluation.stored import stored_results
+
+    rows = read_gold(gold or _published("translation_pairs"), Translation)
+    with library(data) as books:
+        _report_recall(reworded_recall(rows, *stored_results(books, rows)), form)
+
+
+@app.command()
+def phrases(gold: Gold = None, form: Form = Format.TEXT) -> None:
+    """Table 1 of Nehrdich 2020, and Tendrel's own scorer. Columns: phrase_a, phrase_b, label."""
+    from tendrel.evaluation.gold import PhrasePair, read_gold
+    from tendrel.evaluation.phrases import score_phrases
+
+    rows = read_gold(gold or _published("phrase_pairs"), PhrasePair)
+    emit_rows([asdict(scores) for scores in score_phrases(rows, _services())], form)
+
+
+@app.command()
+def translations(gold: Gold = None, form: Form = Format.TEXT) -> None:
+    """Table 2 of Nehrdich 2020, and Tendrel's own pooling. Columns: work_a, work_b, phrase_a, phrase_b."""
+    from tendrel.evaluation.gold import Translation, read_gold
+    from tendrel.evaluation.translations import score_translations
+
+    rows = read_gold(gold or _published("translation_pairs"), Translation)
+    emit_rows([asdict(score) for score in score_translations(rows, _services())], form)
+
+
+def _published(name: str) -> Path:
+    from tendrel.settings import Settings
+
+    return Settings().reference_data / "chinese" / "gold" / f"{name}.tsv"
+
+
+def _services() -> "Services":
+    from tendrel.settings import Settings
+    from tendrel_cli.embedded import EmbeddedServices
+
+    return EmbeddedServices(Settings())
+
+
+def _report_recall(recall: "Recall", form: Format) -> None:
+    emit_rows([{"recall": recall.recall, "decoy_rate": recall.decoy_rate, **asdict(recall)}], form)

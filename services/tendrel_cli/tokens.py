@@ -1,0 +1,41 @@
+"""`tendrel tokens`: how a text is cut and folded."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tendrel.formats.plain import read_terms
+from tendrel.language import Language
+from tendrel.texts import check_text
+from tendrel_cli.common import Form
+from tendrel_cli.output import Format, emit_rows
+
+app = typer.Typer()
+
+
+@app.command()
+def tokens(
+    text: str,
+    terms: Annotated[Path | None, typer.Option(help="Compounds, one a line, to merge.")] = None,
+    form: Form = Format.TEXT,
+) -> None:
+    """Show how a text is cut into tokens, and the form by which each is matched."""
+    from tendrel.tokens import STOP_WORD
+    from tendrel_tokenizer.service import TokenizerService
+    from tendrel_tokenizer.splitting import split
+
+    check_text(text, "The text")
+    [found], (_, forms) = TokenizerService().tokenize([text], read_terms(terms) if terms else ()), split(text)
+    rows = [
+        {
+            "start": int(found.starts[first]),
+            "end": int(found.ends[last - 1]),
+            "text": text[found.starts[first] : found.ends[last - 1]],
+            "folded": " ".join(forms[token] for token in found.ids[first:last].tolist()),
+            "language": list(Language)[found.languages[first]],
+            "stop_word": bool(last - first == 1 and found.flags[first] & STOP_WORD),
+        }
+        for first, last in zip(*found.words(), strict=True)
+    ]
+    emit_rows(rows, form)

@@ -1,0 +1,35 @@
+"""The process that runs jobs beside `tendrel serve`."""
+
+import _thread
+import os
+import signal
+import sys
+import threading
+import time
+from contextlib import suppress
+
+from tendrel.ingest.worker import POLL_SECONDS
+from tendrel_cli.embedded import open_library
+
+GRACE_SECONDS = 3
+"""To give its jobs back. After that their leases run out, and the next worker takes them over."""
+
+
+def _stop_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    _thread.interrupt_main()
+    time.sleep(GRACE_SECONDS)
+    os._exit(0)
+
+
+def main(folder: str | None = None) -> None:
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background process inherits it ignored
+    threading.Thread(target=_stop_with_parent, daemon=True).start()
+    with suppress(KeyboardInterrupt), open_library(folder) as library:
+        while True:
+            if not library.run_jobs():
+                time.sleep(POLL_SECONDS)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,69 @@
+"""The examples in the OpenAPI document. They are built from the models, so they cannot drift from them."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from pydantic import BaseModel
+
+from tendrel.language import Language
+from tendrel.options import JobState, Kind, Pass
+from tendrel.records import Excerpt, Formula, Hit, Job, Page, Parallel, Relative, Span, Work
+
+LINE = "譬如有人，夜持明燈，入於空谷，燈不念暗，而暗自除。"
+BOOK = {"id": "lamp-sutra", "title": "空谷燈喻經", "category": "sūtra", "text": LINE}
+DETAILS = {"date": "650-659", "metadata": {"shelf": "B12"}}
+TERM = {"text": "夜持明燈", "exact": True}
+PASSAGE = {"text": "有人夜持燈入空谷，燈不念闇而闇自除", "limit": 5}
+
+SPAN = Span(work="lamp-sutra", revision=1, start=0, end=24, text=LINE[:24], ref="lamp-sutra 1:1")
+QUOTED = Span(work="lamp-commentary", revision=1, start=3, end=27, text=LINE[:24], ref="lamp-commentary 1:4")
+PARALLEL = Parallel(
+    source=SPAN, target=QUOTED, similarity=1, length=20, cooccurrences=0, kind=Kind.LITERAL, model=None
+)
+HIT = Hit(
+    query=0,
+    rank=1,
+    score=1,
+    kind="exact",
+    source=Excerpt(start=0, end=4, text=LINE[5:9]),
+    target=SPAN.model_copy(update={"start": 5, "end": 9, "text": LINE[5:9], "ref": "lamp-sutra 1:6"}),
+    before=LINE[:5],
+    after=LINE[9:24],
+)
+FORMULA = Formula(source=SPAN, length=20, count=31)
+RELATIVE = Relative(
+    work=QUOTED.work, title=None, category=None, parallels=1, shared_characters=24, share=0.96
+)
+WORK = Work(
+    id=SPAN.work,
+    revision=1,
+    language=Language.CHINESE,
+    characters=25,
+    tokens=20,
+    passes=list(Pass),
+    title=BOOK["title"],
+    category=BOOK["category"],
+    author=None,
+    date=None,
+    metadata={},
+)
+JOB = Job(
+    id="5f0c3a52c1e94b7f8d1a6e2b9c4d7a10",
+    work=SPAN.work,
+    revision=1,
+    state=JobState.RUNNING,
+    stage="vectors",
+    passes=list(Pass),
+    passes_done=[Pass.LITERAL],
+    attempts=1,
+    error=None,
+    created_at=datetime(2026, 1, 1, tzinfo=UTC),
+)
+
+
+def answer(record: BaseModel, status: int = 200) -> dict[int | str, dict[str, Any]]:
+    return {status: {"content": {"application/json": {"example": record.model_dump(mode="json")}}}}
+
+
+def page(record: BaseModel) -> dict[int | str, dict[str, Any]]:
+    return answer(Page(items=[record], total=1, next_cursor=None))

@@ -1,0 +1,64 @@
+"""Routes for parallels and search."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Query
+
+from tendrel import requests
+from tendrel.options import Sort
+from tendrel.queries.cursors import page_of
+from tendrel.queries.formulas import MIN_COUNT
+from tendrel.records import Formula, Hit, Page, Parallel, Relative
+from tendrel_gateway import examples
+from tendrel_gateway.parameters import Books, Paging, WorkName
+
+router = APIRouter(tags=["parallels"])
+
+
+class RelatedParameters(Paging, requests.ParallelFilter):
+    pass
+
+
+class ParallelParameters(RelatedParameters):
+    sort: Sort = Sort.POSITION
+
+
+class FormulaParameters(Paging):
+    min_count: int = MIN_COUNT
+    """Occurrences in the library."""
+
+
+class Search(Paging, requests.Query):
+    pass
+
+
+@router.get("/works/{work}/parallels", responses=examples.page(examples.PARALLEL))
+def list_parallels(
+    books: Books, work: WorkName, asked: Annotated[ParallelParameters, Query()]
+) -> Page[Parallel]:
+    """The passages that a work, or a range of it, shares with others and with itself."""
+    return books.parallels(work, asked, sort=asked.sort, limit=asked.limit, cursor=asked.cursor)
+
+
+@router.get("/works/{work}/related", responses=examples.page(examples.RELATIVE))
+def list_related(
+    books: Books, work: WorkName, asked: Annotated[RelatedParameters, Query()]
+) -> Page[Relative]:
+    """The works that share most with this one, counting the parallels that pass the filter."""
+    return page_of(books.related(work, asked), asked.limit, asked.cursor)
+
+
+@router.get("/works/{work}/formulas", responses=examples.page(examples.FORMULA))
+def list_formulas(
+    books: Books, work: WorkName, asked: Annotated[FormulaParameters, Query()]
+) -> Page[Formula]:
+    """A work's stock phrases, the most frequent first. An exact search lists the occurrences of one."""
+    return page_of(books.formulas(work, asked.min_count), asked.limit, asked.cursor)
+
+
+@router.post("/search", responses=examples.page(examples.HIT))
+def search(
+    books: Books, asked: Annotated[Search, Body(examples=[examples.PASSAGE, examples.TERM])]
+) -> Page[Hit]:
+    """Find a term, a passage or the parallels of a whole draft, best first. Nothing is stored."""
+    return page_of(books.search(asked), asked.limit, asked.cursor)

@@ -1,0 +1,1 @@
+"""The measures by which parallels are scored against gold."""

@@ -1,0 +1,1 @@
+"""Taking books in and out of a library."""
