@@ -45,7 +45,7 @@ def _successors(boxes: Array) -> Array:
 
 @kernel
 def _tiles(boxes: Array, successors: Array) -> Array:
-    """Return int64[t] of row << 32 | column: the tiles between the members of runs, and half a tile around."""
+    """Return int64[t] of row << 32 | column: the tiles between a run's members, with half a tile more."""
     follows = np.zeros(len(boxes), np.bool_)
     tiles = [0][:0]
     for box, other in enumerate(successors):

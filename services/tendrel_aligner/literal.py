@@ -9,6 +9,7 @@ from tendrel_aligner.corridors import corridor_points
 from tendrel_aligner.evidence import weigh
 from tendrel_aligner.pairs import NO_MEANINGS, Pair
 from tendrel_aligner.paths import Paths, points_to_paths
+from tendrel_aligner.sections import paths_to_sections
 from tendrel_aligner.smith_waterman import Scoring
 
 # Nehrdich's +1, -1, -0.8 and -0.3, in bits: an average token has about 9.
@@ -26,7 +27,7 @@ LONG_CHAIN = 16
 
 
 def chains_to_paths(pair: Pair, chains: Candidates, min_words: int) -> Paths:
-    """Extend from each chain's beginning, best chain first, and from a long one's end if that is not reached."""
+    """Extend from each chain's beginning, best first, and from a long one's end if that was not reached."""
     boxes = pair.boxes(chains)
     long = np.flatnonzero(chains.score >= LONG_CHAIN)
     chain = np.append(np.arange(len(boxes)), long)
@@ -40,20 +41,25 @@ def chains_to_paths(pair: Pair, chains: Candidates, min_words: int) -> Paths:
 def literal_boxes(pair: Pair, chains: Candidates) -> Array:
     """The parallels that stand on their own, and the weaker ones that lie in line with them."""
     paths = chains_to_paths(pair, chains, MIN_WORDS)
-    evidence, words = weigh(pair.a, pair.b, NO_MEANINGS, EVIDENCE, paths)
-    folded = chains.frequent[paths.origin] & (words <= LONGEST_FOLDED)
-    kept = (words >= MIN_WORDS) & (evidence >= (REPEAT_BITS if pair.same else STRONG_BITS)) & ~folded
-    boxes = _best_first(paths[kept], evidence[kept])
-    if not pair.same and len(points := corridor_points(pair.a, pair.b, boxes)):
-        paths = points_to_paths(pair.a, pair.b, NO_MEANINGS, ENDS, points, False, MIN_WORDS)
-        evidence, words = weigh(pair.a, pair.b, NO_MEANINGS, EVIDENCE, paths)
-        kept = (words >= MIN_WORDS) & (evidence >= CORRIDOR_BITS)
-        boxes = np.concatenate([boxes, _best_first(paths[kept], evidence[kept])])
+    folded = chains.frequent[paths.origin] & (paths.last - paths.first <= LONGEST_FOLDED)
+    if pair.same:
+        boxes = _convincing(pair, paths[~folded], REPEAT_BITS, REPEAT_BITS)
+    else:
+        boxes = _convincing(pair, paths[~folded], STRONG_BITS, CORRIDOR_BITS)
+        if len(points := corridor_points(pair.a, pair.b, boxes)):
+            paths = points_to_paths(pair.a, pair.b, NO_MEANINGS, ENDS, points, False, MIN_WORDS)
+            boxes = np.concatenate([boxes, _convincing(pair, paths, CORRIDOR_BITS, CORRIDOR_BITS)])
     return boxes[unshadowed(boxes)]
 
 
-def _best_first(paths: Paths, evidence: Array) -> Array:
-    return paths[np.argsort(-evidence, kind="stable")].boxes
+def _convincing(pair: Pair, paths: Paths, needed: float, needed_by_section: float) -> Array:
+    """The boxes, best first, of the sections that have the evidence needed, alone or with their path."""
+    sections = paths_to_sections(paths)
+    whole, _ = weigh(pair.a, pair.b, NO_MEANINGS, EVIDENCE, paths)
+    own, words = weigh(pair.a, pair.b, NO_MEANINGS, EVIDENCE, sections)
+    enough = (np.maximum(own, whole[sections.origin]) >= needed) & (own >= needed_by_section)
+    rows = np.flatnonzero(enough & (words >= MIN_WORDS))
+    return sections[rows[np.argsort(-own[rows], kind="stable")]].boxes
 
 
 def best_evidence(pair: Pair) -> float:

@@ -11,7 +11,7 @@ _FIRST_PLANE = 0x10000
 
 
 def similarities(a: Array, b: Array, boxes: Array) -> Array:
-    """float32[n]: the normalised Levenshtein similarity of the spans that n boxes mark in the token ids `a` and `b`."""
+    """float32[n]: the normalised Levenshtein similarity of the spans that boxes mark in two texts' ids."""
     spans_a, spans_b = _spans(a, boxes[:, 0], boxes[:, 1]), _spans(b, boxes[:, 2], boxes[:, 3])
     # With a hint, RapidFuzz widens a band from it, and long, close copies do not take quadratic time.
     distances = cpdist(spans_a, spans_b, scorer=Levenshtein.distance, score_hint=64)
@@ -20,7 +20,7 @@ def similarities(a: Array, b: Array, boxes: Array) -> Array:
 
 
 def overlaps(query: Array, b: Array, boxes: Array) -> Array:
-    """float32[n]: twice the common subsequence of each box's spans, over the whole query plus the span of b."""
+    """float32[n]: twice each box's common subsequence, over the lengths of the whole query and b's span."""
     spans_a, spans_b = _spans(query, boxes[:, 0], boxes[:, 1]), _spans(b, boxes[:, 2], boxes[:, 3])
     common = cpdist(spans_a, spans_b, scorer=LCSseq.similarity)
     return np.asarray(2.0 * common / (len(query) + boxes[:, 3] - boxes[:, 2]), np.float32)

@@ -38,7 +38,7 @@ class Manifest:
 
     @contextmanager
     def writing(self) -> Iterator[list[Part]]:
-        """The parts, as a list to change. Whatever it no longer names is deleted, a dead writer's remains too."""
+        """The parts, as a list to change. Whatever it does not name afterwards is deleted."""
         with FileLock(self._writer):
             parts = self._read()
             yield parts

@@ -1,0 +1,53 @@
+"""Sections: a literal path, parted where its two texts diverge most."""
+
+import numpy as np
+
+from tendrel.arrays import Array
+from tendrel.kernels import kernel, wide
+from tendrel_aligner.boxes import with_room
+from tendrel_aligner.paths import Paths
+
+MIN_DENSITY = 0.6
+"""The share of the longer span that must match. Below it, a path has strung lemmas together over glosses."""
+LONG_SECTION = 3200
+MIN_DIVERGENCE = 2
+"""Two editions can agree for a whole book. Beyond `LONG_SECTION`, this many differing tokens part them."""
+
+
+def paths_to_sections(paths: Paths) -> Paths:
+    """The `origin` of a section is the row of its path."""
+    return Paths(
+        paths.matches, *(column.copy() for column in _part(paths.matches, paths.first, paths.last).T)
+    )
+
+
+@kernel
+def _part(matches: Array, first: Array, last: Array) -> Array:
+    """Return int32[s, 3]: each section's first, last and path. Of equal gaps, the most central parts first."""
+    sections, count = np.empty((len(first), 3), np.int32), 0
+    for path in range(len(first)):
+        waiting = [(wide(first[path]), wide(last[path]))]
+        while waiting:
+            start, end = waiting.pop()
+            length = max(matches[end - 1, 0] - matches[start, 0], matches[end - 1, 1] - matches[start, 1]) + 1
+            diluted, widest, cut = end - start < MIN_DENSITY * length, 0, start
+            if diluted or length > LONG_SECTION:
+                for match in range(start + 1, end):
+                    gap = (
+                        max(
+                            matches[match, 0] - matches[match - 1, 0],
+                            matches[match, 1] - matches[match - 1, 1],
+                        )
+                        - 1
+                    )
+                    if gap > widest or (
+                        gap == widest and abs(2 * match - start - end) < abs(2 * cut - start - end)
+                    ):
+                        widest, cut = gap, match
+            if diluted or widest >= MIN_DIVERGENCE:
+                waiting.extend([(cut, end), (start, cut)])
+            else:
+                sections = with_room(sections, count + 1)
+                sections[count, 0], sections[count, 1], sections[count, 2] = start, end, path
+                count += 1
+    return sections[:count]
