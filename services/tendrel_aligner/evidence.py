@@ -6,7 +6,7 @@ from tendrel.arrays import Array
 from tendrel.kernels import kernel
 from tendrel.tokens import CONTEXTS, CONTINUES_COMPOUND, STEPS_PER_BIT
 from tendrel_aligner.paths import Paths
-from tendrel_aligner.smith_waterman import Meanings, Scoring, Side, crossing, row_of
+from tendrel_aligner.smith_waterman import UNIT, Meanings, Scoring, Side, costs_of, crossing, row_of
 
 HABIT_WEIGHTS = 1 / (1 + 0.25 * np.log2(np.maximum(np.arange(256), 4) / 4))
 """By `Tokens.recurrences`. A commentary takes up a phrase a few times; beyond that it is a habit."""
@@ -26,6 +26,7 @@ def _weigh(
     A match earns its surprisal after the unbroken matches before it, and the rest of a compound nothing.
     """
     evidence, words = np.zeros(len(first)), np.zeros(len(first), np.int32)
+    gap_costs = costs_of(costs)
     for path in range(len(first)):
         context = 0
         for match in range(first[path], last[path]):
@@ -33,7 +34,7 @@ def _weigh(
             if match > first[path]:
                 skipped = i - matches[match - 1, 0] - 1, j - matches[match - 1, 1] - 1
                 if skipped[0] or skipped[1]:
-                    evidence[path] -= crossing(costs, *skipped)
+                    evidence[path] -= crossing(gap_costs, *skipped) / UNIT
                     context = 0
             share = 1.0
             if a.ids[i] != b.ids[j]:

@@ -60,10 +60,3 @@ def _convincing(pair: Pair, paths: Paths, needed: float, needed_by_section: floa
     enough = (np.maximum(own, whole[sections.origin]) >= needed) & (own >= needed_by_section)
     rows = np.flatnonzero(enough & (words >= MIN_WORDS))
     return sections[rows[np.argsort(-own[rows], kind="stable")]].boxes
-
-
-def best_evidence(pair: Pair) -> float:
-    """The evidence of the best alignment of two short texts, grown from any token that they share."""
-    points = np.pad(np.argwhere(pair.a.ids[:, None] == pair.b.ids), ((0, 0), (0, 1)))
-    paths = points_to_paths(pair.a, pair.b, NO_MEANINGS, ENDS, points, False, 1)
-    return float(weigh(pair.a, pair.b, NO_MEANINGS, EVIDENCE, paths)[0].max(initial=0))

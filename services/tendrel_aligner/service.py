@@ -12,9 +12,10 @@ from tendrel.matches import Alignments, Candidates, SpanPairs
 from tendrel.threads import parallel_map
 from tendrel.tokens import Tokens
 from tendrel.vectors import Synonyms
-from tendrel_aligner.literal import best_evidence, literal_boxes
+from tendrel_aligner.literal import literal_boxes
 from tendrel_aligner.pairs import Pair
 from tendrel_aligner.paper import paper_boxes
+from tendrel_aligner.phrases import phrase_scores
 from tendrel_aligner.reworded import reworded_boxes
 from tendrel_aligner.search import literal_hits, reworded_hits
 from tendrel_aligner.similarity import overlaps
@@ -31,7 +32,7 @@ class AlignerService:
     def reworded(
         self, source: Tokens, revision: int | None, hits: Candidates, literal: SpanPairs, synonyms: Synonyms
     ) -> Alignments:
-        meanings = Meanings(synonyms.ids, synonyms.others, synonyms.likeness)
+        meanings = Meanings(**synonyms.arrays())
         rules = reworded_hits if revision is None else reworded_boxes
         known = dict(groups(literal.target))
 
@@ -47,9 +48,13 @@ class AlignerService:
     def paper(self, source: Tokens, revision: int, hits: Candidates) -> Alignments:
         return self._align(source, revision, hits, paper_boxes)
 
-    def score(self, firsts: Sequence[Tokens], seconds: Sequence[Tokens]) -> Array:
-        pairs = zip(firsts, seconds, strict=True)
-        return np.array([best_evidence(Pair.of(first, second, 0, same=False)) for first, second in pairs])
+    def score(
+        self, firsts: Sequence[Tokens], seconds: Sequence[Tokens], synonyms: Synonyms
+    ) -> dict[str, Array]:
+        meanings = Meanings(**synonyms.arrays())
+        pairs = (Pair.of(*texts, revision=0, same=False) for texts in zip(firsts, seconds, strict=True))
+        rows = [phrase_scores(pair, meanings) for pair in pairs]
+        return {name: np.array([row[name] for row in rows]) for name in rows[0]}
 
     def _align(
         self,

@@ -14,7 +14,11 @@ from tendrel.tokens import STEPS_PER_BIT, Tokens
 
 MAX_CELLS = 256
 """Matching cells that one window may hold. Only a text that repeats a few tokens over and over has more."""
+UNIT = 80
+"""Paths are scored in whole numbers, this many to the bit, which every machine adds up alike."""
 SLOTS = 4096
+CELL_BITS = 9
+NEVER = -(1 << 30)
 UNMATCHED = -1
 
 
@@ -68,15 +72,17 @@ class Scratch(NamedTuple):
 
 
 @kernel
-def crossing(scoring: Scoring, skipped_a: int, skipped_b: int) -> float:
-    """The least cost of leaving out that many tokens of each text."""
+def crossing(costs: tuple[int, int, int], skipped_a: int, skipped_b: int) -> int:
+    """The least cost of leaving out that many tokens of each text. It has no branch, so loops vectorise."""
+    mismatch, gap_open, gap_extend = costs
     fewer, more = min(skipped_a, skipped_b), max(skipped_a, skipped_b)
-    cost = fewer * scoring.mismatch
-    if more > fewer:
-        cost += scoring.gap_open + (more - fewer - 1) * scoring.gap_extend
-    if fewer:
-        cost = min(cost, 2 * scoring.gap_open + (fewer + more - 2) * scoring.gap_extend)
-    return cost
+    one_gap = fewer * mismatch + (more > fewer) * (gap_open - gap_extend) + (more - fewer) * gap_extend
+    return min(one_gap, 2 * (gap_open - gap_extend) + (fewer + more) * gap_extend)
+
+
+@kernel
+def costs_of(scoring: Scoring) -> tuple[int, int, int]:
+    return round(scoring.mismatch * UNIT), round(scoring.gap_open * UNIT), round(scoring.gap_extend * UNIT)
 
 
 @kernel
@@ -88,8 +94,8 @@ def row_of(ids: Array, token: int) -> int:
 
 @kernel
 def new_scratch() -> Scratch:
-    ints = np.empty((4, MAX_CELLS), np.int64)
-    return Scratch(ints[0], ints[1], ints[2], np.empty(MAX_CELLS), np.full(SLOTS, -1, np.int8), ints[3])
+    ints = np.empty((5, MAX_CELLS), np.int32)
+    return Scratch(ints[0], ints[1], ints[2], ints[3], np.full(SLOTS, -1, np.int8), ints[4])
 
 
 @kernel
@@ -112,9 +118,10 @@ def best_path(
         slot = b.ids[j + column * step] % SLOTS
         cells.earlier[column], cells.latest[slot] = cells.latest[slot], column
 
-    count, best, best_score, live_row = 0, -1, 0.0, -1
+    costs, drop = costs_of(scoring), round(scoring.drop * UNIT)
+    count, best, best_score, live_row = 0, -1, 0, -1
     for row in range(rows):
-        if anchored and crossing(scoring, row - live_row - 1, 0) > scoring.drop:
+        if anchored and crossing(costs, row - live_row - 1, 0) > drop:
             break
         token, share, above = a.ids[i + row * step], 1.0, count
         entry = row_of(meanings.ids, token) if len(meanings.ids) else -1
@@ -128,16 +135,17 @@ def best_path(
                 column, following = following, cells.earlier[following]
                 if b.ids[j + column * step] != token:
                     continue
-                score, before = -crossing(scoring, row, column) if anchored else 0.0, -1
-                for cell in range(above - 1, -1, -1):
-                    if cells.column[cell] < column and cells.score[cell] > score:
-                        cost = crossing(scoring, row - cells.row[cell] - 1, column - cells.column[cell] - 1)
-                        if cells.score[cell] - cost > score:
-                            score, before = cells.score[cell] - cost, cell
-                if anchored and score < best_score - scoring.drop:
+                # A score with its cell in the low bits, so that one maximum finds both.
+                packed = (-crossing(costs, row, column) if anchored else 0) << CELL_BITS
+                for cell in range(above):
+                    skipped = column - cells.column[cell] - 1
+                    through = cells.score[cell] - crossing(costs, row - cells.row[cell] - 1, skipped)
+                    packed = max(packed, through << CELL_BITS | cell + 1 if skipped >= 0 else NEVER)
+                score, before = packed >> CELL_BITS, (packed & (1 << CELL_BITS) - 1) - 1
+                if anchored and score < best_score - drop:
                     continue
                 steps = min(a.surprisal[i + row * step, 0], b.surprisal[j + column * step, 0])
-                score += share * (scoring.match + scoring.match_per_bit * steps / STEPS_PER_BIT)
+                score += int(share * (scoring.match + scoring.match_per_bit * steps / STEPS_PER_BIT) * UNIT)
                 cells.row[count], cells.column[count] = row, column
                 cells.score[count], cells.before[count] = score, before
                 if score > best_score:

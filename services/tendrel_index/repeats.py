@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from tendrel.arrays import Array
 from tendrel.kernels import kernel
 from tendrel.matches import Candidates, Places, Repeats
-from tendrel_index.seeds import key_ranges
+from tendrel_index.seeds import LONGEST_SEED, key_ranges
 from tendrel_index.segments import MARGIN, Segment
 
 COMMON_PART = 20_000
@@ -60,12 +61,22 @@ def find_formulas(query: Segment, texts: Sequence[tuple[Segment, Array]], min_co
     at_least = np.cumsum(by_length[:, ::-1], axis=1, dtype=np.int32)[:, ::-1]
     needed = np.maximum(min_count, (at_least[:, 0] + 1) // 2)
     lengths = (at_least >= needed[:, None]).sum(axis=1) - 1
+    lengths = np.minimum(lengths, _periods(query.ids, starts))
     counts = at_least[np.arange(len(starts)), lengths]
     # What nearly always follows the same token is the tail of another formula.
     heads = np.flatnonzero((lengths >= SHORTEST_FORMULA) & (led_alike < needed))
     starts, ends = starts[heads] - MARGIN, starts[heads] + lengths[heads] - MARGIN
     reached = np.maximum.accumulate(np.append(0, ends))[:-1]
     return Repeats(starts, ends, counts[heads])[ends > reached]
+
+
+def _periods(ids: Array, starts: Array) -> Array:
+    """How soon the wording at each start comes round again, as a recited name does; a seed's length at least."""
+    runs = sliding_window_view(np.pad(ids, (0, LONGEST_FORMULA)), LONGEST_SEED)
+    periods = np.full(len(starts), LONGEST_FORMULA)
+    for period in range(LONGEST_FORMULA, LONGEST_SEED - 1, -1):
+        periods[(runs[starts] == runs[starts + period]).all(axis=1)] = period
+    return periods
 
 
 @kernel
