@@ -1,0 +1,63 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+DEMO := --data build/demo
+
+.PHONY: help install dev demo test lint format bench lock models clean
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "%-9s %s\n", $$1, $$2}' Makefile
+
+install: .venv/.installed ## Install the command at .venv/bin/tendrel
+
+dev: .venv/.dev ## Install it with training, and the tools for tests and checks
+
+demo: install ## Ingest the example texts and show their parallels
+	@echo "The first run compiles Tendrel's inner loops, which takes about a minute."
+	$(BIN)/tendrel ingest examples $(DEMO)
+	$(BIN)/tendrel parallels lamp-sutra $(DEMO)
+	$(BIN)/tendrel parallels ferry-verses $(DEMO)
+
+test: dev ## Run the tests
+	$(BIN)/pytest
+
+lint: dev ## Check style, types and the imports between services
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: dev ## Format the code
+	$(BIN)/ruff check --fix --select I .
+	$(BIN)/ruff format .
+
+bench: dev ## Measure speed and accuracy on the reference data; PARTS="speed planted" runs some
+	$(BIN)/python -m benchmarks $(PARTS)
+
+lock: dev ## Rewrite constraints.txt after a change of dependencies
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
+		pyproject.toml --output-file constraints.txt
+
+models: dev ## Train the bundled models' successors into build/models; see docs/models.md
+	$(BIN)/python -m benchmarks.reference
+	mkdir -p build/models
+	$(BIN)/tendrel train phrasing build/corpus --output build/models/phrasing.safetensors
+	$(BIN)/tendrel train vectors build/corpus/zh --language zh --epochs 3 \
+		--output build/models/vectors-zh.safetensors
+	$(BIN)/tendrel train vectors build/corpus/bo --language bo --epochs 3 --min-count 10 \
+		--output build/models/vectors-bo.safetensors
+
+clean: ## Delete build outputs and compiled loops
+	rm -rf build
+	find shared services -name __pycache__ -prune -exec rm -r {} +
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) .
+	touch $@
+
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) '.[dev,train]'
+	touch .venv/.installed $@

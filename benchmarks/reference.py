@@ -1,0 +1,59 @@
+"""The reference corpora, unpacked on demand into build/corpus. As a script, it unpacks all of them."""
+
+import csv
+import tarfile
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from tendrel.arrays import replacing
+from tendrel.settings import Settings
+
+ROOT = Path(__file__).parents[1]
+DATA = ROOT / Settings().reference_data
+CORPUS = ROOT / "build" / "corpus"
+GOLD = DATA / "chinese" / "gold"
+
+
+@cache
+def catalogue() -> dict[str, tuple[Path, Path]]:
+    """Each work's archive, and the place of its text once unpacked."""
+    works = {}
+    for language, folder in (("zh", DATA / "chinese/corpus"), ("bo", DATA / "tibetan/corpus")):
+        with (folder / "catalog.tsv").open(encoding="utf-8") as file:
+            for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
+                works[row["id"]] = folder / row["archive"], CORPUS / language / f"{row['id']}.txt"
+    return works
+
+
+def files(works: Iterable[str]) -> list[Path]:
+    places = [catalogue()[work] for work in works]
+    missing: dict[Path, dict[str, Path]] = defaultdict(dict)
+    for archive, path in places:
+        if not path.exists():
+            missing[archive][path.name] = path
+    for archive, paths in missing.items():
+        with tarfile.open(archive) as members:
+            for member in members:
+                if member.name in paths and (content := members.extractfile(member)):
+                    paths[member.name].parent.mkdir(parents=True, exist_ok=True)
+                    with replacing(paths[member.name]) as scratch:
+                        scratch.write_bytes(content.read())
+    return [path for _, path in places]
+
+
+def texts(works: Iterable[str]) -> dict[str, str]:
+    return {path.stem: path.read_text(encoding="utf-8") for path in files(works)}
+
+
+def bench_set() -> list[str]:
+    return (DATA / "chinese" / "bench-works.txt").read_text().split()
+
+
+def madhyamaka() -> list[str]:
+    return [work for number in range(3824, 3873) if (work := f"D{number}") in catalogue()]
+
+
+if __name__ == "__main__":
+    files(catalogue())
