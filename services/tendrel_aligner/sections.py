@@ -23,7 +23,7 @@ def paths_to_sections(paths: Paths) -> Paths:
 
 @kernel
 def _part(matches: Array, first: Array, last: Array) -> Array:
-    """Return int32[s, 3]: each section's first, last and path. Of equal gaps, the most central parts first."""
+    """Return int32[s, 3]: each section's first, last and path. Of equal gaps, the most central parts."""
     sections, count = np.empty((len(first), 3), np.int32), 0
     for path in range(len(first)):
         waiting = [(wide(first[path]), wide(last[path]))]

@@ -71,7 +71,7 @@ def find_formulas(query: Segment, texts: Sequence[tuple[Segment, Array]], min_co
 
 
 def _periods(ids: Array, starts: Array) -> Array:
-    """How soon the wording at each start comes round again, as a recited name does; a seed's length at least."""
+    """How soon the wording at each start recurs, as a recited name does; a seed's length at least."""
     runs = sliding_window_view(np.pad(ids, (0, LONGEST_FORMULA)), LONGEST_SEED)
     periods = np.full(len(starts), LONGEST_FORMULA)
     for period in range(LONGEST_FORMULA, LONGEST_SEED - 1, -1):

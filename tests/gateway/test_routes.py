@@ -1,0 +1,106 @@
+import pytest
+from fastapi.testclient import TestClient
+
+from tendrel_gateway.app import BODY_LIMIT, create_app
+from tests.texts import EXAMPLES
+
+
+@pytest.fixture
+def client(library):
+    return TestClient(create_app(library), "http://localhost/v1")
+
+
+@pytest.fixture(scope="module")
+def reader(examples):
+    return TestClient(create_app(examples), "http://localhost/v1")
+
+
+def test_a_book_is_submitted_followed_changed_and_removed(client, library):
+    work, text = "bdr:MW1 #1?", EXAMPLES["lamp-sutra"].replace("\n", "\r\n")
+    path = "works/bdr:MW1%20%231%3F"
+    accepted = client.post("works", json={"id": work, "text": text, "title": "<b>燈</b>"})
+    job = accepted.headers["Location"].removeprefix("/v1/")
+    assert (accepted.status_code, client.get(job).json()["state"]) == (202, "queued")
+    assert client.get(path).status_code == 404
+
+    assert library.run_jobs()
+    assert client.get(job).json()["passes_done"] == ["literal", "vectors", "semantic"]
+    assert client.get(f"{path}/text").json()["text"] == text
+    changed = client.patch(path, json={"date": "650"}).json()
+    assert (changed["id"], changed["title"], changed["date"]) == (work, "<b>燈</b>", "650")
+    assert client.get("works").json() == {"items": [changed], "total": 1, "next_cursor": None}
+    assert client.delete(path).status_code == 204
+    assert client.get("works").json()["total"] == 0
+
+
+def test_parallels_are_filtered_sorted_and_paged(reader):
+    where = {"include": ["lamp-commentary", "lamp-retranslation"], "kind": "literal", "sort": "length"}
+    first = reader.get("works/lamp-sutra/parallels", params=where | {"limit": 2}).json()
+    rest = reader.get("works/lamp-sutra/parallels", params=where | {"cursor": first["next_cursor"]}).json()
+    lengths = [row["length"] for row in first["items"] + rest["items"]]
+    assert (len(first["items"]), first["total"], rest["next_cursor"]) == (2, len(lengths), None)
+    assert lengths == sorted(lengths, reverse=True)
+    assert {"work", "revision", "start", "end", "text", "ref"} == first["items"][0]["target"].keys()
+
+
+def test_search_is_paged_with_a_true_total(reader, examples):
+    first = reader.post("search", json={"text": "燈", "limit": 3}).json()
+    rest = reader.post("search", json={"text": "燈", "cursor": first["next_cursor"]}).json()
+    assert first["total"] == sum(text.count("燈") for text in EXAMPLES.values())
+    assert [hit["rank"] for hit in first["items"] + rest["items"]] == list(range(1, first["total"] + 1))
+
+
+def test_related_works_and_formulas_are_listed(reader):
+    related = reader.get("works/lamp-sutra/related", params={"kind": "literal"}).json()
+    assert [row["work"] for row in related["items"]] == ["lamp-commentary"]
+    formulas = reader.get("works/ferry-verses/formulas", params={"min_count": 2}).json()
+    assert formulas["total"] > 0
+    assert {row["count"] for row in formulas["items"]} == {2}
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "body", "status", "detail"),
+    [
+        ("GET", "works/lamp-sutr", None, 404, "Did you mean lamp-sutra"),
+        ("GET", "jobs/1", None, 404, "no job"),
+        ("GET", "nowhere", None, 404, "Not Found"),
+        ("GET", "works/lamp-sutra/parallels?min_similarity=2", None, 422, "min_similarity"),
+        ("GET", "works/lamp-sutra/parallels?min_lenght=2", None, 422, "min_lenght"),
+        ("GET", "works/lamp-sutra/parallels?cursor=%E4%BD%9B", None, 422, "cursor"),
+        ("GET", "works/lamp-sutra/text?start=9999", None, 422, "no range"),
+        ("POST", "works", {"id": "a/b", "text": "佛"}, 422, "slash"),
+        ("POST", "works", {"id": "a", "text": "lorem"}, 422, "no Chinese or Tibetan"),
+        ("POST", "works", {"id": "a", "text": "佛", "marks": [{"offset": 5, "ref": ""}]}, 422, "marks"),
+        ("POST", "search", {"text": "佛" * 2_000_001}, 413, "limit"),
+    ],
+)
+def test_errors_are_problems_that_name_the_cause(reader, method, path, body, status, detail):
+    answer = reader.request(method, path, json=body)
+    assert (answer.status_code, answer.headers["Content-Type"]) == (status, "application/problem+json")
+    assert detail in answer.json()["detail"]
+
+
+def test_half_of_a_surrogate_pair_is_refused(reader):
+    answer = reader.post(
+        "works", content=rb'{"id": "a", "text": "\u4f5b\ud840"}', headers={"Content-Type": "application/json"}
+    )
+    assert answer.status_code == 422
+
+
+def test_a_body_past_the_limit_is_refused_unread(reader):
+    assert reader.post("works", content=b"{}", headers={"Content-Length": f"{BODY_LIMIT + 1}"}).status_code == 413
+
+
+def test_another_site_cannot_reach_the_library(reader):
+    assert reader.get("works", headers={"Host": "rebound.example"}).status_code in (400, 403)
+    as_a_form = reader.post("works", content='{"id": "a", "text": "佛"}', headers={"Content-Type": "text/plain"})
+    assert as_a_form.status_code == 422
+
+
+def test_the_examples_of_the_openapi_document_work(client, library):
+    paths = client.get("http://localhost/openapi.json").json()["paths"]
+    for path in ("works", "search"):
+        content = paths[f"/v1/{path}"]["post"]["requestBody"]["content"]["application/json"]
+        for example in content["schema"]["examples"]:
+            answer = client.post(path, json=example).raise_for_status().json()
+            assert library.run_jobs() if path == "works" else answer["total"] == 1

@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tendrel.language import letters_only
+from tendrel_index.repeats import find_places
+from tendrel_index.seed_index import SeedIndexService
+from tendrel_index.seeds import LEVEL_TOKENS, key_ranges, seed_end, seed_keys
+from tendrel_index.segments import Segment
+from tests.texts import prose
+
+TEXT = st.text("山川", min_size=1, max_size=60)
+
+
+@pytest.fixture
+def index(tmp_path):
+    return SeedIndexService(tmp_path)
+
+
+def test_stored_ids_and_keys_never_change(tokenize):
+    """Libraries on disk hold these. A change needs a new format version, and a migration."""
+    tokens = tokenize("譬如深谷，千歲無光 སྒྲོན་མེ")
+    assert tokens.ids[-4:].tolist() == [26080, 20809, 2171219309, 3826836744]
+    assert seed_keys(tokens)[0][:3].tolist() == [2976179584804328574, 5263358500870179609, 6373607853575716566]
+
+
+@given(TEXT, st.integers(0, 1))
+def test_keys_agree_up_to_a_level_where_the_wording_does(tokenize, text, level):
+    tokens = tokenize(text * 2)
+    keys, positions = seed_keys(tokens)
+    runs = [(text * 2)[p : max(seed_end(tokens.surprisal, p), p + LEVEL_TOKENS[level])] for p in positions]
+    for run, first, last in zip(runs, *key_ranges(keys, keys, level), strict=True):
+        assert {row for row, other in enumerate(runs) if other == run} <= set(range(first, last))
+        assert level or set(runs[first:last]) == {run}
+
+
+@given(st.lists(TEXT, min_size=1, max_size=3), st.text("山川", min_size=1, max_size=6))
+def test_a_scan_finds_every_occurrence_and_none_across_texts(tokenize, texts, term):
+    segment = Segment.merge([Segment.of(number, tokenize(text)) for number, text in enumerate(texts)])
+    places = find_places(tokenize(term).ids, segment)
+    expected = [(n, p) for n, text in enumerate(texts) for p in range(len(text)) if text.startswith(term, p)]
+    assert list(zip(places.revision.tolist(), places.start.tolist(), strict=True)) == expected
+
+
+@given(TEXT, TEXT, TEXT)
+def test_a_segment_without_a_text_is_as_if_it_never_had_it(tokenize, first, second, third):
+    parts = [Segment.of(number, tokenize(text)) for number, text in enumerate((first, second, third))]
+    rest, expected = Segment.merge(parts).without([1]), Segment.merge(parts[::2])
+    for name, array in vars(expected).items():
+        np.testing.assert_array_equal(getattr(rest, name), array)
+
+
+@given(st.integers(0, 99), st.lists(st.integers(12, 30), min_size=1, max_size=5))
+def test_runs_of_shared_wording_along_a_diagonal_make_one_chain(tokenize, tmp_path_factory, seed, lengths):
+    index = SeedIndexService(tmp_path_factory.mktemp("seeds"))
+    runs = [letters_only(prose(length, f"{seed} {n}")) for n, length in enumerate(lengths)]
+    source, target = "甲".join(runs), "丙" + "乙乙".join(runs)
+    index.add({7: tokenize(target)})
+    chains = index.candidates(tokenize(source), 8, [7])
+    spans = chains.target, chains.source_start, chains.source_end, chains.target_start, chains.target_end
+    assert np.stack(spans, 1).tolist() == [[7, 0, len(source), 1, len(target)]]
+
+
+def test_segments_stay_few_and_answer_as_one(index, tokenize, tmp_path):
+    passage = prose(30, "passage")
+    for revision in range(1, 33):
+        index.add({revision: tokenize(prose(100, revision) + passage)})
+    index.add({5: tokenize(prose(100, 5) + passage)})
+    index.remove([3, 30])
+
+    assert len(list((tmp_path / "parts").iterdir())) <= 6
+    places = index.places(tokenize(passage).ids, list(range(2, 33)))
+    assert sorted(places.revision) == [r for r in range(2, 33) if r not in (3, 30)]

@@ -1,0 +1,83 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tendrel.matches import Candidates, Neighbourhood, Passages
+from tendrel_embedder.model import unit
+from tendrel_index import edge
+from tendrel_index.diagonals import DRIFT, NEAR, supported
+from tendrel_index.vector_index import VectorIndexService
+
+NEAREST = Neighbourhood(limit=4, min_score=0.9, max_occurrences=3, needs_support=False)
+
+
+def passages(seed, count=50):
+    chance, starts = np.random.default_rng(seed), 10 * np.arange(count, dtype=np.int32)
+    vectors = unit(chance.normal(size=(count, 100))).astype(np.float16)
+    return Passages(starts, starts + 10, chance.integers(2**63, size=count, dtype=np.uint64), vectors)
+
+
+@pytest.fixture
+def index(tmp_path):
+    return VectorIndexService(tmp_path)
+
+
+def targets(index, seed, among=range(20)):
+    hits = index.neighbours("c", passages(seed), None, list(among), NEAREST)
+    assert (hits.source_start == hits.target_start).all()
+    return sorted(hits.target.tolist())
+
+
+def test_a_shard_has_a_graph_and_finds_the_nearest(tmp_path):
+    vectors = passages(0, 3000).vectors
+    edge.build_shard(tmp_path / "shard", vectors)
+    with edge._opened(tmp_path / "shard") as shard:
+        assert shard.info().indexed_vectors_count == 3000
+
+    queries = unit(vectors[:1000] + 0.3 * passages(1, 1000).vectors.astype(np.float32))
+    rows, points, scores = edge.nearest(tmp_path / "shard", queries, 1, 0.5)
+    assert np.count_nonzero(rows == points) > 950
+    assert scores == pytest.approx((queries[rows] * vectors[points]).sum(1), abs=0.01)
+
+
+def test_shards_are_merged_and_lose_what_is_removed(index, tmp_path):
+    for revision in range(1, 7):
+        index.add("c", {revision: passages(revision)})
+    index.add("c", {2: passages(2)})
+    assert len(list((tmp_path / "c" / "parts").iterdir())) <= 3
+    assert [targets(index, seed) for seed in (1, 2, 6)] == [[1] * 50, [2] * 50, [6] * 50]
+
+    index.remove([1])
+    index.remove([2, 3, 4])
+    assert [targets(index, seed) for seed in (1, 3, 5, 6)] == [[], [], [5] * 50, [6] * 50]
+    index.remove([5, 6])
+    assert list((tmp_path / "c" / "parts").iterdir()) == []
+
+
+def test_equal_wording_answers_with_each_occurrence_until_it_is_a_formula(index):
+    index.add("c", {1: passages(0), 2: passages(0)} | dict.fromkeys([3, 4, 5, 6], passages(9)))
+    assert targets(index, 0) == [1] * 50 + [2] * 50
+    assert targets(index, 0, among=[2]) == [2] * 50
+    assert targets(index, 9) == []
+
+
+def test_readers_share_a_shard(index):
+    index.add("c", {1: passages(1)})
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(lambda _: targets(index, 1), range(12))) == [[1] * 50] * 12
+
+
+@given(st.lists(st.tuples(st.integers(1, 2), st.integers(0, 300), st.integers(0, 300)), min_size=1))
+def test_a_weak_hit_is_kept_if_another_lines_up_with_it(places):
+    def in_line(one, later):
+        step, target_step = later[1] - one[1], later[2] - one[2]
+        return one[0] == later[0] and 5 <= step <= NEAR and target_step > 0 and abs(target_step - step) <= DRIFT
+
+    target, source, there = np.array(places, np.int32).T
+    weak = np.full(len(places), 0.7, np.float32)
+    kept = supported(Candidates(target, source, source + 5, there, there + 5, weak, weak < 0))
+    expected = [p for p in places if any(in_line(p, q) or in_line(q, p) for q in places)]
+    assert list(zip(kept.target, kept.source_start, kept.target_start, strict=True)) == expected

@@ -1,0 +1,55 @@
+import pytest
+
+from tendrel import texts
+from tendrel.errors import BadInputError, TooLargeError
+from tendrel.formats.plain import find_books, read_book, read_lines, read_terms
+
+TEXT = "如是我聞：\n\n一時 ཆོས\n"
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content):
+        (tmp_path / "book.txt").write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / "book.txt"
+
+    return save
+
+
+@pytest.mark.parametrize("content", [TEXT, "\ufeff" + TEXT, TEXT.replace("\n", "\r\n"), TEXT.replace("\n", "\r")])
+def test_a_file_reads_the_same_however_it_was_saved(saved, content):
+    assert read_book(saved(content)) == TEXT
+    assert read_lines(saved(content)) == ["如是我聞：", "", "一時 ཆོས"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "is empty"),
+        ("\ufeff \n", "is empty"),
+        ("evaṃ mayā śrutam", "no Chinese or Tibetan"),
+        ("如是我聞".encode("big5"), "not UTF-8"),
+        (TEXT.encode("utf-16"), "not UTF-8"),
+        ("PK\x03\x04\x00佛", "binary"),
+    ],
+)
+def test_a_bad_file_is_named_with_the_cause(saved, content, cause):
+    with pytest.raises(BadInputError, match=rf"book\.txt .*{cause}"):
+        read_book(saved(content))
+
+
+def test_the_size_limit_counts_code_points(saved):
+    assert len(read_book(saved("佛" + " " * (texts.SIZE_LIMIT - 2)))) == texts.SIZE_LIMIT - 1
+    with pytest.raises(TooLargeError, match="50,000,000 code points"):
+        read_book(saved("佛" + " " * texts.SIZE_LIMIT))
+
+
+def test_a_folder_gives_its_text_files_but_no_hidden_ones(tmp_path):
+    for name in ("a.txt", "deep/B.TXT", "notes.md", "._a.txt", ".git/c.txt"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    assert [path.name for path in find_books(tmp_path)] == ["a.txt", "B.TXT"]
+
+
+def test_terms_are_the_first_column(saved):
+    assert read_terms(saved("term\tgloss\n 菩薩 \t覺有情\n\n般若\n般若\n")) == ["般若", "菩薩"]
