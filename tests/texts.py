@@ -46,10 +46,10 @@ def quoting_books(count, seed=0):
 
 
 def everything(library, **where):
-    """All parallels of all works, as plain values without their revision numbers."""
-    unnumbered = {"source": {"revision"}, "target": {"revision"}}
+    """All parallels of all works, without revision numbers, or counts of what a filter leaves out."""
+    ignored = {"source": {"revision"}, "target": {"revision"}, "cooccurrences": bool(where)}
     return [
-        parallel.model_dump(exclude=unnumbered)
+        parallel.model_dump(exclude={name: parts for name, parts in ignored.items() if parts})
         for work in library.works()
         for parallel in library.all_parallels(work.id, ParallelFilter(**where))
     ]

@@ -66,6 +66,19 @@ def unshadowed(boxes: Array) -> Array:
 
 
 @kernel
+def echoes(boxes: Array, share: float) -> Array:
+    """Return bool[n]: which of the int32[n, 4] boxes, best first, have `share` of each span in better ones."""
+    is_echo = np.zeros(len(boxes), np.bool_)
+    in_a, in_b = np.zeros(boxes[:, 1].max(), np.uint8), np.zeros(boxes[:, 3].max(), np.uint8)
+    for box in range(len(boxes)):
+        a, b = in_a[boxes[box, 0] : boxes[box, 1]], in_b[boxes[box, 2] : boxes[box, 3]]
+        is_echo[box] = a.sum() >= share * len(a) and b.sum() >= share * len(b)
+        if not is_echo[box]:
+            a[:], b[:] = 1, 1
+    return is_echo
+
+
+@kernel
 def explained(boxes: Array, others: Array) -> Array:
     """Return float64[n]: the share of each box's span of a that `others` pair with its span of b."""
     newest, entries = new_grid(wide(max(boxes[:, 1].max(), others[:, 1].max())))

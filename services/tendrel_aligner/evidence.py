@@ -1,5 +1,7 @@
 """Evidence: by how many bits a path's shared wording is likelier as reuse than as chance."""
 
+import math
+
 import numpy as np
 
 from tendrel.arrays import Array
@@ -10,11 +12,23 @@ from tendrel_aligner.smith_waterman import UNIT, Meanings, Scoring, Side, costs_
 
 HABIT_WEIGHTS = 1 / (1 + 0.25 * np.log2(np.maximum(np.arange(256), 4) / 4))
 """By `Tokens.recurrences`. A commentary takes up a phrase a few times; beyond that it is a habit."""
+TOPIC_REACH = 128
+"""Tokens on each side of a match in which its topic is seen."""
 
 
 def weigh(a: Side, b: Side, meanings: Meanings, costs: Scoring, paths: Paths) -> tuple[Array, Array]:
     """Each path's evidence, and how many words match in it."""
     return _weigh(a, b, meanings, costs, paths.matches, paths.first, paths.last)
+
+
+@kernel
+def _nearby(ids: Array, position: int) -> int:
+    """How many other tokens within `TOPIC_REACH` are the same as this one."""
+    token, count = ids[position], -1
+    around = ids[max(0, position - TOPIC_REACH) : position + TOPIC_REACH]
+    for other in range(len(around)):
+        count += around[other] == token
+    return count
 
 
 @kernel
@@ -24,6 +38,7 @@ def _weigh(
     """Return float64[n] and int32[n] for the n paths `matches[first:last]`.
 
     A match earns its surprisal after the unbroken matches before it, and the rest of a compound nothing.
+    With `meanings`, it earns no more than it is surprising among the tokens around it in both texts.
     """
     evidence, words = np.zeros(len(first)), np.zeros(len(first), np.int32)
     gap_costs = costs_of(costs)
@@ -45,6 +60,9 @@ def _weigh(
             if context <= 0 or not (a.flags[i] | b.flags[j]) & CONTINUES_COMPOUND:
                 known = min(max(context, 0), CONTEXTS - 1)
                 bits = min(a.surprisal[i, known], b.surprisal[j, known]) / STEPS_PER_BIT
+                others = min(_nearby(a.ids, i), _nearby(b.ids, j)) if len(meanings.ids) else 0
+                if others > 1:
+                    bits = min(bits, math.log2(2 * TOPIC_REACH / (others - 1)))
                 bits *= HABIT_WEIGHTS[max(a.recurrences[i], b.recurrences[j])]
                 evidence[path] += share * (costs.match + costs.match_per_bit * bits)
                 words[path] += 1

@@ -6,7 +6,7 @@ from tendrel.arrays import Array
 from tendrel.kernels import kernel
 from tendrel.matches import Candidates
 from tendrel.tokens import ENDS_CLAUSE
-from tendrel_aligner.boxes import explained, unshadowed
+from tendrel_aligner.boxes import echoes, explained, unshadowed
 from tendrel_aligner.evidence import weigh
 from tendrel_aligner.pairs import Pair
 from tendrel_aligner.paths import Paths, points_to_paths
@@ -29,6 +29,7 @@ SHORTEST_PIECE = 48
 LONGEST_PIECE = 120
 CLAUSE_REACH = 8
 MOSTLY_LITERAL = 0.8
+ECHO = 0.8
 
 
 def hits_to_paths(
@@ -59,7 +60,12 @@ def reworded_boxes(pair: Pair, meanings: Meanings, hits: Candidates, literal: Ar
     enough = news >= (REPEAT_BITS if pair.same else REWORDED_BITS)
     sizes = np.diff(pieces.boxes)[:, ::2].mean(axis=1)
     rows = np.flatnonzero(enough & (known < MOSTLY_LITERAL) & (evidence > BITS_PER_TOKEN * sizes))
-    boxes = whole_clauses(pair, pieces[rows[np.argsort(-news[rows], kind="stable")]].boxes)
+    if len(rows):
+        # In a litany every paragraph resembles every other. The longest paths have the true counterparts.
+        whole = np.bincount(pieces.origin, evidence)[pieces.origin]
+        ranked = np.argsort(-whole, kind="stable")
+        rows = ranked[np.isin(ranked, rows) & ~echoes(pieces[ranked].boxes, ECHO)]
+    boxes = whole_clauses(pair, pieces[rows].boxes)
     if pair.same:
         boxes[:, 1] = np.minimum(boxes[:, 1], boxes[:, 2])
         boxes = boxes[boxes[:, 1] - boxes[:, 0] >= MIN_MATCHES]

@@ -11,8 +11,10 @@ from tendrel.matches import Candidates
 NEAR = 96
 """Tokens within which one hit supports another."""
 DRIFT = 32
-CONVINCING_ALONE = 0.8
+CONVINCING_ALONE = 0.85
 """The cosine from which a hit needs no support."""
+MIN_SUPPORT = 1.2
+"""The cosines of two others. Accepting one doubles the aligner's work, for 1% more parallels."""
 
 
 def supported(hits: Candidates) -> Candidates:
@@ -26,7 +28,9 @@ def supported(hits: Candidates) -> Candidates:
         ruled = hits[order]
         support = _support(band[order], ruled.source_start, ruled.source_end, ruled.target_start, ruled.score)
         backing[order] = np.maximum(backing[order], support)
-    return replace(hits, score=hits.score + backing)[(backing > 0) | (hits.score >= CONVINCING_ALONE)]
+    return replace(hits, score=hits.score + backing)[
+        (backing >= MIN_SUPPORT) | (hits.score >= CONVINCING_ALONE)
+    ]
 
 
 @kernel

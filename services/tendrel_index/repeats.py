@@ -65,9 +65,16 @@ def find_formulas(query: Segment, texts: Sequence[tuple[Segment, Array]], min_co
     counts = at_least[np.arange(len(starts)), lengths]
     # What nearly always follows the same token is the tail of another formula.
     heads = np.flatnonzero((lengths >= SHORTEST_FORMULA) & (led_alike < needed))
-    starts, ends = starts[heads] - MARGIN, starts[heads] + lengths[heads] - MARGIN
-    reached = np.maximum.accumulate(np.append(0, ends))[:-1]
-    return Repeats(starts, ends, counts[heads])[ends > reached]
+    return _unabsorbed(Repeats(starts - MARGIN, starts + lengths - MARGIN, counts)[heads])
+
+
+def _unabsorbed(formulas: Repeats) -> Repeats:
+    """Without those that lie inside another which accounts for most of their occurrences."""
+    absorbed = np.zeros(len(formulas), bool)
+    for step in range(1, min(LONGEST_FORMULA, len(formulas))):
+        earlier, later = formulas[:-step], formulas[step:]
+        absorbed[step:] |= (earlier.end >= later.end) & (2 * earlier.count > later.count)
+    return formulas[~absorbed]
 
 
 def _periods(ids: Array, starts: Array) -> Array:

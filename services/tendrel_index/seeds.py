@@ -7,7 +7,7 @@ proves frequent escalates by narrowing its range of the sorted keys, and needs n
 
 import numpy as np
 
-from tendrel.arrays import Array
+from tendrel.arrays import Array, frozen
 from tendrel.kernels import kernel, mix
 from tendrel.tokens import CONTEXTS, STEPS_PER_BIT, Tokens
 
@@ -24,14 +24,38 @@ LEVEL_BITS = (32, 12, 10, 10)
 def seed_keys(tokens: Tokens) -> tuple[Array, Array]:
     """The sorted keys of a text, and their positions. Equal keys are in the order of the text."""
     keys, positions = _keys(tokens.ids, tokens.surprisal)
-    order = np.argsort(keys, kind="stable")
-    return keys[order], positions[order]
+    order = np.argsort(keys)  # two vectorised sorts take a fraction of the time of a stable one
+    keys = keys[order]
+    ranks = np.cumsum(np.diff(keys, prepend=keys[:1]) != 0)
+    return keys, np.sort(ranks << 32 | positions[order]).astype(np.int32)
 
 
 def key_ranges(keys: Array, wanted: Array, level: int) -> tuple[Array, Array]:
-    """For each wanted key, the range of the sorted `keys` that agree with it up to `level`."""
+    """For each of the sorted `wanted` keys, the range of the sorted `keys` that agree up to `level`."""
     ignored = np.uint64((1 << 64 - sum(LEVEL_BITS[: level + 1])) - 1)
-    return np.searchsorted(keys, wanted & ~ignored), np.searchsorted(keys, wanted | ignored, "right")
+    first, last = _ranges(frozen(keys), frozen(wanted), ignored)
+    return first, last
+
+
+@kernel
+def _ranges(keys: Array, wanted: Array, ignored: np.uint64) -> Array:
+    """Return int32[2, n], the firsts and lasts. Each search gallops on from where the one before ended."""
+    ranges, place = np.empty((2, len(wanted)), np.int32), 0
+    for row in range(len(wanted)):
+        low, high = wanted[row] & ~ignored, wanted[row] | ignored
+        if row and wanted[row - 1] >= low:
+            ranges[0, row], ranges[1, row] = ranges[0, row - 1], ranges[1, row - 1]
+            continue
+        for end in range(2):
+            step, growing = 1, True
+            while step:
+                probe = place + step - 1
+                passed = probe < len(keys) and (keys[probe] <= high if end else keys[probe] < low)
+                place += step * passed
+                growing &= passed
+                step = 2 * step if growing else step // 2
+            ranges[end, row] = place
+    return ranges
 
 
 @kernel

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
-from tendrel_aligner.boxes import explained, unshadowed
+from tendrel_aligner.boxes import echoes, explained, unshadowed
 from tendrel_aligner.paths import Paths
 from tendrel_aligner.sections import MIN_DENSITY, paths_to_sections
 from tendrel_aligner.similarity import similarities
@@ -23,10 +23,24 @@ def test_a_box_is_shadowed_by_a_better_one_that_holds_its_middle(boxes):
     assert unshadowed(np.array(boxes, np.int32)).tolist() == kept
 
 
+@given(BOXES)
+def test_a_box_is_an_echo_if_better_ones_cover_both_its_spans(boxes):
+    covered, expected = (set(), set()), []
+    for box in boxes:
+        spans = set(range(*box[:2])), set(range(*box[2:]))
+        expected.append(
+            all(2 * len(span & seen) >= len(span) for span, seen in zip(spans, covered, strict=True))
+        )
+        covered = covered if expected[-1] else (covered[0] | spans[0], covered[1] | spans[1])
+    assert echoes(np.array(boxes, np.int32), 0.5).tolist() == expected
+
+
 @given(BOXES, BOXES)
 def test_a_box_is_explained_where_others_pair_the_same_places(boxes, others):
     expected = [
-        np.mean([any(o[0] <= i < o[1] and o[2] < b[3] and b[2] < o[3] for o in others) for i in range(*b[:2])])
+        np.mean(
+            [any(o[0] <= i < o[1] and o[2] < b[3] and b[2] < o[3] for o in others) for i in range(*b[:2])]
+        )
         for b in boxes
     ]
     assert explained(np.array(boxes, np.int32), np.array(others, np.int32)) == pytest.approx(expected)

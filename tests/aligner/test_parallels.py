@@ -45,11 +45,12 @@ def test_a_repeat_inside_one_work_shows_from_both_ends(library):
     assert first.source.start < first.target.start
 
 
-def test_a_recited_phrase_never_overlaps_itself_and_stays_linear(library):
-    library.ingest([Book(id="recital", text="南無阿彌陀佛。" * 20_000)])
-    page = library.parallels("recital", limit=1000)
-    assert 0 < page.total < 5000
-    assert all(p.source.end <= p.target.start or p.target.end <= p.source.start for p in page.items)
+def test_a_paragraph_recited_many_times_is_linked_in_a_chain(library):
+    library.ingest([Book(id="recital", text="".join(prose(150, 0) + prose(5, n) for n in range(1, 301)))])
+    found = list(library.all_parallels("recital"))
+    assert library.parallels("recital", ParallelFilter(start=found[-1].source.start)).total < 20
+    assert 0 < len(found) < 300 * 20
+    assert all(p.source.end <= p.target.start or p.target.end <= p.source.start for p in found)
 
 
 def test_a_weak_lemma_counts_between_strong_ones(library):

@@ -28,7 +28,9 @@ def test_candrakirti_is_found_quoting_the_root_verses(library, canon):
     ingest(library, canon("D3824", "D3860"))
     [relative] = library.related("D3824")
     assert (relative.work, relative.share > 0.8) == ("D3860", True)
-    [hit] = library.search(Query(text="བདག་ལས་མ་ཡིན་གཞན་ལས་མིན། །གཉིས་ལས་མ་ཡིན་རྒྱུ་མེད་མིན", exact=True, include=["D3824"]))
+    [hit] = library.search(
+        Query(text="བདག་ལས་མ་ཡིན་གཞན་ལས་མིན། །གཉིས་ལས་མ་ཡིན་རྒྱུ་མེད་མིན", exact=True, include=["D3824"])
+    )
     first_verse = library.all_parallels("D3824", ParallelFilter(start=hit.target.start, end=hit.target.end))
     assert any("གཉིས་ལས་མ་ཡིན་རྒྱུ་མེད་མིན" in parallel.target.text for parallel in first_verse)
 
@@ -46,7 +48,9 @@ def test_a_passage_of_3000_characters_is_one_parallel(library, canon):
 def test_fifty_copies_of_a_sutra_all_find_each_other(library, canon, at_once):
     chance, sutra = random.Random(0), canon("T0251")["T0251"]
     books = [
-        literal_book(f"copy-{n}", "".join(chance.choice(sutra) if chance.random() < 0.02 else c for c in sutra))
+        literal_book(
+            f"copy-{n}", "".join(chance.choice(sutra) if chance.random() < 0.02 else c for c in sutra)
+        )
         for n in range(50)
     ]
     for batch in [books] if at_once else [[book] for book in books]:
@@ -61,7 +65,7 @@ def test_thus_have_i_heard_does_not_drown_the_results(library, canon):
     ingest(library, canon("T0099"))
     assert len(library.search(Query(text="如是我聞"))) > 1000
     opening = "如是我聞一時佛住舍衛國祇樹給孤獨園"
-    [formula] = [f for f in library.formulas("T0099") if opening in letters_only(f.source.text)][:1]
+    [formula] = [f for f in library.formulas("T0099") if letters_only(f.source.text).startswith(opening)]
     assert formula.count > 500
     found = [letters_only(parallel.source.text) for parallel in library.all_parallels("T0099")]
     assert sum("如是我聞" in text and len(text) < 30 for text in found) < 0.02 * len(found)
@@ -78,7 +82,9 @@ def test_passages_corrupted_as_by_ocr_are_found(library, canon, donor, host):
 def test_two_translations_of_the_vimalakirti_are_aligned(library, canon, tmp_path):
     library.ingest(Book(id=work, text=text) for work, text in canon("T0474", "T0475").items())
     assert "T0475" in partners(library, "T0474")
-    [row] = rows("evaluate", "reworded", reference.GOLD / "translation_pairs.tsv", "--data", tmp_path / "library")
+    [row] = rows(
+        "evaluate", "reworded", reference.GOLD / "translation_pairs.tsv", "--data", tmp_path / "library"
+    )
     assert (row["recall"] >= 0.45, row["decoy_rate"] <= 0.02) == (True, True)
 
 
@@ -87,6 +93,9 @@ def test_the_papers_tables_are_reproduced():
     f1 = {(r["method"], r["threshold"]): r["f1"] for r in rows("evaluate", "phrases", cwd=reference.ROOT)}
     assert f1["SWEM hierarchical", "test set"] == pytest.approx(0.889, abs=0.03)
     assert f1["Tendrel semantic alignment", "cross-validated"] >= 0.91
-    table = {(r["pooling"], r["window"]): r["precision"] for r in rows("evaluate", "translations", cwd=reference.ROOT)}
+    table = {
+        (r["pooling"], r["window"]): r["precision"]
+        for r in rows("evaluate", "translations", cwd=reference.ROOT)
+    }
     assert table["average", 6] == pytest.approx(0.308, abs=0.03)
     assert table["average", 10] == pytest.approx(0.445, abs=0.03)

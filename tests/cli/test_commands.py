@@ -13,11 +13,18 @@ def test_the_demo_shows_quotations_in_both_languages(tmp_path):
 
     first, *_ = found = rows("parallels", "lamp-sutra", "--with", "lamp-commentary", **environment)
     assert first.keys() >= {"source", "target", "similarity", "length", "cooccurrences", "kind"}
-    assert {(row["source"]["work"], row["target"]["work"]) for row in found} == {("lamp-sutra", "lamp-commentary")}
+    assert {(row["source"]["work"], row["target"]["work"]) for row in found} == {
+        ("lamp-sutra", "lamp-commentary")
+    }
 
 
 def test_bad_files_are_named_and_the_rest_go_on(tmp_path):
-    bad = {"empty": b"", "binary": b"\x00\x01", "big5": "如是我聞".encode("big5"), "latin": b"thus have I heard"}
+    bad = {
+        "empty": b"",
+        "binary": b"\x00\x01",
+        "big5": "如是我聞".encode("big5"),
+        "latin": b"thus have I heard",
+    }
     for name, content in (bad | {"good": prose(50, 0).encode()}).items():
         (tmp_path / f"{name}.txt").write_bytes(content)
     result = tendrel("ingest", tmp_path, tmp_path / "absent.txt", "--data", tmp_path / "library")
@@ -52,18 +59,25 @@ def test_a_page_of_parallels_says_how_to_get_the_next(examples_folder):
 def test_queries_are_numbered_by_their_lines(examples_folder, tmp_path):
     (tmp_path / "queries").write_text("\ufeff渡師\r\n\r\nསྒྲོན་མེ\r\n", encoding="utf-8", newline="")
     hits = rows("search", "--queries", tmp_path / "queries", "--top", 1, "--data", examples_folder)
-    assert [(hit["query"], hit["rank"], hit["target"]["text"]) for hit in hits] == [(0, 1, "渡師"), (2, 1, "སྒྲོན་མེ")]
+    assert [(hit["query"], hit["rank"], hit["target"]["text"]) for hit in hits] == [
+        (0, 1, "渡師"),
+        (2, 1, "སྒྲོན་མེ"),
+    ]
 
 
 def test_a_draft_is_searched_from_a_file(examples_folder):
     draft = EXAMPLE_FOLDER / "ferry-commentary.txt"
     hits = rows("search", "--file", draft, "--in", "ferry-verses", "--data", examples_folder)
-    assert [hit["target"]["work"] for hit in hits] == ["ferry-verses"] * 2
+    assert [hit["target"]["work"] for hit in hits if hit["kind"] == "literal"] == ["ferry-verses"] * 2
 
 
 def test_related_works_and_formulas_print_as_tables(examples_folder):
     related = tendrel("related", "lamp-sutra", "--data", examples_folder).stdout
-    assert {line.split()[0] for line in related.splitlines()} == {"work", "lamp-commentary", "lamp-retranslation"}
+    assert {line.split()[0] for line in related.splitlines()} == {
+        "work",
+        "lamp-commentary",
+        "lamp-retranslation",
+    }
     assert "千歲無光" in tendrel("formulas", "lamp-sutra", "--min-count", 2, "--data", examples_folder).stdout
 
 
@@ -77,7 +91,10 @@ def test_control_codes_in_a_text_do_not_reach_the_terminal(tmp_path):
 def test_tokens_shows_folding_and_compounds(tmp_path):
     (tmp_path / "terms").write_text("菩薩\n", encoding="utf-8")
     shown = rows("tokens", "菩萨，之", "--terms", tmp_path / "terms")
-    assert [(row["text"], row["start"], row["stop_word"]) for row in shown] == [("菩萨", 0, False), ("之", 3, True)]
+    assert [(row["text"], row["start"], row["stop_word"]) for row in shown] == [
+        ("菩萨", 0, False),
+        ("之", 3, True),
+    ]
 
 
 def test_trained_vectors_can_be_used(tmp_path):

@@ -64,7 +64,9 @@ def test_commands_work_beside_the_gateway_and_its_worker_ends_with_it(tmp_path):
         related = client.get("/v1/works/sutra/related").json()["items"]
         assert [row["work"] for row in related] == ["lamp-retranslation"]
         line = "譬如深谷，千歲無光，有人持燈，暫入其中"
-        assert client.post("/v1/search", json={"text": line}).json()["items"] == rows("search", line, "--data", tmp_path)
+        assert client.post("/v1/search", json={"text": line}).json()["items"] == rows(
+            "search", line, "--data", tmp_path
+        )
 
         children = psutil.Process(server.pid).children(recursive=True)
         assert children

@@ -88,12 +88,17 @@ def test_half_of_a_surrogate_pair_is_refused(reader):
 
 
 def test_a_body_past_the_limit_is_refused_unread(reader):
-    assert reader.post("works", content=b"{}", headers={"Content-Length": f"{BODY_LIMIT + 1}"}).status_code == 413
+    assert (
+        reader.post("works", content=b"{}", headers={"Content-Length": f"{BODY_LIMIT + 1}"}).status_code
+        == 413
+    )
 
 
 def test_another_site_cannot_reach_the_library(reader):
     assert reader.get("works", headers={"Host": "rebound.example"}).status_code in (400, 403)
-    as_a_form = reader.post("works", content='{"id": "a", "text": "佛"}', headers={"Content-Type": "text/plain"})
+    as_a_form = reader.post(
+        "works", content='{"id": "a", "text": "佛"}', headers={"Content-Type": "text/plain"}
+    )
     assert as_a_form.status_code == 422
 
 

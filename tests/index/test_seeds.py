@@ -22,7 +22,11 @@ def test_stored_ids_and_keys_never_change(tokenize):
     """Libraries on disk hold these. A change needs a new format version, and a migration."""
     tokens = tokenize("譬如深谷，千歲無光 སྒྲོན་མེ")
     assert tokens.ids[-4:].tolist() == [26080, 20809, 2171219309, 3826836744]
-    assert seed_keys(tokens)[0][:3].tolist() == [2976179584804328574, 5263358500870179609, 6373607853575716566]
+    assert seed_keys(tokens)[0][:3].tolist() == [
+        2976179584804328574,
+        5263358500870179609,
+        6373607853575716566,
+    ]
 
 
 @given(TEXT, st.integers(0, 1))
@@ -33,6 +37,16 @@ def test_keys_agree_up_to_a_level_where_the_wording_does(tokenize, text, level):
     for run, first, last in zip(runs, *key_ranges(keys, keys, level), strict=True):
         assert {row for row, other in enumerate(runs) if other == run} <= set(range(first, last))
         assert level or set(runs[first:last]) == {run}
+
+
+@given(
+    *[st.lists(st.integers(0, 40)).map(lambda keys: np.array(sorted(keys), np.uint64) << np.uint64(30))] * 2
+)
+def test_key_ranges_are_those_of_a_binary_search(keys, wanted):
+    first, last = key_ranges(keys, wanted, 0)
+    seeds, sought = keys >> np.uint64(32), wanted >> np.uint64(32)
+    assert first.tolist() == np.searchsorted(seeds, sought).tolist()
+    assert last.tolist() == np.searchsorted(seeds, sought, "right").tolist()
 
 
 @given(st.lists(TEXT, min_size=1, max_size=3), st.text("山川", min_size=1, max_size=6))

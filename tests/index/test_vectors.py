@@ -71,13 +71,17 @@ def test_readers_share_a_shard(index):
 
 
 @given(st.lists(st.tuples(st.integers(1, 2), st.integers(0, 300), st.integers(0, 300)), min_size=1))
-def test_a_weak_hit_is_kept_if_another_lines_up_with_it(places):
+def test_a_weak_hit_is_kept_if_two_others_line_up_with_it(places):
     def in_line(one, later):
         step, target_step = later[1] - one[1], later[2] - one[2]
-        return one[0] == later[0] and 5 <= step <= NEAR and target_step > 0 and abs(target_step - step) <= DRIFT
+        return (
+            one[0] == later[0] and 5 <= step <= NEAR and target_step > 0 and abs(target_step - step) <= DRIFT
+        )
 
     target, source, there = np.array(places, np.int32).T
     weak = np.full(len(places), 0.7, np.float32)
     kept = supported(Candidates(target, source, source + 5, there, there + 5, weak, weak < 0))
-    expected = [p for p in places if any(in_line(p, q) or in_line(q, p) for q in places)]
-    assert list(zip(kept.target, kept.source_start, kept.target_start, strict=True)) == expected
+    support = {p: sum(in_line(p, q) or in_line(q, p) for q in places) for p in places}
+    kept = set(zip(kept.target, kept.source_start, kept.target_start, strict=True))
+    # Of three supporters, two always share one of the two rulings with the hit.
+    assert {p for p in places if support[p] >= 3} <= kept <= {p for p in places if support[p] >= 2}

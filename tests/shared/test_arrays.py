@@ -15,7 +15,9 @@ def test_the_ranges_of_the_runs_are_the_true_places(mask):
 @given(st.lists(st.lists(st.integers(1, 3), min_size=1, max_size=4), min_size=1))
 def test_spans_hash_alike_only_if_they_are_alike(spans):
     ends = np.cumsum([len(span) for span in spans])
-    examples, labels = distinct(hash_spans(np.concatenate(spans).astype(np.uint32), np.append(0, ends[:-1]), ends))
+    examples, labels = distinct(
+        hash_spans(np.concatenate(spans).astype(np.uint32), np.append(0, ends[:-1]), ends)
+    )
     assert [spans[examples[label]] for label in labels] == spans
     assert len(examples) == len(set(map(tuple, spans)))
 

@@ -46,7 +46,12 @@ def test_a_parallel_of_whole_books_finds_the_decoy_too():
 def test_a_reworded_pair_must_lie_in_step_in_its_parallel():
     rows = [
         Translation(work_a="a", work_b="b", phrase_a=a, phrase_b=b)
-        for a, b in [(LINES[2], LINES[3]), (LINES[2], LINES[9]), (LINES[2][:6], LINES[2]), ("無" * 9, LINES[2])]
+        for a, b in [
+            (LINES[2], LINES[3]),
+            (LINES[2], LINES[9]),
+            (LINES[2][:6], LINES[2]),
+            ("無" * 9, LINES[2]),
+        ]
     ]
     recall = reworded_recall(rows, {"a": TEXT, "b": TEXT}, given_boxes((*lines(1, 12),) * 2))
     assert (recall.found, recall.gold) == (1, 2)
@@ -59,7 +64,7 @@ def test_cross_validation_does_not_let_a_pair_choose_its_own_threshold():
 
 
 def test_gold_may_have_a_title_blank_rows_and_other_columns(tmp_path):
-    content = "\ufeffMy links\r\n\r\nLine_A\twork_a\tnote\twork_b\tline_b\r\n3\tT1 \t\"\tT2\t4\r\n\t\t\r\n"
+    content = '\ufeffMy links\r\n\r\nLine_A\twork_a\tnote\twork_b\tline_b\r\n3\tT1 \t"\tT2\t4\r\n\t\t\r\n'
     (tmp_path / "gold").write_text(content, encoding="utf-8", newline="")
     assert read_gold(tmp_path / "gold", Link) == [Link(work_a="T1", line_a=3, work_b="T2", line_b=4)]
 

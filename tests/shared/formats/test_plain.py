@@ -16,7 +16,9 @@ def saved(tmp_path):
     return save
 
 
-@pytest.mark.parametrize("content", [TEXT, "\ufeff" + TEXT, TEXT.replace("\n", "\r\n"), TEXT.replace("\n", "\r")])
+@pytest.mark.parametrize(
+    "content", [TEXT, "\ufeff" + TEXT, TEXT.replace("\n", "\r\n"), TEXT.replace("\n", "\r")]
+)
 def test_a_file_reads_the_same_however_it_was_saved(saved, content):
     assert read_book(saved(content)) == TEXT
     assert read_lines(saved(content)) == ["如是我聞：", "", "一時 ཆོས"]
