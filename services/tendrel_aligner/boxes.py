@@ -67,7 +67,7 @@ def unshadowed(boxes: Array) -> Array:
 
 @kernel
 def echoes(boxes: Array, share: float) -> Array:
-    """Return bool[n]: which of the int32[n, 4] boxes, best first, have `share` of each span in better ones."""
+    """Return bool[n]: which int32[n, 4] boxes, best first, have `share` of each span in better ones."""
     is_echo = np.zeros(len(boxes), np.bool_)
     in_a, in_b = np.zeros(boxes[:, 1].max(), np.uint8), np.zeros(boxes[:, 3].max(), np.uint8)
     for box in range(len(boxes)):

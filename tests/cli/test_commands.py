@@ -107,7 +107,8 @@ def test_trained_vectors_can_be_used(tmp_path):
 
 
 def test_own_gold_is_scored(examples_folder, tmp_path):
-    gold = "work_a\tline_a\twork_b\tline_b\nlamp-sutra\t5\tlamp-commentary\t3\nlamp-sutra\t2\tlamp-commentary\t3\n"
+    gold = "work_a\tline_a\twork_b\tline_b\n"
+    gold += "lamp-sutra\t5\tlamp-commentary\t3\nlamp-sutra\t2\tlamp-commentary\t3\n"
     (tmp_path / "gold").write_text(gold)
     [row] = rows("evaluate", "links", tmp_path / "gold", "--data", examples_folder)
     assert (row["found"], row["gold"], row["recall"]) == (1, 2, 0.5)
