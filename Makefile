@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+STUBS ?= shared
 DEMO := --data build/demo
 
-.PHONY: help install dev demo test lint format bench lock models clean
+.PHONY: help install dev demo test lint format bench lock protos models up down chaos clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "%-9s %s\n", $$1, $$2}' Makefile
@@ -34,9 +35,22 @@ format: dev ## Format the code
 bench: dev ## Measure speed and accuracy on the reference data; PARTS="speed planted" runs some
 	$(BIN)/python -m benchmarks $(PARTS)
 
-lock: dev ## Rewrite constraints.txt after a change of dependencies
+lock: dev ## Rewrite constraints.txt and deploy/requirements after a change of dependencies
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
 		pyproject.toml --output-file constraints.txt
+	$(BIN)/python scripts/lock_images.py
+
+protos: dev ## Regenerate the gRPC stubs from protos/
+	$(BIN)/python -m grpc_tools.protoc -Iprotos --python_out=$(STUBS) protos/tendrel/v1/*.proto
+
+up: dev ## Start the whole suite as local processes, with Redis and PostgreSQL
+	$(BIN)/python -m deploy.local up
+
+down: dev ## Stop it, and keep its library in build/suite
+	$(BIN)/python -m deploy.local down
+
+chaos: dev ## Ingest 200 real books into a suite while its processes are killed
+	$(BIN)/python -m benchmarks.chaos
 
 models: dev ## Train the bundled models' successors into build/models; see docs/models.md
 	$(BIN)/python -m benchmarks.reference

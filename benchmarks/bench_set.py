@@ -4,7 +4,7 @@ from pathlib import Path
 
 from benchmarks import reference
 from benchmarks.measuring import report, rows, scratch, timed
-from tendrel_cli.embedded import open_library
+from tendrel_cli.wiring import open_library
 
 
 def speed() -> None:

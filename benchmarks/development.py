@@ -12,7 +12,7 @@ from tendrel.evaluation.gold import Translation
 from tendrel.evaluation.recall import reworded_recall
 from tendrel.evaluation.stored import stored_results
 from tendrel.requests import Book
-from tendrel_cli.embedded import open_library
+from tendrel_cli.wiring import open_library
 
 RIVALS = [
     ("T0157", "T0158"),

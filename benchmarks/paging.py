@@ -11,11 +11,12 @@ from benchmarks.measuring import report, scratch
 from tendrel.context import Context
 from tendrel.library import Library
 from tendrel.matches import Alignments
-from tendrel.options import Pass, Sort
+from tendrel.options import ChangeKind, Kind, Pass, Sort
 from tendrel.requests import Book
-from tendrel.store import catalogue, ledger
+from tendrel.settings import Settings
+from tendrel.store import catalogue, changes, ledger
 from tendrel.store.blocks import write_block
-from tendrel_cli.embedded import open_context
+from tendrel_cli.wiring import open_context
 from tendrel_gateway.app import create_app
 
 WORK = "T1830"
@@ -29,7 +30,7 @@ FILTERS = [
 
 def paging() -> None:
     """A filtered, sorted page of 100 with its total, through the gateway."""
-    with scratch() as folder, Library(context := open_context(folder)) as library:
+    with scratch() as folder, Library(context := open_context(Settings.of(folder))) as library:
         texts = reference.texts(reference.bench_set())
         books = [
             Book(
@@ -76,10 +77,6 @@ def _give_parallels(context: Context) -> None:
         spans = [column.astype(np.int32) for start in starts for column in (start, start + length)]
         similarity = chance.uniform(0.5, 1, PARALLELS).astype(np.float32)
         found = Alignments(others[partner], *spans, similarity, length.astype(np.int32))
-        ledger.complete(
-            connection, source, Pass.SEMANTIC, write_block(context.files, source, found), others.tolist()
-        )
-        method = catalogue.read_method(connection)
-        catalogue.write_method(
-            connection, method.model_copy(update={"models": context.services.embedder.models()})
-        )
+        block = write_block(context.files, source, Kind.SEMANTIC, found)
+        ledger.complete(connection, source, Pass.SEMANTIC, [block], "random")
+        changes.announce(connection, ChangeKind.UPDATED, [source], "public")

@@ -9,7 +9,7 @@ from benchmarks.measuring import report, scratch
 from tendrel.language import has_letters, letters_only
 from tendrel.library import Library
 from tendrel.requests import Book, ParallelFilter
-from tendrel_cli.embedded import open_library
+from tendrel_cli.wiring import open_library
 from tendrel_tokenizer.splitting import split
 
 TOKENS = 30

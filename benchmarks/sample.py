@@ -8,8 +8,8 @@ import sys
 
 from tendrel.options import Kind
 from tendrel.requests import ParallelFilter
-from tendrel_cli.embedded import open_library
 from tendrel_cli.output import plain
+from tendrel_cli.wiring import open_library
 
 SIZE = 50
 

@@ -1,12 +1,24 @@
 import os
+import socket
+import uuid
+from dataclasses import replace
 
+import psycopg
 import pytest
 from hypothesis import settings
+from pydantic import SecretStr
 
+from deploy.local import SERVICES, Suite
+from tendrel import contracts
+from tendrel.library import Library
 from tendrel.requests import Book
-from tendrel_cli.embedded import open_library
+from tendrel.rpc.server import Server
+from tendrel.settings import Settings
+from tendrel_cli.services import LocalServices
+from tendrel_cli.wiring import open_context, open_library
 from tendrel_embedder.service import EmbedderService
 from tendrel_tokenizer.service import TokenizerService
+from tests.processes import needs, open_folder
 from tests.texts import EXAMPLES
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
@@ -34,6 +46,68 @@ def tokenize():
 @pytest.fixture(scope="session")
 def embedder():
     return EmbedderService()
+
+
+@pytest.fixture
+def closed_port():
+    """A port of this test's own, on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]
+
+
+@pytest.fixture(scope="session")
+def new_database():
+    """A function that makes an empty database on a real PostgreSQL server, and returns its URL."""
+    needs("initdb", "postgres")
+    with open_folder() as folder:
+        suite = Suite(folder)
+        url = suite.environment["TENDREL_DATABASE_URL"]
+
+        def create():
+            with psycopg.connect(url, autocommit=True) as connection:
+                connection.execute(f"CREATE DATABASE {(name := f'test_{uuid.uuid4().hex}')}")
+            return f"{url.rpartition('/')[0]}/{name}"
+
+        try:
+            suite.start("postgres")
+            yield create
+        finally:
+            suite.down()
+
+
+@pytest.fixture(params=["embedded", "suite"])
+def wiring(request, tmp_path):
+    """Settings for each wiring: SQLite with objects, and PostgreSQL with gRPC. The test runs the jobs."""
+    chosen = Settings.of(tmp_path / "library")
+    if request.param == "embedded":
+        yield chosen
+        return
+    chosen.database_url = SecretStr(request.getfixturevalue("new_database")())
+    local = LocalServices(chosen.model_copy())
+    offered = {
+        contracts.Tokenizer: local.tokenizer,
+        contracts.Embedder: local.embedder,
+        contracts.SeedIndex: local.seeds,
+        contracts.VectorIndex: local.vectors,
+        contracts.Aligner: local.aligner,
+    }
+    server = Server(offered, "127.0.0.1:0")
+    yield chosen.model_copy(update={f"{name}_address": f"127.0.0.1:{server.port}" for name in SERVICES})
+    server.stop(0)
+
+
+@pytest.fixture
+def context(wiring):
+    opened = replace(open_context(wiring), has_workers=False)
+    yield opened
+    opened.database.close()
+
+
+@pytest.fixture
+def wired(context):
+    """A library in each wiring."""
+    return Library(context)
 
 
 @pytest.fixture

@@ -5,6 +5,12 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pytest
+
+from deploy.servers import MissingProgramError, program
 
 COMMAND = [sys.executable, "-m", "tendrel_cli"]
 PATIENCE = 240
@@ -45,3 +51,18 @@ def eventually(condition, seconds=PATIENCE):
         assert time.monotonic() < deadline, f"still not so after {seconds} s"
         time.sleep(0.02)
     return value
+
+
+def needs(*programs):
+    try:
+        return list(map(program, programs))
+    except MissingProgramError as error:
+        pytest.skip(str(error))
+
+
+@contextmanager
+def open_folder():
+    """One that PostgreSQL's user can enter, as it cannot enter pytest's."""
+    with TemporaryDirectory(prefix="tendrel-") as folder:
+        Path(folder).chmod(0o711)
+        yield Path(folder)

@@ -5,19 +5,28 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from tendrel.errors import BadInputError
 from tendrel_cli.output import Format
 
 if TYPE_CHECKING:
+    from tendrel.client import RemoteLibrary
     from tendrel.library import Library
 
 Data = Annotated[
     Path | None,
     typer.Option("--data", help="The library's folder.", show_default="TENDREL_DATA, or ./tendrel-data"),
 ]
+Url = Annotated[
+    str | None,
+    typer.Option(
+        "--url", help="A gateway to ask instead, with the key in TENDREL_KEY.", show_default="TENDREL_URL"
+    ),
+]
 Form = Annotated[Format, typer.Option("--format", help="Text to read, or one JSON object a line.")]
 Paths = Annotated[
     list[Path], typer.Argument(help="UTF-8 text files, or folders of .txt files.", readable=False)
 ]
+Wait = Annotated[bool, typer.Option(help="Or leave the jobs to a suite's workers, or to `tendrel serve`.")]
 WorkName = Annotated[str, typer.Argument(metavar="WORK", help="A work's id.")]
 
 Without = Annotated[list[str] | None, typer.Option("--without", metavar="WORK", help="Leave this work out.")]
@@ -27,10 +36,26 @@ WithoutCategory = Annotated[
 ]
 
 
-def library(data: Path | None, *, create: bool = False) -> "Library":
-    from tendrel_cli.embedded import open_library
+def library(data: Path | None, url: str | None, *, create: bool = False) -> "Library | RemoteLibrary":
+    from tendrel.settings import Settings
 
-    return open_library(data, create=create)
+    if data and url:
+        raise BadInputError("--data and --url name two libraries. Give one.")
+    settings = Settings()
+    if url := url or (None if data else settings.url):
+        from tendrel.client import RemoteLibrary
+
+        return RemoteLibrary(url, settings.key.get_secret_value() if settings.key else None)
+    return own_library(data, create=create)
+
+
+def own_library(data: Path | None, *, create: bool = False) -> "Library":
+    """For work that needs the store and the folder themselves."""
+    from tendrel.library import Library
+    from tendrel.settings import Settings
+    from tendrel_cli.wiring import open_context
+
+    return Library(open_context(Settings.of(data), create=create, bulk=True))
 
 
 def given(**options: object) -> dict[str, Any]:

@@ -1,12 +1,15 @@
 """`tendrel evaluate`: scores against the published gold, or a user's own in the same columns."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tendrel_cli.common import Data, Form, library
+from tendrel_cli.common import Data, Form, Url, library
 from tendrel_cli.output import Format, emit_rows
 
 if TYPE_CHECKING:
@@ -21,26 +24,26 @@ Gold = Annotated[
 
 
 @app.command()
-def links(gold: Gold = None, data: Data = None, form: Form = Format.TEXT) -> None:
+def links(gold: Gold = None, data: Data = None, url: Url = None, form: Form = Format.TEXT) -> None:
     """The library's link recall. Columns: work_a, line_a, work_b, line_b."""
     from tendrel.evaluation.gold import Link, read_gold
     from tendrel.evaluation.recall import link_recall
     from tendrel.evaluation.stored import stored_results
 
     rows = read_gold(gold or _published("cbeta_cf_links"), Link)
-    with library(data) as books:
+    with library(data, url) as books:
         _report_recall(link_recall(rows, *stored_results(books, rows)), form)
 
 
 @app.command()
-def reworded(gold: Gold = None, data: Data = None, form: Form = Format.TEXT) -> None:
+def reworded(gold: Gold = None, data: Data = None, url: Url = None, form: Form = Format.TEXT) -> None:
     """The library's reworded recall. Columns: work_a, work_b, phrase_a, phrase_b."""
     from tendrel.evaluation.gold import Translation, read_gold
     from tendrel.evaluation.recall import reworded_recall
     from tendrel.evaluation.stored import stored_results
 
     rows = read_gold(gold or _published("translation_pairs"), Translation)
-    with library(data) as books:
+    with library(data, url) as books:
         _report_recall(reworded_recall(rows, *stored_results(books, rows)), form)
 
 
@@ -51,7 +54,8 @@ def phrases(gold: Gold = None, form: Form = Format.TEXT) -> None:
     from tendrel.evaluation.phrases import score_phrases
 
     rows = read_gold(gold or _published("phrase_pairs"), PhrasePair)
-    emit_rows([asdict(scores) for scores in score_phrases(rows, _services())], form)
+    with _services() as services:
+        emit_rows([asdict(scores) for scores in score_phrases(rows, services)], form)
 
 
 @app.command()
@@ -61,7 +65,8 @@ def translations(gold: Gold = None, form: Form = Format.TEXT) -> None:
     from tendrel.evaluation.translations import score_translations
 
     rows = read_gold(gold or _published("translation_pairs"), Translation)
-    emit_rows([asdict(score) for score in score_translations(rows, _services())], form)
+    with _services() as services:
+        emit_rows([asdict(score) for score in score_translations(rows, services)], form)
 
 
 def _published(name: str) -> Path:
@@ -70,11 +75,14 @@ def _published(name: str) -> Path:
     return Settings().reference_data / "chinese" / "gold" / f"{name}.tsv"
 
 
-def _services() -> "Services":
+@contextmanager
+def _services() -> Iterator["Services"]:
+    """Of no library, and so with a folder that is thrown away."""
     from tendrel.settings import Settings
-    from tendrel_cli.embedded import EmbeddedServices
+    from tendrel_cli.services import LocalServices
 
-    return EmbeddedServices(Settings())
+    with TemporaryDirectory() as folder:
+        yield LocalServices(Settings.of(folder))
 
 
 def _report_recall(recall: "Recall", form: Format) -> None:

@@ -6,27 +6,36 @@ import sys
 import typer
 
 from tendrel.errors import TendrelError
-from tendrel_cli import evaluate, queries, serve, tokens, train, works
-from tendrel_cli.common import Data
+from tendrel_cli import evaluate, jobs, keys, processes, queries, serve, tokens, train, upkeep, works
+from tendrel_cli.common import Data, Url
 from tendrel_cli.output import complain, explain
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for commands in (works, queries, tokens, serve):
+for commands in (works, queries, tokens, jobs, upkeep, serve, processes):
     app.add_typer(commands.app)
-app.add_typer(train.app, name="train")
-app.add_typer(evaluate.app, name="evaluate")
+for name, commands in {"keys": keys, "train": train, "evaluate": evaluate}.items():
+    app.add_typer(commands.app, name=name)
+
+SUITE_PACKAGES = {"celery", "grpc", "kombu", "psycopg", "qdrant_client", "redis"}
 
 
 @app.callback()
-def main(data: Data = None) -> None:
+def main(data: Data = None, url: Url = None) -> None:
     """Find the passages that Chinese and Tibetan Buddhist texts share."""
     if data:
-        os.environ["TENDREL_DATA"] = str(data)
+        os.environ |= {"TENDREL_DATA": str(data), "TENDREL_URL": ""}
+    if url:
+        os.environ["TENDREL_URL"] = url
 
 
 def run() -> None:
     try:
         app()
+    except ModuleNotFoundError as error:
+        if error.name not in SUITE_PACKAGES:
+            raise
+        complain(f"This needs {error.name}, which comes with the suite: pip install '.[suite]'")
+        sys.exit(1)
     except Exception as error:
         from pydantic import ValidationError
 

@@ -10,7 +10,7 @@ from tendrel.errors import BadInputError
 from tendrel.formats.plain import read_book, read_lines
 from tendrel.language import Language
 from tendrel.options import Kind, Sort
-from tendrel_cli.common import Category, Data, Form, Without, WithoutCategory, WorkName, given, library
+from tendrel_cli.common import Category, Data, Form, Url, Without, WithoutCategory, WorkName, given, library
 from tendrel_cli.output import Format, complain, emit, emit_table, note, plain
 
 if TYPE_CHECKING:
@@ -54,6 +54,7 @@ def parallels(
     ] = None,
     cursor: Annotated[str | None, typer.Option(help="Go on after a page.")] = None,
     data: Data = None,
+    url: Url = None,
     form: Form = Format.TEXT,
 ) -> None:
     """List the passages that a work shares with others, and with itself."""
@@ -73,7 +74,7 @@ def parallels(
         min_cooccurrences=min_cooccurrences,
         max_cooccurrences=max_cooccurrences,
     )
-    with library(data) as books:
+    with library(data, url) as books:
         page = books.parallels(work, where, sort=sort, limit=limit or 1, cursor=cursor)
         emit(
             page.items if limit else books.all_parallels(work, where, sort=sort, cursor=cursor),
@@ -99,6 +100,7 @@ def search(
     without_category: WithoutCategory = None,
     top: Top = None,
     data: Data = None,
+    url: Url = None,
     form: Form = Format.TEXT,
 ) -> None:
     """Find a term, a passage or the parallels of a draft, best first."""
@@ -112,7 +114,7 @@ def search(
     )
 
     failed = False
-    with library(data) as books:
+    with library(data, url) as books:
         for index, line in enumerate(texts):
             if queries and not line.strip():
                 continue
@@ -142,6 +144,7 @@ def related(
     max_cooccurrences: Count = None,
     top: Top = None,
     data: Data = None,
+    url: Url = None,
     form: Form = Format.TEXT,
 ) -> None:
     """List the works that share most with this one."""
@@ -154,7 +157,7 @@ def related(
         min_length=min_length,
         max_cooccurrences=max_cooccurrences,
     )
-    with library(data) as books:
+    with library(data, url) as books:
         relatives = books.related(work, where)
     emit_table(
         relatives[:top],
@@ -178,10 +181,11 @@ def formulas(
     ] = None,
     top: Top = None,
     data: Data = None,
+    url: Url = None,
     form: Form = Format.TEXT,
 ) -> None:
     """List a work's stock phrases, each once. `search --exact` lists the occurrences of one."""
-    with library(data) as books:
+    with library(data, url) as books:
         found = books.formulas(work, **given(min_count=min_count))
     emit_table(
         found[:top],

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tendrel.errors import BadInputError, TendrelError
+from tendrel.errors import BadInputError, ForbiddenError, TendrelError
 from tendrel.formats.plain import find_books, read_book, read_terms
 from tendrel.options import JobState, Pass, Profile
-from tendrel_cli.common import Data, Form, Paths, WorkName, given, library
+from tendrel_cli.common import Data, Form, Paths, Url, Wait, WorkName, given, library
+from tendrel_cli.jobs import print_jobs, report_failures
 from tendrel_cli.output import Format, complain, emit_table, explain, note, progress
 
 if TYPE_CHECKING:
@@ -19,6 +20,10 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 Detail = Annotated[str | None, typer.Option(rich_help_panel="Details (an empty value clears one)")]
+Access = Annotated[
+    str | None,
+    typer.Option(metavar="LABEL", help="What a key needs in order to see it.", show_default="public"),
+]
 Meta = Annotated[
     list[str] | None,
     typer.Option(
@@ -41,11 +46,18 @@ def ingest(
     author: Detail = None,
     date: Detail = None,
     meta: Meta = None,
+    access: Access = None,
+    wait: Wait = True,
     data: Data = None,
+    url: Url = None,
     form: Form = Format.TEXT,
 ) -> None:
     """Add or replace books, and find their parallels. Run it again to resume after an interruption."""
-    fields = _details(title, category, author, date, meta) | given(id=work) | {"passes": _passes(passes)}
+    fields = (
+        _details(meta, title=title, category=category, author=author, date=date, access=access)
+        | given(id=work)
+        | {"passes": _passes(passes)}
+    )
     term_list = read_terms(terms) if terms else None
     refused: list[Path] = []
     files = _files(paths, refused)
@@ -54,19 +66,24 @@ def ingest(
             f"--id names one book, and there are {len(files)} files. Ingest them one at a time."
         )
 
-    with library(data, create=True) as books, progress() as show:
+    with library(data, url, create=True) as books, progress() as show:
         books.choose_method(profile=profile, terms=term_list)
         queued: list[Job] = []
         for book in _books(files, fields, refused):
             show("reading", len(queued) + 1, len(files))
-            queued.append(books.submit(book))
-        ended = books.finish(queued, show)
+            try:
+                queued.append(books.submit(book))
+            except (BadInputError, ForbiddenError) as error:  # by a gateway's limits or labels
+                complain(f"{book.id}: {error}")
+                refused.append(Path(book.id))
+        ended = books.finish(queued, show) if wait else []
         works = {work.id: work for work in books.works()}
 
-    failed = [job for job in ended if job.state is JobState.FAILED]
-    for job in failed:
-        complain(f"{job.work} failed at the {job.stage} stage. {job.error}")
-    _print_works([works[job.work] for job in ended if job not in failed and job.work in works], form)
+    failed = report_failures(ended)
+    if wait:
+        _print_works([works[job.work] for job in ended if job not in failed and job.work in works], form)
+    else:
+        print_jobs(queued, form)
     if unchanged := sum(job.state is JobState.DONE for job in queued):
         note(f"Already in the library as they are: {unchanged} of {len(queued)}.")
     if refused or failed:
@@ -74,9 +91,9 @@ def ingest(
 
 
 @app.command()
-def works(data: Data = None, form: Form = Format.TEXT) -> None:
+def works(data: Data = None, url: Url = None, form: Form = Format.TEXT) -> None:
     """List the library's works."""
-    with library(data) as books:
+    with library(data, url) as books:
         listed = books.works()
     _print_works(listed, form)
     if not listed:
@@ -91,20 +108,34 @@ def describe(
     author: Detail = None,
     date: Detail = None,
     meta: Meta = None,
+    access: Access = None,
     data: Data = None,
+    url: Url = None,
     form: Form = Format.TEXT,
 ) -> None:
-    """Change a work's title, category, author, date or metadata."""
+    """Change a work's title, category, author, date, metadata or access label."""
     from tendrel.requests import Details
 
-    with library(data) as books:
-        _print_works([books.describe(work, Details(**_details(title, category, author, date, meta)))], form)
+    with library(data, url) as books:
+        _print_works(
+            [
+                books.describe(
+                    work,
+                    Details(
+                        **_details(
+                            meta, title=title, category=category, author=author, date=date, access=access
+                        )
+                    ),
+                )
+            ],
+            form,
+        )
 
 
 @app.command()
-def remove(work: WorkName, data: Data = None) -> None:
+def remove(work: WorkName, data: Data = None, url: Url = None) -> None:
     """Remove a work, with its parallels and its index entries."""
-    with library(data) as books:
+    with library(data, url) as books:
         books.remove(work)
     note(f"Removed {work}.")
 
@@ -118,17 +149,14 @@ def _passes(listed: str) -> list[Pass]:
         ) from error
 
 
-def _details(
-    title: str | None, category: str | None, author: str | None, date: str | None, meta: list[str] | None
-) -> dict[str, Any]:
+def _details(meta: list[str] | None, **labels: str | None) -> dict[str, Any]:
     metadata = {}
     for entry in meta or ():
         key, equals, value = entry.partition("=")
         if not (key and equals):
             raise BadInputError(f"--meta {entry!r} is not of the form KEY=VALUE.")
         metadata[key] = value or None
-    labels = given(title=title, category=category, author=author, date=date)
-    return {name: value or None for name, value in labels.items()} | {"metadata": metadata}
+    return {name: value or None for name, value in given(**labels).items()} | {"metadata": metadata}
 
 
 def _files(paths: list[Path], refused: list[Path]) -> list[Path]:
@@ -173,6 +201,7 @@ def _print_works(listed: list["Work"], form: Format) -> None:
             "language": lambda work: work.language,
             "tokens": lambda work: f"{work.tokens:,}",
             "passes": lambda work: ",".join(work.passes),
+            "access": lambda work: work.access,
             "category": lambda work: work.category,
             "author": lambda work: work.author,
             "date": lambda work: work.date,

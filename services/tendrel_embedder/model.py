@@ -1,7 +1,7 @@
 """A file of token vectors, and the forms in which pooling and alignment use them."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -46,6 +46,7 @@ def unit(vectors: Array) -> Array:
 class TokenVectors:
     name: str
     """The language and a digest of the file."""
+    file: bytes = field(repr=False)
     trained: Lexicon
     whitened: Lexicon
     """Centred, decorrelated, of length 1: unrelated tokens have a cosine near 0."""
@@ -65,8 +66,10 @@ class TokenVectors:
             raise BadInputError(f"{path} holds vectors for {trained_for}, not for {language}. {remedy}")
 
         vectors, frequencies = vectors.astype(np.float32), counts / counts.sum()
+        content = path.read_bytes()
         return cls(
-            name=f"fasttext-{language}-{hashlib.sha256(path.read_bytes()).hexdigest()[:8]}",
+            name=f"fasttext-{language}-{hashlib.sha256(content).hexdigest()[:8]}",
+            file=content,
             trained=Lexicon(ids, np.pad(vectors, ((0, 1), (0, 0)))),
             whitened=Lexicon(ids, np.pad(_whiten(vectors, np.sqrt(frequencies)), ((0, 1), (0, 0)))),
             weights=np.append(SIF_SMOOTHING / (SIF_SMOOTHING + frequencies), 0).astype(np.float32),

@@ -2,27 +2,26 @@
 
 from importlib.metadata import version
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from fastapi.responses import RedirectResponse
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
-from starlette.middleware.trustedhost import TrustedHostMiddleware
+from fastapi.security import HTTPBearer
 
 from tendrel.library import Library
-from tendrel.texts import SIZE_LIMIT
-from tendrel_gateway import problems, queries, works
-
-BODY_LIMIT = 6 * SIZE_LIMIT + 10_000_000
-"""Room for the largest book, with every character escaped as JSON may."""
+from tendrel.metrics import registry_with
+from tendrel.settings import Settings
+from tendrel_gateway import health, jobs, management, problems, queries, works
+from tendrel_gateway.guards import Gate, Observer
 
 DESCRIPTION = """\
 Submit books, and read the passages that they share.
 
 Offsets are Unicode code points, half-open, into the stored text. Lists come in pages, with a true total.
-Errors are `application/problem+json`.
+Errors are `application/problem+json`. Once the library has API keys, send one as a bearer token.
 """
 
 
-def create_app(library: Library) -> FastAPI:
+def create_app(library: Library, settings: Settings | None = None, *, is_local: bool = True) -> FastAPI:
+    """Only one that `is_local`, and so listens on loopback alone, serves a library without keys."""
     app = FastAPI(
         title="Tendrel",
         version=version("tendrel"),
@@ -30,13 +29,16 @@ def create_app(library: Library) -> FastAPI:
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.library = library
-    for routes in (works, queries):
-        app.include_router(routes.router, prefix="/v1", responses=problems.RESPONSES)
+    app.state.library, app.state.registry = library, registry_with(library.backlog())
+    documented_key = Depends(HTTPBearer(scheme_name="key", auto_error=False))  # `Gate` checks it
+    for routes in (queries, works, jobs, management):
+        app.include_router(
+            routes.router, prefix="/v1", responses=problems.RESPONSES, dependencies=[documented_key]
+        )
+    app.include_router(health.router)
     problems.install(app)
-    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=BODY_LIMIT)
-    # There are no keys, so a page on another site must not reach the library under a name of its own.
-    app.add_middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])
+    app.add_middleware(Gate, library, settings or Settings(), is_local=is_local)
+    app.add_middleware(Observer)
 
     @app.get("/", include_in_schema=False)
     def home() -> RedirectResponse:

@@ -6,8 +6,23 @@ from typing import Any
 from pydantic import BaseModel
 
 from tendrel.language import Language
-from tendrel.options import JobState, Kind, Pass
-from tendrel.records import Excerpt, Formula, Hit, Job, Page, Parallel, Relative, Span, Work
+from tendrel.options import ChangeKind, JobState, KeyScope, Kind, Pass, Stage
+from tendrel.problems import Submission
+from tendrel.records import (
+    Change,
+    Excerpt,
+    Feed,
+    Formula,
+    Hit,
+    Job,
+    Key,
+    NewKey,
+    Page,
+    Parallel,
+    Relative,
+    Span,
+    Work,
+)
 
 LINE = "譬如有人，夜持明燈，入於空谷，燈不念暗，而暗自除。"
 BOOK = {"id": "lamp-sutra", "title": "空谷燈喻經", "category": "sūtra", "text": LINE}
@@ -46,24 +61,43 @@ WORK = Work(
     author=None,
     date=None,
     metadata={},
+    access="public",
 )
 JOB = Job(
     id="5f0c3a52c1e94b7f8d1a6e2b9c4d7a10",
     work=SPAN.work,
     revision=1,
     state=JobState.RUNNING,
-    stage="vectors",
+    stage=Stage.VECTORS,
+    progress=0.6,
     passes=list(Pass),
     passes_done=[Pass.LITERAL],
+    reprocess=False,
     attempts=1,
     error=None,
     created_at=datetime(2026, 1, 1, tzinfo=UTC),
 )
+SUBMISSION = Submission(work=JOB.work, job=JOB)
+FEED = Feed(
+    items=[Change(work=QUOTED.work, kind=ChangeKind.PARALLELS, at=JOB.created_at)],
+    next_cursor="WzcsMF0",
+    more=False,
+)
+KEY_REQUEST = {"name": "reading room", "scope": "read", "labels": ["restricted"]}
+KEY = Key(
+    id="3a52c1e94b7f",
+    name="reading room",
+    scope=KeyScope.READ,
+    labels=["restricted"],
+    created_at=JOB.created_at,
+    revoked_at=None,
+)
+NEW_KEY = NewKey(**vars(KEY), secret=f"tendrel_{KEY.id}_…")
 
 
 def answer(record: BaseModel, status: int = 200) -> dict[int | str, dict[str, Any]]:
     return {status: {"content": {"application/json": {"example": record.model_dump(mode="json")}}}}
 
 
-def page(record: BaseModel) -> dict[int | str, dict[str, Any]]:
-    return answer(Page(items=[record], total=1, next_cursor=None))
+def page(record: BaseModel, status: int = 200) -> dict[int | str, dict[str, Any]]:
+    return answer(Page(items=[record], total=1, next_cursor=None), status)

@@ -1,21 +1,33 @@
 """What several routes take."""
 
+from collections.abc import Awaitable, Callable
 from typing import Annotated
 
 from fastapi import Depends, Path, Request
 from pydantic import BaseModel, ConfigDict, Field
 
 from tendrel.library import Library
+from tendrel.options import KeyScope
+from tendrel_gateway.callers import Caller
 
 PAGE_LIMIT = 1000
 
 
-def _library(request: Request) -> Library:
-    library: Library = request.app.state.library
+def _library(scope: KeyScope) -> Callable[[Request], Awaitable[Library]]:
+    """The library as the caller may see it. Routes can reach no other."""
+
+    async def library(request: Request) -> Library:
+        caller: Caller = request.state.caller
+        caller.require(scope)
+        whole: Library = request.app.state.library
+        return whole.seen_with(caller.clearance)
+
     return library
 
 
-Books = Annotated[Library, Depends(_library)]
+Books = Annotated[Library, Depends(_library(KeyScope.READ))]
+BooksToWrite = Annotated[Library, Depends(_library(KeyScope.WRITE))]
+BooksToManage = Annotated[Library, Depends(_library(KeyScope.ADMIN))]
 WorkName = Annotated[str, Path(examples=["T1585"])]
 
 

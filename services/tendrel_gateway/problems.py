@@ -1,62 +1,63 @@
 """The one place where errors become HTTP answers, as RFC 9457 problems."""
 
 import json
+import logging
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from tendrel.errors import BadInputError, ConflictError, NotFoundError, TooLargeError
+from tendrel import logs
+from tendrel.errors import TendrelError
+from tendrel.problems import MEDIA_TYPE, Problem, status_of
 
-MEDIA_TYPE = "application/problem+json"
-STATUSES = {TooLargeError: 413, BadInputError: 422, NotFoundError: 404, ConflictError: 409}
+log = logging.getLogger(__name__)
+
 SHOWN_FAULTS = 10
+HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
 
 
-class Problem(BaseModel):
-    title: str
-    status: int
-    detail: str
+def _documented(description: str, status: int, detail: str) -> dict[str, Any]:
+    example = Problem.of(status, detail).model_dump() | {"request_id": "9c4d7a105f0c3a52"}
+    content = {MEDIA_TYPE: {"schema": Problem.model_json_schema(), "example": example}}
+    return {"description": description, "content": content}
 
 
 RESPONSES: dict[int | str, dict[str, Any]] = {
-    "4XX": {
-        "description": "The request cannot be met, and `detail` says why.",
-        "content": {
-            MEDIA_TYPE: {
-                "schema": Problem.model_json_schema(),
-                "example": {
-                    "title": "Not Found",
-                    "status": 404,
-                    "detail": "The library has no work 'T1586'.",
-                },
-            }
-        },
-    }
+    "4XX": _documented("The request cannot be met, and `detail` says why.", 404, "There is no job 'a1'."),
+    503: _documented("A part that this route needs is down.", 503, "The index is down or busy."),
 }
 
 
 def install(app: FastAPI) -> None:
-    for kind, status in STATUSES.items():
-        app.add_exception_handler(kind, lambda _, error, status=status: _problem(status, str(error)))
+    app.add_exception_handler(TendrelError, lambda _, error: answer_to(error))
 
     @app.exception_handler(HTTPException)
-    def refused(_: Request, error: HTTPException) -> Response:
-        return _problem(error.status_code, error.detail, error.headers)
+    async def refused(_: Request, error: HTTPException) -> Response:
+        return problem(error.status_code, error.detail, error.headers)
 
     @app.exception_handler(RequestValidationError)
-    def invalid(_: Request, error: RequestValidationError) -> Response:
+    async def invalid(_: Request, error: RequestValidationError) -> Response:
         """Without the input that FastAPI would echo, which may be a whole book."""
         faults = error.errors()[:SHOWN_FAULTS]
-        return _problem(
+        return problem(
             422, "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in faults)
         )
 
 
-def _problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
-    problem = Problem.model_construct(title=HTTPStatus(status).phrase, status=status, detail=detail)
-    return Response(json.dumps(vars(problem)), status, headers, MEDIA_TYPE)
+def answer_to(error: Exception) -> Response:
+    if isinstance(error, TendrelError):
+        return problem(status_of(error), str(error))
+    log.error("A request failed", exc_info=error)
+    return problem(
+        HTTPStatus.INTERNAL_SERVER_ERROR, "The server's log has the cause, under this request's id."
+    )
+
+
+def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
+    # `detail` may quote half of a surrogate pair, which only the standard library's encoder escapes.
+    body = json.dumps(vars(Problem.of(status, detail, logs.request_id.get())))
+    return Response(body, status, HEADERS.get(status, {}) | dict(headers or {}), MEDIA_TYPE)

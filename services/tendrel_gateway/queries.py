@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Query
+from pydantic import Field
 
 from tendrel import requests
 from tendrel.options import Sort
@@ -24,7 +25,7 @@ class ParallelParameters(RelatedParameters):
 
 
 class FormulaParameters(Paging):
-    min_count: int = MIN_COUNT
+    min_count: int = Field(MIN_COUNT, lt=2**31)
     """Occurrences in the library."""
 
 

@@ -1,32 +1,72 @@
-"""Routes for works and their jobs."""
+"""Routes for works."""
 
+from collections import Counter
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Query, Response
+from fastapi import APIRouter, Body, Header, Query, Request, Response
+from pydantic import Field
 
+from tendrel.errors import BadInputError, ConflictError, ForbiddenError
+from tendrel.problems import Problem, Submission, status_of
 from tendrel.queries.cursors import page_of
 from tendrel.records import Job, Page, Span, Work
 from tendrel.requests import Book, Details
+from tendrel.requests import Request as Requested
 from tendrel_gateway import examples
-from tendrel_gateway.parameters import Books, Paging, WorkName
+from tendrel_gateway.parameters import Books, BooksToWrite, Paging, WorkName
 
 router = APIRouter(tags=["works"])
+
+BATCH_LIMIT = 1000
+
+IdempotencyKey = Annotated[
+    str | None,
+    Header(
+        max_length=200,
+        description="For a week, a repeat with this key gets the first job, whatever has happened since.",
+    ),
+]
+
+
+class Batch(Requested):
+    books: Annotated[list[Book], Field(min_length=1, max_length=BATCH_LIMIT)]
 
 
 @router.post("/works", status_code=202, responses=examples.answer(examples.JOB, 202))
 def submit_book(
-    books: Books, book: Annotated[Book, Body(examples=[examples.BOOK])], response: Response
+    books: BooksToWrite,
+    book: Annotated[Book, Body(examples=[examples.BOOK])],
+    request: Request,
+    response: Response,
+    idempotency_key: IdempotencyKey = None,
 ) -> Job:
     """Add a book, or replace its text. The same text again changes nothing, and answers with the same job."""
-    job = books.submit(book)
+    job = books.submit(book, _receipt(request, idempotency_key, "book"))
     response.headers["Location"] = f"/v1/jobs/{job.id}"
     return job
 
 
-@router.get("/jobs/{job}", responses=examples.answer(examples.JOB))
-def read_job(books: Books, job: str) -> Job:
-    """Follow a book through its stages."""
-    return books.job(job)
+@router.post("/batches", status_code=202, responses=examples.page(examples.SUBMISSION, 202))
+def submit_batch(
+    books: BooksToWrite,
+    batch: Annotated[Batch, Body(examples=[{"books": [examples.BOOK]}])],
+    request: Request,
+    idempotency_key: IdempotencyKey = None,
+) -> Page[Submission]:
+    """Add many books. One whose text or label is refused gets a problem, and the others go on."""
+    ids = Counter(book.id for book in batch.books)
+
+    def submit(book: Book) -> Submission:
+        try:
+            if ids[book.id] > 1:
+                raise BadInputError(f"{ids[book.id]} books of this batch have the id {book.id}. Send one.")
+            return Submission(
+                work=book.id, job=books.submit(book, _receipt(request, idempotency_key, book.id))
+            )
+        except (BadInputError, ConflictError, ForbiddenError) as error:
+            return Submission(work=book.id, problem=Problem.of(status_of(error), str(error)))
+
+    return Page(items=list(map(submit, batch.books)), total=len(batch.books), next_cursor=None)
 
 
 @router.get("/works", responses=examples.page(examples.WORK))
@@ -42,14 +82,14 @@ def read_work(books: Books, work: WorkName) -> Work:
 
 @router.patch("/works/{work}", responses=examples.answer(examples.WORK))
 def describe_work(
-    books: Books, work: WorkName, details: Annotated[Details, Body(examples=[examples.DETAILS])]
+    books: BooksToWrite, work: WorkName, details: Annotated[Details, Body(examples=[examples.DETAILS])]
 ) -> Work:
     """Change a work's details without ingesting it again."""
     return books.describe(work, details)
 
 
 @router.delete("/works/{work}", status_code=204)
-def remove_work(books: Books, work: WorkName) -> None:
+def remove_work(books: BooksToWrite, work: WorkName) -> None:
     """Remove a work, with its parallels and its index entries."""
     books.remove(work)
 
@@ -58,3 +98,8 @@ def remove_work(books: Books, work: WorkName) -> None:
 def read_text(books: Books, work: WorkName, start: int = 0, end: int | None = None) -> Span:
     """The stored text, or a range of it."""
     return books.text(work, start, end)
+
+
+def _receipt(request: Request, idempotency_key: str | None, item: str) -> str | None:
+    """Two callers may well choose the same idempotency key."""
+    return idempotency_key and f"{request.state.caller.key}/{item}/{idempotency_key}"

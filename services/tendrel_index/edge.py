@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from itertools import chain
 from operator import attrgetter
 from pathlib import Path
@@ -18,14 +18,13 @@ from pathlib import Path
 import numpy as np
 import qdrant_edge as edge
 from filelock import FileLock
-from loky import get_reusable_executor
+from loky import ProcessPoolExecutor, get_reusable_executor
 
 from tendrel.arrays import Array
 from tendrel.threads import CORES
+from tendrel_index.graphs import BUILD_BREADTH, INT8_QUANTILE, LINKS, RESCORED_FROM, SEARCH_BREADTH, Hits
 
-LINKS = 16
-BUILD_BREADTH = 64
-SEARCH_BREADTH = 32
+SHARD = "shard"
 FIRST_ASK = 16
 """A query for more asks for this many first, and goes on only if all of them pass its threshold."""
 BATCH = 2048
@@ -35,29 +34,35 @@ INLINE_QUERIES = 512
 IDLE_SECONDS = 20
 
 
-def build_shard(folder: Path, vectors: Array) -> None:
-    """Index the unit vectors, with their rows as ids."""
-    _processes().submit(_build, folder, vectors).result()
+class EdgeGraphs:
+    def build(self, part: Path, vectors: Array) -> None:
+        _processes().submit(_build, part / SHARD, vectors).result()
 
+    def read(self, part: Path, points: Array) -> Array:
+        return _processes().submit(_retrieve, part / SHARD, points).result()
 
-def read_vectors(folder: Path, points: Array) -> Array:
-    return _processes().submit(_retrieve, folder, points).result()
+    def nearest(self, part: Path, queries: Array, limit: int, min_score: float, *, urgent: bool) -> Hits:
+        if len(queries) <= INLINE_QUERIES:
+            return _nearest(part / SHARD, queries, 0, limit, min_score)
+        size = min(TASK_QUERIES, -(-len(queries) // CORES))
+        with (
+            ProcessPoolExecutor(CORES, initializer=_follow_parent)
+            if urgent
+            else nullcontext(_processes()) as pool
+        ):
+            tasks = [
+                pool.submit(_nearest, part / SHARD, queries[first : first + size], first, limit, min_score)
+                for first in range(0, len(queries), size)
+            ]
+            rows, points, scores = zip(*(task.result() for task in tasks), strict=True)
+        return np.concatenate(rows), np.concatenate(points), np.concatenate(scores)
 
-
-def nearest(folder: Path, queries: Array, limit: int, min_score: float) -> tuple[Array, Array, Array]:
-    """For each hit the row of its query, its point and its cosine."""
-    if len(queries) <= INLINE_QUERIES:
-        return _nearest(folder, queries, 0, limit, min_score)
-    size = min(TASK_QUERIES, -(-len(queries) // CORES))
-    tasks = [
-        _processes().submit(_nearest, folder, queries[first : first + size], first, limit, min_score)
-        for first in range(0, len(queries), size)
-    ]
-    rows, points, scores = zip(*(task.result() for task in tasks), strict=True)
-    return np.concatenate(rows), np.concatenate(points), np.concatenate(scores)
+    def release(self, part: Path) -> None:
+        """A shard lies in its part's folder, and goes with it."""
 
 
 def _processes() -> Executor:
+    """The pool that all ingests share."""
     executor: Executor = get_reusable_executor(CORES, timeout=IDLE_SECONDS, initializer=_follow_parent)
     return executor
 
@@ -92,8 +97,7 @@ def _build(folder: Path, vectors: Array) -> None:
             vectors.shape[1], edge.Distance.Dot, datatype=edge.VectorStorageDatatype.Float16
         ),
         hnsw_config=edge.HnswIndexConfig(LINKS, BUILD_BREADTH, full_scan_threshold=10),
-        # Int8 halves the time of a build, and loses 2 in 100 neighbours. Rescoring would regain few of them.
-        quantization_config=edge.ScalarQuantizationConfig(edge.ScalarType.Int8, 0.999, True),
+        quantization_config=edge.ScalarQuantizationConfig(edge.ScalarType.Int8, INT8_QUANTILE, True),
         # One segment, and a graph from the first kilobyte on.
         optimizers=edge.EdgeOptimizersConfig(
             default_segment_number=1, indexing_threshold=1, max_segment_size=vectors.nbytes
@@ -120,9 +124,7 @@ def _retrieve(folder: Path, points: Array) -> Array:
     return np.concatenate(batches)
 
 
-def _nearest(
-    folder: Path, queries: Array, offset: int, limit: int, min_score: float
-) -> tuple[Array, Array, Array]:
+def _nearest(folder: Path, queries: Array, offset: int, limit: int, min_score: float) -> Hits:
     counts, points, scores = [], [], []
     with _opened(folder) as shard:
         for first in range(0, len(queries), BATCH):
@@ -144,8 +146,7 @@ def _nearest(
 def _ask(
     shard: edge.EdgeShard, vectors: list[list[float]], limit: int, min_score: float
 ) -> list[list[edge.ScoredPoint]]:
-    # The paper's threshold is so near to 1 that int8 scores would blur it.
-    rescoring = edge.QuantizationSearchParams(rescore=min_score > 0.9)
+    rescoring = edge.QuantizationSearchParams(rescore=min_score > RESCORED_FROM)
     params = edge.SearchParams(hnsw_ef=max(limit, SEARCH_BREADTH), quantization=rescoring)
     requests = [
         edge.QueryRequest(limit, query=edge.Query.Nearest(vector), score_threshold=min_score, params=params)

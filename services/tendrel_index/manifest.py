@@ -3,7 +3,7 @@
 import json
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TypedDict
@@ -24,7 +24,9 @@ class Part(TypedDict):
 class Manifest:
     """One writer at a time builds parts and then lists them. Readers never wait for the building."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, release: Callable[[Path], None] | None = None) -> None:
+        """`release` frees what a part holds outside its folder."""
+        self._release = release
         self.folder = folder / "parts"
         self._file = folder / "manifest.json"
         self._writer, self._swap = folder / "writer.lock", folder / "swap.lock"
@@ -61,6 +63,8 @@ class Manifest:
         """While a long query is reading, leave them to the next writer."""
         with suppress(Timeout), self._swap_lock() as lock, lock.write_lock(timeout=SWAP_WAIT):
             for path in paths:
+                if self._release:
+                    self._release(path)
                 shutil.rmtree(path, ignore_errors=True)
 
     def _swap_lock(self) -> closing[ReadWriteLock]:

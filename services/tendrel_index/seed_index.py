@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from tendrel.arrays import Array, frozen
+from tendrel.errors import IndexBehindError
 from tendrel.matches import Candidates, Places, Repeats
 from tendrel.threads import parallel_map
 from tendrel.tokens import Tokens
@@ -48,6 +49,14 @@ class SeedIndexService:
                 if len(rest.revisions):
                     parts.append(self._write(rest))
 
+    def clear(self) -> None:
+        with self._manifest.writing() as parts:
+            parts.clear()
+
+    def require(self, among: Sequence[int]) -> None:
+        with self._manifest.reading() as parts:
+            _require(parts, among)
+
     def candidates(self, tokens: Tokens, revision: int | None, among: Sequence[int]) -> Candidates:
         query = Segment.of(UNSTORED if revision is None else revision, tokens)
         texts = self._texts([other for other in among if other != revision])
@@ -80,6 +89,7 @@ class SeedIndexService:
     def _texts(self, among: Sequence[int]) -> list[tuple[Segment, Array]]:
         """Each segment, with which of its texts are among those given."""
         with self._manifest.reading() as parts:
+            _require(parts, among)
             segments = [self._read(part) for part in parts]
         return [(segment, np.isin(segment.revisions, among)) for segment in segments]
 
@@ -90,3 +100,8 @@ class SeedIndexService:
         part, folder = self._manifest.new_part(len(segment.ids), segment.revisions.tolist())
         segment.write(folder / "segment.arrow")
         return part
+
+
+def _require(parts: list[Part], among: Sequence[int]) -> None:
+    if set(among).difference(*(part["revisions"] for part in parts)):
+        raise IndexBehindError("The index lacks some of the library's works. Run `tendrel reindex`.")

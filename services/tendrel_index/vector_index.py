@@ -1,5 +1,6 @@
 """The vector index service: collections of passages in Qdrant HNSW."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -7,9 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from tendrel.arrays import Array, Columns, distinct, map_arrays, ranges, write_arrays
+from tendrel.errors import BadInputError
 from tendrel.matches import Candidates, Neighbourhood, Passages
-from tendrel_index import edge
 from tendrel_index.diagonals import supported
+from tendrel_index.graphs import Graphs
 from tendrel_index.manifest import Manifest, Part, parts_to_merge
 
 SHARD_PASSAGES = 4_000_000
@@ -29,23 +31,22 @@ class Occurrences(Columns):
 
 
 class VectorIndexService:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, graphs: Graphs) -> None:
+        self._folder, self._graphs = folder, graphs
 
     def add(self, collection: str, texts: Mapping[int, Passages]) -> None:
-        manifest = Manifest(self._folder / collection)
+        manifest = self._manifest(collection)
         with manifest.writing() as parts:
             known = {revision for part in parts for revision in part["revisions"]}
             new = [_listed(r, passages) for r, passages in texts.items() if r not in known and len(passages)]
             if not new:
                 return
             merged = parts_to_merge(parts, sum(len(rows) for rows, _ in new), MERGED_PASSAGES)
-            batch = [*(_unpacked(manifest.path(part)) for part in merged), *new]
-            parts[:] = [*(part for part in parts if part not in merged), *_sealed(manifest, batch)]
+            batch = [*(self._unpacked(manifest.path(part)) for part in merged), *new]
+            parts[:] = [*(part for part in parts if part not in merged), *self._sealed(manifest, batch)]
 
     def remove(self, revisions: Sequence[int]) -> None:
-        for folder in self._folder.glob("*/"):
-            manifest = Manifest(folder)
+        for manifest in self._manifests():
             with manifest.writing() as parts:
                 for part in [part for part in parts if not set(part["revisions"]).isdisjoint(revisions)]:
                     rows = _occurrences(manifest.path(part))
@@ -55,7 +56,13 @@ class VectorIndexService:
                     # Points that no longer occur stay in the graph until they are half of it.
                     if 2 * len(rows) < part["size"]:
                         parts.remove(part)
-                        parts += _sealed(manifest, [_unpacked(manifest.path(part))]) if len(rows) else []
+                        if len(rows):
+                            parts += self._sealed(manifest, [self._unpacked(manifest.path(part))])
+
+    def clear(self, collection: str | None) -> None:
+        for manifest in [self._manifest(collection)] if collection else self._manifests():
+            with manifest.writing() as parts:
+                parts.clear()
 
     def neighbours(
         self,
@@ -73,14 +80,14 @@ class VectorIndexService:
         asked = np.flatnonzero(np.diff(bounds) <= rule.max_occurrences)
         queries = passages.vectors[examples[asked]]
 
-        manifest, found = Manifest(self._folder / collection), []
+        manifest, found = self._manifest(collection), []
         with manifest.reading() as parts:
             for part in parts:
                 if not len(asked) or set(part["revisions"]).isdisjoint(among):
                     continue
                 rows = _occurrences(manifest.path(part))
-                query, point, score = edge.nearest(
-                    manifest.path(part) / "shard", queries, rule.limit, rule.min_score
+                query, point, score = self._graphs.nearest(
+                    manifest.path(part), queries, rule.limit, rule.min_score, urgent=revision is None
                 )
                 first, last = np.searchsorted(rows.point, point), np.searchsorted(rows.point, point, "right")
                 last = np.where(last - first > rule.max_occurrences, first, last)
@@ -102,6 +109,34 @@ class VectorIndexService:
         hits = Candidates.concatenate(found)
         return supported(hits) if rule.needs_support and len(hits) else hits
 
+    def _manifest(self, collection: str) -> Manifest:
+        if not re.fullmatch(r"[\w-]+", collection):
+            raise BadInputError(f"{collection!r} cannot name a collection. Use letters, digits and hyphens.")
+        return Manifest(self._folder / collection, self._graphs.release)
+
+    def _manifests(self) -> list[Manifest]:
+        return [self._manifest(folder.name) for folder in self._folder.glob("*/")]
+
+    def _unpacked(self, folder: Path) -> tuple[Occurrences, Array]:
+        rows = _occurrences(folder)
+        points, labels = np.unique(rows.point, return_inverse=True)
+        return rows, self._graphs.read(folder, points)[labels]
+
+    def _sealed(self, manifest: Manifest, batch: list[tuple[Occurrences, Array]]) -> list[Part]:
+        """Build the shards of a batch."""
+        batch = [(rows, vectors) for rows, vectors in batch if len(rows)]
+        everything = Occurrences.concatenate([rows for rows, _ in batch])
+        vectors, parts = np.concatenate([vectors for _, vectors in batch]), []
+        for first in range(0, len(everything), SHARD_PASSAGES):
+            rows = everything[first : first + SHARD_PASSAGES]
+            examples, points = distinct(rows.digest)
+            part, folder = manifest.new_part(len(rows), np.unique(rows.revision).tolist())
+            self._graphs.build(folder, vectors[first + examples])
+            rows = replace(rows, point=points)[np.argsort(points, kind="stable")]
+            write_arrays(folder / "occurrences.arrow", rows.arrays())
+            parts.append(part)
+        return parts
+
 
 def _expanded(first: Array, last: Array) -> tuple[Array, Array]:
     """Every member of the ranges, after the row of its range."""
@@ -117,25 +152,3 @@ def _listed(revision: int, passages: Passages) -> tuple[Occurrences, Array]:
     revisions = np.full(len(passages), revision, np.int32)
     rows = Occurrences(np.zeros_like(revisions), passages.digest, revisions, passages.start, passages.end)
     return rows, passages.vectors
-
-
-def _unpacked(folder: Path) -> tuple[Occurrences, Array]:
-    rows = _occurrences(folder)
-    points, labels = np.unique(rows.point, return_inverse=True)
-    return rows, edge.read_vectors(folder / "shard", points)[labels]
-
-
-def _sealed(manifest: Manifest, batch: list[tuple[Occurrences, Array]]) -> list[Part]:
-    """Build the shards of a batch."""
-    batch = [(rows, vectors) for rows, vectors in batch if len(rows)]
-    everything = Occurrences.concatenate([rows for rows, _ in batch])
-    vectors, parts = np.concatenate([vectors for _, vectors in batch]), []
-    for first in range(0, len(everything), SHARD_PASSAGES):
-        rows = everything[first : first + SHARD_PASSAGES]
-        examples, points = distinct(rows.digest)
-        part, folder = manifest.new_part(len(rows), np.unique(rows.revision).tolist())
-        edge.build_shard(folder / "shard", vectors[first + examples])
-        rows = replace(rows, point=points)[np.argsort(points, kind="stable")]
-        write_arrays(folder / "occurrences.arrow", rows.arrays())
-        parts.append(part)
-    return parts

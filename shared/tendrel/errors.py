@@ -19,3 +19,27 @@ class NotFoundError(TendrelError):
 
 class ConflictError(TendrelError):
     """A request that does not fit the present state of the library."""
+
+
+class UnauthorisedError(TendrelError):
+    """A request without a valid key."""
+
+
+class ForbiddenError(TendrelError):
+    """A request that its key does not allow."""
+
+
+class TooManyRequestsError(TendrelError):
+    """A caller past its rate limit."""
+
+
+class UnavailableError(TendrelError):
+    """A part of the suite that is down. The same request may succeed later."""
+
+
+class CutOffError(UnavailableError):
+    """A service that died or timed out with the request in hand, and so perhaps because of it."""
+
+
+class IndexBehindError(UnavailableError):
+    """An index that lacks a work which it was asked about."""

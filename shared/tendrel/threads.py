@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -17,4 +18,5 @@ def parallel_map(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
     if len(queue) <= 1:
         return [function(item) for item in queue]
     with ThreadPoolExecutor(CORES) as pool:
-        return list(pool.map(function, queue))
+        context = copy_context()  # which carries the request's id
+        return list(pool.map(lambda item: context.copy().run(function, item), queue))

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from tendrel.requests import Book
-from tendrel_cli.embedded import open_library
+from tendrel_cli.wiring import open_library
 from tests.processes import eventually, rows, serving, start
 from tests.texts import EXAMPLE_FOLDER, EXAMPLES, everything, quoting_books
 

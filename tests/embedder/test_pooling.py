@@ -52,7 +52,9 @@ def test_bundled_vectors_put_a_rewording_nearest(tokenize, embedder, passage, re
 
 def test_passages_cover_a_text_without_punctuation(tokenize, embedder):
     tokens = tokenize(prose(500, 0).replace("，", ""))
-    [passages] = embedder.passages([tokens], Language.CHINESE, Profile.DEFAULT)
+    [passages] = embedder.passages(
+        [tokens], Language.CHINESE, embedder.models()[Language.CHINESE], Profile.DEFAULT
+    )
     assert (passages.start[0], passages.end[-1]) == (0, 500)
     assert (passages.start[1:] < passages.end[:-1]).all()
     assert (passages.end - passages.start).max() < PASSAGE_TOKENS + LONGEST_CLAUSE
@@ -61,11 +63,13 @@ def test_passages_cover_a_text_without_punctuation(tokenize, embedder):
 def test_each_language_gets_its_own_passages(tokenize, embedder):
     tokens = tokenize(EXAMPLES["lamp-sutra"] + EXAMPLES["ferry-verses"])
     for language in Language:
-        [passages] = embedder.passages([tokens], language, Profile.DEFAULT)
+        [passages] = embedder.passages([tokens], language, embedder.models()[language], Profile.DEFAULT)
         assert set(tokens.languages[(passages.start + passages.end) // 2]) == {language.number}
 
 
 def test_wording_with_no_known_token_gets_no_vector(tokenize, embedder):
     unknown = "".join(map(chr, range(0x30000, 0x30020)))
-    [passages] = embedder.passages([tokenize(unknown)], Language.CHINESE, Profile.PAPER)
+    [passages] = embedder.passages(
+        [tokenize(unknown)], Language.CHINESE, embedder.models()[Language.CHINESE], Profile.PAPER
+    )
     assert len(passages) == 0

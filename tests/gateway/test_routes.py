@@ -1,7 +1,7 @@
 import pytest
 from fastapi.testclient import TestClient
 
-from tendrel_gateway.app import BODY_LIMIT, create_app
+from tendrel_gateway.app import create_app
 from tests.texts import EXAMPLES
 
 
@@ -85,21 +85,6 @@ def test_half_of_a_surrogate_pair_is_refused(reader):
         "works", content=rb'{"id": "a", "text": "\u4f5b\ud840"}', headers={"Content-Type": "application/json"}
     )
     assert answer.status_code == 422
-
-
-def test_a_body_past_the_limit_is_refused_unread(reader):
-    assert (
-        reader.post("works", content=b"{}", headers={"Content-Length": f"{BODY_LIMIT + 1}"}).status_code
-        == 413
-    )
-
-
-def test_another_site_cannot_reach_the_library(reader):
-    assert reader.get("works", headers={"Host": "rebound.example"}).status_code in (400, 403)
-    as_a_form = reader.post(
-        "works", content='{"id": "a", "text": "佛"}', headers={"Content-Type": "text/plain"}
-    )
-    assert as_a_form.status_code == 422
 
 
 def test_the_examples_of_the_openapi_document_work(client, library):

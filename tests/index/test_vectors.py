@@ -1,16 +1,23 @@
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from qdrant_client import QdrantClient
 
+from tendrel.errors import BadInputError, UnavailableError
 from tendrel.matches import Candidates, Neighbourhood, Passages
 from tendrel_embedder.model import unit
 from tendrel_index import edge
 from tendrel_index.diagonals import DRIFT, NEAR, supported
+from tendrel_index.qdrant_server import ServerGraphs
 from tendrel_index.vector_index import VectorIndexService
 
+pytestmark = pytest.mark.filterwarnings("ignore:Local mode performs exact")
+
+QDRANT_URL = os.environ.get("TEST_QDRANT_URL")
 NEAREST = Neighbourhood(limit=4, min_score=0.9, max_occurrences=3, needs_support=False)
 
 
@@ -20,9 +27,19 @@ def passages(seed, count=50):
     return Passages(starts, starts + 10, chance.integers(2**63, size=count, dtype=np.uint64), vectors)
 
 
+@pytest.fixture(params=["edge", "client's local mode", *(["server"] if QDRANT_URL else [])])
+def graphs(request):
+    if request.param == "edge":
+        return edge.EdgeGraphs()
+    if request.param == "server":
+        return ServerGraphs.at(QDRANT_URL, os.environ.get("TEST_QDRANT_KEY"))
+    return ServerGraphs(QdrantClient(":memory:"))
+
+
 @pytest.fixture
-def index(tmp_path):
-    return VectorIndexService(tmp_path)
+def index(tmp_path, graphs):
+    yield (service := VectorIndexService(tmp_path, graphs))
+    service.clear(None)
 
 
 def targets(index, seed, among=range(20)):
@@ -31,16 +48,17 @@ def targets(index, seed, among=range(20)):
     return sorted(hits.target.tolist())
 
 
-def test_a_shard_has_a_graph_and_finds_the_nearest(tmp_path):
+@pytest.mark.parametrize("urgent", [False, True])
+def test_a_shard_has_a_graph_and_finds_the_nearest(tmp_path, urgent):
     vectors = passages(0, 3000).vectors
-    edge.build_shard(tmp_path / "shard", vectors)
+    edge.EdgeGraphs().build(tmp_path, vectors)
     with edge._opened(tmp_path / "shard") as shard:
         assert shard.info().indexed_vectors_count == 3000
 
     queries = unit(vectors[:1000] + 0.3 * passages(1, 1000).vectors.astype(np.float32))
-    rows, points, scores = edge.nearest(tmp_path / "shard", queries, 1, 0.5)
+    rows, points, scores = edge.EdgeGraphs().nearest(tmp_path, queries, 1, 0.5, urgent=urgent)
     assert np.count_nonzero(rows == points) > 950
-    assert scores == pytest.approx((queries[rows] * vectors[points]).sum(1), abs=0.01)
+    assert scores == pytest.approx((queries[rows] * vectors[points]).sum(1), abs=0.03)  # of int8
 
 
 def test_shards_are_merged_and_lose_what_is_removed(index, tmp_path):
@@ -68,6 +86,31 @@ def test_readers_share_a_shard(index):
     index.add("c", {1: passages(1)})
     with ThreadPoolExecutor(6) as pool:
         assert list(pool.map(lambda _: targets(index, 1), range(12))) == [[1] * 50] * 12
+
+
+def test_one_collection_is_cleared_and_the_others_stay(index):
+    index.add("c", {1: passages(1)})
+    index.add("d", {1: passages(1)})
+    index.clear("d")
+    assert targets(index, 1) == [1] * 50
+    index.clear("c")
+    assert targets(index, 1) == []
+    with pytest.raises(BadInputError, match="cannot name"):
+        index.clear("../c")
+
+
+def test_a_merged_part_leaves_no_collection_on_the_server(tmp_path):
+    index = VectorIndexService(tmp_path, ServerGraphs(client := QdrantClient(":memory:")))
+    for revision in (1, 2):
+        index.add("c", {revision: passages(revision)})
+    [collection] = client.get_collections().collections
+    assert client.count(collection.name).count == 100
+
+
+def test_a_server_that_is_down_is_an_outage(tmp_path, closed_port):
+    index = VectorIndexService(tmp_path, ServerGraphs.at(f"http://127.0.0.1:{closed_port}", None))
+    with pytest.raises(UnavailableError, match="Qdrant server does not answer"):
+        index.add("c", {1: passages(1)})
 
 
 @given(st.lists(st.tuples(st.integers(1, 2), st.integers(0, 300), st.integers(0, 300)), min_size=1))

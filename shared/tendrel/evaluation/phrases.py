@@ -41,7 +41,7 @@ def score_phrases(pairs: Sequence[PhrasePair], services: Services) -> list[Phras
         windows = (services.embedder.windows(side, WINDOW, pooling) for side in (firsts, seconds))
         cosines = (a.astype(np.float32) @ b.T for a, b in zip(*windows, strict=True))
         scores[f"SWEM {pooling}"] = np.array([cosine.max(initial=-1) for cosine in cosines])
-    own = services.aligner.score(firsts, seconds, services.embedder.synonyms())
+    own = services.aligner.score(firsts, seconds, services.embedder.synonyms(services.embedder.models()))
     scores |= {f"Tendrel {name}": score for name, score in own.items()}
 
     return [

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tendrel.arrays import Array
+from tendrel.client import RemoteLibrary
 from tendrel.errors import NotFoundError
 from tendrel.evaluation.gold import Link, Translation
 from tendrel.evaluation.recall import ParallelsBetween
@@ -13,7 +14,7 @@ from tendrel.requests import ParallelFilter
 
 
 def stored_results(
-    library: Library, gold: Sequence[Link | Translation]
+    library: Library | RemoteLibrary, gold: Sequence[Link | Translation]
 ) -> tuple[dict[str, str], ParallelsBetween]:
     stored = {work.id for work in library.works()}
     named = {work for row in gold if {row.work_a, row.work_b} <= stored for work in (row.work_a, row.work_b)}

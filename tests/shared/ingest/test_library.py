@@ -1,21 +1,24 @@
-"""Adding, changing and removing works."""
+"""Adding, changing and removing works, in both wirings."""
 
 import random
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from safetensors.numpy import load_file, save_file
 
 from tendrel.errors import ConflictError, NotFoundError
 from tendrel.options import JobState, Kind, Pass, Profile
 from tendrel.requests import Book, Details, Mark, Query
-from tendrel_cli.embedded import open_library
-from tendrel_embedder.model import BUNDLED
+from tendrel_cli.wiring import open_library
 from tests.texts import EXAMPLES, everything, literal_book, partners, prose, quoting_books
 
 BOOKS = [literal_book(work, text) for work, text in quoting_books(8).items()]
 SUTRA, COMMENTARY, RIVAL = (EXAMPLES[f"lamp-{name}"] for name in ("sutra", "commentary", "retranslation"))
+
+
+@pytest.fixture
+def library(wired):
+    return wired
 
 
 @pytest.fixture(scope="module")
@@ -97,7 +100,7 @@ def test_a_pass_can_be_added_later(library):
 
 def test_a_book_that_is_replaced_while_it_waits_gives_way(library):
     first, second = (library.submit(literal_book("work", text)) for text in (SUTRA, RIVAL))
-    assert [job.state for job in library.finish([first, second])] == [JobState.FAILED, JobState.DONE]
+    assert [job.state for job in library.finish([first, second])] == [JobState.CANCELLED, JobState.DONE]
     assert library.text("work").text == RIVAL
 
 
@@ -107,7 +110,7 @@ def test_a_book_that_is_removed_in_mid_ingest_stays_removed(library, tmp_path):
             library.remove("sutra")
 
     jobs = library.ingest([Book(id="sutra", text=SUTRA), Book(id="commentary", text=COMMENTARY)], remove)
-    assert [job.state for job in jobs] == [JobState.FAILED, JobState.DONE]
+    assert [job.state for job in jobs] == [JobState.CANCELLED, JobState.DONE]
     assert (everything(library), len(list((tmp_path / "library/revisions").iterdir()))) == ([], 1)
 
 
@@ -127,18 +130,12 @@ def test_text_is_stored_as_given_and_cited_by_marks_or_lines(library):
     assert [library.text("marked", start).ref for start in (0, 4, 5)] == ["marked 1:1", "1a.1", "1a.2"]
 
 
-def test_all_works_of_a_library_share_one_method(library, tmp_path, monkeypatch):
+def test_all_works_of_a_library_share_one_method(library):
     library.ingest([Book(id="sutra", text=SUTRA)])
     with pytest.raises(ConflictError, match="default profile"):
         library.choose_method(profile=Profile.PAPER)
     with pytest.raises(ConflictError, match="term list"):
         library.choose_method(terms=["菩薩"])
-
-    tensors = load_file(BUNDLED / "vectors-zh.safetensors")
-    save_file(tensors | {"vectors": -tensors["vectors"]}, tmp_path / "mine", {"language": "zh"})
-    monkeypatch.setenv("TENDREL_VECTORS_ZH", str(tmp_path / "mine"))
-    with open_library(tmp_path / "library") as reopened, pytest.raises(ConflictError, match="VECTORS_ZH"):
-        reopened.submit(Book(id="rival", text=RIVAL))
 
 
 def test_a_library_can_be_moved(examples, examples_folder, tmp_path):

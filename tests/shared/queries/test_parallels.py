@@ -7,7 +7,7 @@ from tendrel.errors import BadInputError, NotFoundError
 from tendrel.options import Sort
 from tendrel.queries.cooccurrences import cooccurrences
 from tendrel.requests import ParallelFilter
-from tendrel_cli.embedded import open_library
+from tendrel_cli.wiring import open_library
 from tests.texts import literal_book, prose, quoting_books
 
 TEXTS = quoting_books(8)

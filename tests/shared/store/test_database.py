@@ -4,19 +4,48 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 
 from tendrel.errors import ConflictError
-from tendrel.store.database import Database
+from tendrel.store import properties
 from tendrel.store.schema import HEAD, metadata
+from tendrel_cli.wiring import open_context
 
 
-def test_the_migrations_make_the_schema(tmp_path):
-    with Database(tmp_path / "library.sqlite").reading() as connection:
-        context = MigrationContext.configure(connection)
-        assert compare_metadata(context, metadata) == []
-        assert context.get_current_revision() == HEAD
+def test_the_migrations_make_the_schema(context):
+    with context.database.reading() as connection:
+        migrations = MigrationContext.configure(connection)
+        assert compare_metadata(migrations, metadata) == []
+        assert migrations.get_current_revision() == HEAD
 
 
-def test_a_library_of_a_later_format_is_refused(tmp_path):
-    with Database(tmp_path / "library.sqlite").writing() as connection:
+def test_a_library_of_a_later_format_is_refused(context, wiring):
+    with context.database.writing() as connection:
         connection.execute(text("UPDATE alembic_version SET version_num = '9999'"))
     with pytest.raises(ConflictError, match="format 9999"):
-        Database(tmp_path / "library.sqlite")
+        open_context(wiring)
+
+
+def test_a_failed_transaction_leaves_nothing(context):
+    def fail():
+        with context.database.writing() as connection:
+            properties.change_method(connection, terms=["菩薩"])
+            raise KeyError
+
+    with pytest.raises(KeyError):
+        fail()
+    with context.database.glancing() as connection:
+        assert properties.read_method(connection).terms == []
+
+
+def test_a_reader_keeps_its_snapshot(context):
+    with context.database.reading() as reader:
+        assert properties.read_method(reader).terms == []
+        with context.database.writing() as writer:
+            properties.change_method(writer, terms=["菩薩"])
+        assert properties.read_method(reader).terms == []
+
+
+@pytest.mark.parametrize("wiring", ["suite"], indirect=True)
+def test_a_suites_tables_and_folder_are_only_used_together(context, wiring, tmp_path):
+    with pytest.raises(ConflictError, match="same shared folder"):
+        open_context(wiring.model_copy(update={"data": tmp_path / "other"}))
+    with pytest.raises(ConflictError, match="belongs to a suite"):
+        open_context(wiring.model_copy(update={"database_url": None}))

@@ -1,6 +1,7 @@
-"""The process that runs jobs beside `tendrel serve`."""
+"""The process that runs jobs beside an embedded `tendrel serve`."""
 
 import _thread
+import logging
 import os
 import signal
 import sys
@@ -9,7 +10,8 @@ import time
 from contextlib import suppress
 
 from tendrel.ingest.worker import POLL_SECONDS
-from tendrel_cli.embedded import open_library
+from tendrel.logs import log_as_json
+from tendrel_cli.wiring import open_library
 
 GRACE_SECONDS = 3
 """To give its jobs back. After that their leases run out, and the next worker takes them over."""
@@ -22,7 +24,8 @@ def _stop_with_parent() -> None:
     os._exit(0)
 
 
-def main(folder: str | None = None) -> None:
+def main(folder: str) -> None:
+    log_as_json("worker", logging.WARNING)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background process inherits it ignored
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     with suppress(KeyboardInterrupt), open_library(folder) as library:

@@ -1,0 +1,190 @@
+"""The whole suite as local processes. Usage: python -m deploy.local up|down"""
+
+import json
+import os
+import random
+import secrets
+import shlex
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Self
+
+import psutil
+import psycopg
+
+from deploy.servers import POSTGRES_USER, MissingProgramError, postgres_command, redis_command
+
+FOLDER = Path(__file__).parents[1] / "build" / "suite"
+COMMAND = [sys.executable, "-m", "tendrel_cli"]
+SERVERS = ("postgres", "redis")
+SERVICES = ("tokenizer", "embedder", "index", "aligner")
+PORTS = range(20_000, 32_000)
+"""Below those that the system hands to outgoing connections, so a restart finds its port still free."""
+START_SECONDS = 60
+STOP_SECONDS = 30
+
+
+class Suite:
+    """Its ports, passwords and process ids are kept in its folder, so that another run can stop it."""
+
+    def __init__(self, folder: Path, workers: int = 1, settings: Mapping[str, str] | None = None) -> None:
+        self.folder, self.settings = folder, dict(settings or {})
+        self.workers = [f"worker-{number + 1}" for number in range(workers)]
+        self._file = folder / "suite.json"
+        self._state: dict[str, Any] = {"ports": {}, "processes": {}, "password": secrets.token_hex(16)}
+        self._children: dict[str, subprocess.Popen[bytes]] = {}
+        if self._file.exists():
+            self._state = json.loads(self._file.read_text())
+
+    def __enter__(self) -> Self:
+        try:
+            self.up()
+        except BaseException:
+            self.down()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.down()
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port('gateway')}"
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """What a process needs in order to be part of the suite."""
+        password = self._state["password"]
+        return {
+            "TENDREL_DATA": str(self.folder / "library"),
+            "TENDREL_DATABASE_URL": f"postgresql://tendrel:{password}@127.0.0.1:{self.port('postgres')}/postgres",
+            "TENDREL_REDIS_URL": f"redis://:{password}@127.0.0.1:{self.port('redis')}",
+            **{f"TENDREL_{name.upper()}_ADDRESS": f"127.0.0.1:{self.port(name)}" for name in SERVICES},
+            **self.settings,
+        }
+
+    def port(self, name: str) -> int:
+        ports: dict[str, int] = self._state["ports"]
+        while name not in ports:
+            with (
+                suppress(OSError),
+                socket.create_server(("127.0.0.1", port := random.SystemRandom().choice(PORTS))),
+            ):
+                if port not in ports.values():
+                    ports[name] = port
+        return ports[name]
+
+    def log(self, name: str) -> Path:
+        return self.folder / "logs" / f"{name}.log"
+
+    def up(self) -> None:
+        self.start(*SERVERS, *SERVICES)
+        self.start(*self.workers, "gateway")
+
+    def down(self) -> None:
+        names = list(self._state["processes"])
+        for tier in (set(names) - {*SERVERS, *SERVICES}, SERVICES, SERVERS):
+            self.stop(*tier)
+
+    def start(self, *names: str, wait: bool = True) -> None:
+        """Those that are not running."""
+        self.log("").parent.mkdir(parents=True, exist_ok=True)
+        inherited = {name: value for name, value in os.environ.items() if name != "TENDREL_URL"}
+        for name in [name for name in names if not self._process(name)]:
+            with self.log(name).open("ab") as log:
+                self._children[name] = child = subprocess.Popen(
+                    self._command(name),
+                    env=inherited | self.environment,
+                    user=POSTGRES_USER if name == "postgres" else None,
+                    cwd=self.folder,
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                    start_new_session=True,
+                )
+            self._state["processes"][name] = child.pid, psutil.Process(child.pid).create_time()
+            _write_private(self._file, json.dumps(self._state))
+        for name in names if wait else ():
+            self._await(name)
+
+    def stop(self, *names: str, how: signal.Signals | None = None) -> None:
+        """Gracefully, or with the signal given."""
+        running = {name: process for name in names if (process := self._process(name))}
+        for name, process in running.items():
+            process.send_signal(how or (signal.SIGINT if name == "postgres" else signal.SIGTERM))
+        if not _wait(lambda: not any(map(self._process, running)), STOP_SECONDS):
+            self.stop(*running, how=signal.SIGKILL)
+
+    def _command(self, name: str) -> list[str]:
+        if name in SERVERS:
+            command = postgres_command if name == "postgres" else redis_command
+            return command(self.folder / name, self.port(name), self._state["password"])
+        metrics = ["--metrics-port", str(self.port(f"{name}-metrics"))]
+        if name.startswith("worker"):
+            return [*COMMAND, "worker", *metrics]
+        role = ["serve"] if name == "gateway" else ["service", name]
+        return [*COMMAND, *role, "--port", str(self.port(name)), *metrics]
+
+    def _process(self, name: str) -> psutil.Process | None:
+        """Only the very process that was started: its id may since have gone to another."""
+        if child := self._children.get(name):
+            child.poll()
+        pid, born = self._state["processes"].get(name, (None, None))
+        with suppress(psutil.Error):
+            if pid and abs((process := psutil.Process(pid)).create_time() - born) < 2:
+                return process if process.status() != psutil.STATUS_ZOMBIE else None
+        return None
+
+    def _await(self, name: str) -> None:
+        def answers() -> bool:
+            with suppress(OSError, psycopg.OperationalError):
+                port = self.port(f"{name}-metrics" if name.startswith("worker") else name)
+                socket.create_connection(("127.0.0.1", port)).close()
+                if name == "postgres":
+                    psycopg.connect(self.environment["TENDREL_DATABASE_URL"]).close()
+                return True
+            return False
+
+        if not _wait(lambda: answers() or not self._process(name), START_SECONDS) or not self._process(name):
+            raise RuntimeError(f"{name} did not start:\n{self.log(name).read_text()[-2000:]}")
+
+
+def _wait(condition: Callable[[], bool], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not (is_met := condition()) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return is_met
+
+
+def _write_private(path: Path, text: str) -> None:
+    path.touch(0o600)
+    path.write_text(text)
+
+
+def main(arguments: Iterable[str]) -> None:
+    suite = Suite(FOLDER)
+    match list(arguments):
+        case ["up"]:
+            suite.__enter__()
+            exports = "".join(
+                f"export {name}={shlex.quote(value)}\n" for name, value in suite.environment.items()
+            )
+            _write_private(FOLDER / "env", exports)
+            print(f"The suite is up, with its logs in {FOLDER / 'logs'}.\nexport TENDREL_URL={suite.url}")
+        case ["down"]:
+            suite.down()
+        case _:
+            sys.exit(__doc__)
+
+
+if __name__ == "__main__":
+    try:
+        main(sys.argv[1:])
+    except (MissingProgramError, RuntimeError) as error:
+        sys.exit(str(error))

@@ -1,0 +1,117 @@
+"""The commands for jobs, reprocessing and the change feed."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tendrel.options import JobState, Kind
+from tendrel_cli.common import Data, Form, Url, Wait, library
+from tendrel_cli.output import Format, complain, emit, emit_table, note, plain, progress
+
+if TYPE_CHECKING:
+    from tendrel.records import Job
+
+app = typer.Typer()
+
+JobIds = Annotated[list[str], typer.Argument(metavar="JOB...", help="Ids from `tendrel jobs`.")]
+ALL = sys.maxsize // 2
+
+
+@app.command()
+def jobs(
+    state: Annotated[list[JobState] | None, typer.Option(help="Only those in this state.")] = None,
+    work: Annotated[str | None, typer.Option(help="Only this work's.")] = None,
+    limit: Annotated[int, typer.Option(min=1, max=ALL)] = 100,
+    data: Data = None,
+    url: Url = None,
+    form: Form = Format.TEXT,
+) -> None:
+    """List jobs, the newest first."""
+    with library(data, url) as books:
+        page = books.jobs(state or (), work, limit=limit)
+    print_jobs(page.items, form)
+    note(f"Jobs in all: {page.total:,}.")
+
+
+@app.command()
+def cancel(ids: JobIds, data: Data = None, url: Url = None, form: Form = Format.TEXT) -> None:
+    """Stop jobs. Their finished passes stay, and so do their texts, for a retry."""
+    with library(data, url) as books:
+        print_jobs([books.cancel(identifier) for identifier in ids], form)
+
+
+@app.command()
+def retry(
+    ids: JobIds, wait: Wait = True, data: Data = None, url: Url = None, form: Form = Format.TEXT
+) -> None:
+    """Run failed or cancelled jobs again."""
+    with library(data, url) as books, progress() as show:
+        queued = [books.retry(identifier) for identifier in ids]
+        ended = books.finish(queued, show) if wait else []
+    print_jobs(ended or queued, form)
+    if report_failures(ended):
+        raise typer.Exit(1)
+
+
+@app.command()
+def reprocess(
+    kind: Annotated[Kind, typer.Argument(metavar="PASS", help="literal or semantic.")] = Kind.SEMANTIC,
+    wait: Wait = True,
+    data: Data = None,
+    url: Url = None,
+    form: Form = Format.TEXT,
+) -> None:
+    """Run a pass again at low priority, with the vectors now set, while the old results are served."""
+    ended: list[Job] = []
+    with library(data, url) as books, progress() as show:
+        queued = books.reprocess(kind)
+        while wait and queued:
+            ended += books.finish(queued, show)
+            queued = books.jobs([JobState.QUEUED, JobState.RUNNING], reprocess=True, limit=ALL).items
+    print_jobs(ended or queued, form)
+    if not (ended or queued):
+        note(f"No work has had the {kind} pass, so there is nothing to run again.")
+    if report_failures(ended):
+        raise typer.Exit(1)
+
+
+@app.command()
+def changes(
+    cursor: Annotated[str | None, typer.Option(help="Only what has changed since.")] = None,
+    data: Data = None,
+    url: Url = None,
+    form: Form = Format.TEXT,
+) -> None:
+    """List the works that have new results, old ones that gained parallels included."""
+    with library(data, url) as books:
+        more = True
+        while more:
+            feed = books.changes(cursor, limit=1000)
+            emit(feed.items, form, lambda it: plain(f"{it.at:%Y-%m-%d %H:%M:%S}Z  {it.kind:<9}  {it.work}"))
+            cursor, more = feed.next_cursor, feed.more
+    note(f"For later changes, add --cursor {cursor}")
+
+
+def report_failures(ended: list["Job"]) -> list["Job"]:
+    failed = [job for job in ended if job.state is not JobState.DONE]
+    for job in failed:
+        what = f"failed at the {job.stage} stage" if job.state is JobState.FAILED else "was cancelled"
+        complain(f"{job.work} {what} (job {job.id}). {job.error or ''}")
+    return failed
+
+
+def print_jobs(listed: list["Job"], form: Format) -> None:
+    emit_table(
+        listed,
+        form,
+        {
+            "job": lambda job: job.id,
+            "work": lambda job: job.work,
+            "state": lambda job: job.state,
+            "stage": lambda job: job.stage,
+            "progress": lambda job: f"{job.progress:.0%}",
+            "attempts": lambda job: job.attempts,
+            "error": lambda job: job.error,
+        },
+    )

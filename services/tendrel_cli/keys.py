@@ -1,0 +1,66 @@
+"""`tendrel keys`: who may use the gateway."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tendrel.options import KeyScope
+from tendrel_cli.common import Data, Form, Url, library
+from tendrel_cli.output import Format, emit, emit_table, note
+
+if TYPE_CHECKING:
+    from tendrel.records import Key
+
+app = typer.Typer(help="Make, list and revoke the gateway's API keys.", no_args_is_help=True)
+
+
+@app.command()
+def create(
+    name: Annotated[str, typer.Argument(help="Whose it is, or what it is for.")],
+    scope: Annotated[KeyScope, typer.Option(help="Each includes those before it.")] = KeyScope.READ,
+    label: Annotated[list[str] | None, typer.Option(help="An access label that it may see.")] = None,
+    data: Data = None,
+    url: Url = None,
+    form: Form = Format.TEXT,
+) -> None:
+    """Print a new key. Once a library has had one, every caller of its gateway needs one."""
+    from tendrel.requests import KeyRequest
+
+    with library(data, url, create=True) as books:
+        key = books.create_key(KeyRequest(name=name, scope=scope, labels=label or []))
+    emit([key], form, lambda key: key.secret)
+    note(f"Its id is {key.id}. Keep it now: only its hash is stored.")
+
+
+@app.command("list")
+def list_keys(data: Data = None, url: Url = None, form: Form = Format.TEXT) -> None:
+    """List the keys, without their secrets."""
+    with library(data, url) as books:
+        _print_keys(books.keys(), form)
+
+
+@app.command()
+def revoke(
+    key: Annotated[str, typer.Argument(metavar="ID")],
+    data: Data = None,
+    url: Url = None,
+    form: Form = Format.TEXT,
+) -> None:
+    """Refuse a key from the next request on."""
+    with library(data, url) as books:
+        _print_keys([books.revoke_key(key)], form)
+
+
+def _print_keys(listed: list["Key"], form: Format) -> None:
+    emit_table(
+        listed,
+        form,
+        {
+            "id": lambda key: key.id,
+            "scope": lambda key: key.scope,
+            "labels": lambda key: ",".join(key.labels),
+            "created": lambda key: key.created_at.date(),
+            "revoked": lambda key: key.revoked_at and key.revoked_at.date(),
+            "name": lambda key: key.name,
+        },
+    )

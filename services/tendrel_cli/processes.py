@@ -1,0 +1,106 @@
+"""The commands that are the processes of a suite, other than the gateway."""
+
+import logging
+import os
+import signal
+import threading
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tendrel.errors import BadInputError
+from tendrel_cli.common import Data
+
+if TYPE_CHECKING:
+    from prometheus_client import CollectorRegistry
+
+app = typer.Typer()
+log = logging.getLogger("tendrel.service")
+
+LOOPBACK = "127.0.0.1"
+
+Host = Annotated[str, typer.Option(help="The address to listen on.")]
+MetricsPort = Annotated[
+    int | None, typer.Option(min=1, max=65535, help="Serve Prometheus metrics here, without a key.")
+]
+
+
+class Service(StrEnum):
+    TOKENIZER = "tokenizer"
+    EMBEDDER = "embedder"
+    INDEX = "index"
+    ALIGNER = "aligner"
+
+
+@app.command()
+def service(
+    name: Service,
+    port: Annotated[int, typer.Option(min=0, max=65535)] = 50051,
+    host: Host = LOOPBACK,
+    metrics_port: MetricsPort = None,
+    data: Data = None,
+) -> None:
+    """Run one gRPC service of a suite. It takes no keys, so keep it on a private network."""
+    from tendrel import contracts
+    from tendrel.logs import log_as_json
+    from tendrel.metrics import registry_with
+    from tendrel.rpc.server import Server
+    from tendrel.settings import Settings
+    from tendrel_cli.services import LocalServices
+
+    log_as_json(name)
+    local = LocalServices(Settings.of(data))
+    offered: dict[Service, dict[type, str]] = {
+        Service.TOKENIZER: {contracts.Tokenizer: "tokenizer"},
+        Service.EMBEDDER: {contracts.Embedder: "embedder"},
+        Service.INDEX: {contracts.SeedIndex: "seeds", contracts.VectorIndex: "vectors"},
+        Service.ALIGNER: {contracts.Aligner: "aligner"},
+    }
+    stopping = threading.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: stopping.set())
+    services = {contract: getattr(local, attribute) for contract, attribute in offered[name].items()}
+    serve_metrics(host, metrics_port, registry_with())
+    server = Server(services, f"[{host}]:{port}" if ":" in host else f"{host}:{port}")
+    log.info("Serving on %s:%s", host, server.port)
+    stopping.wait()
+    server.stop()
+    log.info("Stopped")
+    os._exit(0)  # a call that outlasted the grace would hold the exit up
+
+
+@app.command()
+def worker(
+    queues: Annotated[str, typer.Option(metavar="LIST", help="Only these queues.", show_default="all")] = "",
+    concurrency: Annotated[int, typer.Option(min=1, help="Tasks at once.")] = 4,
+    host: Annotated[str, typer.Option(help="The address for metrics.")] = LOOPBACK,
+    metrics_port: MetricsPort = None,
+    data: Data = None,
+) -> None:
+    """Run a Celery worker of a suite."""
+    from tendrel.logs import log_as_json
+    from tendrel.metrics import registry_with
+    from tendrel.settings import Settings
+    from tendrel_cli.wiring import open_context
+    from tendrel_worker.service import work
+
+    log_as_json("worker")
+    settings = Settings.of(data)
+    if not (settings.redis_url and settings.database_url):
+        raise BadInputError("A worker needs TENDREL_REDIS_URL and TENDREL_DATABASE_URL.")
+    context = open_context(settings, bulk=True)
+    serve_metrics(host, metrics_port, registry_with())
+    work(context, settings.redis_url.get_secret_value(), queues.replace(",", " ").split(), concurrency)
+
+
+def serve_metrics(host: str, port: int | None, registry: "CollectorRegistry") -> None:
+    from prometheus_client import start_http_server
+
+    try:
+        if port:
+            start_http_server(port, host, registry)
+    except OSError as error:
+        raise BadInputError(
+            f"Port {port} cannot be opened: {error.strerror}. Choose another --metrics-port."
+        ) from error

@@ -1,0 +1,101 @@
+"""The services of one process: each over gRPC if it has an address, and else an object here.
+
+Each is imported on first use, so that listing parallels does not wait for Numba to load.
+"""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from tendrel.contracts import Aligner, Embedder, SeedIndex, Tokenizer, VectorIndex
+from tendrel.language import Language
+from tendrel.settings import Settings
+
+if TYPE_CHECKING:
+    from tendrel.rpc.client import Replicas
+
+
+class LocalServices:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    def check(self) -> dict[str, bool]:
+        return {}
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        from tendrel_tokenizer.service import TokenizerService
+
+        return TokenizerService()
+
+    @cached_property
+    def embedder(self) -> Embedder:
+        from tendrel_embedder.service import EmbedderService
+
+        settings = self._settings
+        files = {Language.CHINESE: settings.vectors_zh, Language.TIBETAN: settings.vectors_bo}
+        return EmbedderService(files, settings.data / "models")
+
+    @cached_property
+    def seeds(self) -> SeedIndex:
+        from tendrel_index.seed_index import SeedIndexService
+
+        return SeedIndexService(self._settings.data / "index" / "seeds")
+
+    @cached_property
+    def vectors(self) -> VectorIndex:
+        from tendrel_index.vector_index import VectorIndexService
+
+        settings, folder = self._settings, self._settings.data / "index"
+        if settings.qdrant_url:
+            from tendrel_index.qdrant_server import ServerGraphs
+
+            key = settings.qdrant_key.get_secret_value() if settings.qdrant_key else None
+            return VectorIndexService(folder / "qdrant", ServerGraphs.at(settings.qdrant_url, key))
+
+        from tendrel_index.edge import EdgeGraphs
+
+        return VectorIndexService(folder / "edge", EdgeGraphs())
+
+    @cached_property
+    def aligner(self) -> Aligner:
+        from tendrel.store.files import Files
+        from tendrel_aligner.service import AlignerService
+
+        return AlignerService(Files(self._settings.data))
+
+
+class WiredServices:
+    def __init__(self, settings: Settings, *, bulk: bool) -> None:
+        """A process that ingests is `bulk`: it waits longer for a service, and leaves room for searches."""
+        self._local = LocalServices(settings)
+        self._remote: dict[str, Replicas] = {}
+        for name in ("tokenizer", "embedder", "index", "aligner"):
+            if address := getattr(settings, f"{name}_address"):
+                from tendrel.rpc import client
+
+                self._remote[name] = client.Replicas(
+                    name, address, client.BULK if bulk else client.INTERACTIVE
+                )
+
+    def check(self) -> dict[str, bool]:
+        return {name: replicas.is_serving() for name, replicas in self._remote.items()}
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        return remote.stub(Tokenizer) if (remote := self._remote.get("tokenizer")) else self._local.tokenizer
+
+    @cached_property
+    def embedder(self) -> Embedder:
+        return remote.stub(Embedder) if (remote := self._remote.get("embedder")) else self._local.embedder
+
+    @cached_property
+    def seeds(self) -> SeedIndex:
+        return remote.stub(SeedIndex) if (remote := self._remote.get("index")) else self._local.seeds
+
+    @cached_property
+    def vectors(self) -> VectorIndex:
+        return remote.stub(VectorIndex) if (remote := self._remote.get("index")) else self._local.vectors
+
+    @cached_property
+    def aligner(self) -> Aligner:
+        return remote.stub(Aligner) if (remote := self._remote.get("aligner")) else self._local.aligner

@@ -1,0 +1,71 @@
+"""Opening a library. The settings decide whether it is embedded, or the store and services of a suite."""
+
+from os import PathLike
+from pathlib import Path
+
+from sqlalchemy.exc import DatabaseError
+
+from tendrel.arrays import replacing
+from tendrel.context import Context
+from tendrel.errors import BadInputError, ConflictError, NotFoundError
+from tendrel.library import Library
+from tendrel.queries.snapshots import Snapshots
+from tendrel.settings import Settings
+from tendrel.store import properties
+from tendrel.store.database import Database
+from tendrel.store.files import Files
+from tendrel_cli.services import WiredServices
+
+TABLES = "library.sqlite"
+IDENTITY = "library.id"
+
+
+def open_library(folder: str | PathLike[str] | None = None, *, create: bool = True) -> Library:
+    """The library in a folder, which by default is the one that `TENDREL_DATA` names."""
+    return Library(open_context(Settings.of(folder), create=create))
+
+
+def open_context(settings: Settings, *, create: bool = True, bulk: bool = False) -> Context:
+    folder, url = settings.data, settings.database_url
+    if not (create or url or (folder / TABLES).exists() or (folder / IDENTITY).exists()):
+        raise NotFoundError(
+            f"There is no library in {folder}. Start one with `tendrel ingest`, or name another "
+            "folder with --data or TENDREL_DATA."
+        )
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        database = _postgresql(folder, url.get_secret_value()) if url else _sqlite(folder)
+    except (OSError, DatabaseError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error.orig
+        raise BadInputError(f"The library in {folder} cannot be opened: {cause}.") from error
+    files, services = Files(folder), WiredServices(settings, bulk=bulk)
+    return Context(database, files, services, Snapshots(database, files), settings.chunk_tokens, bool(url))
+
+
+def _sqlite(folder: Path) -> Database:
+    if (folder / IDENTITY).exists():
+        raise ConflictError(f"{folder} belongs to a suite. Set TENDREL_DATABASE_URL, or use --url.")
+    return Database.sqlite(folder / TABLES)
+
+
+def _postgresql(folder: Path, url: str) -> Database:
+    """Tables with another library's folder would overwrite its texts, so each names the other."""
+    if (folder / TABLES).exists():
+        raise ConflictError(
+            f"{folder} holds an embedded library, and TENDREL_DATABASE_URL is set. Unset it, or move the "
+            "library into the suite with `tendrel backup` and `tendrel restore`."
+        )
+    database, stamp = Database.postgresql(url), folder / IDENTITY
+    with database.writing() as connection:
+        identity = properties.read_identity(connection)
+        if not identity and not (folder / "revisions").exists():
+            identity = properties.new_identity(connection)
+            with replacing(stamp) as scratch:
+                scratch.write_text(identity)
+    if not stamp.exists() or stamp.read_text() != identity:
+        database.close()
+        raise ConflictError(
+            f"{folder} is not the folder of the library at TENDREL_DATABASE_URL. Every process of a suite "
+            "needs the same shared folder as TENDREL_DATA."
+        )
+    return database

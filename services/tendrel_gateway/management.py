@@ -1,0 +1,57 @@
+"""Routes for whoever runs the library: keys, the method, and reprocessing."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Query
+
+from tendrel.options import Kind
+from tendrel.queries.cursors import page_of
+from tendrel.records import Job, Key, Method, NewKey, Page
+from tendrel.requests import KeyRequest, MethodRequest, Request
+from tendrel_gateway import examples
+from tendrel_gateway.parameters import Books, BooksToManage, Paging
+
+router = APIRouter(tags=["management"])
+
+
+class Reprocessing(Request):
+    kind: Kind
+    """The pass to run again."""
+
+
+@router.post("/keys", status_code=201, responses=examples.answer(examples.NEW_KEY, 201))
+def create_key(
+    books: BooksToManage, asked: Annotated[KeyRequest, Body(examples=[examples.KEY_REQUEST])]
+) -> NewKey:
+    """Once a library has had a key, every caller needs one."""
+    return books.create_key(asked)
+
+
+@router.get("/keys", responses=examples.page(examples.KEY))
+def list_keys(books: BooksToManage, paging: Annotated[Paging, Query()]) -> Page[Key]:
+    return page_of(books.keys(), paging.limit, paging.cursor)
+
+
+@router.delete("/keys/{key}", responses=examples.answer(examples.KEY))
+def revoke_key(books: BooksToManage, key: str) -> Key:
+    """It is refused from the next request on."""
+    return books.revoke_key(key)
+
+
+@router.get("/method", responses=examples.answer(Method()))
+def read_method(books: Books) -> Method:
+    """What all of the library's works have in common."""
+    return books.method()
+
+
+@router.patch("/method", responses=examples.answer(Method()))
+def choose_method(books: BooksToManage, asked: MethodRequest) -> Method:
+    books.choose_method(profile=asked.profile, terms=asked.terms)
+    return books.method()
+
+
+@router.post("/reprocess", status_code=202, responses=examples.page(examples.JOB, 202))
+def reprocess(books: BooksToManage, asked: Reprocessing) -> Page[Job]:
+    """Run a pass again for every work, at low priority, with the vectors that the embedder now has."""
+    queued = books.reprocess(asked.kind)
+    return Page(items=queued, total=len(queued), next_cursor=None)

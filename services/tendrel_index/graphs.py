@@ -1,0 +1,31 @@
+"""What the vector index asks of Qdrant, embedded or as a server."""
+
+from pathlib import Path
+from typing import Protocol
+
+from tendrel.arrays import Array
+
+LINKS = 16
+BUILD_BREADTH = 64
+SEARCH_BREADTH = 32
+# Int8 halves the time of a build, and loses 2 in 100 neighbours. Rescoring would regain few of them.
+INT8_QUANTILE = 0.999
+RESCORED_FROM = 0.9
+"""The paper's threshold is so near to 1 that int8 scores would blur it."""
+
+Hits = tuple[Array, Array, Array]
+"""For each hit the row of its query, its point and its cosine."""
+
+
+class Graphs(Protocol):
+    """One HNSW graph for each part of a collection, built once and known by the part's folder."""
+
+    def build(self, part: Path, vectors: Array) -> None:
+        """Index the unit vectors, with their rows as ids."""
+
+    def read(self, part: Path, points: Array) -> Array: ...
+
+    def nearest(self, part: Path, queries: Array, limit: int, min_score: float, *, urgent: bool) -> Hits:
+        """An `urgent` question does not wait for others."""
+
+    def release(self, part: Path) -> None: ...

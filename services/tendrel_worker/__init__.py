@@ -1,0 +1,1 @@
+"""Celery workers, which take a book's stages from their queues."""

@@ -1,0 +1,74 @@
+"""Keeping Redis in step with the store: a message for each task that is ready.
+
+Every worker runs this. It compares the two and makes up the difference, so it does not matter whether a task
+is new, was accepted while Redis was down, has lost its message, or has outlived its lease.
+"""
+
+import logging
+import threading
+import time
+from collections import Counter
+from collections.abc import Collection
+
+from celery import Celery
+from kombu.exceptions import OperationalError
+from redis import Redis, RedisError
+
+from tendrel import metrics
+from tendrel.context import Context
+from tendrel.errors import UnavailableError
+from tendrel.ingest.upkeep import needs_sweep
+from tendrel.store import tasks
+from tendrel_worker.app import REDIS_SECONDS, TAKE, UPKEEP
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 0.5
+SHORTEST_PAUSE = 0.02
+UPKEEP_SECONDS = 5
+MOST_MESSAGES = 64
+"""In one queue. They are topped up faster than workers can take them."""
+
+
+class Dispatcher(threading.Thread):
+    def __init__(self, context: Context, app: Celery, queues: Collection[str]) -> None:
+        super().__init__(name="dispatcher", daemon=True)
+        self._context, self._app, self._queues = context, app, queues
+        self._redis = Redis.from_url(
+            app.conf.broker_url, socket_timeout=REDIS_SECONDS, socket_connect_timeout=REDIS_SECONDS
+        )
+        self._woken, self._next_upkeep = threading.Event(), 0.0
+
+    def wake(self, **_: object) -> None:
+        self._woken.set()
+
+    def run(self) -> None:
+        while True:
+            pause = SHORTEST_PAUSE
+            try:
+                self._dispatch()
+            except (RedisError, OperationalError, UnavailableError) as error:
+                metrics.BROKER_FAILURES.inc(not isinstance(error, UnavailableError))
+                log.warning("Tasks cannot be sent: %s", error)
+                pause = REDIS_SECONDS
+            except Exception:
+                log.exception("Sending tasks failed")
+                pause = REDIS_SECONDS
+            time.sleep(pause)
+            self._woken.wait(POLL_SECONDS)
+            self._woken.clear()
+
+    def _dispatch(self) -> None:
+        with self._context.database.glancing() as connection:
+            lines = tasks.ready(tasks.lines(connection))
+        wanted: Counter[str] = Counter()
+        for line in lines:
+            wanted[line.queue] += 1 if line.stage in tasks.INDEXING else line.due
+        if time.monotonic() > self._next_upkeep:
+            self._next_upkeep = time.monotonic() + UPKEEP_SECONDS
+            wanted[UPKEEP] = needs_sweep(self._context)
+        for queue in self._queues:
+            held: object = self._redis.llen(queue)
+            assert isinstance(held, int)
+            for _ in range(min(wanted[queue], MOST_MESSAGES) - held):
+                self._app.send_task(TAKE, [queue], queue=queue, retry=False)

@@ -1,0 +1,257 @@
+"""A library behind a gateway, with the methods of `Library` that the HTTP API offers."""
+
+import time
+import uuid
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from typing import Any, Self, TypeVar, overload
+from urllib.parse import quote
+
+import httpx2
+from pydantic import BaseModel
+
+from tendrel.errors import BadInputError, TendrelError, UnavailableError
+from tendrel.options import JobState, Kind, Profile, Sort
+from tendrel.problems import MEDIA_TYPE, Problem
+from tendrel.progress import Progress, unwatched
+from tendrel.records import Feed, Formula, Hit, Job, Key, Method, NewKey, Page, Parallel, Relative, Span, Work
+from tendrel.requests import EVERYTHING, Book, Details, KeyRequest, MethodRequest, ParallelFilter, Query
+
+R = TypeVar("R", bound=BaseModel)
+
+PAGE = 1000
+TIMEOUT = httpx2.Timeout(330, connect=5)
+POLL_SECONDS = 0.3
+OUTAGE_SECONDS = 60
+"""How long a wait for jobs outlasts a gateway that is down."""
+
+
+class RemoteLibrary:
+    def __init__(self, url: str, key: str | None = None) -> None:
+        key = (key or "").strip()
+        if not (key.isascii() and key.isprintable()):
+            raise BadInputError("The API key has characters that no key has. Copy it again.")
+        try:
+            if (address := httpx2.URL(url.strip())).scheme not in ("http", "https"):
+                raise httpx2.InvalidURL("it must begin with http:// or https://")
+        except httpx2.InvalidURL as error:
+            raise BadInputError(f"{url!r} is not a gateway's URL: {error}.") from error
+        self._url = str(address).rstrip("/").removesuffix("/v1")
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
+        self._http = httpx2.Client(base_url=f"{self._url}/v1", headers=headers, timeout=TIMEOUT)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._http.close()
+
+    def method(self) -> Method:
+        return self._ask(Method, "GET", "method")
+
+    def choose_method(self, *, profile: Profile | None = None, terms: Sequence[str] | None = None) -> None:
+        """Only a change needs an admin key."""
+        asked, method = (
+            MethodRequest(profile=profile, terms=None if terms is None else sorted(set(terms))),
+            self.method(),
+        )
+        if profile not in (None, method.profile) or asked.terms not in (None, method.terms):
+            self._ask(Method, "PATCH", "method", json=_body(asked))
+
+    def submit(self, book: Book, idempotency_key: str | None = None) -> Job:
+        headers = {"Idempotency-Key": idempotency_key or uuid.uuid4().hex}
+        return self._ask(Job, "POST", "works", json=_body(book), headers=headers)
+
+    def finish(self, queued: Iterable[Job], progress: Progress = unwatched) -> list[Job]:
+        """Wait for these jobs, and return them as they ended."""
+        ended, heard = list(queued), time.monotonic()
+        for place in range(len(ended)):
+            while ended[place].state in (JobState.QUEUED, JobState.RUNNING):
+                try:
+                    ended[place], heard = self.job(ended[place].id), time.monotonic()
+                except UnavailableError:
+                    if time.monotonic() > heard + OUTAGE_SECONDS:
+                        raise
+                if ended[place].state in (JobState.QUEUED, JobState.RUNNING):
+                    progress("waiting", place, len(ended))
+                    time.sleep(POLL_SECONDS)
+        return ended
+
+    def ingest(self, books: Iterable[Book], progress: Progress = unwatched) -> list[Job]:
+        return self.finish([self.submit(book) for book in books], progress)
+
+    def reprocess(self, kind: Kind) -> list[Job]:
+        return self._ask(Page[Job], "POST", "reprocess", json={"kind": kind}).items
+
+    def job(self, identifier: str) -> Job:
+        return self._ask(Job, "GET", "jobs", identifier)
+
+    def jobs(
+        self,
+        states: Collection[JobState] = (),
+        work: str | None = None,
+        *,
+        reprocess: bool | None = None,
+        limit: int = 100,
+        cursor: str | None = None,
+    ) -> Page[Job]:
+        where = _given(state=list(states), work=work, reprocess=reprocess)
+        return self._page(Page[Job], ["jobs"], where, limit, cursor)
+
+    def cancel(self, identifier: str) -> Job:
+        return self._ask(Job, "POST", "jobs", identifier, "cancel")
+
+    def retry(self, identifier: str) -> Job:
+        return self._ask(Job, "POST", "jobs", identifier, "retry")
+
+    def changes(self, cursor: str | None = None, *, limit: int = 100) -> Feed:
+        return self._ask(Feed, "GET", "changes", params=_given(cursor=cursor, limit=min(limit, PAGE)))
+
+    def works(self) -> list[Work]:
+        return list(self._all(Page[Work], ["works"], {}))
+
+    def work(self, work: str) -> Work:
+        return self._ask(Work, "GET", "works", work)
+
+    def describe(self, work: str, details: Details) -> Work:
+        return self._ask(Work, "PATCH", "works", work, json=_body(details))
+
+    def remove(self, work: str) -> None:
+        self._send("DELETE", "works", work)
+
+    def text(self, work: str, start: int = 0, end: int | None = None) -> Span:
+        return self._ask(Span, "GET", "works", work, "text", params=_given(start=start, end=end))
+
+    def parallels(
+        self,
+        work: str,
+        where: ParallelFilter = EVERYTHING,
+        *,
+        sort: Sort = Sort.POSITION,
+        limit: int = 100,
+        cursor: str | None = None,
+    ) -> Page[Parallel]:
+        return self._page(
+            Page[Parallel], ["works", work, "parallels"], _given(**_body(where), sort=sort), limit, cursor
+        )
+
+    def all_parallels(
+        self,
+        work: str,
+        where: ParallelFilter = EVERYTHING,
+        *,
+        sort: Sort = Sort.POSITION,
+        cursor: str | None = None,
+    ) -> Iterator[Parallel]:
+        return self._all(
+            Page[Parallel], ["works", work, "parallels"], _given(**_body(where), sort=sort), cursor
+        )
+
+    def related(self, work: str, where: ParallelFilter = EVERYTHING) -> list[Relative]:
+        return list(self._all(Page[Relative], ["works", work, "related"], _given(**_body(where))))
+
+    def formulas(self, work: str, min_count: int | None = None) -> list[Formula]:
+        return list(self._all(Page[Formula], ["works", work, "formulas"], _given(min_count=min_count)))
+
+    def search(self, query: Query, index: int = 0) -> Sequence[Hit]:
+        def page(cursor: str | None) -> Page[Hit]:
+            found = self._ask(
+                Page[Hit], "POST", "search", json=_body(query) | {"limit": PAGE, "cursor": cursor}
+            )
+            return found.model_copy(
+                update={"items": [hit.model_copy(update={"query": index}) for hit in found.items]}
+            )
+
+        return _Hits(page)
+
+    def create_key(self, asked: KeyRequest) -> NewKey:
+        return self._ask(NewKey, "POST", "keys", json=_body(asked))
+
+    def keys(self) -> list[Key]:
+        return list(self._all(Page[Key], ["keys"], {}))
+
+    def revoke_key(self, identifier: str) -> Key:
+        return self._ask(Key, "DELETE", "keys", identifier)
+
+    def _page(
+        self, shape: type[Page[R]], path: list[str], where: dict[str, Any], limit: int, cursor: str | None
+    ) -> Page[R]:
+        """A page of any length, from as many of the gateway's as it takes."""
+        items: list[R] = []
+        while True:
+            page = self._ask(
+                shape, "GET", *path, params=where | _given(limit=min(PAGE, limit - len(items)), cursor=cursor)
+            )
+            items += page.items
+            if not (cursor := page.next_cursor) or len(items) >= limit:
+                return page.model_copy(update={"items": items})
+
+    def _all(
+        self, shape: type[Page[R]], path: list[str], where: dict[str, Any], cursor: str | None = None
+    ) -> Iterator[R]:
+        while True:
+            page = self._page(shape, path, where, PAGE, cursor)
+            yield from page.items
+            if not (cursor := page.next_cursor):
+                return
+
+    def _ask(self, shape: type[R], method: str, *path: str, **options: Any) -> R:
+        answer = self._send(method, *path, **options)
+        if answer.headers.get("content-type") != "application/json":
+            raise TendrelError(f"{self._url} does not answer as a Tendrel gateway. Check --url.")
+        return shape.model_validate_json(answer.content)
+
+    def _send(self, method: str, *path: str, **options: Any) -> httpx2.Response:
+        """Past the rate limit, wait for as long as the gateway asks."""
+        if bad := [part for part in path if "/" in part or part in ("", ".", "..")]:
+            raise BadInputError(f"{bad[0]!r} is not an id.")
+        try:
+            answer = self._http.request(method, "/".join(quote(part, safe="") for part in path), **options)
+            while answer.status_code == 429 and answer.headers.get("retry-after", "").isdecimal():
+                time.sleep(int(answer.headers["retry-after"]))
+                answer = self._http.send(answer.request)
+        except httpx2.TransportError as error:
+            raise UnavailableError(
+                f"The gateway at {self._url} does not answer ({error}). Check --url."
+            ) from error
+        if answer.is_success:
+            return answer
+        if answer.headers.get("content-type") == MEDIA_TYPE:
+            raise Problem(**answer.json()).error()
+        raise (UnavailableError if answer.is_server_error else TendrelError)(
+            f"{self._url} answers {answer.status_code} {answer.reason_phrase}. Check --url."
+        )
+
+
+class _Hits(Sequence[Hit]):
+    """A search's hits, fetched a page at a time as they are read."""
+
+    def __init__(self, page: Callable[[str | None], Page[Hit]]) -> None:
+        self._page, first = page, page(None)
+        self._items, self._total, self._cursor = first.items, first.total, first.next_cursor
+
+    def __len__(self) -> int:
+        return self._total
+
+    @overload
+    def __getitem__(self, rows: int) -> Hit: ...
+    @overload
+    def __getitem__(self, rows: slice) -> list[Hit]: ...
+    def __getitem__(self, rows: int | slice) -> Hit | list[Hit]:
+        chosen = range(len(self))[rows]
+        if isinstance(chosen, range):
+            return [self[row] for row in chosen]
+        while chosen >= len(self._items) and self._cursor:
+            page = self._page(self._cursor)
+            self._items, self._cursor = self._items + page.items, page.next_cursor
+        return self._items[chosen]
+
+
+def _body(request: BaseModel) -> dict[str, Any]:
+    return request.model_dump(mode="json", exclude_unset=True)
+
+
+def _given(**parameters: object) -> dict[str, Any]:
+    return {name: value for name, value in parameters.items() if value is not None}

@@ -1,0 +1,62 @@
+"""Running a pass again over the whole library, at low priority, while the old results are served.
+
+A revision keeps its turn, so each pair stays with its owner, who replaces the old parallels with the new in
+one step. New vectors are first indexed for every work. Then the library switches to them, and compares again.
+"""
+
+from sqlalchemy import Connection
+
+from tendrel.context import Context
+from tendrel.errors import ConflictError
+from tendrel.language import Language
+from tendrel.options import JobState, Kind, Pass, Stage
+from tendrel.records import Job, Method
+from tendrel.store import jobs, ledger, tasks
+from tendrel.store.properties import change_method, read_method
+
+
+def reprocess(context: Context, kind: Kind) -> list[Job]:
+    """Queue the reruns, unless they are under way, and return all that are open."""
+    models = context.services.embedder.models() if kind is Kind.SEMANTIC else {}
+    with context.database.writing() as connection:
+        method = read_method(connection, terms=False)
+        if models and method.models and models != (method.next_models or method.models):
+            _aim_at(connection, method, models)
+            method = read_method(connection, terms=False)
+        if models and method.next_models:
+            _queue(connection, Pass.VECTORS, ledger.lacking_next_models(connection))
+            switch_when_ready(connection)
+        elif not any(Pass(kind) in job.passes for job in jobs.reruns(connection, *jobs.OPEN)):
+            _queue(connection, Pass(kind), ledger.having(connection, Pass(kind)))
+        return jobs.reruns(connection, *jobs.OPEN)
+
+
+def switch_when_ready(connection: Connection) -> None:
+    method = read_method(connection, terms=False)
+    if method.next_models and not ledger.lacking_next_models(connection):
+        _keep_only(connection, method, *method.next_models.values())
+        change_method(connection, models=method.next_models, next_models={})
+        tasks.restart(connection, Stage.VECTORS, Stage.SEMANTIC)
+        _queue(connection, Pass.SEMANTIC, ledger.having(connection, Pass.SEMANTIC))
+
+
+def _aim_at(connection: Connection, method: Method, models: dict[Language, str]) -> None:
+    if set(models.values()) & set(method.dropped_models):
+        raise ConflictError("The index of these vectors is still being deleted. Try again in a minute.")
+    _keep_only(connection, method, *method.models.values(), *models.values())
+    change_method(connection, next_models={} if models == method.models else models)
+    ledger.outdate_vectors(connection)
+    tasks.restart(connection, Stage.VECTORS)
+    for job in jobs.reruns(connection, *jobs.OPEN, JobState.FAILED):
+        if Pass.VECTORS in job.passes:
+            jobs.end(connection, job.id, JobState.CANCELLED, "Other vectors have been chosen since.")
+
+
+def _keep_only(connection: Connection, method: Method, *kept: str) -> None:
+    indexed = {model for _, model in method.indexed_models()}
+    change_method(connection, dropped_models=sorted(indexed.union(method.dropped_models).difference(kept)))
+
+
+def _queue(connection: Connection, name: Pass, revisions: list[int]) -> None:
+    for revision in revisions:
+        jobs.enqueue(connection, revision, [name], reprocess=True)

@@ -1,0 +1,48 @@
+"""Errors as they cross HTTP, for the gateway and for its client."""
+
+from http import HTTPStatus
+
+from tendrel import errors
+from tendrel.records import Job, Record
+
+MEDIA_TYPE = "application/problem+json"
+_STATUSES = {
+    errors.UnauthorisedError: 401,
+    errors.ForbiddenError: 403,
+    errors.NotFoundError: 404,
+    errors.ConflictError: 409,
+    errors.TooLargeError: 413,
+    errors.BadInputError: 422,
+    errors.TooManyRequestsError: 429,
+    errors.UnavailableError: 503,
+}
+
+
+class Problem(Record):
+    title: str
+    status: int
+    detail: str
+    """The cause, and the remedy."""
+    request_id: str | None = None
+    """Under which every service has logged the request."""
+
+    @classmethod
+    def of(cls, status: int, detail: str, request_id: str | None = None) -> "Problem":
+        title = HTTPStatus(status).phrase
+        return cls.model_construct(title=title, status=int(status), detail=detail, request_id=request_id)
+
+    def error(self) -> errors.TendrelError:
+        kinds = (kind for kind, status in _STATUSES.items() if status == self.status)
+        return next(kinds, errors.TendrelError)(self.detail)
+
+
+class Submission(Record):
+    """What became of one book of a batch: it has a job, or else a problem."""
+
+    work: str
+    job: Job | None = None
+    problem: Problem | None = None
+
+
+def status_of(error: errors.TendrelError) -> int:
+    return next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)

@@ -1,0 +1,98 @@
+"""Services in other processes, behind the same contracts."""
+
+import inspect
+import json
+from collections.abc import Callable
+from functools import partial
+from types import NoneType
+from typing import Any, NamedTuple, TypeVar, cast
+
+import grpc
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+
+from tendrel import logs
+from tendrel.rpc import status
+from tendrel.rpc.wire import HEAD_BYTES, calls_of, pack, service_of, unpack
+
+T = TypeVar("T")
+
+HEALTH_SECONDS = 1
+
+
+class Lane(NamedTuple):
+    """How long a caller can wait."""
+
+    name: str
+    deadline: float
+    attempts: int
+    first_back_off: float
+
+
+INTERACTIVE = Lane("interactive", deadline=300, attempts=3, first_back_off=0.025)
+BULK = Lane(status.BULK, deadline=3600, attempts=5, first_back_off=0.1)
+
+
+class Replicas:
+    """A channel that takes the replicas at an address in turn, and passes over those that are down."""
+
+    def __init__(self, name: str, address: str, lane: Lane) -> None:
+        self._name, self._lane = name, lane
+        retries = {
+            "maxAttempts": lane.attempts,
+            "initialBackoff": f"{lane.first_back_off}s",
+            "maxBackoff": "2s",
+            "backoffMultiplier": 2,
+            "retryableStatusCodes": ["UNAVAILABLE", "RESOURCE_EXHAUSTED"],
+        }
+        config = {
+            "loadBalancingConfig": [{"round_robin": {}}],
+            "methodConfig": [{"name": [{}], "retryPolicy": retries}],
+        }
+        options = {
+            "service_config": json.dumps(config),
+            "per_rpc_retry_buffer_size": 16 << 20,
+            "max_receive_message_length": HEAD_BYTES,
+            "initial_reconnect_backoff_ms": 200,
+            "max_reconnect_backoff_ms": 1000,
+            "min_reconnect_backoff_ms": 2000,  # which is in fact the time allowed for connecting
+            "dns_min_time_between_resolutions_ms": 2000,
+            "keepalive_time_ms": 10_000,
+            "keepalive_timeout_ms": 20_000,
+            "http2.max_pings_without_data": 0,
+            "enable_http_proxy": 0,
+        }
+        target = f"ipv4:{address.replace(' ', '')}" if "," in address else f"dns:///{address}"
+        self._channel = grpc.insecure_channel(
+            target, [(f"grpc.{key}", value) for key, value in options.items()]
+        )
+
+    def stub(self, contract: Callable[..., T]) -> T:
+        """An object with the contract's methods, each of which is a call."""
+        kind = cast(type, contract)
+        methods = {method: staticmethod(partial(self._call, kind, method)) for method in calls_of(kind)}
+        return cast(T, type(f"Remote{kind.__name__}", (), methods)())
+
+    def is_serving(self) -> bool:
+        health: Any = health_pb2_grpc.HealthStub(self._channel)
+        try:
+            answer = health.Check(health_pb2.HealthCheckRequest(), timeout=HEALTH_SECONDS)
+        except grpc.RpcError:
+            return False
+        return bool(answer.status == health_pb2.HealthCheckResponse.SERVING)
+
+    def _call(self, contract: type, method: str, /, *arguments: object, **named: object) -> Any:
+        call = calls_of(contract)[method]
+        values = inspect.signature(getattr(contract, method)).bind(None, *arguments, **named).arguments
+        del values["self"]
+        headers = (status.LANE, self._lane.name), (logs.HEADER, logs.id_or_new(logs.request_id.get()))
+        path = f"/{service_of(contract).full_name}/{call.name}"
+        send: Any = self._channel.stream_stream(path)
+        answer = send(pack(call.request, values), timeout=self._lane.deadline, metadata=headers)
+        try:
+            return unpack(
+                call.response, {} if call.result is NoneType else {"result": call.result}, answer
+            ).get("result")
+        except grpc.RpcError as error:
+            raise status.error_of(self._name, answer) from error
+        finally:
+            answer.cancel()

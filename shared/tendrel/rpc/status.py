@@ -1,0 +1,41 @@
+"""The one place where errors become gRPC statuses, and come back from them."""
+
+import grpc
+
+from tendrel import errors
+
+LANE, BULK = "tendrel-lane", "bulk"
+ACCEPTED = "tendrel-accepted"
+"""A header that says that a server has begun the call. Up to then, gRPC may try another replica."""
+KIND = "tendrel-error"
+
+_CODES: dict[type[errors.TendrelError], grpc.StatusCode] = {
+    errors.TooLargeError: grpc.StatusCode.OUT_OF_RANGE,
+    errors.BadInputError: grpc.StatusCode.INVALID_ARGUMENT,
+    errors.NotFoundError: grpc.StatusCode.NOT_FOUND,
+    errors.ConflictError: grpc.StatusCode.ABORTED,
+    errors.IndexBehindError: grpc.StatusCode.FAILED_PRECONDITION,
+    errors.UnavailableError: grpc.StatusCode.UNAVAILABLE,
+}
+_KINDS = {kind.__name__: kind for kind in _CODES}
+
+
+class ServiceFaultError(Exception):
+    """An error in a service that nobody expected. The service's log has the traceback."""
+
+
+def status_of(error: Exception) -> tuple[grpc.StatusCode, str | None]:
+    """The code, and the name of the kind if the caller can act on it."""
+    known = ((code, kind.__name__) for kind, code in _CODES.items() if isinstance(error, kind))
+    return next(known, (grpc.StatusCode.INTERNAL, None))
+
+
+def error_of(service: str, call: grpc.Call) -> Exception:
+    if kind := _KINDS.get(str(dict(call.trailing_metadata() or ()).get(KIND))):
+        return kind(call.details())
+    if call.code() in (grpc.StatusCode.INTERNAL, grpc.StatusCode.UNKNOWN, grpc.StatusCode.UNIMPLEMENTED):
+        return ServiceFaultError(f"The {service} failed: {call.details()}")
+    if ACCEPTED not in dict(call.initial_metadata() or ()):
+        return errors.UnavailableError(f"The {service} is down or busy. Try again shortly.")
+    cause = "ran past its deadline" if call.code() is grpc.StatusCode.DEADLINE_EXCEEDED else "stopped"
+    return errors.CutOffError(f"The {service} {cause} before it had answered. Try again.")

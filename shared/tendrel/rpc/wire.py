@@ -1,0 +1,161 @@
+"""Calls as streams of messages, in the form that protos/tendrel/v1/common.proto describes.
+
+A request's fields are named as the contract's parameters, and a response's one field is `result`. So the
+protos say how values are packed, and the contracts' annotations how they are unpacked.
+"""
+
+import dataclasses
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from importlib import import_module
+from types import UnionType
+from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
+
+import numpy as np
+from google.protobuf.descriptor import Descriptor, FieldDescriptor, ServiceDescriptor
+from google.protobuf.message import DecodeError, Message
+from google.protobuf.message_factory import GetMessageClass
+
+from tendrel.errors import BadInputError
+
+FRAME_BYTES = 1 << 20
+HEAD_BYTES = 64 << 20
+"""The most for the first message of a stream, which may carry a long list of terms."""
+ALIGNMENT = 16
+ARRAY, TEXT = "tendrel.v1.Array", "tendrel.v1.Text"
+
+_PROTOS = {"SeedIndex": "index", "VectorIndex": "index"}
+"""Any other contract is in the file of its own name."""
+
+
+class Call(NamedTuple):
+    """One method of a contract, with its messages."""
+
+    name: str
+    request: Descriptor
+    response: Descriptor
+    parameters: dict[str, Any]
+    result: Any
+
+
+def service_of(contract: type) -> ServiceDescriptor:
+    module = import_module(f"tendrel.v1.{_PROTOS.get(contract.__name__, contract.__name__.lower())}_pb2")
+    service: ServiceDescriptor = module.DESCRIPTOR.services_by_name[contract.__name__]
+    return service
+
+
+@cache
+def calls_of(contract: type) -> dict[str, Call]:
+    """By the names of the contract's methods."""
+    calls = {}
+    for method in service_of(contract).methods:
+        hints = get_type_hints(getattr(contract, method.name.lower()))
+        result = hints.pop("return")
+        calls[method.name.lower()] = Call(method.name, method.input_type, method.output_type, hints, result)
+    return calls
+
+
+def pack(shape: Descriptor, values: Mapping[str, Any]) -> Iterator[bytes]:
+    """The serialised messages of one stream. Faults show at once, and the frames are cut as they are sent."""
+    payload, kind = _Payload(), _class_of(shape)
+    head = kind(**{name: payload.field(shape.fields_by_name[name], value) for name, value in values.items()})
+
+    def stream() -> Iterator[bytes]:
+        yield head.SerializeToString()
+        for frame in payload.frames():
+            yield kind(data=frame).SerializeToString()
+
+    return stream()
+
+
+def unpack(shape: Descriptor, hints: Mapping[str, Any], stream: Iterable[bytes]) -> dict[str, Any]:
+    kind, payload = _class_of(shape), bytearray()
+    try:
+        messages: Iterator[Any] = map(kind.FromString, stream)
+        head = next(messages, kind())
+        payload += head.data
+        for message in messages:
+            payload += message.data
+        view = memoryview(payload).toreadonly()
+        return {name: _field(head, name, hint, view) for name, hint in hints.items()}
+    except (DecodeError, OverflowError, TypeError, ValueError) as error:
+        raise BadInputError(f"The {shape.name} is malformed: {error}") from error
+
+
+def _class_of(shape: Descriptor) -> Any:
+    return GetMessageClass(shape)
+
+
+class _Payload:
+    def __init__(self) -> None:
+        self._parts: list[memoryview] = []
+        self._size = 0
+
+    def field(self, field: FieldDescriptor, value: Any) -> Any:
+        """A value in the form that the constructor of a message takes."""
+        shape = field.message_type
+        if shape and shape.GetOptions().map_entry:
+            return {
+                key: self._value(shape.fields_by_name["value"].message_type, item)
+                for key, item in value.items()
+            }
+        if field.is_repeated:
+            return [self._value(shape, item) for item in value]
+        return self._value(shape, value)
+
+    def frames(self) -> Iterator[bytes]:
+        frame = bytearray()
+        for part in self._parts:
+            while part:
+                room = FRAME_BYTES - len(frame)
+                frame += part[:room]
+                part = part[room:]
+                if len(frame) == FRAME_BYTES:
+                    yield bytes(frame)
+                    frame.clear()
+        if frame:
+            yield bytes(frame)
+
+    def _value(self, shape: Descriptor | None, value: Any) -> Any:
+        if shape is None:
+            return value
+        if shape.full_name == ARRAY:
+            content = np.ascontiguousarray(value).reshape(-1).view(np.uint8).data
+            fields = {"dtype": value.dtype.name, "shape": value.shape, "offset": self._append(content)}
+        elif shape.full_name == TEXT:
+            content = memoryview(value.encode())
+            fields = {"offset": self._append(content), "size": len(content)}
+        else:
+            fields = {field.name: self.field(field, getattr(value, field.name)) for field in shape.fields}
+        return _class_of(shape)(**fields)
+
+    def _append(self, content: memoryview) -> int:
+        offset, padding = self._size, -len(content) % ALIGNMENT
+        self._parts += [content, memoryview(bytes(padding))]
+        self._size += len(content) + padding
+        return offset
+
+
+def _field(message: Message, name: str, hint: Any, payload: memoryview) -> Any:
+    if isinstance(hint, UnionType):
+        return _field(message, name, get_args(hint)[0], payload) if message.HasField(name) else None
+    value, origin, inner = getattr(message, name), get_origin(hint), get_args(hint)
+    if origin in (Mapping, dict):
+        return {inner[0](key): _value(value[key], inner[1], payload) for key in sorted(value)}
+    if origin in (Sequence, list):
+        return [_value(item, inner[0], payload) for item in value]
+    return _value(value, hint, payload)
+
+
+def _value(value: Any, hint: Any, payload: memoryview) -> Any:
+    if not isinstance(value, Message):
+        return hint(value)
+    item: Any = value
+    if value.DESCRIPTOR.full_name == ARRAY:
+        return np.frombuffer(payload, item.dtype, math.prod(item.shape), item.offset).reshape(item.shape)
+    if value.DESCRIPTOR.full_name == TEXT:
+        return str(payload[item.offset : item.offset + item.size], "utf-8")
+    return hint(
+        **{field.name: _field(value, field.name, field.type, payload) for field in dataclasses.fields(hint)}
+    )

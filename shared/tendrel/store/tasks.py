@@ -1,0 +1,211 @@
+"""Tasks: rows with a lease, a heartbeat and a fencing token. A queue only wakes those who take them."""
+
+import time
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, func, select, true, tuple_, update
+
+from tendrel.options import JobState, Stage
+from tendrel.store import jobs
+from tendrel.store.ledger import Result
+from tendrel.store.schema import jobs as job_rows
+from tendrel.store.schema import tasks
+
+LEASE_SECONDS = 10.0
+"""How long after its worker dies a task waits to be taken over."""
+MAX_ATTEMPTS = 5
+BACK_OFF_SECONDS = 0.5
+"""Before the second attempt. It doubles with each."""
+OUTAGE_SECONDS = 2.0
+"""Between two tries at a service that is down. They do not count as attempts."""
+
+BATCH_CHARACTERS = 8_000_000
+"""With the size of the largest book, this bounds a worker's memory."""
+BATCH_BOOKS = 500
+INDEXING = (Stage.SEEDS, Stage.VECTORS)
+"""An index has one writer, and takes many books at a time far more cheaply than one by one."""
+LINGER_SECONDS = 20.0
+"""How long a batch for the vector index waits for the books behind it."""
+
+REPROCESS_QUEUE = "reprocess"
+QUEUES = (*map(str, Stage), REPROCESS_QUEUE)
+
+_UNDONE = tasks.c.result.is_(None)
+
+
+class LeaseLostError(Exception):
+    """Another worker has the task now, or its job has ended. Nothing more may be written for it."""
+
+
+@dataclass(frozen=True)
+class Lease:
+    task: int
+    fence: int
+    attempt: int
+    job: str
+    work: str
+    revision: int
+    characters: int
+    stage: Stage
+    chunk: int
+    chunks: int
+    request_id: str | None
+
+
+class Line(NamedTuple):
+    """The open tasks of one stage at one priority. Lines sort by urgency."""
+
+    reprocess: bool
+    rank: int
+    waiting: int
+    running: int
+    due: int
+    """Those that could be taken now."""
+    characters: int
+    oldest: float | None
+    """When the longest waiting was queued."""
+
+    @property
+    def stage(self) -> Stage:
+        return list(Stage)[self.rank]
+
+    @property
+    def queue(self) -> str:
+        return REPROCESS_QUEUE if self.reprocess else str(self.stage)
+
+
+def lines(connection: Connection, only: Collection[int] | None = None) -> list[Line]:
+    """Of all revisions, or `only` of some."""
+    now = time.time()
+    running = _running(now)
+    query = select(
+        tasks.c.reprocess,
+        tasks.c.stage,
+        func.count().filter(~running),
+        func.count().filter(running),
+        func.count().filter(tasks.c.due <= now),
+        func.sum(tasks.c.characters),
+        func.min(tasks.c.queued_at).filter(~running),
+    )
+    rows = connection.execute(query.where(_UNDONE, _among(only)).group_by(tasks.c.reprocess, tasks.c.stage))
+    return sorted(Line(reprocess, list(Stage).index(stage), *rest) for reprocess, stage, *rest in rows)
+
+
+def ready(open_lines: list[Line]) -> list[Line]:
+    """The lines from which a worker should take now."""
+
+    def is_ready(line: Line) -> bool:
+        if not line.due or (
+            line.reprocess and any(other.due and not other.reprocess for other in open_lines)
+        ):
+            return False
+        if line.stage in INDEXING and any(other.running and other.rank == line.rank for other in open_lines):
+            return False
+        if line.stage is Stage.VECTORS and line.waiting < BATCH_BOOKS and line.characters < BATCH_CHARACTERS:
+            behind = any(other.rank < line.rank and not other.reprocess for other in open_lines)
+            return not behind or time.time() - (line.oldest or 0) > LINGER_SECONDS
+        return True
+
+    return list(filter(is_ready, open_lines))
+
+
+def claim(connection: Connection, line: Line, only: Collection[int] | None, most: int) -> list[Lease]:
+    """Lease the oldest tasks of a line that nobody holds, as many as make a batch."""
+    now = time.time()
+    in_stage = _UNDONE & (tasks.c.stage == line.stage)
+    if line.stage in INDEXING and connection.scalar(
+        select(tasks.c.id).where(in_stage, _running(now)).limit(1)
+    ):
+        return []
+    query = select(tasks, job_rows.c.work, job_rows.c.request_id).join(job_rows).order_by(tasks.c.id)
+    query = query.where(in_stage, tasks.c.reprocess == line.reprocess, tasks.c.due <= now, _among(only))
+    leases: list[Lease] = []
+    characters, room, spent = 0, BATCH_CHARACTERS, set()
+    for task in connection.execute(query.limit(most)).all():
+        if task.attempts >= MAX_ATTEMPTS:
+            spent.add(task.job)
+            continue
+        # Batches shrink with each attempt, so that a book which kills its worker is left alone in the end.
+        most, room = min(most, BATCH_BOOKS >> 3 * task.attempts), min(room, BATCH_CHARACTERS >> task.attempts)
+        characters += task.characters
+        if leases and (len(leases) >= most or characters > room):
+            break
+        place = task.job, task.work, task.revision, task.characters, line.stage, task.chunk, task.chunks
+        leases.append(Lease(task.id, task.fence + 1, task.attempts + 1, *place, task.request_id))
+
+    for job in spent:
+        error = f"Its worker died {MAX_ATTEMPTS} times, perhaps for want of memory."
+        jobs.end(connection, job, JobState.FAILED, error)
+    leases = [lease for lease in leases if lease.job not in spent]
+    taken = update(tasks).where(tasks.c.id.in_([lease.task for lease in leases]))
+    counted = {"fence": tasks.c.fence + 1, "attempts": tasks.c.attempts + 1}
+    connection.execute(taken.values(held=True, due=now + LEASE_SECONDS, **counted))
+    for attempt in {lease.attempt for lease in leases}:
+        jobs.note_start(connection, [lease.job for lease in leases if lease.attempt == attempt], attempt)
+    return leases
+
+
+def renew(connection: Connection, leases: Iterable[Lease]) -> None:
+    connection.execute(update(tasks).where(_held(*leases)).values(due=time.time() + LEASE_SECONDS))
+
+
+def still_held(connection: Connection, leases: list[Lease]) -> list[Lease]:
+    held = set(connection.scalars(select(tasks.c.id).where(_held(*leases))))
+    return [lease for lease in leases if lease.task in held]
+
+
+def finish(connection: Connection, lease: Lease, result: Result) -> list[Result] | None:
+    """Close a task. If it was the last of its stage, return the results of all."""
+    if not connection.execute(update(tasks).where(_held(lease)).values(held=False, result=result)).rowcount:
+        raise LeaseLostError(lease.job)
+    results = connection.scalars(select(tasks.c.result).where(tasks.c.job == lease.job, ~_UNDONE)).all()
+    if len(results) < lease.chunks:
+        jobs.note_progress(connection, lease.job, len(results) / lease.chunks)
+        return None
+    return [Result(*result) for result in results]
+
+
+def give_back(connection: Connection, lease: Lease, outage: str | None = None) -> None:
+    """Return a task that is still held, without counting the attempt."""
+    _requeue(connection, lease, lease.attempt - 1, OUTAGE_SECONDS if outage else 0, outage)
+
+
+def fail(connection: Connection, lease: Lease, error: str, *, for_good: bool) -> None:
+    """Try again after a while, or park the job."""
+    was_held = _requeue(connection, lease, lease.attempt, BACK_OFF_SECONDS * 2 ** (lease.attempt - 1), error)
+    if was_held and (for_good or lease.attempt >= MAX_ATTEMPTS):
+        jobs.end(connection, lease.job, JobState.FAILED, error)
+
+
+def restart(connection: Connection, *stages: Stage) -> None:
+    """Fence off whoever is at these stages, and forget their finished chunks."""
+    afresh = {"held": False, "due": 0, "attempts": 0, "result": None, "fence": tasks.c.fence + 1}
+    connection.execute(update(tasks).where(tasks.c.stage.in_(stages)).values(afresh))
+
+
+def unlisted_blocks(connection: Connection) -> list[tuple[int, str]]:
+    """The revision and the block of each finished chunk whose stage is still open."""
+    rows = connection.execute(select(tasks.c.revision, tasks.c.result).where(~_UNDONE))
+    return [(revision, block) for revision, (block, _) in rows if block]
+
+
+def _requeue(connection: Connection, lease: Lease, attempts: int, delay: float, error: str | None) -> bool:
+    row = update(tasks).where(_held(lease))
+    if not connection.execute(row.values(held=False, attempts=attempts, due=time.time() + delay)).rowcount:
+        return False
+    jobs.note_wait(connection, lease.job, error)
+    return True
+
+
+def _held(*leases: Lease) -> ColumnElement[bool]:
+    return tasks.c.held & tuple_(tasks.c.id, tasks.c.fence).in_([(it.task, it.fence) for it in leases])
+
+
+def _running(now: float) -> ColumnElement[bool]:
+    return tasks.c.held & (tasks.c.due > now)
+
+
+def _among(only: Collection[int] | None) -> ColumnElement[bool]:
+    return true() if only is None else tasks.c.revision.in_(only)
