@@ -8,9 +8,10 @@ from benchmarks.development import development
 from benchmarks.paging import paging
 from benchmarks.planted import planted
 from benchmarks.repetitive import repetitive
+from benchmarks.suite import suite
 from tendrel.threads import CORES
 
-PARTS = {part.__name__: part for part in (speed, tables, planted, paging, repetitive, development)}
+PARTS = {part.__name__: part for part in (speed, tables, planted, paging, repetitive, development, suite)}
 
 if unknown := set(sys.argv[1:]) - PARTS.keys():
     sys.exit(f"There is no part {unknown.pop()!r}. Choose from {', '.join(PARTS)}.")

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from tendrel.arrays import replacing
+from tendrel.requests import Book
 from tendrel.settings import Settings
 
 ROOT = Path(__file__).parents[1]
@@ -17,14 +18,29 @@ GOLD = DATA / "chinese" / "gold"
 
 
 @cache
-def catalogue() -> dict[str, tuple[Path, Path]]:
-    """Each work's archive, and the place of its text once unpacked."""
-    works = {}
+def _rows() -> list[tuple[str, Path, dict[str, str]]]:
+    rows = []
     for language, folder in (("zh", DATA / "chinese/corpus"), ("bo", DATA / "tibetan/corpus")):
         with (folder / "catalog.tsv").open(encoding="utf-8") as file:
-            for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
-                works[row["id"]] = folder / row["archive"], CORPUS / language / f"{row['id']}.txt"
-    return works
+            rows += [
+                (language, folder, row)
+                for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
+            ]
+    return rows
+
+
+@cache
+def catalogue() -> dict[str, tuple[Path, Path]]:
+    """Each work's archive, and the place of its text once unpacked."""
+    return {
+        row["id"]: (folder / row["archive"], CORPUS / language / f"{row['id']}.txt")
+        for language, folder, row in _rows()
+    }
+
+
+def sizes() -> dict[str, int]:
+    """In Han characters or syllables."""
+    return {row["id"]: int(row.get("chars") or row["syllables"]) for _, _, row in _rows()}
 
 
 def files(works: Iterable[str]) -> list[Path]:
@@ -45,6 +61,10 @@ def files(works: Iterable[str]) -> list[Path]:
 
 def texts(works: Iterable[str]) -> dict[str, str]:
     return {path.stem: path.read_text(encoding="utf-8") for path in files(works)}
+
+
+def book(work: str) -> Book:
+    return Book(id=work, text=texts([work])[work])
 
 
 def bench_set() -> list[str]:

@@ -37,6 +37,7 @@ PRINTED_FORMS = [
     "粗麁",
     "嘗甞",
     "鬥鬪鬭",
+    "俱倶",
 ]
 # Japanese simplifications that are words of their own in Chinese.
 OWN_WORDS = "弁芸予余台欠缶虫糸体浜豊灯証伝仮担胆痴県"

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 from pydantic import SecretStr
 
+from benchmarks.driving import open_folder
 from deploy.local import SERVICES, Suite
 from tendrel import contracts
 from tendrel.library import Library
@@ -18,7 +19,7 @@ from tendrel_cli.services import LocalServices
 from tendrel_cli.wiring import open_context, open_library
 from tendrel_embedder.service import EmbedderService
 from tendrel_tokenizer.service import TokenizerService
-from tests.processes import needs, open_folder
+from tests.processes import needs
 from tests.texts import EXAMPLES
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)

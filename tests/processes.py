@@ -5,8 +5,6 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -58,11 +56,3 @@ def needs(*programs):
         return list(map(program, programs))
     except MissingProgramError as error:
         pytest.skip(str(error))
-
-
-@contextmanager
-def open_folder():
-    """One that PostgreSQL's user can enter, as it cannot enter pytest's."""
-    with TemporaryDirectory(prefix="tendrel-") as folder:
-        Path(folder).chmod(0o711)
-        yield Path(folder)

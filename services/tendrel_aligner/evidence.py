@@ -63,7 +63,7 @@ def _weigh(
                 others = min(_nearby(a.ids, i), _nearby(b.ids, j)) if len(meanings.ids) else 0
                 if others > 1:
                     bits = min(bits, math.log2(2 * TOPIC_REACH / (others - 1)))
-                bits *= HABIT_WEIGHTS[max(a.recurrences[i], b.recurrences[j])]
+                share *= HABIT_WEIGHTS[max(a.recurrences[i], b.recurrences[j])]
                 evidence[path] += share * (costs.match + costs.match_per_bit * bits)
                 words[path] += 1
             context += 1

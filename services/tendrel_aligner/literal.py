@@ -3,6 +3,7 @@
 import numpy as np
 
 from tendrel.arrays import Array
+from tendrel.language import Language
 from tendrel.matches import Candidates
 from tendrel_aligner.boxes import unshadowed
 from tendrel_aligner.corridors import corridor_points
@@ -15,12 +16,15 @@ from tendrel_aligner.smith_waterman import Scoring
 # Nehrdich's +1, -1, -0.8 and -0.3, in bits: an average token has about 9.
 ENDS = Scoring(match=0.0, match_per_bit=1.0, mismatch=7.0, gap_open=7.0, gap_extend=3.5, window=32, drop=60.0)
 EVIDENCE = ENDS._replace(mismatch=4.0, gap_open=4.0, gap_extend=2.0)
+COUNTING = ENDS._replace(match=1.0, match_per_bit=0.0, mismatch=1.0, gap_open=1.0, gap_extend=1.0)
 
 MIN_WORDS = 7
 # Evidence needed, set by reading samples at each level from works outside the bench set.
 STRONG_BITS = 44
 REPEAT_BITS = 64  # inside one work, where an author's turns of phrase match each other
 CORRIDOR_BITS = 24
+VERBATIM_TOKENS = {Language.CHINESE: 14, Language.TIBETAN: 24}
+"""So many in a row are enough however well known they are: a famous verse surprises nobody."""
 LONGEST_FOLDED = 64
 """Stock wording that goes on for longer than this is a parallel, however many works have it."""
 LONG_CHAIN = 16
@@ -58,5 +62,15 @@ def _convincing(pair: Pair, paths: Paths, needed: float, needed_by_section: floa
     whole, _ = weigh(pair.a, pair.b, NO_MEANINGS, EVIDENCE, paths)
     own, words = weigh(pair.a, pair.b, NO_MEANINGS, EVIDENCE, sections)
     enough = (np.maximum(own, whole[sections.origin]) >= needed) & (own >= needed_by_section)
+    enough[~enough] = _is_verbatim(pair, sections[np.flatnonzero(~enough)])
     rows = np.flatnonzero(enough & (words >= MIN_WORDS))
     return sections[rows[np.argsort(-own[rows], kind="stable")]].boxes
+
+
+def _is_verbatim(pair: Pair, paths: Paths) -> Array:
+    """Counted in tokens, less one for each slip, and less for wording that is a habit of either text."""
+    if not len(paths.first):
+        return np.zeros(0, bool)
+    tokens, _ = weigh(pair.a, pair.b, NO_MEANINGS, COUNTING, paths)
+    needed = np.array([VERBATIM_TOKENS[language] for language in Language])
+    return np.asarray(tokens >= needed[pair.languages[paths.boxes[:, 0]]])

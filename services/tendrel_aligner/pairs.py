@@ -26,6 +26,8 @@ class Pair:
     same: bool
     swapped: bool
     """Whether a is the target."""
+    languages: Array
+    """Of a's tokens."""
 
     @classmethod
     def of(cls, source: Tokens, target: Tokens, revision: int, same: bool) -> "Pair":
@@ -34,12 +36,14 @@ class Pair:
         else:
             swapped = len(source) > len(target)
         a, b = (target, source) if swapped else (source, target)
-        return cls(Side.of(a), Side.of(b), revision, same, swapped)
+        return cls(Side.of(a), Side.of(b), revision, same, swapped, a.languages)
 
     @classmethod
     def of_query(cls, query: Tokens, target: Tokens, revision: int) -> "Pair":
         """A pair in which a is always the query."""
-        return cls(Side.of(query), Side.of(target), revision, same=False, swapped=False)
+        return cls(
+            Side.of(query), Side.of(target), revision, same=False, swapped=False, languages=query.languages
+        )
 
     def boxes(self, spans: SpanPairs) -> Array:
         columns = spans.source_start, spans.source_end, spans.target_start, spans.target_end

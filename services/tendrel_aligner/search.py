@@ -18,12 +18,14 @@ SHORT_QUERY = 48
 LITERAL_COVERAGE = 0.6
 REWORDED_COVERAGE = 0.4
 MIN_MATCHES = 3
+ALWAYS_ENOUGH = 8
+"""Half of a verse, which may be all that a work quotes of the query."""
 
 
 def literal_hits(pair: Pair, chains: Candidates) -> Array:
     boxes = literal_boxes(pair, chains)
     if len(pair.a.ids) <= SHORT_QUERY:
-        covering = chains_to_paths(pair, chains, _needed(pair, LITERAL_COVERAGE))
+        covering = chains_to_paths(pair, chains, min(ALWAYS_ENOUGH, _needed(pair, LITERAL_COVERAGE)))
         boxes = np.concatenate([boxes, _longest_first(covering)])
     return boxes[unshadowed(boxes)]
 

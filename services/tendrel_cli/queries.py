@@ -23,7 +23,10 @@ SHOWN = 240
 
 Count = Annotated[int | None, typer.Option(min=0, rich_help_panel="Bounds (inclusive)")]
 Share = Annotated[float | None, typer.Option(min=0, max=1, rich_help_panel="Bounds (inclusive)")]
-Top = Annotated[int | None, typer.Option("--top", min=1, help="Only the first so many.", show_default="all")]
+Top = Annotated[
+    int | None,
+    typer.Option("--top", min=1, max=2**31 - 1, help="Only the first so many.", show_default="all"),
+]
 
 
 @app.command()
@@ -177,7 +180,7 @@ def related(
 def formulas(
     work: WorkName,
     min_count: Annotated[
-        int | None, typer.Option(min=2, help="Occurrences in the library.", show_default="20")
+        int | None, typer.Option(min=2, max=2**31 - 1, help="Occurrences in the library.", show_default="13")
     ] = None,
     top: Top = None,
     data: Data = None,

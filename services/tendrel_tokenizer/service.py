@@ -5,9 +5,12 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from tendrel.arrays import Array
+from tendrel.language import Language
 from tendrel.threads import parallel_map
-from tendrel.tokens import CONTINUES_COMPOUND, Tokens
+from tendrel.tokens import CONTINUES_COMPOUND, Tokens, token_id
 from tendrel_tokenizer.compounds import Compounds
+from tendrel_tokenizer.languages import RULES
 from tendrel_tokenizer.phrasing import Phrasing, recurrences
 from tendrel_tokenizer.splitting import split
 
@@ -33,3 +36,10 @@ class TokenizerService:
             return Tokens(**columns, surprisal=surprisal, recurrences=recurrences(pieces.ids))
 
         return parallel_map(tokenize, texts)
+
+    def inflections(self, term: str) -> list[Array]:
+        pieces, forms = split(term)
+        if not len(pieces):
+            return []
+        endings = RULES[list(Language)[pieces.languages[-1]]].inflections(forms[pieces.ids[-1]])
+        return [np.append(pieces.ids[:-1], np.uint32(token_id(ending))) for ending in endings]

@@ -94,3 +94,11 @@ def test_the_paper_profile_merges_windows_into_one_parallel(library):
     )
     [found] = library.parallels("one").items
     assert (found.source.text, found.target.text, found.kind) == (PASSAGE, PASSAGE, Kind.SEMANTIC)
+
+
+@pytest.mark.parametrize(
+    "verse", ["若以色見我，以音聲求我，是人行邪道，不能見如來", "諸行無常，是生滅法，生滅滅已，寂滅為樂"]
+)
+def test_a_famous_verse_is_a_parallel(library, verse):
+    library.ingest(literal_book(work, prose(80, work) + verse + prose(80, 2 * work)) for work in "ab")
+    assert [parallel.source.text for parallel in library.all_parallels("a")] == [verse]

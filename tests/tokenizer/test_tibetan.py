@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from tendrel.language import Language
 from tendrel.tokens import ENDS_CLAUSE
+from tendrel_tokenizer.languages import bo
 
 LINE = "སངས་རྒྱས་ཆོས་དང་ཚོགས་ཀྱི་མཆོག་རྣམས་ལ། །བྱང་ཆུབ་བར་དུ་བདག་ནི་སྐྱབས་སུ་མཆི།"
 
@@ -62,3 +63,21 @@ def test_tokens_are_in_order_and_never_overlap(tokenize, text):
     tokens = tokenize(text)
     assert (tokens.starts < tokens.ends).all()
     assert (tokens.ends[:-1] <= tokens.starts[1:]).all()
+
+
+@pytest.mark.parametrize("gap", [" \n", "\t\r\n  ", "\u200b", "\ufeff"])
+def test_padding_and_invisible_marks_do_not_part_a_syllable(tokenize, gap):
+    assert tokenize(f"སེ{gap}མས་ཅན").ids.tolist() == tokenize("སེམས་ཅན").ids.tolist()
+
+
+@pytest.mark.parametrize("text", ["སེ མས", "ༀ\nམ"])
+def test_a_space_parts_syllables_and_so_does_the_end_of_om(tokenize, text):
+    assert len(tokenize(text)) == 2
+
+
+@pytest.mark.parametrize(
+    ("syllable", "genitive"),
+    [("པ", "པའི"), ("དཔའ", "དཔའི"), ("བློ", "བློའི"), ("སྒྲ", "སྒྲའི"), ("ཆོས", None), ("དག", None)],
+)
+def test_only_an_open_syllable_takes_a_particle(syllable, genitive):
+    assert bo.inflections(syllable)[:1] == ([genitive] if genitive else [])

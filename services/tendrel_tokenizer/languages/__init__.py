@@ -17,5 +17,8 @@ class Rules(Protocol):
     def fold(self, written: str) -> str:
         """The form that all spellings of a token share."""
 
+    def inflections(self, form: str) -> list[str]:
+        """The other tokens that a word which ends in this one may end in."""
+
 
 RULES: dict[Language, Rules] = {Language.CHINESE: zh, Language.TIBETAN: bo}

@@ -22,11 +22,12 @@ _OM = 0x0F00  # a whole syllable in one code point
 _VISARGA = 0x0F7F  # ends its syllable, and takes no tsheg after it
 
 # Marks that can stand inside a syllable and leave it the same: emphasis, the tsa-phru, invisible joiners.
-_SILENT = "\u0f35\u0f37\u0f39\u00ad\u200c\u200d\u2060"
+_SILENT = "\u0f35\u0f37\u0f39\u00ad\u200b\u200c\u200d\u2060\ufeff"
 _LINE_BREAKS = "\r\n"
+_BLANKS = " \t"  # which may pad a line
 _RESPELLINGS = str.maketrans(
     {"\u0f00": "ཨོཾ", "\u0f6a": "ར", "\u0f82": "\u0f7e", "\u0f83": "\u0f7e"}
-    | dict.fromkeys(_SILENT + _LINE_BREAKS)
+    | dict.fromkeys(_SILENT + _LINE_BREAKS + _BLANKS)
 )
 
 # A prefix before the stacks that can take it, a vowel, then suffixes or an attached particle.
@@ -36,6 +37,8 @@ _NATIVE_SYLLABLE = re.compile(
     "[ཀ-ཬ][\u0f90-\u0fbc]*[\u0f71-\u0f83]*"
     "(?:[གངབམ]ས?|[དནསརལའ]|(?:འ[ིོུངམ])+[རས]?)?"
 )
+_OPEN_SYLLABLE = re.compile("(?P<stem>.|.*[\u0f72-\u0f7d\u0f90-\u0fbc]|.+(?=འ$))འ?")
+_ATTACHED_PARTICLES = ("འི", "འོ", "འམ", "འང", "ར", "ས")
 
 
 def split(text: str, points: Array, is_letter: Array) -> tuple[Array, Array]:
@@ -51,9 +54,17 @@ def fold(written: str) -> str:
     return unicodedata.normalize("NFKD", written.translate(_RESPELLINGS))
 
 
+def inflections(form: str) -> list[str]:
+    """A syllable that ends in a vowel takes some particles into itself."""
+    if not (open_syllable := _OPEN_SYLLABLE.fullmatch(form)):
+        return []
+    return [open_syllable["stem"] + particle for particle in _ATTACHED_PARTICLES]
+
+
 def _mend(text: str, points: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
     """Join the halves of syllables that a line break or a silent mark has parted."""
-    interrupted = np.isin(points[ends[:-1]], [ord(mark) for mark in _SILENT + _LINE_BREAKS])
+    interrupted = np.isin(points[ends[:-1]], [ord(mark) for mark in _SILENT + _LINE_BREAKS + _BLANKS])
+    interrupted &= (points[ends[:-1] - 1] != _OM) & (points[ends[:-1] - 1] != _VISARGA)
     joined = [
         left
         for left in np.flatnonzero(interrupted).tolist()
@@ -66,7 +77,7 @@ def _mend(text: str, points: Array, starts: Array, ends: Array) -> tuple[Array, 
 def _is_one_syllable(whole: str, seam: str) -> bool:
     """`seam` is what lies between the two halves of `whole`, and the first letter of the second."""
     gap, following = seam[:-1], seam[-1]
-    if gap.strip(_SILENT + _LINE_BREAKS):
+    if gap.strip(_SILENT + _LINE_BREAKS + _BLANKS * ("\n" in gap)):
         return False
     if not gap.strip(_SILENT) or unicodedata.category(following).startswith("M"):
         return True

@@ -30,6 +30,10 @@ def fold(written: str) -> str:
     return _variants().get(character, character)
 
 
+def inflections(form: str) -> list[str]:
+    return []
+
+
 @cache
 def _variants() -> dict[str, str]:
     lines = (files(__package__) / "zh-variants.txt").read_text(encoding="utf-8").splitlines()

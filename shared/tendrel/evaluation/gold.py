@@ -52,7 +52,9 @@ def read_gold(path: Path, kind: type[R]) -> list[R]:
         header = next((names for names in headers if kind.model_fields.keys() <= set(names)), None)
         if header is None:
             columns = ", ".join(kind.model_fields)
-            raise BadInputError(f"{path} has no header with the columns {columns}, separated by tabs.")
+            raise BadInputError(
+                f"{path} has no header with the columns {columns}, unquoted and separated by tabs."
+            )
         for cells in lines:
             if any(cell.strip() for cell in cells):
                 rows.append(kind.model_validate(dict(zip(header, chain(cells, repeat("")), strict=False))))

@@ -9,6 +9,7 @@ import numpy as np
 from rapidfuzz.distance import LCSseq
 
 from tendrel.arrays import Array
+from tendrel.errors import BadInputError
 from tendrel.evaluation.gold import Link, Translation
 from tendrel.language import letters_only
 from tendrel.tokens import code_points
@@ -35,6 +36,8 @@ class Recall:
     decoys: int
     parallels: int
     """Between the pairs of works that the gold names."""
+    skipped: int
+    """Rows of the gold whose works are not in the library, or whose phrases are too short or not found."""
 
     @property
     def recall(self) -> float:
@@ -47,7 +50,7 @@ class Recall:
 
 def link_recall(links: Sequence[Link], texts: Mapping[str, str], between: ParallelsBetween) -> Recall:
     """Score the links whose two works are among `texts`."""
-    links = [link for link in links if link.work_a in texts and link.work_b in texts]
+    rows, links = len(links), [link for link in links if link.work_a in texts and link.work_b in texts]
     between = cache(between)
 
     @cache
@@ -57,6 +60,10 @@ def link_recall(links: Sequence[Link], texts: Mapping[str, str], between: Parall
 
     def around(work: str, line: int) -> Span:
         starts = line_starts(work)
+        if line >= len(starts):
+            raise BadInputError(
+                f"The gold cites line {line} of {work}, which has {len(starts) - 1}. Is it the same edition?"
+            )
         first, last = np.clip([line - 2, line + 1], 0, len(starts) - 1)
         return int(starts[first]), int(starts[last])
 
@@ -79,6 +86,7 @@ def link_recall(links: Sequence[Link], texts: Mapping[str, str], between: Parall
         decoys_found=sum(is_found(link, decoy_line(link)) for link in links),
         decoys=len(links),
         parallels=_count_parallels(links, between),
+        skipped=rows - len(links),
     )
 
 
@@ -90,6 +98,12 @@ def reworded_recall(
     finder = cache(lambda work: _PhraseFinder(texts.get(work, "")))
     places = [(finder(r.work_a).spans(r.phrase_a), finder(r.work_b).spans(r.phrase_b)) for r in rows]
     usable = [index for index, (in_a, in_b) in enumerate(places) if in_a and in_b]
+
+    if not usable:
+        raise BadInputError(
+            f"No row has two phrases of {SHORTEST_PHRASE} letters or more that occur in their works. "
+            "Check that the gold is for these editions."
+        )
 
     def is_found(index: int, in_b: list[Span]) -> bool:
         boxes = between(rows[index].work_a, rows[index].work_b)
@@ -109,6 +123,7 @@ def reworded_recall(
         decoys_found=sum(is_found(index, spans) for index, spans in decoys.items()),
         decoys=len(decoys),
         parallels=_count_parallels([rows[index] for index in usable], between),
+        skipped=len(rows) - len(usable),
     )
 
 

@@ -1,5 +1,6 @@
 """Plain UTF-8 files: books, and lists with one entry a line."""
 
+import re
 from pathlib import Path
 
 from tendrel.errors import BadInputError
@@ -49,8 +50,8 @@ def read_lines(path: Path) -> list[str]:
 
 
 def read_terms(path: Path) -> list[str]:
-    """One term a line. Further columns after a tab are ignored, and so are lines in neither language."""
-    cells = (line.partition("\t")[0].strip() for line in read_lines(path))
+    """One term a line. Further columns of a TSV or CSV are ignored, and so are lines in neither language."""
+    cells = (re.split("[\t,;]", line)[0].strip('" ') for line in read_lines(path))
     terms = sorted({cell for cell in cells if has_letters(cell)})
     if not terms:
         raise BadInputError(f"{path} has no Chinese or Tibetan in its first column. Put one term a line.")

@@ -82,3 +82,20 @@ def test_a_stock_phrase_is_one_formula_and_not_a_parallel_for_each_pair(library)
 def test_a_recited_name_is_one_short_formula(library):
     library.ingest([literal_book("recital", "南無妙法蓮華經王。" * 300)])
     assert [(f.source.text, f.count) for f in library.formulas("recital")] == [("南無妙法蓮華經王", 300)]
+
+
+def test_a_tibetan_term_is_found_with_its_particles(examples):
+    hits = examples.search(Query(text="མུན་པ"))
+    assert {(hit.target.text, hit.kind) for hit in hits} == {("མུན་པའི", "literal"), ("མུན་པས", "literal")}
+    assert not examples.search(Query(text="མུན་པ", exact=True))
+
+
+def test_half_of_a_verse_is_found(library):
+    library.ingest([literal_book("work", f"{prose(80, 1)}諸行無常，是生滅法。{prose(80, 2)}")])
+    [hit] = library.search(Query(text="諸行無常，是生滅法，生滅滅已，寂滅為樂"))
+    assert hit.target.text == "諸行無常，是生滅法"
+
+
+def test_a_mixed_query_is_answered_in_the_language_asked_for(examples):
+    text = EXAMPLES["lamp-sutra"] + EXAMPLES["ferry-verses"]
+    assert {hit.target.work[:5] for hit in examples.search(Query(text=text, to="bo"))} == {"ferry"}
