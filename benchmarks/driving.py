@@ -43,10 +43,10 @@ def open_folder() -> Iterator[Path]:
 
 
 @contextmanager
-def running_suite(workers: int = 1, **settings: str) -> Iterator[tuple[Suite, RemoteLibrary]]:
+def running_suite(workers: int = 1) -> Iterator[tuple[Suite, RemoteLibrary]]:
     with (
         open_folder() as folder,
-        Suite(folder, workers, settings) as suite,
+        Suite(folder, workers) as suite,
         RemoteLibrary(suite.url) as client,
     ):
         yield suite, client

@@ -10,7 +10,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
@@ -21,7 +21,6 @@ import psycopg
 from deploy.servers import POSTGRES_USER, MissingProgramError, postgres_command, redis_command
 
 FOLDER = Path(__file__).parents[1] / "build" / "suite"
-COMMAND = [sys.executable, "-m", "tendrel_cli"]
 SERVERS = ("postgres", "redis")
 SERVICES = ("tokenizer", "embedder", "index", "aligner")
 PORTS = range(20_000, 32_000)
@@ -33,8 +32,11 @@ STOP_SECONDS = 30
 class Suite:
     """Its ports, passwords and process ids are kept in its folder, so that another run can stop it."""
 
-    def __init__(self, folder: Path, workers: int = 1, settings: Mapping[str, str] | None = None) -> None:
-        self.folder, self.settings = folder, dict(settings or {})
+    def __init__(
+        self, folder: Path, workers: int = 1, launcher: Callable[[str], list[str]] | None = None
+    ) -> None:
+        """`launcher` gives a part's command, up to its options."""
+        self.folder, self._launcher = folder, launcher or _from_this_environment
         self.workers = [f"worker-{number + 1}" for number in range(workers)]
         self._file = folder / "suite.json"
         self._state: dict[str, Any] = {"ports": {}, "processes": {}, "password": secrets.token_hex(16)}
@@ -66,7 +68,6 @@ class Suite:
             "TENDREL_DATABASE_URL": f"postgresql://tendrel:{password}@127.0.0.1:{self.port('postgres')}/postgres",
             "TENDREL_REDIS_URL": f"redis://:{password}@127.0.0.1:{self.port('redis')}",
             **{f"TENDREL_{name.upper()}_ADDRESS": f"127.0.0.1:{self.port(name)}" for name in SERVICES},
-            **self.settings,
         }
 
     def port(self, name: str) -> int:
@@ -126,10 +127,8 @@ class Suite:
             command = postgres_command if name == "postgres" else redis_command
             return command(self.folder / name, self.port(name), self._state["password"])
         metrics = ["--metrics-port", str(self.port(f"{name}-metrics"))]
-        if name.startswith("worker"):
-            return [*COMMAND, "worker", *metrics]
-        role = ["serve"] if name == "gateway" else ["service", name]
-        return [*COMMAND, *role, "--port", str(self.port(name)), *metrics]
+        port = [] if name.startswith("worker") else ["--port", str(self.port(name))]
+        return [*self._launcher(name), *port, *metrics]
 
     def _process(self, name: str) -> psutil.Process | None:
         """Only the very process that was started: its id may since have gone to another."""
@@ -153,6 +152,11 @@ class Suite:
 
         if not _wait(lambda: answers() or not self._process(name), START_SECONDS) or not self._process(name):
             raise RuntimeError(f"{name} did not start:\n{self.log(name).read_text()[-2000:]}")
+
+
+def _from_this_environment(name: str) -> list[str]:
+    role = ["service", name] if name in SERVICES else ["serve" if name == "gateway" else "worker"]
+    return [sys.executable, "-m", "tendrel_cli", *role]
 
 
 def _wait(condition: Callable[[], bool], seconds: float) -> bool:

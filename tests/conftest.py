@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 from pydantic import SecretStr
 
+from benchmarks import reference
 from benchmarks.driving import open_folder
 from deploy.local import SERVICES, Suite
 from tendrel import contracts
@@ -117,6 +118,12 @@ def library(tmp_path):
         yield opened
 
 
+@pytest.fixture
+def library_elsewhere(tmp_path):
+    with open_library(tmp_path / "elsewhere") as opened:
+        yield opened
+
+
 @pytest.fixture(scope="session")
 def examples_folder(tmp_path_factory):
     """A library of the example texts, for tests that only read."""
@@ -132,3 +139,11 @@ def examples_folder(tmp_path_factory):
 def examples(examples_folder):
     with open_library(examples_folder) as opened:
         yield opened
+
+
+@pytest.fixture(scope="session")
+def canon():
+    """The texts of works of the reference corpora, by their ids."""
+    if not reference.GOLD.is_dir():
+        pytest.skip(f"The reference data is not in {reference.DATA}. Set TENDREL_REFERENCE_DATA.")
+    return lambda *works: reference.texts(works)

@@ -30,17 +30,18 @@ class Manifest:
         self.folder = folder / "parts"
         self._file = folder / "manifest.json"
         self._writer, self._swap = folder / "writer.lock", folder / "swap.lock"
-        self.folder.mkdir(parents=True, exist_ok=True)
 
     @contextmanager
     def reading(self) -> Iterator[list[Part]]:
         """The parts, none of which is deleted before the block ends."""
+        self.folder.mkdir(parents=True, exist_ok=True)
         with self._swap_lock() as lock, lock.read_lock():
             yield self._read()
 
     @contextmanager
     def writing(self) -> Iterator[list[Part]]:
         """The parts, as a list to change. Whatever it does not name afterwards is deleted."""
+        self.folder.mkdir(parents=True, exist_ok=True)
         with FileLock(self._writer):
             parts = self._read()
             yield parts

@@ -1,6 +1,7 @@
 """Threads for compiled code, which releases the GIL."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
@@ -20,3 +21,14 @@ def parallel_map(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
     with ThreadPoolExecutor(CORES) as pool:
         context = copy_context()  # which carries the request's id
         return list(pool.map(lambda item: context.copy().run(function, item), queue))
+
+
+def in_background(function: Callable[[], R]) -> R:
+    """Call it at a low priority, which the threads and processes that it starts inherit."""
+    with ThreadPoolExecutor(1, initializer=_lower_priority) as pool:
+        return pool.submit(copy_context().run, function).result()
+
+
+def _lower_priority() -> None:
+    if sys.platform == "linux":  # where a priority is a thread's own
+        os.nice(10)

@@ -33,6 +33,16 @@ def test_a_book_is_submitted_followed_changed_and_removed(client, library):
     assert client.get("works").json()["total"] == 0
 
 
+def test_a_batch_goes_on_past_a_bad_book_and_can_be_repeated(client):
+    texts = [("good", "佛法僧"), ("bad", "lorem"), ("twice", "佛"), ("twice", "法")]
+    batch = {"books": [{"id": work, "text": text} for work, text in texts]}
+    first, again = (client.post("batches", json=batch, headers={"Idempotency-Key": "1"}) for _ in range(2))
+    good, *refused = first.json()["items"]
+    assert (first.status_code, good["job"]["state"], again.json()) == (202, "queued", first.json())
+    assert [item["problem"]["status"] for item in refused] == [422] * 3
+    assert client.get("jobs", params={"state": "queued"}).json()["items"] == [good["job"]]
+
+
 def test_parallels_are_filtered_sorted_and_paged(reader):
     where = {"include": ["lamp-commentary", "lamp-retranslation"], "kind": "literal", "sort": "length"}
     first = reader.get("works/lamp-sutra/parallels", params=where | {"limit": 2}).json()

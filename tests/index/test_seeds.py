@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tendrel.errors import IndexBehindError
 from tendrel.language import letters_only
 from tendrel_index.repeats import find_places
 from tendrel_index.seed_index import SeedIndexService
@@ -84,5 +85,7 @@ def test_segments_stay_few_and_answer_as_one(index, tokenize, tmp_path):
     index.remove([3, 30])
 
     assert len(list((tmp_path / "parts").iterdir())) <= 6
-    places = index.places(tokenize(passage).ids, list(range(2, 33)))
-    assert sorted(places.revision) == [r for r in range(2, 33) if r not in (3, 30)]
+    among = [revision for revision in range(2, 33) if revision not in (3, 30)]
+    assert sorted(index.places(tokenize(passage).ids, among).revision) == among
+    with pytest.raises(IndexBehindError):
+        index.places(tokenize(passage).ids, [3])

@@ -58,7 +58,8 @@ def test_a_shard_has_a_graph_and_finds_the_nearest(tmp_path, urgent):
     queries = unit(vectors[:1000] + 0.3 * passages(1, 1000).vectors.astype(np.float32))
     rows, points, scores = edge.EdgeGraphs().nearest(tmp_path, queries, 1, 0.5, urgent=urgent)
     assert np.count_nonzero(rows == points) > 950
-    assert scores == pytest.approx((queries[rows] * vectors[points]).sum(1), abs=0.03)  # of int8
+    errors = abs(scores - (queries[rows] * vectors[points]).sum(1))
+    assert np.quantile(errors, 0.99) < 0.01  # int8 clips the rare component that is far out
 
 
 def test_shards_are_merged_and_lose_what_is_removed(index, tmp_path):

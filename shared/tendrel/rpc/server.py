@@ -16,7 +16,7 @@ from tendrel import logs, metrics
 from tendrel.errors import BadInputError
 from tendrel.rpc import status
 from tendrel.rpc.wire import HEAD_BYTES, Call, calls_of, pack, service_of, unpack
-from tendrel.threads import CORES
+from tendrel.threads import CORES, in_background
 
 log = logging.getLogger(__name__)
 
@@ -88,7 +88,7 @@ class Server:
                 # The stream of a caller that has died may end as if it were whole.
                 if not rpc.is_active():
                     raise grpc.RpcError
-                result = method(**arguments)
+                result = in_background(partial(method, **arguments)) if is_bulk else method(**arguments)
                 answer = pack(call.response, {} if result is None else {"result": result})
             except grpc.RpcError:
                 code = grpc.StatusCode.CANCELLED

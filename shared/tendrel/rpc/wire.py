@@ -155,6 +155,8 @@ def _value(value: Any, hint: Any, payload: memoryview) -> Any:
     if value.DESCRIPTOR.full_name == ARRAY:
         return np.frombuffer(payload, item.dtype, math.prod(item.shape), item.offset).reshape(item.shape)
     if value.DESCRIPTOR.full_name == TEXT:
+        if item.offset + item.size > len(payload):
+            raise ValueError("a text reaches past the end of the payload")
         return str(payload[item.offset : item.offset + item.size], "utf-8")
     return hint(
         **{field.name: _field(value, field.name, field.type, payload) for field in dataclasses.fields(hint)}

@@ -28,7 +28,7 @@ def test_an_exact_search_looks_past_punctuation_and_simplified_forms(examples):
 
 
 def test_a_tibetan_term_matches_whole_syllables(examples):
-    assert {hit.target.text for hit in search(examples, "གྲུ་པ་")} == {"གྲུ་པ"}
+    assert {hit.target.text for hit in search(examples, "གྲུ་པ་", exact=True)} == {"གྲུ་པ"}
 
 
 def test_a_misremembered_line_is_found_unless_the_search_is_exact(examples):

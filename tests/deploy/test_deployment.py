@@ -1,0 +1,111 @@
+"""What can be checked of the deployment without a Docker engine or a cluster."""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from benchmarks.driving import open_folder
+from deploy.local import SERVICES, Suite
+from tendrel.client import RemoteLibrary
+from tendrel.requests import Book, Query
+from tests.processes import needs
+from tests.texts import EXAMPLES, partners
+
+ROOT = Path(__file__).parents[2]
+IMAGES = ("gateway", "worker", *SERVICES)
+SECRETS = {"POSTGRES_PASSWORD": "a", "REDIS_PASSWORD": "b", "QDRANT_KEY": "c"}
+
+
+def compose(secrets):
+    command = [*needs("docker-compose"), "--env-file", os.devnull, "config"]
+    return subprocess.run(
+        command, cwd=ROOT, env={"PATH": os.defpath} | secrets, capture_output=True, text=True
+    )
+
+
+@pytest.fixture(scope="module")
+def containers():
+    result = compose(SECRETS)
+    assert result.returncode == 0, result.stderr
+    return yaml.safe_load(result.stdout)["services"]
+
+
+def test_containers_are_pinned_unprivileged_and_unpublished(containers):
+    assert containers.keys() == {*IMAGES, "postgres", "redis", "qdrant", "prometheus"}
+    assert [name for name, container in containers.items() if "ports" in container] == ["gateway"]
+    for name, container in containers.items():
+        assert re.search(r":v?\d+\.\d+", container["image"])
+        assert name in IMAGES or "user" in container or container["image"].endswith("unprivileged")
+    assert "\nUSER 10001" in (ROOT / "deploy/Dockerfile").read_text()
+
+
+@pytest.mark.parametrize("secret", SECRETS)
+def test_no_secret_has_a_default(secret):
+    result = compose({name: value for name, value in SECRETS.items() if name != secret})
+    assert (result.returncode != 0, secret in result.stderr) == (True, True)
+
+
+@pytest.mark.parametrize("arguments", ["check config prometheus.yml", "test rules alerts.test.yml"])
+def test_promtool_accepts_the_alerts(arguments):
+    subprocess.run([*needs("promtool"), *arguments.split()], cwd=ROOT / "deploy/prometheus", check=True)
+
+
+def test_the_dashboards_queries_are_valid(tmp_path):
+    panels = json.loads((ROOT / "deploy/grafana/dashboard.json").read_text())["panels"]
+    queries = [
+        target["expr"].replace("$__rate_interval", "5m") for panel in panels for target in panel["targets"]
+    ]
+    rules = [{"record": f"panel_{number}", "expr": query} for number, query in enumerate(queries)]
+    (tmp_path / "rules.yml").write_text(yaml.dump({"groups": [{"name": "panels", "rules": rules}]}))
+    subprocess.run([*needs("promtool"), "check", "rules", tmp_path / "rules.yml"], check=True)
+
+
+def test_each_alert_has_its_remedy_in_the_manual():
+    alerts = re.findall(r"alert: (\w+)", (ROOT / "deploy/prometheus/alerts.yml").read_text())
+    assert alerts == re.findall(r"`(Tendrel\w+)`", (ROOT / "docs/operations.md").read_text())
+
+
+def test_each_image_has_the_locked_versions_of_only_its_needs():
+    locked = set((ROOT / "constraints.txt").read_text().splitlines())
+    pins = {
+        image: (ROOT / f"deploy/requirements/{image}.txt").read_text().splitlines()[1:] for image in IMAGES
+    }
+    assert {pin.split()[0] for image in IMAGES for pin in pins[image]} <= {pin.split()[0] for pin in locked}
+
+    def holding(package):
+        return {image for image in IMAGES if any(pin.startswith(f"{package}==") for pin in pins[image])}
+
+    assert [holding(package) for package in ("fastapi", "celery", "numba", "torch")] == [
+        {"gateway"},
+        {"worker"},
+        set(SERVICES),
+        set(),
+    ]
+
+
+def test_the_images_environments_run_the_suite(containers):
+    """Each is installed as the Dockerfile does it, and started with the command of its container."""
+    needs("initdb", "postgres", "redis-server")
+    with open_folder() as folder:
+        for image in IMAGES:
+            installer = os.environ | {"PIP": f"{sys.executable} -m uv pip"}
+            subprocess.run(
+                ["sh", "deploy/install.sh", image, folder / image], cwd=ROOT, env=installer, check=True
+            )
+
+        def launcher(name):
+            command = containers[image := name.removesuffix("-1")]["command"]
+            words = shlex.split(command) if isinstance(command, str) else command
+            return [str(folder / image / "bin/tendrel"), *words[: words.index("--host")]]
+
+        with Suite(folder, launcher=launcher) as suite, RemoteLibrary(suite.url) as client:
+            client.ingest(Book(id=work, text=text) for work, text in EXAMPLES.items())
+            assert partners(client, "lamp-sutra") == {"lamp-commentary", "lamp-retranslation"}
+            assert client.search(Query(text="朝夕搖船送人渡河"))

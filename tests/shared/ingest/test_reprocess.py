@@ -1,0 +1,98 @@
+"""Moving a library to other vectors while it is in use."""
+
+import pytest
+from safetensors.numpy import load_file, save_file
+
+from tendrel.ingest import worker
+from tendrel.language import Language
+from tendrel.library import Library
+from tendrel.options import JobState, Kind
+from tendrel.requests import Book, Query
+from tendrel.settings import Settings
+from tendrel_cli.wiring import open_context, open_library
+from tendrel_embedder.model import BUNDLED
+from tests.texts import EXAMPLES, everything, literal_book
+
+BOOKS = [Book(id=work, text=text) for work, text in EXAMPLES.items()]
+REWORDED = Query(text=EXAMPLES["lamp-retranslation"], include=["lamp-sutra"])
+
+
+@pytest.fixture
+def context(library, tmp_path, monkeypatch):
+    """Of a library that was built with the bundled vectors, and is now opened with others."""
+    library.ingest(BOOKS)
+    tensors = load_file(BUNDLED / "vectors-zh.safetensors")
+    save_file(tensors | {"vectors": -tensors["vectors"]}, tmp_path / "mine", {"language": "zh"})
+    monkeypatch.setenv("TENDREL_VECTORS_ZH", str(tmp_path / "mine"))
+    return open_context(Settings.of(tmp_path / "library"))
+
+
+def models(library):
+    return {row["model"] for row in everything(library, kind="semantic")}
+
+
+def places(library):
+    return [(row["source"], row["target"]) for row in everything(library)]
+
+
+def test_the_old_results_are_served_until_the_new_replace_them(context, tmp_path):
+    library = Library(context)
+    before, [old], hits = places(library), models(library), len(library.search(REWORDED))
+    assert hits
+    library.reprocess(Kind.SEMANTIC)
+    while worker.run_next(context, queue="reprocess"):
+        assert (places(library), len(library.search(REWORDED))) == (before, hits)
+
+    library.run_jobs()
+    assert models(library) == {library.method().models[Language.CHINESE]} != {old}
+    assert list(tmp_path.glob(f"library/index/edge/*{old}/parts/*")) == []
+    assert len(list(tmp_path.glob("library/revisions/*/semantic-*"))) == 1
+
+
+def test_a_library_keeps_its_vectors_until_it_is_reprocessed(context, tmp_path, monkeypatch):
+    library = Library(context)
+    [old] = models(library)
+    library.ingest([Book(id="copy", text=EXAMPLES["lamp-retranslation"])])
+    assert models(library) == {old}
+
+    library.reprocess(Kind.SEMANTIC)
+    library.run_jobs()
+    monkeypatch.delenv("TENDREL_VECTORS_ZH")
+    (tmp_path / "mine").unlink()
+    with open_library(tmp_path / "library") as reopened:
+        assert reopened.search(REWORDED)
+        assert old not in models(reopened)
+
+
+def test_a_new_book_goes_first_and_is_reprocessed_too(context):
+    library = Library(context)
+    queued = library.reprocess(Kind.SEMANTIC)
+    job = library.submit(Book(id="copy", text=EXAMPLES["lamp-retranslation"]))
+    assert not worker.run_next(context, queue="reprocess")
+    while library.job(job.id).state is not JobState.DONE:
+        assert library.reprocess(Kind.SEMANTIC) == queued
+        worker.run_next(context)
+
+    library.run_jobs()
+    assert models(library) == {library.method().models[Language.CHINESE]}
+    assert "copy" in {hit.target.work for hit in library.search(Query(text=EXAMPLES["lamp-sutra"]))}
+
+
+def test_the_switch_waits_for_every_work(context):
+    library = Library(context)
+    before = models(library)
+    held = library.cancel(library.reprocess(Kind.SEMANTIC)[0].id)
+    library.run_jobs()
+    assert models(library) == before
+    library.retry(held.id)
+    library.run_jobs()
+    assert models(library).isdisjoint(before)
+
+
+def test_a_pass_is_rerun_in_place(wired):
+    wired.ingest(literal_book(work, text) for work, text in EXAMPLES.items())
+    before = everything(wired)
+    ended = wired.finish(wired.reprocess(Kind.LITERAL))
+    assert [(job.state, job.reprocess) for job in ended] == [("done", True)] * len(EXAMPLES)
+    assert everything(wired) == before
+    assert wired.reprocess(Kind.SEMANTIC) == []

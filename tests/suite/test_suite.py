@@ -1,0 +1,181 @@
+"""The suite as `make up` runs it: real Redis, PostgreSQL, Celery workers and gRPC servers."""
+
+import json
+import random
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import httpx2
+import pytest
+from redis import Redis
+
+from benchmarks.chaos import short_books
+from benchmarks.driving import compare
+from deploy.local import SERVICES
+from tendrel.errors import UnavailableError
+from tendrel.requests import Book, KeyRequest, Query
+from tests.processes import eventually, rows
+from tests.texts import EXAMPLE_FOLDER, EXAMPLES, literal_book, partners
+
+DEPLOY = Path(__file__).parents[2] / "deploy"
+SUTRA, COMMENTARY = (Book(id=name, text=EXAMPLES[f"lamp-{name}"]) for name in ("sutra", "commentary"))
+
+
+@pytest.fixture
+def http(suite):
+    with httpx2.Client(base_url=suite.url, trust_env=False, timeout=120) as opened:
+        yield opened
+
+
+def is_done(client, job):
+    return client.job(job.id).state == "done"
+
+
+def test_the_suite_finds_what_the_embedded_library_finds(client, library, canon):
+    books = short_books(40) + [Book(id=work, text=text) for work, text in canon("T0474", "T0475").items()]
+    library.ingest(books)
+    assert {job.state for job in client.ingest(random.Random(0).sample(books, len(books)))} == {"done"}
+    agreement = compare(library, client)
+    assert min(agreement.literal, agreement.semantic) > 100
+    assert (agreement.differing, agreement.same_share >= 0.9) == ([], True)
+
+
+def test_the_longest_book_goes_in_through_the_gateway_in_chunks(client, suite, canon):
+    [text] = canon("D8").values()
+    [job] = client.ingest([literal_book("D8", text)])
+    assert (job.state, client.work("D8").characters) == ("done", len(text))
+    assert client.text("D8", len(text) - 50).text == text[-50:]
+    assert client.parallels("D8").total > 1000
+    chunks = {
+        line["chunk"] for name in suite.workers for line in log_of(suite, name) if line.get("work") == "D8"
+    }
+    assert len(chunks) > 2
+
+
+def test_the_command_is_a_client_of_the_gateway(client, suite, examples_folder):
+    assert len(rows("ingest", EXAMPLE_FOLDER, "--url", suite.url)) == len(EXAMPLES)
+
+    def without_revisions(found):
+        return re.sub(r'"revision": \d+', "", json.dumps(found))
+
+    for command in (
+        ("parallels", "lamp-sutra", "--kind", "literal"),
+        ("search", "燈"),
+        ("formulas", "ferry-verses", "--min-count", 2),
+    ):
+        remote, embedded = rows(*command, "--url", suite.url), rows(*command, "--data", examples_folder)
+        assert without_revisions(remote) == without_revisions(embedded) != "[]"
+    assert {row["state"] for row in rows("--url", suite.url, "reprocess", "literal")} == {"done"}
+    assert {row["work"] for row in rows("changes", "--url", suite.url)} == EXAMPLES.keys()
+
+
+def test_a_job_accepted_while_redis_is_down_still_runs(client, suite):
+    suite.stop("redis", how=signal.SIGKILL)
+    job = client.submit(SUTRA)
+    suite.start("redis")
+    eventually(lambda: is_done(client, job), 60)
+
+
+def test_a_job_whose_message_is_lost_still_runs(client, suite):
+    first, *others = suite.workers
+    suite.stop(*others)
+    redis = Redis.from_url(suite.environment["TENDREL_REDIS_URL"])
+    redis.execute_command("ACL", "SETUSER", "default", "-brpop")  # so that the message stays in its queue
+    try:
+        job = client.submit(SUTRA)
+        eventually(lambda: redis.llen("tokens") or is_done(client, job), 60)
+        suite.stop(first, how=signal.SIGKILL)
+        redis.flushall()
+    finally:
+        redis.execute_command("ACL", "SETUSER", "default", "+brpop")
+    assert not is_done(client, job)
+    suite.start(first)
+    eventually(lambda: is_done(client, job), 60)
+
+
+@pytest.mark.parametrize("service", SERVICES)
+def test_with_one_service_down_the_routes_that_do_not_need_it_work(client, suite, http, service):
+    client.ingest([SUTRA, COMMENTARY])
+    query = Query(text="朝夕搖船送人渡河")
+    suite.stop(service, how=signal.SIGKILL)
+
+    assert partners(client, "sutra") == {"commentary"}
+    assert http.get("/readyz").json()["parts"] == {"store": True} | {
+        name: name != service for name in SERVICES
+    }
+    refusal = http.post("/v1/search", json={"text": query.text})
+    assert (refusal.status_code, service in refusal.json()["detail"]) == (503, True)
+    client.remove("commentary")
+    job = client.submit(Book(id="rival", text=EXAMPLES["lamp-retranslation"]))
+    assert service in eventually(lambda: client.job(job.id).error, 60)
+
+    suite.start(service)
+    eventually(lambda: is_done(client, job), 60)
+    assert partners(client, "rival") == {"sutra"}
+    eventually(lambda: all(http.get("/readyz").json()["parts"].values()), 60)
+
+
+def test_with_the_store_down_the_gateway_is_alive_but_not_ready(client, suite, http):
+    suite.stop("postgres")
+    assert [http.get(path).status_code for path in ("/healthz", "/readyz")] == [200, 503]
+    with pytest.raises(UnavailableError, match="store"):
+        client.works()
+    suite.start("postgres")
+    eventually(lambda: http.get("/readyz").is_success, 60)
+    assert client.ingest([SUTRA])[0].state == "done"
+
+
+def test_a_request_id_shows_in_every_services_log(client, suite, http):
+    client.ingest([SUTRA])
+    accepted = http.post(
+        "/v1/works", json={"id": "traced", "text": COMMENTARY.text}, headers={"X-Request-ID": "trace-7"}
+    )
+    client.finish([client.job(accepted.json()["id"])])
+
+    def tracing():
+        names = ("gateway", *suite.workers, *SERVICES)
+        return {
+            line["service"]
+            for name in names
+            for line in log_of(suite, name)
+            if line["request_id"] == "trace-7"
+        }
+
+    assert eventually(tracing) == {"gateway", "worker", *SERVICES}
+
+
+def test_the_alerts_and_the_dashboard_use_metrics_that_the_processes_have(client, suite, http):
+    client.ingest([SUTRA, COMMENTARY])
+    scraped = {
+        name: http.get(f"http://127.0.0.1:{suite.port(f'{name}-metrics')}/metrics").text
+        for name in ("gateway", *suite.workers, *SERVICES)
+    }
+    assert all("tendrel_rpc_requests_total{" in scraped[name] for name in SERVICES)
+    offered = set(re.findall(r"^(\w+)[{ ]", "\n".join(scraped.values()), re.MULTILINE))
+    for file in ("prometheus/alerts.yml", "grafana/dashboard.json"):
+        used = set(re.findall(r"\b(?:tendrel|process)_\w+", (DEPLOY / file).read_text()))
+        assert len(used) > 5
+        assert used <= offered
+
+
+def test_schemathesis_finds_no_server_error(client, suite, tmp_path):
+    """The last here, since it makes keys."""
+    client.ingest([SUTRA.model_copy(update={"id": "T1585"}), COMMENTARY])
+    key = client.create_key(KeyRequest(name="fuzzing", scope="admin")).secret
+    options = ["--checks=not_a_server_error,response_schema_conformance", "--max-examples=15", "--seed=0"]
+    options += [
+        "--generation-database=none",
+        "--exclude-operation-id=revoke_key",
+        f"--header=Authorization: Bearer {key}",
+    ]
+    command = [Path(sys.executable).with_name("schemathesis"), "run", f"{suite.url}/openapi.json", *options]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout[-8000:]
+    assert not [line for line in log_of(suite, "gateway") if line["message"].endswith((" 429", " 500"))]
+
+
+def log_of(suite, name):
+    return [json.loads(line) for line in suite.log(name).read_text().split("\n") if line.startswith("{")]
