@@ -42,7 +42,7 @@ services:
     <<: *client
     image: tendrel-gateway:0.1.0
     build: {context: ., dockerfile: deploy/Dockerfile, args: {PART: gateway}}
-    command: serve --host 0.0.0.0 --metrics-port 9100
+    command: serve --host 0.0.0.0 --processes 2 --metrics-port 9100
     volumes: ["library:/library", "backups:/backups"]
     networks: [private, public]
     ports: ["${GATEWAY_ADDRESS:-127.0.0.1:8000}:8000"]

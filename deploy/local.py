@@ -25,6 +25,7 @@ SERVERS = ("postgres", "redis")
 SERVICES = ("tokenizer", "embedder", "index", "aligner")
 PORTS = range(20_000, 32_000)
 """Below those that the system hands to outgoing connections, so a restart finds its port still free."""
+GATEWAY_PROCESSES = 2
 START_SECONDS = 60
 STOP_SECONDS = 30
 
@@ -128,7 +129,8 @@ class Suite:
             return command(self.folder / name, self.port(name), self._state["password"])
         metrics = ["--metrics-port", str(self.port(f"{name}-metrics"))]
         port = [] if name.startswith("worker") else ["--port", str(self.port(name))]
-        return [*self._launcher(name), *port, *metrics]
+        processes = ["--processes", str(GATEWAY_PROCESSES)] if name == "gateway" else []
+        return [*self._launcher(name), *port, *processes, *metrics]
 
     def _process(self, name: str) -> psutil.Process | None:
         """Only the very process that was started: its id may since have gone to another."""

@@ -1,7 +1,8 @@
 # promtool test rules alerts.test.yml. Each alert is quiet for ten good minutes, and then fires.
 rule_files: [alerts.yml]
 tests:
-  - input_series:
+  - interval: 1m
+    input_series:
       - {series: 'up{job="tendrel", part="gateway"}', values: 1x40}
       - {series: 'up{job="tendrel", part="worker"}', values: 1x40}
       - {series: 'up{job="tendrel", part="tokenizer"}', values: 1x40}
@@ -13,8 +14,9 @@ tests:
       - alertname: TendrelPartDown
         eval_time: 40m
         exp_alerts:
-          - {exp_labels: {severity: page, part: index}, exp_annotations: {summary: "No index is running."}}
-  - input_series:
+          - {exp_labels: {severity: page, job: tendrel, part: index}, exp_annotations: {summary: "No index is running."}}
+  - interval: 1m
+    input_series:
       - {series: 'tendrel_store_up', values: 1x10 0x30}
     alert_rule_test:
       - {alertname: TendrelStoreDown, eval_time: 10m, exp_alerts: []}
@@ -22,7 +24,8 @@ tests:
         eval_time: 40m
         exp_alerts:
           - {exp_labels: {severity: page}, exp_annotations: {summary: "No gateway reaches PostgreSQL."}}
-  - input_series:
+  - interval: 1m
+    input_series:
       - {series: 'tendrel_broker_failures_total', values: 0x10 0+30x30}
     alert_rule_test:
       - {alertname: TendrelBrokerDown, eval_time: 10m, exp_alerts: []}
@@ -30,7 +33,8 @@ tests:
         eval_time: 40m
         exp_alerts:
           - {exp_labels: {severity: page}, exp_annotations: {summary: "Workers cannot reach Redis."}}
-  - input_series:
+  - interval: 1m
+    input_series:
       - {series: 'tendrel_http_requests_total{status="200"}', values: 0+100x40}
       - {series: 'tendrel_http_requests_total{status="503"}', values: 0+1x10 20+10x30}
     alert_rule_test:
@@ -39,7 +43,8 @@ tests:
         eval_time: 40m
         exp_alerts:
           - {exp_labels: {severity: page}, exp_annotations: {summary: "Over 2% of requests fail."}}
-  - input_series:
+  - interval: 1m
+    input_series:
       - {series: 'tendrel_http_seconds_bucket{route="search", le="1"}', values: 0+10x10 100x30}
       - {series: 'tendrel_http_seconds_bucket{route="search", le="5"}', values: 0+10x41}
       - {series: 'tendrel_http_seconds_bucket{route="search", le="+Inf"}', values: 0+10x41}
@@ -49,7 +54,8 @@ tests:
         eval_time: 40m
         exp_alerts:
           - {exp_labels: {severity: ticket}, exp_annotations: {summary: "One search in twenty takes over 2.5 s."}}
-  - input_series:
+  - interval: 1m
+    input_series:
       - {series: 'tendrel_queue_age_seconds{queue="semantic"}', values: 0+60x40}
       - {series: 'tendrel_queue_age_seconds{queue="reprocess"}', values: 9000x40}
     alert_rule_test:
@@ -58,7 +64,8 @@ tests:
         eval_time: 40m
         exp_alerts:
           - {exp_labels: {severity: ticket, queue: semantic}, exp_annotations: {summary: "A task has waited half an hour in semantic."}}
-  - input_series:
+  - interval: 1m
+    input_series:
       - {series: 'tendrel_jobs_parked', values: 0x10 1x30}
     alert_rule_test:
       - {alertname: TendrelJobsParked, eval_time: 10m, exp_alerts: []}

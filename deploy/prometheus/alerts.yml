@@ -2,16 +2,15 @@
 groups:
   - name: tendrel
     rules:
-      - record: tendrel:replicas
-        expr: count by (part) (up{job="tendrel"} == 1)
       - alert: TendrelPartDown
         expr: >-
-          absent(tendrel:replicas{part="gateway"}) or
-          absent(tendrel:replicas{part="worker"}) or
-          absent(tendrel:replicas{part="tokenizer"}) or
-          absent(tendrel:replicas{part="embedder"}) or
-          absent(tendrel:replicas{part="index"}) or
-          absent(tendrel:replicas{part="aligner"})
+          absent(up{job="tendrel", part="gateway"}) or
+          absent(up{job="tendrel", part="worker"}) or
+          absent(up{job="tendrel", part="tokenizer"}) or
+          absent(up{job="tendrel", part="embedder"}) or
+          absent(up{job="tendrel", part="index"}) or
+          absent(up{job="tendrel", part="aligner"}) or
+          max by (job, part) (up{job="tendrel"}) == 0
         for: 2m
         labels: {severity: page}
         annotations: {summary: "No {{ $labels.part }} is running."}

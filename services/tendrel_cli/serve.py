@@ -1,5 +1,6 @@
 """`tendrel serve`: the gateway. Embedded, it has its own worker process, so no request waits for a book."""
 
+import gc
 import logging
 import os
 import signal
@@ -10,7 +11,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
 
@@ -26,13 +26,17 @@ log = logging.getLogger("tendrel.serve")
 
 RESTART_SECONDS = 1
 GRACE_SECONDS = 25
+YOUNG_OBJECTS = 100_000
+"""A page makes over a thousand, which die with it. By default each page would start a garbage collection."""
 
 
 @app.command()
 def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8000,
     host: Host = LOOPBACK,
+    processes: Annotated[int, typer.Option(min=1, max=64, help="Each can use about one core.")] = 1,
     metrics_port: MetricsPort = None,
+    inherit: Annotated[int | None, typer.Option(hidden=True, help="The first process's socket.")] = None,
     data: Data = None,
 ) -> None:
     """Serve the library over HTTP. Until it has an API key, that is to this machine only."""
@@ -45,7 +49,8 @@ def serve(
     # uvicorn raises the signal again once it has stopped, which would otherwise skip the clearing up.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with ExitStack() as stack:
-        if is_embedded:  # prometheus_client reads this when it is imported, here and in the worker
+        # prometheus_client reads this when it is imported, here and in the processes started below.
+        if inherit is None and (is_embedded or processes > 1):
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(
                 TemporaryDirectory(prefix="tendrel-")
             )
@@ -67,13 +72,29 @@ def serve(
         config = uvicorn.Config(
             gateway, log_config=None, access_log=False, timeout_graceful_shutdown=GRACE_SECONDS
         )
-        listener = stack.enter_context(_listen(host, port))
-        serve_metrics(host, metrics_port, gateway.state.registry)
-        if is_embedded:
-            stack.enter_context(_companion(settings.data))
-        shown = f"[{host}]" if ":" in host else host
-        (note if is_embedded else log.info)(f"Serving on http://{shown}:{listener.getsockname()[1]}")
-        uvicorn.Server(config).run([listener])
+        server = uvicorn.Server(config)
+        if inherit is None:
+            listener = stack.enter_context(_listen(host, port))
+            serve_metrics(host, metrics_port, gateway.state.registry)
+            folder, shared = str(settings.data), listener.fileno()
+            if is_embedded:
+                stack.enter_context(_supervised(["tendrel_cli.companion", folder]))
+            for _ in range(processes - 1):
+                options = "--host", host, "--data", folder, "--inherit", str(shared)
+                stack.enter_context(_supervised(["tendrel_cli", "serve", *options], shared))
+            shown = f"[{host}]" if ":" in host else host
+            (note if is_embedded else log.info)(f"Serving on http://{shown}:{listener.getsockname()[1]}")
+        else:
+            listener = socket.socket(fileno=inherit)
+            threading.Thread(target=_stop_with_parent, daemon=True).start()
+        gc.freeze()
+        gc.set_threshold(YOUNG_OBJECTS)
+        server.run([listener])
+
+
+def _stop_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os.kill(os.getpid(), signal.SIGTERM)
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -91,15 +112,17 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 @contextmanager
-def _companion(data: Path) -> Iterator[None]:
-    """Keep a worker running. It ends when its standard input closes, so it never outlives this process."""
-    command = [sys.executable, "-P", "-m", "tendrel_cli.companion", str(data)]
+def _supervised(module: list[str], *descriptors: int) -> Iterator[None]:
+    """Keep a module running. It ends when its standard input closes, so it never outlives this process."""
+    command = [sys.executable, "-P", "-m", *module]
     stopping = threading.Event()
 
     def supervise() -> None:
         while not stopping.is_set():
-            with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as worker:
-                while worker.poll() is None and not stopping.wait(RESTART_SECONDS):
+            with subprocess.Popen(
+                command, stdin=subprocess.PIPE, start_new_session=True, pass_fds=descriptors
+            ) as child:
+                while child.poll() is None and not stopping.wait(RESTART_SECONDS):
                     pass
 
     supervisor = threading.Thread(target=supervise)

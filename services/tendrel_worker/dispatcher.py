@@ -46,7 +46,7 @@ class Dispatcher(threading.Thread):
         while True:
             pause = SHORTEST_PAUSE
             try:
-                self._dispatch()
+                self.dispatch()
             except (RedisError, OperationalError, UnavailableError) as error:
                 metrics.BROKER_FAILURES.inc(not isinstance(error, UnavailableError))
                 log.warning("Tasks cannot be sent: %s", error)
@@ -58,7 +58,7 @@ class Dispatcher(threading.Thread):
             self._woken.wait(POLL_SECONDS)
             self._woken.clear()
 
-    def _dispatch(self) -> None:
+    def dispatch(self) -> None:
         with self._context.database.glancing() as connection:
             lines = tasks.ready(tasks.lines(connection))
         wanted: Counter[str] = Counter()

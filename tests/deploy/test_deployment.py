@@ -7,6 +7,7 @@ import shlex
 import subprocess
 import sys
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 import pytest
 import yaml
@@ -24,10 +25,11 @@ SECRETS = {"POSTGRES_PASSWORD": "a", "REDIS_PASSWORD": "b", "QDRANT_KEY": "c"}
 
 
 def compose(secrets):
-    command = [*needs("docker-compose"), "--env-file", os.devnull, "config"]
-    return subprocess.run(
-        command, cwd=ROOT, env={"PATH": os.defpath} | secrets, capture_output=True, text=True
-    )
+    with NamedTemporaryFile() as empty:  # in place of the developer's own .env
+        command = [*needs("docker-compose"), "--env-file", empty.name, "config"]
+        return subprocess.run(
+            command, cwd=ROOT, env={"PATH": os.defpath} | secrets, capture_output=True, text=True
+        )
 
 
 @pytest.fixture(scope="module")

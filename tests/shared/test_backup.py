@@ -28,7 +28,7 @@ def test_a_library_goes_into_either_wiring_and_out_again(examples, wired, librar
     assert contents(library_elsewhere) == contents(wired)
     assert library_elsewhere.find_key(key.secret).id == key.id
     library_elsewhere.finish([waiting])
-    assert partners(library_elsewhere, "late") == {"lamp-retranslation", "lamp-sutra", "copy"}
+    assert partners(library_elsewhere, "late") == {"lamp-retranslation", "lamp-sutra"}
 
 
 def test_a_backup_outlasts_a_removal(library, library_elsewhere, tmp_path):

@@ -17,6 +17,10 @@ from benchmarks.driving import compare
 from deploy.local import SERVICES
 from tendrel.errors import UnavailableError
 from tendrel.requests import Book, KeyRequest, Query
+from tendrel.settings import Settings
+from tendrel_cli.wiring import open_context
+from tendrel_worker.app import create_app
+from tendrel_worker.dispatcher import Dispatcher
 from tests.processes import eventually, rows
 from tests.texts import EXAMPLE_FOLDER, EXAMPLES, literal_book, partners
 
@@ -79,20 +83,18 @@ def test_a_job_accepted_while_redis_is_down_still_runs(client, suite):
     eventually(lambda: is_done(client, job), 60)
 
 
-def test_a_job_whose_message_is_lost_still_runs(client, suite):
-    first, *others = suite.workers
-    suite.stop(*others)
-    redis = Redis.from_url(suite.environment["TENDREL_REDIS_URL"])
-    redis.execute_command("ACL", "SETUSER", "default", "-brpop")  # so that the message stays in its queue
-    try:
-        job = client.submit(SUTRA)
-        eventually(lambda: redis.llen("tokens") or is_done(client, job), 60)
-        suite.stop(first, how=signal.SIGKILL)
-        redis.flushall()
-    finally:
-        redis.execute_command("ACL", "SETUSER", "default", "+brpop")
-    assert not is_done(client, job)
-    suite.start(first)
+def test_a_job_whose_message_is_lost_still_runs(client, suite, monkeypatch):
+    suite.stop(*suite.workers)
+    job, url = client.submit(SUTRA), suite.environment["TENDREL_REDIS_URL"]
+    for name, value in suite.environment.items():
+        monkeypatch.setenv(name, value)
+    context, redis = open_context(Settings()), Redis.from_url(url)
+    dispatcher = Dispatcher(context, create_app(context, url), ["tokens"])
+    dispatcher.dispatch()
+    context.database.close()
+    assert redis.llen("tokens") == 1
+    redis.flushall()
+    suite.start(suite.workers[0])
     eventually(lambda: is_done(client, job), 60)
 
 

@@ -18,7 +18,7 @@ REWORDED = Query(text=EXAMPLES["lamp-retranslation"], include=["lamp-sutra"])
 
 
 @pytest.fixture
-def context(library, tmp_path, monkeypatch):
+def reopened(library, tmp_path, monkeypatch):
     """Of a library that was built with the bundled vectors, and is now opened with others."""
     library.ingest(BOOKS)
     tensors = load_file(BUNDLED / "vectors-zh.safetensors")
@@ -35,12 +35,12 @@ def places(library):
     return [(row["source"], row["target"]) for row in everything(library)]
 
 
-def test_the_old_results_are_served_until_the_new_replace_them(context, tmp_path):
-    library = Library(context)
+def test_the_old_results_are_served_until_the_new_replace_them(reopened, tmp_path):
+    library = Library(reopened)
     before, [old], hits = places(library), models(library), len(library.search(REWORDED))
     assert hits
     library.reprocess(Kind.SEMANTIC)
-    while worker.run_next(context, queue="reprocess"):
+    while worker.run_next(reopened, queue="reprocess"):
         assert (places(library), len(library.search(REWORDED))) == (before, hits)
 
     library.run_jobs()
@@ -49,8 +49,8 @@ def test_the_old_results_are_served_until_the_new_replace_them(context, tmp_path
     assert len(list(tmp_path.glob("library/revisions/*/semantic-*"))) == 1
 
 
-def test_a_library_keeps_its_vectors_until_it_is_reprocessed(context, tmp_path, monkeypatch):
-    library = Library(context)
+def test_a_library_keeps_its_vectors_until_it_is_reprocessed(reopened, tmp_path, monkeypatch):
+    library = Library(reopened)
     [old] = models(library)
     library.ingest([Book(id="copy", text=EXAMPLES["lamp-retranslation"])])
     assert models(library) == {old}
@@ -64,22 +64,22 @@ def test_a_library_keeps_its_vectors_until_it_is_reprocessed(context, tmp_path, 
         assert old not in models(reopened)
 
 
-def test_a_new_book_goes_first_and_is_reprocessed_too(context):
-    library = Library(context)
+def test_a_new_book_goes_first_and_is_reprocessed_too(reopened):
+    library = Library(reopened)
     queued = library.reprocess(Kind.SEMANTIC)
     job = library.submit(Book(id="copy", text=EXAMPLES["lamp-retranslation"]))
-    assert not worker.run_next(context, queue="reprocess")
+    assert not worker.run_next(reopened, queue="reprocess")
     while library.job(job.id).state is not JobState.DONE:
         assert library.reprocess(Kind.SEMANTIC) == queued
-        worker.run_next(context)
+        worker.run_next(reopened)
 
     library.run_jobs()
     assert models(library) == {library.method().models[Language.CHINESE]}
     assert "copy" in {hit.target.work for hit in library.search(Query(text=EXAMPLES["lamp-sutra"]))}
 
 
-def test_the_switch_waits_for_every_work(context):
-    library = Library(context)
+def test_the_switch_waits_for_every_work(reopened):
+    library = Library(reopened)
     before = models(library)
     held = library.cancel(library.reprocess(Kind.SEMANTIC)[0].id)
     library.run_jobs()

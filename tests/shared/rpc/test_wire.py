@@ -28,7 +28,7 @@ def test_the_protos_have_each_method_and_parameter_of_a_contract(contract):
     calls = calls_of(contract)
     assert calls.keys() == {name for name in vars(contract) if not name.startswith("_")}
     for call in calls.values():
-        assert call.request.fields_by_name.keys() == {*call.parameters, "data"}
+        assert set(call.request.fields_by_name) == {*call.parameters, "data"}
         assert ("result" in call.response.fields_by_name) == (call.result is not type(None))
 
 
