@@ -27,6 +27,10 @@ Paths = Annotated[
     list[Path], typer.Argument(help="UTF-8 text files, or folders of .txt files.", readable=False)
 ]
 Wait = Annotated[bool, typer.Option(help="Or leave the jobs to a suite's workers, or to `tendrel serve`.")]
+Top = Annotated[
+    int | None,
+    typer.Option("--top", min=1, max=2**31 - 1, help="Only the first so many.", show_default="all"),
+]
 WorkName = Annotated[str, typer.Argument(metavar="WORK", help="A work's id.")]
 
 Without = Annotated[list[str] | None, typer.Option("--without", metavar="WORK", help="Leave this work out.")]
@@ -55,6 +59,12 @@ def own_library(data: Path | None, *, create: bool = False) -> "Library":
     from tendrel.settings import Settings
     from tendrel_cli.wiring import open_context
 
+    settings = Settings()
+    if settings.url and not (data or settings.database_url or "data" in settings.model_fields_set):
+        raise BadInputError(
+            f"This needs the library's own folder, and cannot go through {settings.url}. Give --data, or run it "
+            "with the suite's settings."
+        )
     return Library(open_context(Settings.of(data), create=create, bulk=True))
 
 

@@ -107,7 +107,7 @@ def print_jobs(listed: list["Job"], form: Format) -> None:
         form,
         {
             "job": lambda job: job.id,
-            "work": lambda job: job.work,
+            "work": lambda job: f"{job.work} ↔ {job.partner}" if job.partner else job.work,
             "state": lambda job: job.state,
             "stage": lambda job: job.stage,
             "progress": lambda job: f"{job.progress:.0%}",

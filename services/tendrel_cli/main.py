@@ -6,12 +6,25 @@ import sys
 import typer
 
 from tendrel.errors import TendrelError
-from tendrel_cli import evaluate, jobs, keys, processes, queries, serve, tokens, train, upkeep, works
+from tendrel_cli import (
+    evaluate,
+    jobs,
+    keys,
+    processes,
+    queries,
+    search,
+    serve,
+    tokens,
+    train,
+    translations,
+    upkeep,
+    works,
+)
 from tendrel_cli.common import Data, Url
 from tendrel_cli.output import complain, explain
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for commands in (works, queries, tokens, jobs, upkeep, serve, processes):
+for commands in (works, queries, search, translations, tokens, jobs, upkeep, serve, processes):
     app.add_typer(commands.app)
 for name, commands in {"keys": keys, "train": train, "evaluate": evaluate}.items():
     app.add_typer(commands.app, name=name)

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 R = TypeVar("R", bound="BaseModel")
 
+SHOWN = 240
+"""Code points of a span in the text format. JSON Lines has all of it."""
 # A text's line breaks are the page's, and its control codes must not reach the terminal.
 _ONE_LINE = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], "\ufffd") | {0x0A: "", 0x0D: "", 0x09: " "}
 
@@ -26,6 +28,10 @@ class Format(StrEnum):
 
 def plain(text: object) -> str:
     return str(text).translate(_ONE_LINE)
+
+
+def shortened(text: str) -> str:
+    return plain(text if len(text) <= SHOWN else f"{text[: SHOWN // 2]} … {text[-SHOWN // 2 :]}")
 
 
 def note(message: str) -> None:
@@ -65,14 +71,15 @@ def emit_table(records: Sequence[R], form: Format, columns: dict[str, Callable[[
         _print_table(list(columns), [[cell(record) for cell in columns.values()] for record in records])
 
 
-def emit_rows(rows: Sequence[dict[str, object]], form: Format) -> None:
-    """Rows of figures, in which a float is a share."""
+def emit_rows(rows: Sequence[dict[str, object]], form: Format, *, shares: bool = True) -> None:
+    """Rows of figures, in which floats may be `shares`."""
     if form is Format.JSONL:
         for row in rows:
             typer.echo(json.dumps(row, ensure_ascii=False))
     else:
         cells = (
-            [f"{cell:.1%}" if isinstance(cell, float) else cell for cell in row.values()] for row in rows
+            [f"{cell:.1%}" if shares and isinstance(cell, float) else cell for cell in row.values()]
+            for row in rows
         )
         _print_table([name.replace("_", " ") for name in rows[0]], cells)
 

@@ -55,7 +55,7 @@ def service(
         Service.TOKENIZER: {contracts.Tokenizer: "tokenizer"},
         Service.EMBEDDER: {contracts.Embedder: "embedder"},
         Service.INDEX: {contracts.SeedIndex: "seeds", contracts.VectorIndex: "vectors"},
-        Service.ALIGNER: {contracts.Aligner: "aligner"},
+        Service.ALIGNER: {contracts.Aligner: "aligner", contracts.CrossAligner: "cross_aligner"},
     }
     stopping = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):

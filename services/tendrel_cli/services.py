@@ -6,8 +6,9 @@ Each is imported on first use, so that listing parallels does not wait for Numba
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from tendrel.contracts import Aligner, Embedder, SeedIndex, Tokenizer, VectorIndex
+from tendrel.contracts import Aligner, CrossAligner, Embedder, SeedIndex, Tokenizer, VectorIndex
 from tendrel.language import Language
+from tendrel.models import ENCODER
 from tendrel.settings import Settings
 
 if TYPE_CHECKING:
@@ -29,11 +30,18 @@ class LocalServices:
 
     @cached_property
     def embedder(self) -> Embedder:
+        from tendrel.store.files import Files
+        from tendrel_embedder.projection import PROJECTION
         from tendrel_embedder.service import EmbedderService
 
         settings = self._settings
-        files = {Language.CHINESE: settings.vectors_zh, Language.TIBETAN: settings.vectors_bo}
-        return EmbedderService(files, settings.data / "models")
+        files = {
+            Language.CHINESE: settings.vectors_zh,
+            Language.TIBETAN: settings.vectors_bo,
+            ENCODER: settings.encoder,
+            PROJECTION: settings.projection,
+        }
+        return EmbedderService(files, settings.data / "models", Files(settings.data))
 
     @cached_property
     def seeds(self) -> SeedIndex:
@@ -62,6 +70,13 @@ class LocalServices:
         from tendrel_aligner.service import AlignerService
 
         return AlignerService(Files(self._settings.data))
+
+    @cached_property
+    def cross_aligner(self) -> CrossAligner:
+        from tendrel.store.files import Files
+        from tendrel_aligner.bilingual.service import CrossAlignerService
+
+        return CrossAlignerService(Files(self._settings.data), self._settings.data / "models")
 
 
 class WiredServices:
@@ -99,3 +114,8 @@ class WiredServices:
     @cached_property
     def aligner(self) -> Aligner:
         return remote.stub(Aligner) if (remote := self._remote.get("aligner")) else self._local.aligner
+
+    @cached_property
+    def cross_aligner(self) -> CrossAligner:
+        remote = self._remote.get("aligner")
+        return remote.stub(CrossAligner) if remote else self._local.cross_aligner

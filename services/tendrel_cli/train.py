@@ -1,16 +1,18 @@
 """`tendrel train`: models from a user's own texts."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
+from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from tendrel.errors import BadInputError
 from tendrel.formats.plain import find_books, read_book
 from tendrel.language import Language
-from tendrel_cli.common import Paths
-from tendrel_cli.output import note, tracked
+from tendrel_cli.common import Form, Paths
+from tendrel_cli.output import Format, emit_rows, note, progress, tracked
 
 if TYPE_CHECKING:
     from tendrel.arrays import Array
@@ -41,6 +43,99 @@ def vectors(
     note(f"Wrote {size:,} vectors to {output}. To use them, set TENDREL_VECTORS_{language.upper()} to it.")
 
 
+@app.command()
+def encoder(
+    pairs: Annotated[list[Path], typer.Argument(help="TSV or CSV files of sentence pairs, in their order.")],
+    output: Output,
+    glossary: Annotated[list[Path] | None, typer.Option(help="Pairs of terms. May be repeated.")] = None,
+    epochs: Annotated[int, typer.Option(min=1)] = 6,
+) -> None:
+    """Train the bilingual encoder, with its lexicon and its ranker."""
+    from tendrel_aligner.bilingual.ranker_training import with_ranker
+    from tendrel_cli import bitexts
+    from tendrel_embedder.encoder_training import train_encoder
+    from tendrel_tokenizer.splitting import stems
+
+    _check_output(output)
+    sentences, held_out = bitexts.hold_out(bitexts.read_all(pairs, is_glossary=False))
+    sides, forms = bitexts.tokenised(sentences + bitexts.read_all(glossary or [], is_glossary=True))
+    inflections = {
+        it: stem
+        for language in Language
+        for it, stem in stems(sides[language.number].ids, forms, language).items()
+    }
+    with progress() as show:
+        model = train_encoder(sides, inflections, len(sentences), epochs, show)
+        with_ranker(model, bitexts.tokenised(held_out)[0], show).save(output)
+    note(f"Wrote {len(model.vectors):,} vectors to {output}. To use them, set TENDREL_ENCODER to it.")
+
+
+class Tokenisation(StrEnum):
+    CHARACTER = "character"
+    HYBRID = "hybrid"
+    WORD = "word"
+
+
+Texts = Annotated[list[Path] | None, typer.Option(help="Texts for a new space.", rich_help_panel="Spaces")]
+
+
+def _list(text: str) -> Any:
+    return typer.Option(help=text, rich_help_panel="Spaces")
+
+
+@app.command()
+def projection(
+    glossary: Annotated[list[Path], typer.Argument(help="CSV or TSV: Chinese, and Tibetan or Wylie.")],
+    output: Output,
+    draw: Annotated[str | None, typer.Option(metavar="WORDS", help="Words to draw, between commas.")] = None,
+    picture: Annotated[
+        Path | None, typer.Option(help="The SVG file.", show_default="beside --output")
+    ] = None,
+    chinese: Texts = None,
+    tibetan: Texts = None,
+    base: Annotated[
+        Path | None, _list("The projection that gives any other space; else the bundled one.")
+    ] = None,
+    tokens: Annotated[Tokenisation | None, _list("For Chinese. By default, as the lists imply.")] = None,
+    terms: Annotated[Path | None, _list("Chinese terms, which `hybrid` and `word` take first.")] = None,
+    dictionary: Annotated[Path | None, _list("Chinese words, into which `word` cuts the rest.")] = None,
+    words: Annotated[list[Path] | None, _list("Tibetan words. Any other syllable is one.")] = None,
+    epochs: Annotated[int, typer.Option(min=1, rich_help_panel="Spaces")] = 5,
+    min_count: Annotated[int, typer.Option(min=1, rich_help_panel="Spaces")] = 5,
+    max_tokens: Sample = 300_000,
+    form: Form = Format.TEXT,
+) -> None:
+    """Map Chinese word vectors onto Tibetan ones with a glossary, as in Felbur et al. 2022."""
+    from tendrel_cli import bitexts, projections
+    from tendrel_embedder.projection import Projection
+    from tendrel_embedder.projection_training import project
+
+    implied = Tokenisation.WORD if dictionary else Tokenisation.HYBRID if terms else Tokenisation.CHARACTER
+    if tokens not in (None, implied):
+        raise BadInputError(
+            "`character` takes no list, `hybrid` takes --terms, and `word` takes --dictionary."
+        )
+    if ((tokens or terms or dictionary) and not chinese) or (words and not tibetan):
+        raise BadInputError(
+            "Another tokenisation needs a new space. Give its texts with --chinese or --tibetan."
+        )
+    picture = picture or output.with_suffix(".svg")
+    _check_output(output, picture)
+    pairs, _ = bitexts.tokenised(bitexts.read_all(glossary, is_glossary=True))
+    spaces = {} if chinese and tibetan else dict(Projection.load(base).spaces)
+    lists = {Language.CHINESE: [[it] for it in (terms, dictionary) if it], Language.TIBETAN: [words or []]}
+    for language, paths in zip(Language, (chinese, tibetan), strict=True):
+        if paths:
+            works = _read(paths, language, max_tokens)
+            spaces[language] = projections.new_space(language, works, lists[language], epochs, min_count)
+    model, likeness = project(spaces, pairs)
+    model.save(output)
+    emit_rows([asdict(likeness)], form, shares=False)
+    note(f"Wrote {output}. To use it, set TENDREL_PROJECTION to it, and search with --method projection.")
+    if draw:
+        projections.draw_words(model, draw, picture)
+
+
 @app.command(hidden=True)
 def phrasing(paths: Paths, output: Output, max_tokens: Sample = 300_000) -> None:
     """Count the phrasing model that the package bundles."""
@@ -52,11 +147,10 @@ def phrasing(paths: Paths, output: Output, max_tokens: Sample = 300_000) -> None
     )
 
 
-def _check_output(output: Path) -> None:
-    if not output.parent.is_dir():
-        raise BadInputError(
-            f"The folder {output.parent} does not exist. Make it, or choose another --output."
-        )
+def _check_output(*outputs: Path) -> None:
+    for output in outputs:
+        if not output.parent.is_dir():
+            raise BadInputError(f"The folder {output.parent} does not exist. Make it, or write elsewhere.")
 
 
 def _read(paths: list[Path], language: Language, limit: int) -> Iterator[tuple["Array", dict[int, str]]]:

@@ -11,7 +11,7 @@ from safetensors import SafetensorError, safe_open
 from tendrel.arrays import Array, Columns
 from tendrel.errors import BadInputError
 from tendrel.language import Language
-from tendrel.vectors import Synonyms
+from tendrel.vectors import Synonyms, unit
 
 BUNDLED = Path(__file__).parent / "models"
 DIMENSIONS = 100
@@ -33,13 +33,6 @@ class Lexicon(Columns):
         rows = np.searchsorted(self.ids, ids).astype(np.int32)
         rows[self.ids[np.minimum(rows, len(self) - 1)] != ids] = len(self)
         return rows
-
-
-def unit(vectors: Array) -> Array:
-    """Scale each row to length 1. Zero rows stay zero."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
-    scaled: Array = vectors / np.maximum(lengths, np.float32(1e-12))
-    return scaled
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,11 @@
 import numpy as np
 
 from tendrel.arrays import Array
+from tendrel.encoder import Encoder
 from tendrel.kernels import kernel
 from tendrel.tokens import CONTINUES_COMPOUND, STOP_WORD, Tokens
-from tendrel.vectors import Pooling
-from tendrel_embedder.model import TokenVectors, unit
+from tendrel.vectors import Pooling, unit
+from tendrel_embedder.model import TokenVectors
 
 STOP_WEIGHT = 0.1  # as in the code of Nehrdich 2020
 _BATCH = 1 << 16
@@ -26,6 +27,16 @@ def pool(model: TokenVectors, tokens: Tokens, starts: Array, ends: Array, poolin
         spans = starts[batch].astype(np.int64), ends[batch].astype(np.int64)
         pooled[batch] = unit(_pool(lexicon.vectors, rows, weights, tokens.flags, *spans, *modes))
     return pooled
+
+
+def encode(encoder: Encoder, tokens: Tokens, starts: Array, ends: Array) -> Array:
+    """The same from the bilingual encoder."""
+    rows = encoder.vocabulary.rows(tokens.ids, tokens.flags)
+    encoded = np.empty((len(starts), encoder.vectors.shape[1]), np.float16)
+    for first in range(0, len(starts), _BATCH):
+        batch = slice(first, first + _BATCH)
+        encoded[batch] = unit(encoder.sums(rows, starts[batch], ends[batch]))
+    return encoded
 
 
 @kernel

@@ -1,86 +1,101 @@
 """The embedder service. It holds no state but its models."""
 
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 
-from tendrel.arrays import Array, replacing
-from tendrel.errors import NotFoundError
+from tendrel.arrays import Array
+from tendrel.contracts import TokenSource
+from tendrel.encoder import Encoder, load_encoder
 from tendrel.kernels import hash_spans
 from tendrel.language import Language
 from tendrel.matches import Passages
+from tendrel.models import ENCODER, keep_model, kept_model
 from tendrel.options import Profile
 from tendrel.threads import parallel_map
 from tendrel.tokens import Tokens
+from tendrel.translations import Findings, Sought, Windowing
 from tendrel.vectors import Pooling, Synonyms
-from tendrel_embedder.model import TokenVectors
+from tendrel_embedder.model import BUNDLED, TokenVectors
 from tendrel_embedder.passages import clause_passages, windows
-from tendrel_embedder.pooling import pool
+from tendrel_embedder.pooling import encode, pool
+from tendrel_embedder.projection import PROJECTION, Projection
+from tendrel_embedder.sliding import slide
 
-_METHODS = {
-    Profile.DEFAULT: (clause_passages, Pooling.WHITENED),
-    Profile.PAPER: (windows, Pooling.HIERARCHICAL),
-}
 MODELS_IN_MEMORY = 8
 
 
 class EmbedderService:
-    def __init__(self, files: Mapping[Language, Path | None] | None = None, kept: Path | None = None) -> None:
-        """`files` take the place of the bundled vectors. `kept` is the folder of a library's own copies."""
-        self._files, self._kept = files or {}, kept
+    def __init__(
+        self,
+        files: Mapping[str, Path | None] | None = None,
+        kept: Path | None = None,
+        stored: TokenSource | None = None,
+    ) -> None:
+        """`files` take the place of the bundled models. `kept` is the folder of a library's own copies."""
+        self._files, self._kept, self._stored = files or {}, kept, stored
         self._load = lru_cache(MODELS_IN_MEMORY)(TokenVectors.load)
+        self._load_projection = lru_cache(1)(Projection.load)
         self._synonyms = lru_cache(MODELS_IN_MEMORY)(self._find_synonyms)
 
-    def models(self) -> dict[Language, str]:
-        models = {language: self._own(language) for language in Language}
+    def models(self) -> dict[str, str]:
+        models: dict[str, TokenVectors | Encoder] = {it.value: self._vectors(it) for it in Language}
+        models[ENCODER] = self._encoder()
         for model in models.values():
-            if self._kept and not (copy := self._kept / f"{model.name}.safetensors").exists():
-                self._kept.mkdir(parents=True, exist_ok=True)
-                with replacing(copy) as scratch:
-                    scratch.write_bytes(model.file)
-        return {language: model.name for language, model in models.items()}
+            if self._kept:
+                keep_model(self._kept, model.name, model.file)
+        return {key: model.name for key, model in models.items()}
 
-    def synonyms(self, models: Mapping[Language, str]) -> Synonyms:
-        return self._synonyms(*sorted(models.items()))
+    def synonyms(self, models: Mapping[str, str]) -> Synonyms:
+        return self._synonyms(*(models[language] for language in Language))
 
     def passages(
         self, texts: Sequence[Tokens], language: Language, model: str, profile: Profile
     ) -> list[Passages]:
-        choose, pooling = _METHODS[profile]
-        table = self._named(language, model)
+        if profile is Profile.PAPER:
+            table = self._vectors(language, model)
+            embed = partial(pool, table, pooling=Pooling.HIERARCHICAL)
+            return parallel_map(lambda it: _passages(it, language, *windows(it), embed), texts)
+        embed = partial(encode, self._encoder(model))
+        return parallel_map(lambda it: _passages(it, language, *clause_passages(it), embed), texts)
 
-        def embed(tokens: Tokens) -> Passages:
-            starts, ends = choose(tokens)
-            ours = np.append(0, np.cumsum(tokens.languages == language.number))
-            mostly_ours = 2 * (ours[ends] - ours[starts]) > ends - starts
-            starts, ends = starts[mostly_ours], ends[mostly_ours]
-            vectors = pool(table, tokens, starts, ends, pooling)
-            digests = hash_spans(tokens.ids, starts, ends)
-            passages = Passages(starts.astype(np.int32), ends.astype(np.int32), digests, vectors)
-            known = vectors.view(np.uint16).max(axis=1) > 0  # Qdrant would take a zero vector without a word
-            return passages if known.all() else passages[known]
-
-        return parallel_map(embed, texts)
+    def spans(self, tokens: Tokens, starts: Array, ends: Array, language: Language, encoder: str) -> Passages:
+        return _passages(tokens, language, starts, ends, partial(encode, self._encoder(encoder)))
 
     def windows(self, texts: Sequence[Tokens], size: int, pooling: Pooling) -> list[Array]:
-        return [pool(self._own(tokens.language), tokens, *windows(tokens, size), pooling) for tokens in texts]
+        if pooling is Pooling.ENCODER:
+            return [encode(self._encoder(), tokens, *windows(tokens, size)) for tokens in texts]
+        return [pool(self._vectors(it.language), it, *windows(it, size), pooling) for it in texts]
 
-    def _own(self, language: Language) -> TokenVectors:
-        return self._load(language, self._files.get(language))
+    def project(self, sought: Sought, among: Sequence[int], windowing: Windowing) -> Findings:
+        assert self._stored, "only an embedder with a library is asked"
+        projection = self._load_projection(self._files.get(PROJECTION))
+        return slide(projection, sought, among, self._stored, windowing)
 
-    def _named(self, language: Language, name: str) -> TokenVectors:
-        if name == self._own(language).name:
-            return self._own(language)
-        for path in self._kept.glob("*.safetensors") if self._kept else ():
-            if path.stem == name:
-                return self._load(language, path)
-        raise NotFoundError(
-            f"The embedder does not have the library's vectors {name}. Put their file back in the library's "
-            "folder `models`, or move to other vectors with `tendrel reprocess semantic`."
-        )
+    def _vectors(self, language: Language, name: str | None = None) -> TokenVectors:
+        own = self._load(language, self._files.get(language))
+        return own if name in (None, own.name) else self._load(language, kept_model(self._kept, str(name)))
 
-    def _find_synonyms(self, *models: tuple[Language, str]) -> Synonyms:
-        synonyms = Synonyms.concatenate([self._named(*model).synonyms() for model in models])
+    def _encoder(self, name: str | None = None) -> Encoder:
+        own = load_encoder(self._files.get(ENCODER) or BUNDLED / "encoder.safetensors")
+        return own if name in (None, own.name) else load_encoder(kept_model(self._kept, str(name)))
+
+    def _find_synonyms(self, *names: str) -> Synonyms:
+        models = map(self._vectors, Language, names)
+        synonyms = Synonyms.concatenate([model.synonyms() for model in models])
         return synonyms[np.argsort(synonyms.ids)]
+
+
+def _passages(
+    tokens: Tokens, language: Language, starts: Array, ends: Array, embed: Callable[..., Array]
+) -> Passages:
+    """Those of the spans that are mostly in the language, and have a known token."""
+    ours = np.append(0, np.cumsum(tokens.languages == language.number))
+    mostly_ours = 2 * (ours[ends] - ours[starts]) > ends - starts
+    starts, ends = starts[mostly_ours].astype(np.int64), ends[mostly_ours].astype(np.int64)
+    vectors, digests = embed(tokens, starts, ends), hash_spans(tokens.ids, starts, ends)
+    passages = Passages(starts.astype(np.int32), ends.astype(np.int32), digests, vectors)
+    known = vectors.view(np.uint16).max(axis=1) > 0  # Qdrant would take a zero vector without a word
+    return passages if known.all() else passages[known]

@@ -22,10 +22,19 @@ MIN_VOCABULARY = 20
 def train_vectors(
     works: Iterable[list[str]], language: Language, path: Path, *, epochs: int, min_count: int
 ) -> int:
-    """Train skip-gram vectors on works given as folded forms, and return the size of the vocabulary.
+    """Train token vectors on works given as folded forms, and return the size of the vocabulary."""
+    forms, vectors, counts = skip_gram(works, language, epochs=epochs, min_count=min_count)
+    ids = np.array([token_id(form) for form in forms], np.uint32)
+    order = np.argsort(ids)
+    tensors = {"ids": ids[order], "vectors": vectors[order].astype(np.float16), "counts": counts[order]}
+    save_file(tensors, path, metadata={"language": language.value})
+    return len(forms)
 
-    fastText shows its own progress on standard error.
-    """
+
+def skip_gram(
+    works: Iterable[list[str]], language: Language, *, epochs: int, min_count: int
+) -> tuple[list[str], Array, Array]:
+    """The frequent words, their vectors and their counts. fastText shows its progress on standard error."""
     try:
         import fasttext
     except ImportError as error:
@@ -34,7 +43,7 @@ def train_vectors(
     with tempfile.TemporaryDirectory() as folder:
         corpus = Path(folder) / "corpus.txt"
         counts = _write_corpus(works, corpus)
-        forms = sorted((form for form, count in counts.items() if count >= min_count), key=token_id)
+        forms = [form for form, count in counts.items() if count >= min_count]
         if len(forms) < MIN_VOCABULARY:
             raise BadInputError(
                 f"Only {len(forms)} {language.name.title()} tokens occur {min_count} times or more in these "
@@ -52,13 +61,8 @@ def train_vectors(
             thread=max(CORES, 11),  # with fewer, some builds leave part of the matrix uninitialised
             verbose=2,
         )
-    tensors: dict[str, Array] = {
-        "ids": np.array([token_id(form) for form in forms], np.uint32),
-        "vectors": np.array([model.get_word_vector(form) for form in forms], np.float16),
-        "counts": np.array([counts[form] for form in forms], np.int64),
-    }
-    save_file(tensors, path, metadata={"language": language.value})
-    return len(forms)
+    vectors = np.array([model.get_word_vector(form) for form in forms], np.float32)
+    return forms, vectors, np.array([counts[form] for form in forms], np.int64)
 
 
 def _write_corpus(works: Iterable[list[str]], path: Path) -> Counter[str]:

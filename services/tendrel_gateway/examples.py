@@ -7,9 +7,11 @@ from pydantic import BaseModel
 
 from tendrel.language import Language
 from tendrel.options import ChangeKind, JobState, KeyScope, Kind, Pass, Stage
-from tendrel.problems import Submission
+from tendrel.problems import Answer, Submission
 from tendrel.records import (
+    Alignment,
     Change,
+    Counterpart,
     Excerpt,
     Feed,
     Formula,
@@ -20,6 +22,7 @@ from tendrel.records import (
     Page,
     Parallel,
     Relative,
+    SentencePair,
     Span,
     Work,
 )
@@ -29,6 +32,7 @@ BOOK = {"id": "lamp-sutra", "title": "空谷燈喻經", "category": "sūtra", "t
 DETAILS = {"date": "650-659", "metadata": {"shelf": "B12"}}
 TERM = {"text": "夜持明燈", "exact": True}
 PASSAGE = {"text": "有人夜持燈入空谷，燈不念闇而闇自除", "limit": 5}
+TRANSLATION = {"text": "夜持明燈，入於空谷", "to": "bo", "top": 5}
 
 SPAN = Span(work="lamp-sutra", revision=1, start=0, end=24, text=LINE[:24], ref="lamp-sutra 1:1")
 QUOTED = Span(work="lamp-commentary", revision=1, start=3, end=27, text=LINE[:24], ref="lamp-commentary 1:4")
@@ -76,6 +80,26 @@ JOB = Job(
     attempts=1,
     error=None,
     created_at=datetime(2026, 1, 1, tzinfo=UTC),
+)
+ANSWER = Answer(hits=Page[Hit](items=[HIT], total=1, next_cursor=None))
+VERSE = "མཚན་མོ་མར་མེ་ཐོགས་ཏེ་ལུང་སྟོང་དུ་ཞུགས།"
+TIBETAN = Span(work="lamp-tibetan", revision=1, start=0, end=len(VERSE), text=VERSE, ref="lamp-tibetan 1:1")
+SENTENCE_PAIR = SentencePair(chinese=SPAN, tibetan=TIBETAN, score=0.82, section=1)
+COUNTERPART = Counterpart(
+    work=TIBETAN.work, title=None, category=None, score=0.41, share=0.9, start=0, end=980, ref=TIBETAN.ref
+)
+ALIGNMENT = Alignment(
+    chinese=SPAN.work,
+    tibetan=TIBETAN.work,
+    model="encoder-5f0c3a52",
+    pairs=14,
+    omissions=1,
+    sections=1,
+    chinese_share=0.97,
+    tibetan_share=0.93,
+)
+ALIGNING = JOB.model_copy(
+    update={"partner": TIBETAN.work, "stage": Stage.ALIGNMENT, "progress": 0, "passes": [], "passes_done": []}
 )
 SUBMISSION = Submission(work=JOB.work, job=JOB)
 FEED = Feed(

@@ -13,7 +13,7 @@ from tendrel import logs, metrics
 from tendrel.errors import UnauthorisedError
 from tendrel.library import Library
 from tendrel.options import KeyScope
-from tendrel.queries.search import QUERY_LIMIT
+from tendrel.queries.asked import QUERY_LIMIT
 from tendrel.settings import Settings
 from tendrel_gateway import problems
 from tendrel_gateway.callers import OWNER, STRANGER, Caller, identify
@@ -22,6 +22,7 @@ from tendrel_gateway.rates import Rates
 log = logging.getLogger(__name__)
 
 PROBES = ("/healthz", "/readyz")
+SEARCHES = ("/v1/search", "/v1/searches")
 READER_BODY_BYTES = 6 * QUERY_LIMIT + 1_000_000
 """Room for the longest query, with every character escaped as JSON may."""
 ADMITTING_THREADS = 4
@@ -111,7 +112,7 @@ class Gate:
 
     def _body_limit(self, scope: Scope, headers: Headers, caller: Caller) -> int:
         if scope["path"].startswith("/v1/"):
-            only_reads = scope["method"] in ("GET", "HEAD") or scope["path"] == "/v1/search"
+            only_reads = scope["method"] in ("GET", "HEAD") or scope["path"] in SEARCHES
             caller.require(KeyScope.READ if only_reads else KeyScope.WRITE)
         limit = self._settings.max_body_bytes
         if not caller.may(KeyScope.WRITE):

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from tendrel.options import JobState
 from tendrel.records import Feed, Job, Page
-from tendrel_gateway import examples
+from tendrel_gateway import examples, lanes
 from tendrel_gateway.parameters import Books, BooksToWrite, Paging
 
 router = APIRouter(tags=["jobs"])
@@ -34,12 +34,14 @@ def read_job(books: Books, job: str) -> Job:
 
 
 @router.post("/jobs/{job}/cancel", responses=examples.answer(examples.JOB))
+@lanes.writing
 def cancel_job(books: BooksToWrite, job: str) -> Job:
     """The passes that it has finished stay, and so does the text, for a retry."""
     return books.cancel(job)
 
 
 @router.post("/jobs/{job}/retry", responses=examples.answer(examples.JOB))
+@lanes.writing
 def retry_job(books: BooksToWrite, job: str) -> Job:
     """Queue a failed or cancelled job again, for the passes that it has not finished."""
     return books.retry(job)

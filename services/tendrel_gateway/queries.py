@@ -6,11 +6,13 @@ from fastapi import APIRouter, Body, Query
 from pydantic import Field
 
 from tendrel import requests
+from tendrel.errors import BadInputError, NotFoundError
 from tendrel.options import Sort
+from tendrel.problems import Answer, Problem, status_of
 from tendrel.queries.cursors import page_of
 from tendrel.queries.formulas import MIN_COUNT
 from tendrel.records import Formula, Hit, Page, Parallel, Relative
-from tendrel_gateway import examples
+from tendrel_gateway import examples, lanes
 from tendrel_gateway.parameters import Books, Paging, WorkName
 
 router = APIRouter(tags=["parallels"])
@@ -33,6 +35,10 @@ class Search(Paging, requests.Query):
     pass
 
 
+class Searches(requests.Request):
+    queries: Annotated[list[Search], Field(min_length=1, max_length=100)]
+
+
 @router.get("/works/{work}/parallels", responses=examples.page(examples.PARALLEL))
 def list_parallels(
     books: Books, work: WorkName, asked: Annotated[ParallelParameters, Query()]
@@ -50,6 +56,7 @@ def list_related(
 
 
 @router.get("/works/{work}/formulas", responses=examples.page(examples.FORMULA))
+@lanes.searching
 def list_formulas(
     books: Books, work: WorkName, asked: Annotated[FormulaParameters, Query()]
 ) -> Page[Formula]:
@@ -58,8 +65,31 @@ def list_formulas(
 
 
 @router.post("/search", responses=examples.page(examples.HIT))
+@lanes.searching
 def search(
-    books: Books, asked: Annotated[Search, Body(examples=[examples.PASSAGE, examples.TERM])]
+    books: Books,
+    asked: Annotated[Search, Body(examples=[examples.PASSAGE, examples.TERM, examples.TRANSLATION])],
 ) -> Page[Hit]:
-    """Find a term, a passage or the parallels of a whole draft, best first. Nothing is stored."""
+    """Find a term, a passage or the parallels of a draft, or with `to` its translation, best first.
+
+    Nothing is stored.
+    """
     return page_of(books.search(asked), asked.limit, asked.cursor)
+
+
+@router.post("/searches", responses=examples.page(examples.ANSWER))
+@lanes.searching
+def search_many(
+    books: Books,
+    asked: Annotated[Searches, Body(examples=[{"queries": [examples.TERM, examples.TRANSLATION]}])],
+) -> Page[Answer]:
+    """Many searches at once. One that cannot be made gets a problem, and the others go on."""
+
+    def answer(index: int, query: Search) -> Answer:
+        try:
+            return Answer(hits=dict(page_of(books.search(query, index), query.limit, query.cursor)))
+        except (BadInputError, NotFoundError) as error:
+            return Answer(problem=Problem.of(status_of(error), str(error)))
+
+    answers = [answer(*query) for query in enumerate(asked.queries)]
+    return Page(items=answers, total=len(answers), next_cursor=None)

@@ -12,7 +12,7 @@ from tendrel.queries.cursors import page_of
 from tendrel.records import Job, Page, Span, Work
 from tendrel.requests import Book, Details
 from tendrel.requests import Request as Requested
-from tendrel_gateway import examples
+from tendrel_gateway import examples, lanes
 from tendrel_gateway.parameters import Books, BooksToWrite, Paging, WorkName
 
 router = APIRouter(tags=["works"])
@@ -28,11 +28,17 @@ IdempotencyKey = Annotated[
 ]
 
 
+class Range(Requested):
+    start: int = 0
+    end: int | None = None
+
+
 class Batch(Requested):
     books: Annotated[list[Book], Field(min_length=1, max_length=BATCH_LIMIT)]
 
 
 @router.post("/works", status_code=202, responses=examples.answer(examples.JOB, 202))
+@lanes.writing
 def submit_book(
     books: BooksToWrite,
     book: Annotated[Book, Body(examples=[examples.BOOK])],
@@ -47,6 +53,7 @@ def submit_book(
 
 
 @router.post("/batches", status_code=202, responses=examples.page(examples.SUBMISSION, 202))
+@lanes.writing
 def submit_batch(
     books: BooksToWrite,
     batch: Annotated[Batch, Body(examples=[{"books": [examples.BOOK]}])],
@@ -81,6 +88,7 @@ def read_work(books: Books, work: WorkName) -> Work:
 
 
 @router.patch("/works/{work}", responses=examples.answer(examples.WORK))
+@lanes.writing
 def describe_work(
     books: BooksToWrite, work: WorkName, details: Annotated[Details, Body(examples=[examples.DETAILS])]
 ) -> Work:
@@ -89,15 +97,16 @@ def describe_work(
 
 
 @router.delete("/works/{work}", status_code=204)
+@lanes.writing
 def remove_work(books: BooksToWrite, work: WorkName) -> None:
     """Remove a work, with its parallels and its index entries."""
     books.remove(work)
 
 
 @router.get("/works/{work}/text", responses=examples.answer(examples.SPAN))
-def read_text(books: Books, work: WorkName, start: int = 0, end: int | None = None) -> Span:
+def read_text(books: Books, work: WorkName, asked: Annotated[Range, Query()]) -> Span:
     """The stored text, or a range of it."""
-    return books.text(work, start, end)
+    return books.text(work, asked.start, asked.end)
 
 
 def _receipt(request: Request, idempotency_key: str | None, item: str) -> str | None:

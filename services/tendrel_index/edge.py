@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import closing, contextmanager, nullcontext
+from dataclasses import replace
 from itertools import chain
 from operator import attrgetter
 from pathlib import Path
@@ -21,6 +22,7 @@ from filelock import FileLock
 from loky import ProcessPoolExecutor, get_reusable_executor
 
 from tendrel.arrays import Array
+from tendrel.matches import Neighbourhood
 from tendrel.threads import CORES
 from tendrel_index.graphs import BUILD_BREADTH, INT8_QUANTILE, LINKS, RESCORED_FROM, SEARCH_BREADTH, Hits
 
@@ -41,9 +43,9 @@ class EdgeGraphs:
     def read(self, part: Path, points: Array) -> Array:
         return _processes().submit(_retrieve, part / SHARD, points).result()
 
-    def nearest(self, part: Path, queries: Array, limit: int, min_score: float, *, urgent: bool) -> Hits:
+    def nearest(self, part: Path, queries: Array, rule: Neighbourhood, *, urgent: bool) -> Hits:
         if len(queries) <= INLINE_QUERIES:
-            return _nearest(part / SHARD, queries, 0, limit, min_score)
+            return _nearest(part / SHARD, queries, 0, rule)
         size = min(TASK_QUERIES, -(-len(queries) // CORES))
         with (
             ProcessPoolExecutor(CORES, initializer=_follow_parent)
@@ -51,7 +53,7 @@ class EdgeGraphs:
             else nullcontext(_processes()) as pool
         ):
             tasks = [
-                pool.submit(_nearest, part / SHARD, queries[first : first + size], first, limit, min_score)
+                pool.submit(_nearest, part / SHARD, queries[first : first + size], first, rule)
                 for first in range(0, len(queries), size)
             ]
             rows, points, scores = zip(*(task.result() for task in tasks), strict=True)
@@ -124,16 +126,14 @@ def _retrieve(folder: Path, points: Array) -> Array:
     return np.concatenate(batches)
 
 
-def _nearest(folder: Path, queries: Array, offset: int, limit: int, min_score: float) -> Hits:
+def _nearest(folder: Path, queries: Array, offset: int, rule: Neighbourhood) -> Hits:
     counts, points, scores = [], [], []
     with _opened(folder) as shard:
         for first in range(0, len(queries), BATCH):
             batch = queries[first : first + BATCH].tolist()
-            answers = _ask(shard, batch, min(limit, FIRST_ASK), min_score)
-            if full := [row for row, hits in enumerate(answers) if len(hits) == FIRST_ASK < limit]:
-                for row, hits in zip(
-                    full, _ask(shard, [batch[r] for r in full], limit, min_score), strict=True
-                ):
+            answers = _ask(shard, batch, replace(rule, limit=min(rule.limit, FIRST_ASK)))
+            if full := [row for row, hits in enumerate(answers) if len(hits) == FIRST_ASK < rule.limit]:
+                for row, hits in zip(full, _ask(shard, [batch[r] for r in full], rule), strict=True):
                     answers[row] = hits
             hits = list(chain.from_iterable(answers))
             counts.append(np.fromiter(map(len, answers), np.int32))
@@ -144,12 +144,16 @@ def _nearest(folder: Path, queries: Array, offset: int, limit: int, min_score: f
 
 
 def _ask(
-    shard: edge.EdgeShard, vectors: list[list[float]], limit: int, min_score: float
+    shard: edge.EdgeShard, vectors: list[list[float]], rule: Neighbourhood
 ) -> list[list[edge.ScoredPoint]]:
-    rescoring = edge.QuantizationSearchParams(rescore=min_score > RESCORED_FROM)
-    params = edge.SearchParams(hnsw_ef=max(limit, SEARCH_BREADTH), quantization=rescoring)
+    rescoring = edge.QuantizationSearchParams(rescore=rule.min_score > RESCORED_FROM)
+    params = edge.SearchParams(
+        hnsw_ef=max(rule.limit, SEARCH_BREADTH), exact=rule.exhaustive, quantization=rescoring
+    )
     requests = [
-        edge.QueryRequest(limit, query=edge.Query.Nearest(vector), score_threshold=min_score, params=params)
+        edge.QueryRequest(
+            rule.limit, query=edge.Query.Nearest(vector), score_threshold=rule.min_score, params=params
+        )
         for vector in vectors
     ]
     return shard.query_batch(edge.QueryBatchRequest(requests))

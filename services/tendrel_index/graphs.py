@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Protocol
 
 from tendrel.arrays import Array
+from tendrel.matches import Neighbourhood
 
 LINKS = 16
 BUILD_BREADTH = 64
@@ -25,7 +26,7 @@ class Graphs(Protocol):
 
     def read(self, part: Path, points: Array) -> Array: ...
 
-    def nearest(self, part: Path, queries: Array, limit: int, min_score: float, *, urgent: bool) -> Hits:
+    def nearest(self, part: Path, queries: Array, rule: Neighbourhood, *, urgent: bool) -> Hits:
         """An `urgent` question does not wait for others."""
 
     def release(self, part: Path) -> None: ...

@@ -11,6 +11,7 @@ from qdrant_client.http.exceptions import ResponseHandlingException, UnexpectedR
 
 from tendrel.arrays import Array
 from tendrel.errors import IndexBehindError, UnavailableError
+from tendrel.matches import Neighbourhood
 from tendrel_index.graphs import BUILD_BREADTH, INT8_QUANTILE, LINKS, RESCORED_FROM, SEARCH_BREADTH, Hits
 
 BATCH = 1024
@@ -55,15 +56,19 @@ class ServerGraphs:
                 batches.append(np.array([vector_of[point] for point in ids], np.float16))
         return np.concatenate(batches)
 
-    def nearest(self, part: Path, queries: Array, limit: int, min_score: float, *, urgent: bool) -> Hits:
+    def nearest(self, part: Path, queries: Array, rule: Neighbourhood, *, urgent: bool) -> Hits:
         """Every question goes in small batches, so none waits long for another."""
-        rescoring = models.QuantizationSearchParams(rescore=min_score > RESCORED_FROM)
-        params = models.SearchParams(hnsw_ef=max(limit, SEARCH_BREADTH), quantization=rescoring)
+        rescoring = models.QuantizationSearchParams(rescore=rule.min_score > RESCORED_FROM)
+        params = models.SearchParams(
+            hnsw_ef=max(rule.limit, SEARCH_BREADTH), exact=rule.exhaustive, quantization=rescoring
+        )
         found = []
         with _reaching(part) as name:
             for first in range(0, len(queries), BATCH):
                 requests = [
-                    models.QueryRequest(query=vector, limit=limit, score_threshold=min_score, params=params)
+                    models.QueryRequest(
+                        query=vector, limit=rule.limit, score_threshold=rule.min_score, params=params
+                    )
                     for vector in queries[first : first + BATCH].tolist()
                 ]
                 answers = enumerate(self._client.query_batch_points(name, requests), first)

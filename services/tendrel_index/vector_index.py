@@ -15,6 +15,7 @@ from tendrel_index.graphs import Graphs
 from tendrel_index.manifest import Manifest, Part, parts_to_merge
 
 SHARD_PASSAGES = 4_000_000
+WIDEST = 16
 MERGED_PASSAGES = 500_000
 """Shards are merged up to this size. A merge builds the graph anew, which takes about a minute."""
 
@@ -86,8 +87,9 @@ class VectorIndexService:
                 if not len(asked) or set(part["revisions"]).isdisjoint(among):
                     continue
                 rows = _occurrences(manifest.path(part))
+                own = _widened(rule, part, rows, among) if revision is None else rule
                 query, point, score = self._graphs.nearest(
-                    manifest.path(part), queries, rule.limit, rule.min_score, urgent=revision is None
+                    manifest.path(part), queries, own, urgent=revision is None
                 )
                 first, last = np.searchsorted(rows.point, point), np.searchsorted(rows.point, point, "right")
                 last = np.where(last - first > rule.max_occurrences, first, last)
@@ -136,6 +138,14 @@ class VectorIndexService:
             write_arrays(folder / "occurrences.arrow", rows.arrays())
             parts.append(part)
         return parts
+
+
+def _widened(rule: Neighbourhood, part: Part, rows: Occurrences, among: Sequence[int]) -> Neighbourhood:
+    """A graph knows nothing of works, so a search of some of them asks it for more."""
+    if set(part["revisions"]).issubset(among):
+        return rule
+    share = np.isin(rows.revision[:: max(1, len(rows) // 4096)], among).mean()
+    return replace(rule, limit=int(rule.limit / max(share, 1 / WIDEST)))
 
 
 def _expanded(first: Array, last: Array) -> tuple[Array, Array]:

@@ -9,12 +9,12 @@ from tendrel.arrays import Array
 from tendrel.language import Language
 from tendrel.threads import parallel_map
 from tendrel.tokens import CONTINUES_COMPOUND, Tokens, token_id
-from tendrel_tokenizer.compounds import Compounds
+from tendrel_tokenizer.compounds import compounds_of
 from tendrel_tokenizer.languages import RULES
 from tendrel_tokenizer.phrasing import Phrasing, recurrences
 from tendrel_tokenizer.splitting import split
 
-_compounds = lru_cache(maxsize=4)(Compounds.of)
+_compounds = lru_cache(maxsize=4)(compounds_of)
 
 
 class TokenizerService:

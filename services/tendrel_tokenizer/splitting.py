@@ -8,10 +8,12 @@ import numpy as np
 from tendrel.arrays import Array, Columns, distinct
 from tendrel.kernels import hash_spans
 from tendrel.language import LETTERS, Language
-from tendrel.tokens import ENDS_CLAUSE, STOP_WORD, code_points, token_id
+from tendrel.tokens import ENDS_CLAUSE, ENDS_SENTENCE, STOP_WORD, code_points, token_id
 from tendrel_tokenizer.languages import RULES
 
 _CODE_POINTS = 0x110000
+OWN_WORD = 5
+"""A form that is so many times as frequent as its seeming stem is a word of its own, as ལུས is."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +51,10 @@ def _split_language(text: str, points: Array, language: Language, forms: dict[in
 
     flags = (np.isin(ids, stop_words) * np.uint8(STOP_WORD))[spelling_of]
     if len(starts):
-        before_marks = np.searchsorted(starts, np.flatnonzero(is_mark[points])) - 1
-        flags[before_marks[before_marks >= 0]] |= ENDS_CLAUSE
+        marks = np.flatnonzero(is_mark[points])
+        before = np.searchsorted(starts, marks) - 1
+        flags[before[before >= 0]] |= ENDS_CLAUSE
+        flags[before[(before >= 0) & rules.close_sentences(points, marks)]] |= ENDS_SENTENCE
     languages = np.full(len(starts), language.number, np.uint8)
     return Pieces(ids[spelling_of], starts.astype(np.int32), ends.astype(np.int32), languages, flags)
 
@@ -64,3 +68,14 @@ def _tables(language: Language) -> tuple[Array, Array, Array]:
         is_letter[low : high + 1] = True
     is_mark[code_points(rules.CLAUSE_MARKS)] = True
     return is_letter, is_mark, np.array([token_id(rules.fold(word)) for word in rules.STOP_WORDS])
+
+
+def stems(ids: Array, forms: dict[int, str], language: Language) -> dict[int, int]:
+    """For those of a corpus's tokens that are another with a particle attached, the id of that other."""
+    counts = dict(zip(*(column.tolist() for column in np.unique(ids, return_counts=True)), strict=True))
+    return {
+        inflected: stem
+        for stem, count in counts.items()
+        for inflected in map(token_id, RULES[language].inflections(forms[stem]))
+        if 0 < counts.get(inflected, 0) < OWN_WORD * count
+    }

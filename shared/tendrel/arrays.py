@@ -82,6 +82,14 @@ def groups(labels: Array) -> Iterator[tuple[int, Array]]:
     return zip(names.tolist(), np.split(order, firsts)[1:], strict=True)
 
 
+def among_first(labels: Array, count: int) -> Array:
+    """Which rows are among the first so many with their label."""
+    order = np.argsort(labels, kind="stable")
+    is_early = np.empty(len(labels), bool)
+    is_early[order] = np.arange(len(labels)) - np.searchsorted(labels[order], labels[order]) < count
+    return is_early
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` when it is complete, so that no reader sees half a file."""

@@ -13,8 +13,33 @@ from tendrel.errors import BadInputError, TendrelError, UnavailableError
 from tendrel.options import JobState, Kind, Profile, Sort
 from tendrel.problems import MEDIA_TYPE, Problem
 from tendrel.progress import Progress, unwatched
-from tendrel.records import Feed, Formula, Hit, Job, Key, Method, NewKey, Page, Parallel, Relative, Span, Work
-from tendrel.requests import EVERYTHING, Book, Details, KeyRequest, MethodRequest, ParallelFilter, Query
+from tendrel.records import (
+    Alignment,
+    Counterpart,
+    Feed,
+    Formula,
+    Hit,
+    Job,
+    Key,
+    Method,
+    NewKey,
+    Page,
+    Parallel,
+    Relative,
+    SentencePair,
+    Span,
+    Work,
+)
+from tendrel.requests import (
+    EVERYTHING,
+    Book,
+    Details,
+    KeyRequest,
+    MethodRequest,
+    ParallelFilter,
+    Query,
+    Scope,
+)
 
 R = TypeVar("R", bound=BaseModel)
 
@@ -165,6 +190,22 @@ class RemoteLibrary:
             )
 
         return _Hits(page)
+
+    def counterparts(self, work: str, scope: Scope = EVERYTHING) -> list[Counterpart]:
+        return list(self._all(Page[Counterpart], ["works", work, "counterparts"], _body(scope)))
+
+    def align(self, work: str, other: str) -> Job:
+        return self._ask(Job, "PUT", "works", work, "alignments", other)
+
+    def alignments(self, work: str) -> list[Alignment]:
+        return list(self._all(Page[Alignment], ["works", work, "alignments"], {}))
+
+    def sentences(
+        self, work: str, other: str, start: int = 0, end: int | None = None
+    ) -> Sequence[SentencePair]:
+        return list(
+            self._all(Page[SentencePair], ["works", work, "alignments", other], _given(start=start, end=end))
+        )
 
     def create_key(self, asked: KeyRequest) -> NewKey:
         return self._ask(NewKey, "POST", "keys", json=_body(asked))

@@ -14,6 +14,11 @@ class Language(StrEnum):
     def number(self) -> int:
         return list(Language).index(self)
 
+    @property
+    def other(self) -> "Language":
+        """The one that it is translated into."""
+        return Language.TIBETAN if self is Language.CHINESE else Language.CHINESE
+
 
 # Inclusive ranges of code points.
 LETTERS = {
@@ -28,13 +33,18 @@ LETTERS = {
     Language.TIBETAN: [(0x0F00, 0x0F00), (0x0F40, 0x0F6C), (0x0F71, 0x0F84), (0x0F86, 0x0FBC)],
 }
 
-_RUN_OF_LETTERS = re.compile(
-    "[" + "".join(f"{chr(low)}-{chr(high)}" for spans in LETTERS.values() for low, high in spans) + "]+"
-)
+
+def _run_of(*languages: Language) -> re.Pattern[str]:
+    spans = (f"{chr(low)}-{chr(high)}" for language in languages for low, high in LETTERS[language])
+    return re.compile(f"[{''.join(spans)}]+")
 
 
-def has_letters(text: str) -> bool:
-    return _RUN_OF_LETTERS.search(text) is not None
+_RUN_OF_LETTERS = _run_of(*Language)
+_RUNS = {language: _run_of(language) for language in Language}
+
+
+def has_letters(text: str, language: Language | None = None) -> bool:
+    return (_RUNS[language] if language else _RUN_OF_LETTERS).search(text) is not None
 
 
 def letters_only(text: str) -> str:

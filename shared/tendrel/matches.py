@@ -74,3 +74,5 @@ class Neighbourhood:
     """Wording that occurs more often than this is a formula, and is passed over."""
     needs_support: bool
     """Keep only hits that are very close, or that line up with others."""
+    exhaustive: bool = False
+    """Compare with every passage, in place of the graph."""

@@ -3,7 +3,7 @@
 from http import HTTPStatus
 
 from tendrel import errors
-from tendrel.records import Job, Record
+from tendrel.records import Hit, Job, Page, Record
 
 MEDIA_TYPE = "application/problem+json"
 _STATUSES = {
@@ -41,6 +41,13 @@ class Submission(Record):
 
     work: str
     job: Job | None = None
+    problem: Problem | None = None
+
+
+class Answer(Record):
+    """What one query of several found: the first page of its hits, or else a problem."""
+
+    hits: Page[Hit] | None = None
     problem: Problem | None = None
 
 

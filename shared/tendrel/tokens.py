@@ -12,6 +12,7 @@ from tendrel.language import Language
 STOP_WORD = 1
 ENDS_CLAUSE = 2
 CONTINUES_COMPOUND = 4
+ENDS_SENTENCE = 8
 
 CONTEXTS = 4
 """A token's surprisal is known after 0, 1, 2 and 3 of the tokens before it."""

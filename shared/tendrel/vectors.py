@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+import numpy as np
+
 from tendrel.arrays import Array, Columns
 
 
@@ -14,6 +16,8 @@ class Pooling(StrEnum):
     HIERARCHICAL = "hierarchical"
     WHITENED = "whitened"
     """An average of decorrelated vectors, in which rare tokens weigh most."""
+    ENCODER = "encoder"
+    """The bilingual encoder's own sum."""
 
 
 SWEM = (Pooling.AVERAGE, Pooling.MAX, Pooling.HIERARCHICAL)
@@ -29,3 +33,10 @@ class Synonyms(Columns):
     """uint32[n, k], the nearest first."""
     likeness: Array
     """float32[n, k]: what share of a match each is worth; 0 or less for none."""
+
+
+def unit(vectors: Array) -> Array:
+    """Scale each row to length 1. Zero rows stay zero."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
+    scaled: Array = vectors / np.maximum(lengths, np.float32(1e-12))
+    return scaled

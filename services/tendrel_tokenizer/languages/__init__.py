@@ -14,6 +14,9 @@ class Rules(Protocol):
     def split(self, text: str, points: Array, is_letter: Array) -> tuple[Array, Array]:
         """The starts and ends of the tokens, given the text's code points and which are the language's."""
 
+    def close_sentences(self, points: Array, marks: Array) -> Array:
+        """Which of the clause marks at these offsets end a sentence too."""
+
     def fold(self, written: str) -> str:
         """The form that all spellings of a token share."""
 

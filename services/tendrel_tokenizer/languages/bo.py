@@ -19,6 +19,7 @@ STOP_WORDS = [
 ]
 
 _OM = 0x0F00  # a whole syllable in one code point
+_DOUBLE_SHAD = 0x0F0E
 _VISARGA = 0x0F7F  # ends its syllable, and takes no tsheg after it
 
 # Marks that can stand inside a syllable and leave it the same: emphasis, the tsa-phru, invisible joiners.
@@ -48,6 +49,12 @@ def split(text: str, points: Array, is_letter: Array) -> tuple[Array, Array]:
     cuts = np.flatnonzero(closes & is_letter[:-1] & is_letter[1:]) + 1
     starts, ends = np.sort(np.append(starts, cuts)), np.sort(np.append(ends, cuts))
     return _mend(text, points, starts, ends)
+
+
+def close_sentences(points: Array, marks: Array) -> Array:
+    """A second shad does, of which the first may be implied by ཀ or ག. It ends a line of verse too."""
+    is_second = (np.diff(marks, prepend=-2) == 1) & (points[marks] != ord(" "))
+    return np.asarray(is_second | (points[marks] == _DOUBLE_SHAD))
 
 
 def fold(written: str) -> str:

@@ -25,6 +25,10 @@ def split(text: str, points: Array, is_letter: Array) -> tuple[Array, Array]:
     return starts, starts + 1
 
 
+def close_sentences(points: Array, marks: Array) -> Array:
+    return np.isin(points[marks], [ord(mark) for mark in "。．；：？！｡.;:?!"])
+
+
 def fold(written: str) -> str:
     character = unicodedata.normalize("NFKC", written)
     return _variants().get(character, character)

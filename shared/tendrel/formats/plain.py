@@ -24,11 +24,11 @@ def find_books(path: Path) -> list[Path]:
     return books
 
 
-def read_file(path: Path) -> str:
+def read_file(path: Path, limit: int = SIZE_LIMIT) -> str:
     """A file's text without its byte-order mark, with LF line ends, and cut at the size limit."""
     try:
         with path.open(encoding="utf-8-sig") as file:
-            return file.read(SIZE_LIMIT)
+            return file.read(limit)
     except UnicodeDecodeError as error:
         raise BadInputError(
             f"{path} is not UTF-8 text ({error.reason}): it is binary, or in an encoding such as Big5, "

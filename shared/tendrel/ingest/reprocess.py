@@ -8,7 +8,6 @@ from sqlalchemy import Connection
 
 from tendrel.context import Context
 from tendrel.errors import ConflictError
-from tendrel.language import Language
 from tendrel.options import JobState, Kind, Pass, Stage
 from tendrel.records import Job, Method
 from tendrel.store import jobs, ledger, tasks
@@ -31,19 +30,32 @@ def reprocess(context: Context, kind: Kind) -> list[Job]:
         return jobs.reruns(connection, *jobs.OPEN)
 
 
+def method_with_models(context: Context) -> Method:
+    """The first job to need models settles which the library uses."""
+    with context.database.glancing() as connection:
+        method = read_method(connection, terms=False)
+    if method.models:
+        return method
+    models = context.services.embedder.models()
+    with context.database.writing() as connection:
+        if not read_method(connection, terms=False).models:
+            change_method(connection, models=models)
+        return read_method(connection, terms=False)
+
+
 def switch_when_ready(connection: Connection) -> None:
     method = read_method(connection, terms=False)
     if method.next_models and not ledger.lacking_next_models(connection):
-        _keep_only(connection, method, *method.next_models.values())
+        _keep_only(connection, method, method.next_models)
         change_method(connection, models=method.next_models, next_models={})
         tasks.restart(connection, Stage.VECTORS, Stage.SEMANTIC)
         _queue(connection, Pass.SEMANTIC, ledger.having(connection, Pass.SEMANTIC))
 
 
-def _aim_at(connection: Connection, method: Method, models: dict[Language, str]) -> None:
-    if set(models.values()) & set(method.dropped_models):
+def _aim_at(connection: Connection, method: Method, models: dict[str, str]) -> None:
+    if any(it.name in method.dropped_collections for it in method.collections(models)):
         raise ConflictError("The index of these vectors is still being deleted. Try again in a minute.")
-    _keep_only(connection, method, *method.models.values(), *models.values())
+    _keep_only(connection, method, method.models, models)
     change_method(connection, next_models={} if models == method.models else models)
     ledger.outdate_vectors(connection)
     tasks.restart(connection, Stage.VECTORS)
@@ -52,9 +64,9 @@ def _aim_at(connection: Connection, method: Method, models: dict[Language, str])
             jobs.end(connection, job.id, JobState.CANCELLED, "Other vectors have been chosen since.")
 
 
-def _keep_only(connection: Connection, method: Method, *kept: str) -> None:
-    indexed = {model for _, model in method.indexed_models()}
-    change_method(connection, dropped_models=sorted(indexed.union(method.dropped_models).difference(kept)))
+def _keep_only(connection: Connection, method: Method, *kept: dict[str, str]) -> None:
+    unwanted = {it.name for it in method.collections() - method.collections(*kept)}
+    change_method(connection, dropped_collections=sorted(unwanted.union(method.dropped_collections)))
 
 
 def _queue(connection: Connection, name: Pass, revisions: list[int]) -> None:

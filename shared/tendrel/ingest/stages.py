@@ -7,14 +7,15 @@ from sqlalchemy import Connection
 
 from tendrel.compare import find_literal, find_semantic
 from tendrel.context import Context
-from tendrel.ingest.reprocess import switch_when_ready
+from tendrel.ingest.reprocess import method_with_models, switch_when_ready
 from tendrel.matches import Alignments
+from tendrel.models import ENCODER
 from tendrel.options import ChangeKind, Kind, Pass, Stage
 from tendrel.records import Method
-from tendrel.store import catalogue, changes, jobs, ledger, tasks
+from tendrel.store import alignments, catalogue, changes, jobs, ledger, tasks
 from tendrel.store.blocks import blocks_on_disk, read_parallels, write_block
 from tendrel.store.ledger import Result
-from tendrel.store.properties import change_method, read_method
+from tendrel.store.properties import read_method
 from tendrel.store.tasks import Lease
 
 
@@ -49,7 +50,7 @@ def compare_literally(context: Context, leases: list[Lease]) -> None:
 
 
 def index_vectors(context: Context, leases: list[Lease]) -> None:
-    method = _method_with_models(context)
+    method = method_with_models(context)
     embed(context, method, [lease.revision for lease in leases])
     newest = " ".join((method.next_models or method.models).values())
     with context.database.writing() as connection:
@@ -61,12 +62,12 @@ def index_vectors(context: Context, leases: list[Lease]) -> None:
 def embed(context: Context, method: Method, revisions: Collection[int]) -> None:
     """Add the revisions to the collections in use, and to those that are to follow them."""
     texts = {revision: context.files.tokens(revision) for revision in revisions}
-    for language, model in method.indexed_models():
+    for name, language, model in sorted(method.collections()):
         if ours := {r: tokens for r, tokens in texts.items() if language in tokens.languages_used()}:
             passages = context.services.embedder.passages(
                 list(ours.values()), language, model, method.profile
             )
-            context.services.vectors.add(method.collection(model), dict(zip(ours, passages, strict=True)))
+            context.services.vectors.add(name, dict(zip(ours, passages, strict=True)))
 
 
 def compare_by_meaning(context: Context, leases: list[Lease]) -> None:
@@ -81,7 +82,24 @@ def compare_by_meaning(context: Context, leases: list[Lease]) -> None:
     literal = read_parallels(context.files, lease.revision, listings)
     chunk = range(*(len(tokens) * edge // lease.chunks for edge in (lease.chunk, lease.chunk + 1)))
     found = find_semantic(context.services, method, tokens, lease.revision, among, literal, chunk)
-    _store(context, lease, found, method.models[tokens.language])
+    _store(context, lease, found, method.semantic_models(tokens.language))
+
+
+def align_sentences(context: Context, leases: list[Lease]) -> None:
+    [lease] = leases
+    with context.database.glancing() as connection:
+        if (partner := jobs.partner_of(connection, lease.job)) is None:
+            raise tasks.LeaseLostError(lease.job)
+    encoder = method_with_models(context).models[ENCODER]
+    beads = context.services.cross_aligner.align(lease.revision, partner, encoder)
+    with context.database.writing() as connection:
+        tasks.finish(connection, lease, Result())
+        alignments.write(connection, lease.revision, partner, encoder, beads)
+        for revision, other in ((lease.revision, partner), (partner, lease.revision)):
+            changes.announce(
+                connection, ChangeKind.ALIGNED, [revision], catalogue.access_at(connection, other)
+            )
+        jobs.advance(connection, lease.job)
 
 
 STAGES: dict[Stage, Callable[[Context, list[Lease]], None]] = {
@@ -90,21 +108,9 @@ STAGES: dict[Stage, Callable[[Context, list[Lease]], None]] = {
     Stage.LITERAL: compare_literally,
     Stage.VECTORS: index_vectors,
     Stage.SEMANTIC: compare_by_meaning,
+    Stage.ALIGNMENT: align_sentences,
 }
 """Those of `tasks.INDEXING` take a whole batch, and the others one task."""
-
-
-def _method_with_models(context: Context) -> Method:
-    """The first book to need vectors settles which the library uses."""
-    with context.database.glancing() as connection:
-        method = read_method(connection, terms=False)
-    if method.models:
-        return method
-    models = context.services.embedder.models()
-    with context.database.writing() as connection:
-        if not read_method(connection, terms=False).models:
-            change_method(connection, models=models)
-        return read_method(connection, terms=False)
 
 
 def _store(context: Context, lease: Lease, found: Alignments, model: str | None) -> None:

@@ -17,7 +17,7 @@ from tendrel.store.tasks import BATCH_CHARACTERS
 def needs_sweep(context: Context) -> bool:
     with context.database.reading() as connection:
         retired = catalogue.revisions_in(connection, RevisionState.RETIRED)
-        return bool(retired or read_method(connection, terms=False).dropped_models)
+        return bool(retired or read_method(connection, terms=False).dropped_collections)
 
 
 def sweep(context: Context, touched: Sequence[int] = ()) -> None:
@@ -33,11 +33,11 @@ def sweep(context: Context, touched: Sequence[int] = ()) -> None:
             context.files.delete(revision)
         with context.database.writing() as connection:
             catalogue.forget(connection, sorted(gone))
-    for model in method.dropped_models:
-        context.services.vectors.clear(method.collection(model))
+    for collection in method.dropped_collections:
+        context.services.vectors.clear(collection)
         with context.database.writing() as connection:
-            left = read_method(connection, terms=False).dropped_models
-            change_method(connection, dropped_models=[other for other in left if other != model])
+            left = read_method(connection, terms=False).dropped_collections
+            change_method(connection, dropped_collections=[other for other in left if other != collection])
 
 
 def reindex(context: Context, progress: Progress, *, fresh: bool) -> int:

@@ -2,6 +2,8 @@
 
 import inspect
 import json
+import random
+import time
 from collections.abc import Callable
 from functools import partial
 from types import NoneType
@@ -17,6 +19,7 @@ from tendrel.rpc.wire import HEAD_BYTES, calls_of, pack, service_of, unpack
 T = TypeVar("T")
 
 HEALTH_SECONDS = 1
+PING_MS = 10_000
 
 
 class Lane(NamedTuple):
@@ -37,27 +40,18 @@ class Replicas:
 
     def __init__(self, name: str, address: str, lane: Lane) -> None:
         self._name, self._lane = name, lane
-        retries = {
-            "maxAttempts": lane.attempts,
-            "initialBackoff": f"{lane.first_back_off}s",
-            "maxBackoff": "2s",
-            "backoffMultiplier": 2,
-            "retryableStatusCodes": ["UNAVAILABLE", "RESOURCE_EXHAUSTED"],
-        }
-        config = {
-            "loadBalancingConfig": [{"round_robin": {}}],
-            "methodConfig": [{"name": [{}], "retryPolicy": retries}],
-        }
         options = {
-            "service_config": json.dumps(config),
-            "per_rpc_retry_buffer_size": 16 << 20,
+            "service_config": json.dumps({"loadBalancingConfig": [{"round_robin": {}}]}),
+            # With gRPC's own retries, a call to a frozen server outlives both the pings and its deadline.
+            "enable_retries": 0,
             "max_receive_message_length": HEAD_BYTES,
             "initial_reconnect_backoff_ms": 200,
             "max_reconnect_backoff_ms": 1000,
             "min_reconnect_backoff_ms": 2000,  # which is in fact the time allowed for connecting
             "dns_min_time_between_resolutions_ms": 2000,
-            "keepalive_time_ms": 10_000,
-            "keepalive_timeout_ms": 20_000,
+            "keepalive_time_ms": PING_MS,
+            "keepalive_timeout_ms": PING_MS,
+            "http2.ping_timeout_ms": PING_MS,
             "http2.max_pings_without_data": 0,
             "enable_http_proxy": 0,
         }
@@ -81,9 +75,17 @@ class Replicas:
         return bool(answer.status == health_pb2.HealthCheckResponse.SERVING)
 
     def _call(self, contract: type, method: str, /, *arguments: object, **named: object) -> Any:
-        call = calls_of(contract)[method]
         values = inspect.signature(getattr(contract, method)).bind(None, *arguments, **named).arguments
         del values["self"]
+        for attempt in range(self._lane.attempts - 1):
+            try:
+                return self._attempt(contract, method, values)
+            except status.NotBegunError:
+                time.sleep(self._lane.first_back_off * 2**attempt * random.uniform(0.8, 1.2))
+        return self._attempt(contract, method, values)
+
+    def _attempt(self, contract: type, method: str, values: dict[str, Any]) -> Any:
+        call = calls_of(contract)[method]
         headers = (status.LANE, self._lane.name), (logs.HEADER, logs.id_or_new(logs.request_id.get()))
         path = f"/{service_of(contract).full_name}/{call.name}"
         send: Any = self._channel.stream_stream(path)

@@ -6,7 +6,7 @@ from tendrel import errors
 
 LANE, BULK = "tendrel-lane", "bulk"
 ACCEPTED = "tendrel-accepted"
-"""A header that says that a server has begun the call. Up to then, gRPC may try another replica."""
+"""A header that says that a server has begun the call. Up to then, another replica may be tried."""
 KIND = "tendrel-error"
 
 _CODES: dict[type[errors.TendrelError], grpc.StatusCode] = {
@@ -18,6 +18,10 @@ _CODES: dict[type[errors.TendrelError], grpc.StatusCode] = {
     errors.UnavailableError: grpc.StatusCode.UNAVAILABLE,
 }
 _KINDS = {kind.__name__: kind for kind in _CODES}
+
+
+class NotBegunError(errors.UnavailableError):
+    """No server has taken the call, so it is tried again."""
 
 
 class ServiceFaultError(Exception):
@@ -36,6 +40,6 @@ def error_of(service: str, call: grpc.Call) -> Exception:
     if call.code() in (grpc.StatusCode.INTERNAL, grpc.StatusCode.UNKNOWN, grpc.StatusCode.UNIMPLEMENTED):
         return ServiceFaultError(f"The {service} failed: {call.details()}")
     if ACCEPTED not in dict(call.initial_metadata() or ()):
-        return errors.UnavailableError(f"The {service} is down or busy. Try again shortly.")
+        return NotBegunError(f"The {service} is down or busy. Try again shortly.")
     cause = "ran past its deadline" if call.code() is grpc.StatusCode.DEADLINE_EXCEEDED else "stopped"
     return errors.CutOffError(f"The {service} {cause} before it had answered. Try again.")

@@ -25,7 +25,7 @@ HEAD_BYTES = 64 << 20
 ALIGNMENT = 16
 ARRAY, TEXT = "tendrel.v1.Array", "tendrel.v1.Text"
 
-_PROTOS = {"SeedIndex": "index", "VectorIndex": "index"}
+_PROTOS = {"SeedIndex": "index", "VectorIndex": "index", "CrossAligner": "aligner"}
 """Any other contract is in the file of its own name."""
 
 

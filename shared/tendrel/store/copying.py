@@ -13,17 +13,18 @@ from tendrel.progress import Progress
 from tendrel.store import ledger, tasks
 from tendrel.store.files import TEXT, TOKENS, Files
 from tendrel.store.properties import IDENTITY, read_method
-from tendrel.store.schema import metadata, partners, passes, properties, revisions
+from tendrel.store.schema import keys, metadata, partners, passes, properties, revisions
 
 ROWS_AT_ONCE = 10_000
 
 
 def copy_tables(source: Connection, target: Connection) -> None:
-    """Replace all of the target's rows but the one that ties it to its folder."""
-    copied = {
-        table: properties.c.name != IDENTITY if table is properties else true()
-        for table in metadata.sorted_tables
+    """Replace all of the target's rows but its keys, and the one that ties it to its folder."""
+    kept = {
+        properties: properties.c.name == IDENTITY,
+        keys: keys.c.id.in_(list(target.scalars(select(keys.c.id)))),
     }
+    copied = {table: ~kept[table] if table in kept else true() for table in metadata.sorted_tables}
     for table, rows in reversed(copied.items()):
         target.execute(delete(table).where(rows))
     for table, rows in copied.items():
@@ -44,8 +45,9 @@ def needed_files(connection: Connection, files: Files) -> list[Path]:
         blocks.join(revisions, revisions.c.id == passes.c.revision).where(ledger.LIVE).distinct()
     )
     paths = [files.folder(revision) / name for revision, name in (*named, *tasks.unlisted_blocks(connection))]
-    models = read_method(connection, terms=False).indexed_models()
-    return [path.relative_to(files.root) for path in (*paths, *(files.model(name) for _, name in models))]
+    method = read_method(connection, terms=False)
+    models = sorted({*method.models.values(), *method.next_models.values()})
+    return [path.relative_to(files.root) for path in (*paths, *map(files.model, models))]
 
 
 def copy_files(paths: list[Path], source: Path, target: Path, progress: Progress) -> list[Path]:

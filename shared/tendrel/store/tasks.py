@@ -16,6 +16,8 @@ from tendrel.store.schema import tasks
 LEASE_SECONDS = 10.0
 """How long after its worker dies a task waits to be taken over."""
 MAX_ATTEMPTS = 5
+SUSPECT = 2
+"""Tasks that have failed so often run one at a time, so that one which kills a service takes no other along."""
 BACK_OFF_SECONDS = 0.5
 """Before the second attempt. It doubles with each."""
 OUTAGE_SECONDS = 2.0
@@ -121,11 +123,19 @@ def claim(connection: Connection, line: Line, only: Collection[int] | None, most
         return []
     query = select(tasks, job_rows.c.work, job_rows.c.request_id).join(job_rows).order_by(tasks.c.id)
     query = query.where(in_stage, tasks.c.reprocess == line.reprocess, tasks.c.due <= now, _among(only))
+    if connection.scalar(select(tasks.c.id).where(_running(now), tasks.c.attempts > SUSPECT).limit(1)):
+        query = query.where(tasks.c.attempts < SUSPECT)
     leases: list[Lease] = []
     characters, room, spent = 0, BATCH_CHARACTERS, set()
     for task in connection.execute(query.limit(most)).all():
         if task.attempts >= MAX_ATTEMPTS:
             spent.add(task.job)
+            continue
+        if (
+            line.stage not in INDEXING
+            and task.attempts >= SUSPECT
+            and any(it.attempt > SUSPECT for it in leases)
+        ):
             continue
         # Batches shrink with each attempt, so that a book which kills its worker is left alone in the end.
         most, room = min(most, BATCH_BOOKS >> 3 * task.attempts), min(room, BATCH_CHARACTERS >> task.attempts)

@@ -1,0 +1,1 @@
+"""Aligning Chinese with Tibetan, by the bilingual encoder."""

@@ -1,0 +1,237 @@
+"""Aligning two texts sentence by sentence: anchors, the sections that they form, and beads along each."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from tendrel.arrays import Array, runs
+from tendrel.encoder import Encoder
+from tendrel.kernels import kernel
+from tendrel.language import Language
+from tendrel.matches import Candidates
+from tendrel.tokens import ENDS_CLAUSE, ENDS_SENTENCE
+from tendrel.translations import SYLLABLES_PER_CHARACTER, Beads, stretching
+from tendrel.vectors import unit
+from tendrel_aligner.bilingual.chains import sections
+from tendrel_aligner.bilingual.evidence import Passage, evidence
+from tendrel_aligner.bilingual.haystack import Haystack, clause_cuts, cuts
+from tendrel_aligner.bilingual.ranker import Network, chances
+
+ANCHOR_CHARACTERS = 16
+MOST_ANCHORS = 6000
+NEIGHBOURS = 4
+COSINES_AT_ONCE = 20_000_000
+LONG_SENTENCE = 48
+"""One of so many characters may be parted at its clauses."""
+BAND = 12
+"""Sentences by which the beads may stray from the anchors, and go on past them."""
+MOST_SENTENCES = 3
+MOST_CLAUSES = 20
+# Chosen on the development pairs and on held-out pairs of the bitext.
+LEAST_COSINE = 0.15
+LENGTH_COST = 0.12
+GAP_COST = 0.5
+ENDING_BONUS = 0.15
+
+
+@dataclass(frozen=True, eq=False)
+class Text:
+    """Chinese is taken a sentence at a time, and Tibetan, whose sentences are not marked, a clause."""
+
+    encoder: Encoder
+    language: Language
+    rows: Array
+    flags: Array
+
+    @cached_property
+    def cuts(self) -> Array:
+        if self.language is Language.TIBETAN:
+            inner = clause_cuts(self.encoder, self.rows, self.flags)
+        else:
+            inner = cuts(self.flags & ENDS_SENTENCE > 0, self.flags & ENDS_CLAUSE > 0, LONG_SENTENCE)
+        return np.union1d(inner, [0, len(self.rows)])
+
+    @property
+    def characters(self) -> float:
+        """Its length, as if it were Chinese."""
+        return len(self.rows) / self._scale
+
+    def windows(self, most: int | None = None) -> tuple[Array, Array, Array]:
+        """The starts, ends and vectors of runs of whole clauses, of like length in both languages."""
+        bounds, size = (
+            np.union1d(self.cuts, np.flatnonzero(self.flags & ENDS_CLAUSE) + 1),
+            ANCHOR_CHARACTERS * self._scale,
+        )
+        stride = max(size / 3, len(self.rows) / most if most else 0)
+        starts = bounds[:-1][np.diff(bounds[:-1] // stride, prepend=-1) > 0]
+        ends = bounds[np.searchsorted(bounds, np.minimum(starts + size, len(self.rows)))]
+        return starts, ends, unit(self.encoder.sums(self.rows, starts, ends))
+
+    @property
+    def _scale(self) -> float:
+        return SYLLABLES_PER_CHARACTER if self.language is Language.TIBETAN else 1
+
+
+def align(chinese: Text, tibetan: Text) -> Beads:
+    """With the omissions inside each section."""
+    found, taken = [], np.zeros(len(chinese.rows) + len(tibetan.rows) + 2, np.int8)
+    for anchors in _sections(chinese, tibetan):
+        beads = _beads(chinese, tibetan, anchors)
+        # A section goes on past its anchors, and there gives way to the better ones.
+        edges = np.stack([beads.chinese_start, beads.chinese_end, beads.tibetan_start, beads.tibetan_end])
+        edges[2:] += len(chinese.rows)
+        used = np.append(0, np.cumsum(taken))[edges]
+        free = _longest_run((used[0] == used[1]) & (used[2] == used[3]))
+        if len(beads := beads[free]):
+            first, last = edges[:, free][:, [0, -1]].T
+            taken[first[0] : last[1]] = taken[first[2] : last[3]] = 1
+            found.append(_with_omissions(replace(beads, score=_scores(chinese, tibetan, beads))))
+    found.sort(key=lambda beads: beads.chinese_start[0])
+    return Beads.concatenate([replace(it, section=it.section + number) for number, it in enumerate(found, 1)])
+
+
+def _sections(chinese: Text, tibetan: Text) -> list[Array]:
+    """Each as int[2, anchors]: positions in the Chinese and in the Tibetan. The shorter text asks."""
+    source, target = sorted((chinese, tibetan), key=lambda text: text.characters)
+    (starts, ends, queries), (there, there_ends, vectors) = source.windows(MOST_ANCHORS), target.windows()
+    count, rows = min(NEIGHBOURS, len(vectors)), max(1, COSINES_AT_ONCE // len(vectors))
+    nearest, scores = [], []
+    for first in range(0, len(queries), rows):
+        cosines = queries[first : first + rows] @ vectors.T
+        nearest.append(np.argpartition(cosines, -count)[:, -count:].copy())
+        scores.append(np.take_along_axis(cosines, nearest[-1], 1))
+    asked, found = np.repeat(np.arange(len(queries)), count), np.concatenate(nearest).ravel()
+    blank = np.zeros(len(asked), np.int32)
+    spans = starts[asked], ends[asked], there[found], there_ends[found]
+    hits = Candidates(blank, *spans, np.concatenate(scores).ravel(), blank)
+    chains = sections(hits, stretching(source.language), len(source.rows) / len(queries))
+    order = 1 if source is chinese else -1
+    return [np.stack([chain.source_start, chain.target_start][::order]) for _, chain in chains]
+
+
+def _beads(chinese: Text, tibetan: Text, anchors: Array) -> Beads:
+    sentence = np.searchsorted(chinese.cuts, anchors[0], "right") - 1
+    rows = np.arange(max(0, sentence[0] - 2 * BAND), min(len(chinese.cuts), sentence[-1] + 2 * BAND + 1))
+    here = chinese.cuts[rows]
+    # The band holds the whole rectangle between two anchors, and goes on at the usual slope outside them.
+    reach = BAND * SYLLABLES_PER_CHARACTER * len(chinese.rows) / len(chinese.cuts)
+    outside = SYLLABLES_PER_CHARACTER * (here - here.clip(anchors[0, 0], anchors[0, -1]))
+    following = np.searchsorted(anchors[0], here)
+    low = anchors[1, np.maximum(following - 1, 0)] + outside - reach
+    high = anchors[1, np.minimum(following, len(sentence) - 1)] + outside + reach
+    low, high = (np.searchsorted(tibetan.cuts, edge).clip(max=len(tibetan.cuts) - 1) for edge in (low, high))
+    there = tibetan.cuts[low[0] : high[-1] + 1]
+    vectors = (
+        text.encoder.sums(text.rows, at[:-1], at[1:]) for text, at in ((chinese, here), (tibetan, there))
+    )
+    closes = tibetan.flags[there - 1] & ENDS_SENTENCE > 0
+    path = _best_path(*vectors, here, there, closes, low - low[0], high - low[0] + 1)
+    blank = np.zeros(len(path), np.int32)
+    edges = (*here[path[:, :2].T], *there[path[:, 2:].T])
+    return Beads(*(edge.astype(np.int32) for edge in edges), blank, blank)
+
+
+def _scores(chinese: Text, tibetan: Text, beads: Beads) -> Array:
+    """As a search would judge each bead."""
+    rows = np.vstack([np.full((1, 3), -1, np.int32), tibetan.rows])
+    flags = np.append(np.uint8(ENDS_CLAUSE | ENDS_SENTENCE), tibetan.flags)
+    haystack = Haystack(tibetan.encoder, rows, flags, np.array([1]))
+
+    def score(row: int) -> float:
+        ours = chinese.rows[beads.chinese_start[row] : beads.chinese_end[row]]
+        passage = Passage(chinese.encoder, Language.CHINESE, ours, 0, len(ours))
+        span = [edge[row : row + 1].astype(np.int64) + 1 for edge in (beads.tibetan_start, beads.tibetan_end)]
+        return float(
+            chances(passage, haystack, *span, Network.of(passage)(evidence(passage, haystack, *span)))[0]
+        )
+
+    return np.array(list(map(score, range(len(beads)))), np.float32)
+
+
+def _with_omissions(beads: Beads) -> Beads:
+    before, after = beads[:-1], beads[1:]
+    blank = {"score": np.zeros(len(after), np.float32), "section": after.section}
+    chinese = Beads(before.chinese_end, after.chinese_start, before.tibetan_end, before.tibetan_end, **blank)
+    tibetan = Beads(
+        after.chinese_start, after.chinese_start, before.tibetan_end, after.tibetan_start, **blank
+    )
+    beads = Beads.concatenate([beads, chinese, tibetan])
+    beads = beads[(beads.chinese_start < beads.chinese_end) | (beads.tibetan_start < beads.tibetan_end)]
+    return beads[np.lexsort((beads.tibetan_start, beads.chinese_start))]
+
+
+def _longest_run(mask: Array) -> slice:
+    return max(map(slice, *runs(mask)), key=lambda run: run.stop - run.start, default=slice(0))
+
+
+@kernel
+def _best_path(
+    sentences: Array, clauses: Array, here: Array, there: Array, closes: Array, low: Array, high: Array
+) -> Array:
+    """Return int[beads, 4]: the first and last cut of each, among those `here` and then those `there`.
+
+    The vectors lie between the cuts. Cut i here may meet the cuts from `low[i]` up to `high[i]` there.
+    A cell has two scores: with a bead that ends in it, and inside a gap, which costs only to open.
+    """
+    bases = np.cumsum(high - low) - high
+    joined, apart = np.zeros((2, bases[-1] + high[-1]), np.float32)
+    sizes, latest = np.zeros((len(joined), 2), np.uint8), np.full((len(joined), 2), -1, np.int32)
+    lengths = _run_lengths(clauses)
+    best, end = np.float32(0), (-1, -1)
+    for i in range(len(here)):
+        first = max(0, low[i] - MOST_CLAUSES)
+        dots = np.zeros((MOST_SENTENCES, high[i] - first), np.float32)
+        total = np.zeros(sentences.shape[1], np.float32)
+        for a in range(min(MOST_SENTENCES, i)):
+            total += sentences[i - a - 1]
+            scale = 1 / np.sqrt((total * total).sum() + 1e-9)
+            for j in range(first, high[i] - 1):
+                dot = np.float32(0)
+                for d in range(len(total)):
+                    dot += total[d] * clauses[j, d]
+                dots[a, j - first + 1] = dots[a, j - first] + dot * scale
+        for j in range(low[i], high[i]):
+            cell, score = bases[i] + j, np.float32(-np.inf)
+            for a in range(1, min(MOST_SENTENCES, i) + 1):
+                characters = here[i] - here[i - a]
+                for k in range(max(low[i - a], j - MOST_CLAUSES), min(high[i - a], j)):
+                    cosine = (dots[a - 1, j - first] - dots[a - 1, k - first]) / lengths[k, j - k - 1]
+                    ratio = np.log((there[j] - there[k]) / (characters * SYLLABLES_PER_CHARACTER))
+                    gain = (cosine - LEAST_COSINE - LENGTH_COST * ratio**2) * np.sqrt(characters)
+                    gain += ENDING_BONUS * closes[j] + max(joined[bases[i - a] + k], apart[bases[i - a] + k])
+                    if gain > score:
+                        score, sizes[cell, 0], sizes[cell, 1] = gain, a, j - k
+            joined[cell] = score
+            if score > best:
+                best, end = score, (i, j)
+            for row, column in ((i - 1, j), (i, j - 1)):
+                if row >= 0 and low[row] <= column < high[row]:
+                    source = bases[row] + column
+                    if apart[source] > apart[cell]:
+                        apart[cell], latest[cell] = apart[source], latest[source]
+                    if joined[source] - GAP_COST > apart[cell]:
+                        apart[cell], latest[cell, 0], latest[cell, 1] = joined[source] - GAP_COST, row, column
+    path, count, (i, j) = np.empty((len(here), 4), np.int64), 0, end
+    while i >= 0:
+        a, b = np.int64(sizes[bases[i] + j, 0]), np.int64(sizes[bases[i] + j, 1])
+        path[count], count = (i - a, i, j - b, j), count + 1
+        i, j = i - a, j - b
+        if apart[bases[i] + j] > joined[bases[i] + j]:
+            i, j = np.int64(latest[bases[i] + j, 0]), np.int64(latest[bases[i] + j, 1])
+    return path[:count][::-1]
+
+
+@kernel
+def _run_lengths(clauses: Array) -> Array:
+    """Return float32[n, MOST_CLAUSES]: the length of the sum of each run of 1, 2, 3... vectors."""
+    lengths = np.ones((len(clauses), MOST_CLAUSES), np.float32)
+    for first in range(len(clauses)):
+        total = np.zeros(clauses.shape[1], np.float32)
+        for count in range(min(MOST_CLAUSES, len(clauses) - first)):
+            square = np.float32(1e-9)
+            for d in range(len(total)):
+                total[d] += clauses[first + count, d]
+                square += total[d] * total[d]
+            lengths[first, count] = np.sqrt(square)
+    return lengths

@@ -1,0 +1,139 @@
+"""Training the ranker on sentence pairs that the encoder has not seen, joined into texts again."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from tendrel.arrays import Array
+from tendrel.encoder import Encoder, Sentences
+from tendrel.language import Language
+from tendrel.progress import Progress
+from tendrel.threads import parallel_map
+from tendrel.tokens import ENDS_CLAUSE, ENDS_SENTENCE
+from tendrel.translations import CONTEXT_TOKENS
+from tendrel_aligner.bilingual import ranker
+from tendrel_aligner.bilingual.evidence import Passage, evidence
+from tendrel_aligner.bilingual.haystack import Haystack
+from tendrel_aligner.bilingual.ranker import SPANS_PER_PLACE, Network
+
+TEXT_SENTENCES = 500
+EXAMPLES = 4000
+LENGTHS = range(4, 97)
+SPANS = 120
+LOST_MARKS = 0.1
+"""The share of clause marks that are taken out, since editions differ and a translation may end anywhere."""
+HIDDEN = 16
+STEPS = 800
+BATCH = 64
+LEARNING_RATE = 0.03
+JUDGED = 3
+"""The best spans of each search, on which the curve is fitted."""
+
+
+class Example(NamedTuple):
+    passage: Passage
+    """With its context."""
+    text: Haystack
+    other_text: Haystack
+    start: int
+    end: int
+
+    def overlap(self, starts: Array, ends: Array) -> Array:
+        shared = np.minimum(ends, self.end) - np.maximum(starts, self.start)
+        return np.asarray(shared / (np.maximum(ends, self.end) - np.minimum(starts, self.start)))
+
+
+def with_ranker(encoder: Encoder, sides: Sequence[Sentences], progress: Progress) -> Encoder:
+    weights: dict[str, Array] = {}
+    encoder, chance = replace(encoder, ranker=weights), np.random.default_rng(0)
+    for language in Language:
+        progress("ranker", language.number, len(Language))
+        examples = _examples(encoder, language, sides[language.number], sides[1 - language.number], chance)
+        figures, wanted = map(np.stack, zip(*parallel_map(_candidates, examples), strict=True))
+        network = _fit_network(figures[wanted.any(axis=1)], wanted[wanted.any(axis=1)], chance)
+        weights |= {f"{language}.{name}": array for name, array in network._asdict().items()}
+        outcomes = defaultdict(list)
+        for judged in parallel_map(_outcomes, examples[::2]):
+            for name, rows in judged:
+                outcomes[name].append(rows)
+        weights |= {name: _fit_curve(np.concatenate(rows)) for name, rows in outcomes.items()}
+    return encoder
+
+
+def _examples(
+    encoder: Encoder, language: Language, source: Sentences, target: Sentences, chance: np.random.Generator
+) -> list[Example]:
+    count, rows = len(source.bounds) - 1, encoder.vocabulary.rows(source.ids, source.flags)
+    edges = np.linspace(0, count, max(2, count // TEXT_SENTENCES) + 1).astype(int)
+    lost = (chance.random(len(target.flags)) < LOST_MARKS) * np.uint8(ENDS_CLAUSE | ENDS_SENTENCE)
+    parts = [slice(*ends) for ends in pairwise(target.bounds[edges])]
+    texts = [Haystack.of(encoder, [(target.ids[at], target.flags[at] & ~lost[at], True)]) for at in parts]
+    examples = []
+    for pair in chance.permutation(np.flatnonzero(np.isin(np.diff(source.bounds), LENGTHS)))[:EXAMPLES]:
+        start, end = source.bounds[pair : pair + 2]
+        first, text = max(0, start - CONTEXT_TOKENS), np.searchsorted(edges, pair, "right") - 1
+        passage = Passage(encoder, language, rows[first : end + CONTEXT_TOKENS], start - first, end - first)
+        gold = target.bounds[pair : pair + 2] - parts[text].start + 1
+        examples.append(Example(passage, texts[text], texts[text - len(texts) // 2], *gold))
+    return examples
+
+
+def _candidates(example: Example) -> tuple[Array, Array]:
+    """The evidence for `SPANS` spans, and how much each is wanted."""
+    passage, text = example.passage, example.text
+    spans = text.nearest(passage.vector, passage.expected, SPANS, SPANS_PER_PLACE)
+    starts, ends = (np.resize(edges if len(edges) else text.firsts, SPANS) for edges in spans)
+    overlap = example.overlap(starts, ends)
+    return evidence(passage, text, starts, np.maximum(ends, starts + 1)), (overlap >= 0.5) * np.exp(
+        4 * overlap
+    )
+
+
+def _outcomes(example: Example) -> list[tuple[str, Array]]:
+    """For each curve, rows of grounds with the truth last: from the right text, and from another."""
+    found, around = [], example.passage
+    for text in (example.text, example.other_text):
+        starts, ends, merits = ranker.best_spans(around, text, 0)
+        is_right = (example.overlap(starts, ends) >= 0.5) & (text is example.text)
+        for passage in (around, replace(around, around=around.rows, start=0, end=len(around.rows))):
+            rows = np.column_stack([ranker.grounds(passage, text, starts, ends, merits), is_right])
+            found.append((ranker.curve_name(passage), rows if passage.has_context else rows[:JUDGED]))
+    return found
+
+
+def _fit_network(figures: Array, wanted: Array, chance: np.random.Generator) -> Network:
+    """Adam on the softmax loss over each example's spans."""
+    mean, spread = figures.mean(axis=(0, 1), dtype=float), figures.std(axis=(0, 1), dtype=float) + 1e-6
+    size, wanted = len(mean), wanted / wanted.sum(axis=1, keepdims=True)
+    weights = [np.zeros(size), 0.2 * chance.standard_normal((size, HIDDEN)), *np.zeros((2, HIDDEN))]
+    direct, inner, bias, outer = weights
+    moments = [np.zeros((2, *array.shape)) for array in weights]
+    for step in range(STEPS):
+        batch = chance.integers(len(figures), size=BATCH)
+        scaled = ((figures[batch] - mean) / spread).reshape(-1, size)
+        hidden = np.tanh(scaled @ inner + bias)
+        merits = (scaled @ direct + hidden @ outer).reshape(BATCH, -1)
+        odds = np.exp(merits - merits.max(axis=1, keepdims=True))
+        error = (odds / odds.sum(axis=1, keepdims=True) - wanted[batch]).ravel()
+        back = error[:, None] * outer * (1 - hidden**2)
+        gradients = error @ scaled, scaled.T @ back, back.sum(axis=0), error @ hidden
+        for array, (first, second), gradient in zip(weights, moments, gradients, strict=True):
+            first += 0.1 * (gradient - first)
+            second += 0.01 * (gradient**2 - second)
+            array -= LEARNING_RATE * (1 - step / STEPS) * first / (np.sqrt(second) + 1e-8)
+    return Network(*(array.astype(np.float32) for array in (mean, spread, *weights)))
+
+
+def _fit_curve(rows: Array) -> Array:
+    """Logistic regression by Newton's method, with a slight ridge."""
+    grounds, truth = rows[:, :-1], rows[:, -1]
+    weights, ridge = np.zeros(grounds.shape[1]), 0.1 * np.eye(grounds.shape[1])
+    for _ in range(15):
+        chances = ranker.logistic(grounds @ weights)
+        curvature = grounds.T * (chances * (1 - chances)) @ grounds + ridge
+        weights -= np.linalg.solve(curvature, grounds.T @ (chances - truth) + ridge @ weights)
+    return weights.astype(np.float32)

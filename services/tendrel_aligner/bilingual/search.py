@@ -1,0 +1,158 @@
+"""Searching regions of the library for the translation of a term, a sentence or a page."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from tendrel.arrays import Array, groups, ranges
+from tendrel.encoder import Encoder
+from tendrel.language import Language
+from tendrel.threads import parallel_map
+from tendrel.tokens import ENDS_CLAUSE, ENDS_SENTENCE, Tokens
+from tendrel.translations import SENTENCE_TOKENS, Findings, Regions, Renderings, Sought, WordPairs
+from tendrel.vectors import unit
+from tendrel_aligner.bilingual import words
+from tendrel_aligner.bilingual.beads import Text, align
+from tendrel_aligner.bilingual.evidence import Passage
+from tendrel_aligner.bilingual.haystack import Haystack, apart
+from tendrel_aligner.bilingual.ranker import best_spans, chances
+
+BLOCK_TOKENS = 200_000
+"""Read at one time by each thread."""
+SPARE_PAGES = 4
+PAGE_MARGIN = 0.3
+"""Vectors alone find a page's ends only roughly, so this share more is aligned on each side."""
+
+Scan = Callable[[Haystack], tuple[Array, Array, Array, Array]]
+"""The starts and ends of spans, a key for the wording of each, and their scores."""
+
+
+def tokens_in(tokens: Tokens, language: Language, part: slice) -> tuple[Array, Array]:
+    """The ids and flags of a part. Tokens of another language become unknown ones, and a text's end is one."""
+    ids, flags = tokens.ids[part] * (tokens.languages[part] == language.number), tokens.flags[part].copy()
+    if part.stop >= len(tokens):
+        flags[-1:] |= ENDS_CLAUSE | ENDS_SENTENCE
+    return ids, flags
+
+
+def text_of(encoder: Encoder, tokens: Tokens, language: Language, start: int, end: int) -> Text:
+    ids, flags = tokens_in(tokens, language, slice(start, end))
+    return Text(encoder, language, encoder.vocabulary.rows(ids, flags), flags)
+
+
+class Search:
+    def __init__(self, encoder: Encoder, sought: Sought, stored: Callable[[int], Tokens]) -> None:
+        self._encoder, self._sought, self._stored = encoder, sought, stored
+        language = sought.tokens[sought.start : sought.end].language
+        around = text_of(encoder, sought.tokens, language, 0, len(sought.tokens))
+        self._passage = Passage(encoder, language, around.rows, sought.start, sought.end)
+        self._text = Text(encoder, language, self._passage.rows, around.flags[sought.start : sought.end])
+
+    @property
+    def is_known(self) -> bool:
+        return bool(self._passage.vector.any())
+
+    def within(self, regions: Regions) -> Findings:
+        sought = self._sought
+        if words.is_term(self._passage, self._text.flags) if sought.is_term is None else sought.is_term:
+            found = self._scanned(regions, partial(words.equivalents, self._passage))
+            rows, ranks = words.attested(self._encoder, found.equivalent, found.score, found.revision)
+            found = replace(found[rows], equivalent=ranks.astype(np.int32))[: sought.top]
+            return Findings(found, WordPairs.empty(), self._encoder.name)
+        if len(self._text.rows) > SENTENCE_TOKENS:
+            places = _best(self._scanned(regions, self._pages), sought.top + SPARE_PAGES)
+            aligned = [self._aligned(places[row : row + 1]) for row in range(len(places))]
+            found = Renderings.concatenate([rendering for rendering, _ in aligned])
+            parts = [part for rendering, part in aligned if len(rendering)]
+            rows = _best_rows(found, sought.top)
+            return self._with_pairs(found[rows], [parts[row] for row in rows])
+        found = _best(self._scanned(regions, self._sentences), sought.top)
+        whole = [
+            np.array([[0, len(self._text.rows), *span]]) for span in zip(found.start, found.end, strict=True)
+        ]
+        return self._with_pairs(found, whole)
+
+    def _scanned(self, regions: Regions, scan: Scan) -> Renderings:
+        def read(block: Regions) -> Renderings:
+            other = self._passage.language.other
+            stretches = [
+                (*tokens_in(self._stored(revision), other, slice(start, end)), start == 0)
+                for revision, start, end in zip(
+                    *(column.tolist() for column in block.arrays().values()), strict=True
+                )
+            ]
+            starts, ends, keys, scores = scan(haystack := Haystack.of(self._encoder, stretches))
+            stretch = haystack.stretch_of(starts)
+            shift = block.start[stretch] - haystack.firsts[stretch]
+            return Renderings(block.revision[stretch], starts + shift, ends + shift, scores, keys)
+
+        return Renderings.concatenate(
+            parallel_map(read, _blocks(regions, int(3 * self._passage.expected) + 100))
+        )
+
+    def _sentences(self, haystack: Haystack) -> tuple[Array, Array, Array, Array]:
+        starts, ends, merits = best_spans(self._passage, haystack, self._sought.top)
+        return (
+            starts,
+            ends,
+            np.zeros(len(starts), np.int32),
+            chances(self._passage, haystack, starts, ends, merits),
+        )
+
+    def _pages(self, haystack: Haystack) -> tuple[Array, Array, Array, Array]:
+        passage = self._passage
+        starts, ends = haystack.nearest(
+            passage.vector, passage.expected, 4 * (self._sought.top + SPARE_PAGES), 1
+        )
+        cosines = unit(self._encoder.sums(haystack.rows, starts, ends)) @ passage.vector
+        return starts, ends, np.zeros(len(starts), np.int32), cosines
+
+    def _aligned(self, place: Renderings) -> tuple[Renderings, Array]:
+        """The place, cut to what aligns, and its beads as int[n, 4]: in the query, and in the revision."""
+        tokens, margin = self._stored(int(place.revision[0])), int(PAGE_MARGIN * self._passage.expected)
+        first, last = max(0, int(place.start[0]) - margin), int(place.end[0]) + margin
+        other = text_of(self._encoder, tokens, self._passage.language.other, first, last)
+        is_chinese = self._passage.language is Language.CHINESE
+        beads = align(self._text, other) if is_chinese else align(other, self._text)
+        beads = beads[(beads.chinese_start < beads.chinese_end) & (beads.tibetan_start < beads.tibetan_end)]
+        sides = [(beads.chinese_start, beads.chinese_end), (beads.tibetan_start, beads.tibetan_end)]
+        ours, theirs = sides if is_chinese else sides[::-1]
+        spans = np.column_stack([*ours, theirs[0] + first, theirs[1] + first])
+        if not len(spans):
+            return place[:0], spans
+        score = beads.score @ (ours[1] - ours[0]) / len(self._text.rows)
+        found = replace(place, start=spans[:, 2].min(keepdims=True), end=spans[:, 3].max(keepdims=True))
+        return replace(found, score=np.array([score])), spans
+
+    def _with_pairs(self, found: Renderings, parts: list[Array]) -> Findings:
+        rows, text = [np.empty((0, 5), np.int64)], self._text
+        for number, (revision, spans) in enumerate(zip(found.revision.tolist(), parts, strict=True)):
+            for start, end, there, there_end in spans.tolist():
+                other = text_of(self._encoder, self._stored(revision), text.language.other, there, there_end)
+                pairs = words.word_pairs(
+                    self._encoder, text.rows[start:end], text.flags[start:end], other.rows, other.flags
+                )
+                shifted = pairs + np.repeat([self._sought.start + start, there], 2)
+                rows.append(np.insert(shifted, 0, number, axis=1))
+        return Findings(found, WordPairs(*np.concatenate(rows).T), self._encoder.name)
+
+
+def _best(found: Renderings, top: int) -> Renderings:
+    return found[_best_rows(found, top)]
+
+
+def _best_rows(found: Renderings, top: int) -> Array:
+    work = found.revision.astype(np.int64) << 32
+    return apart(work + found.start, work + found.end, found.score, top)
+
+
+def _blocks(regions: Regions, overlap: int) -> Iterator[Regions]:
+    """The regions in groups of bounded size, with long ones cut into overlapping parts."""
+    counts = np.maximum(1, -(-(regions.end - regions.start - overlap) // BLOCK_TOKENS))
+    parts = regions[np.repeat(np.arange(len(regions)), counts)]
+    starts = parts.start + BLOCK_TOKENS * ranges(np.zeros_like(counts), counts)
+    parts = Regions(parts.revision, starts, np.minimum(parts.end, starts + BLOCK_TOKENS + overlap))
+    for _, rows in groups(np.cumsum(parts.end - parts.start) // BLOCK_TOKENS):
+        yield parts[rows]

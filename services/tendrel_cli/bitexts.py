@@ -1,0 +1,61 @@
+"""Users' pairs of Chinese and Tibetan, read and tokenised for training."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from tendrel.encoder import Sentences
+from tendrel.errors import BadInputError
+from tendrel.formats.pairs import Pair, read_pairs
+from tendrel.language import Language
+from tendrel_cli.output import note
+from tendrel_tokenizer.splitting import split
+
+HELD_OUT_RUN = 250
+HELD_OUT = 12_000
+"""The pairs kept for the ranker: so many, or a tenth of all if that is less."""
+FEWEST_SENTENCES = 1000
+_PARTING = {Language.CHINESE: "，", Language.TIBETAN: " "}
+"""A mark that ends a clause and no sentence."""
+
+
+def read_all(paths: Sequence[Path], *, is_glossary: bool) -> list[Pair]:
+    pairs = []
+    for path in paths:
+        table = read_pairs(path, is_glossary=is_glossary)
+        pairs += table.pairs
+        note(
+            f"{path}: {len(table.pairs):,} pairs, and {sum(map(len, table.unusable.values())):,} unusable rows."
+        )
+        for cause, lines in table.unusable.items():
+            note(f"  {len(lines):,} with {cause}, the first on line {lines[0]}.")
+    return pairs
+
+
+def hold_out(pairs: list[Pair]) -> tuple[list[Pair], list[Pair]]:
+    """The pairs for the encoder, and evenly spaced runs for the ranker."""
+    if len(pairs) < FEWEST_SENTENCES:
+        raise BadInputError(
+            f"An encoder needs {FEWEST_SENTENCES:,} sentence pairs or more, and these are {len(pairs):,}. "
+            "With only a glossary, use `tendrel train projection`."
+        )
+    wanted = min(HELD_OUT, len(pairs) // 10)
+    run = min(HELD_OUT_RUN, wanted // 2)
+    period = len(pairs) // (wanted // run)
+    held = [pair for place, pair in enumerate(pairs) if place % period >= period - run]
+    seen = {side for pair in held for side in pair if len(side) > 12}  # as in a rival translation's rows
+    return [it for at, it in enumerate(pairs) if at % period < period - run and seen.isdisjoint(it)], held
+
+
+def tokenised(pairs: Sequence[Pair]) -> tuple[list[Sentences], dict[int, str]]:
+    """A side for each language, and the folded form of each id."""
+    (chinese, forms), (tibetan, more) = (side_of([pair[it.number] for pair in pairs], it) for it in Language)
+    return [chinese, tibetan], forms | more
+
+
+def side_of(texts: Sequence[str], language: Language) -> tuple[Sentences, dict[int, str]]:
+    pieces, forms = split(_PARTING[language].join([*texts, ""]))
+    pieces = pieces[pieces.languages == language.number]
+    offsets = np.cumsum([0, *(len(text) + 1 for text in texts)])
+    return Sentences(pieces.ids, pieces.flags, np.searchsorted(pieces.starts, offsets)), forms

@@ -1,0 +1,129 @@
+"""`tendrel search`, within a language or across."""
+
+import re
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from tendrel.errors import BadInputError
+from tendrel.formats.plain import read_book, read_lines
+from tendrel.language import Language
+from tendrel.options import SearchMethod
+from tendrel_cli.common import Category, Data, Form, Url, Without, WithoutCategory, given, library
+from tendrel_cli.output import Format, complain, emit, note, plain, shortened
+
+if TYPE_CHECKING:
+    from tendrel.records import Hit
+
+app = typer.Typer()
+
+CONVINCING = 0.3
+SHOWN_PAIRS = 12
+
+
+def _across(text: str, *names: str) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel="In the other language", show_default=False)
+
+
+def _windows(text: str) -> Any:
+    return typer.Option(help=text, rich_help_panel="With --method projection")
+
+
+@app.command()
+def search(
+    text: Annotated[str | None, typer.Argument(help="A term or a passage.")] = None,
+    file: Annotated[
+        Path | None, typer.Option(help="A draft to compare as a whole, without storing it.")
+    ] = None,
+    queries: Annotated[Path | None, typer.Option(help="A file with one query a line.")] = None,
+    span: Annotated[
+        str | None, typer.Option(metavar="WORK:START-END", help="A span of a stored work.")
+    ] = None,
+    exact: Annotated[bool, typer.Option("--exact", help="Only the same wording.")] = False,
+    to: Annotated[
+        Language | None, typer.Option(help="The language to search.", show_default="its own")
+    ] = None,
+    include: Annotated[list[str] | None, typer.Option("--in", metavar="WORK", help="Only this work.")] = None,
+    without: Without = None,
+    category: Category = None,
+    without_category: WithoutCategory = None,
+    top: Annotated[
+        int | None,
+        typer.Option(min=1, max=2**31 - 1, help="So many hits.", show_default="all; 20 translations"),
+    ] = None,
+    term: Annotated[bool | None, _across("List equivalents, or not.", "--term/--passage")] = None,
+    method: Annotated[SearchMethod | None, _across("`projection` is Felbur et al. 2022.")] = None,
+    exhaustive: Annotated[bool, _across("Compare with every indexed passage.", "--exhaustive")] = False,
+    stretch: Annotated[float | None, _windows("By what share a Tibetan window is longer.")] = None,
+    short_stretch: Annotated[float | None, _windows("The same for a short query.")] = None,
+    short_below: Annotated[int | None, _windows("A query of fewer words is short.")] = None,
+    cluster: Annotated[int | None, _windows("Windows within so many words are one result.")] = None,
+    data: Data = None,
+    url: Url = None,
+    form: Form = Format.TEXT,
+) -> None:
+    """Find a term, a passage or the parallels of a draft, or with --to its translation, best first."""
+    from tendrel.requests import MOST_TRANSLATIONS, Query
+
+    if len(given(text=text, file=file, queries=queries, span=span)) != 1:
+        raise BadInputError("Give one of TEXT, --file, --queries and --span.")
+    texts = read_lines(queries) if queries else [read_book(file) if file else text or ""]
+    options = given(
+        include=include,
+        exclude=without,
+        include_category=category,
+        exclude_category=without_category,
+        span=None if span is None else _span(span),
+        top=top and min(top, MOST_TRANSLATIONS),
+        method=method,
+        windows=given(stretch=stretch, short_stretch=short_stretch, short_below=short_below, cluster=cluster),
+    )
+    failed = False
+    with library(data, url) as books:
+        for index, line in enumerate(texts):
+            if queries and not line.strip():
+                continue
+            where = f"{queries}, line {index + 1}: " if queries else ""
+            try:
+                query = Query(text=line, exact=exact, to=to, term=term, exhaustive=exhaustive, **options)
+                hits = books.search(query, index)
+            except BadInputError as error:
+                complain(f"{where}{error}")
+                failed = True
+                continue
+            if form is Format.TEXT or not queries:
+                note(
+                    f"{where}Hits in all: {len(hits):,}.{_advice(hits[0] if hits else None, query.top, top)}"
+                )
+            emit(islice(hits, top), form, _hit)
+    if failed:
+        raise typer.Exit(1)
+
+
+def _span(given: str) -> dict[str, object]:
+    if not (parts := re.fullmatch(r"(.+):(\d{1,10})[-–](\d{1,10})", given.strip())):
+        raise BadInputError(f"--span {given!r} is not of the form WORK:START-END, as in T0251:120-160.")
+    return {"work": parts[1], "start": int(parts[2]), "end": int(parts[3])}
+
+
+def _advice(best: "Hit | None", allowed: int, top: int | None) -> str:
+    if not best or best.kind != "translation":
+        return ""
+    cut = f" No search gives more than {allowed} translations." if (top or 0) > allowed else ""
+    return " None is convincing." * (best.score < CONVINCING) + cut
+
+
+def _hit(hit: "Hit") -> str:
+    heading = typer.style(plain(f"{hit.rank}. {hit.target.ref}"), bold=True)
+    kind = f"{hit.kind} {hit.equivalent}" if hit.equivalent else hit.kind
+    lines = [
+        f"{heading}  {typer.style(f'{kind}, score {hit.score:.2g}', dim=True)}",
+        f"{plain(hit.before)}{typer.style(f'⟦{shortened(hit.target.text)}⟧', bold=True)}{plain(hit.after)}",
+    ]
+    if hit.kind in ("literal", "semantic"):
+        lines.append(f"for {shortened(hit.source.text)}")
+    if pairs := list(dict.fromkeys(f"{pair.source.text} = {pair.target.text}" for pair in hit.pairs)):
+        lines.append(plain(" · ".join(pairs[:SHOWN_PAIRS]) + " …" * (len(pairs) > SHOWN_PAIRS)))
+    return "\n  ".join(lines)

@@ -1,0 +1,113 @@
+"""The commands for whole works in both languages."""
+
+import sys
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tendrel_cli.common import (
+    Category,
+    Data,
+    Form,
+    Url,
+    Wait,
+    Without,
+    WithoutCategory,
+    WorkName,
+    given,
+    library,
+)
+from tendrel_cli.jobs import print_jobs, report_failures
+from tendrel_cli.output import Format, emit, emit_table, note, plain, progress
+
+if TYPE_CHECKING:
+    from tendrel.records import SentencePair
+
+app = typer.Typer()
+
+CONVINCING = 0.05
+
+
+class AlignmentFormat(StrEnum):
+    TEXT = "text"
+    JSONL = "jsonl"
+    TSV = "tsv"
+    TMX = "tmx"
+
+
+@app.command()
+def counterparts(
+    work: WorkName,
+    without: Without = None,
+    category: Category = None,
+    without_category: WithoutCategory = None,
+    top: Annotated[int, typer.Option(min=1, help="Only the first so many.")] = 10,
+    data: Data = None,
+    url: Url = None,
+    form: Form = Format.TEXT,
+) -> None:
+    """Rank the works in the other language that may translate the same text."""
+    from tendrel.requests import Scope
+
+    scope = Scope(**given(exclude=without, include_category=category, exclude_category=without_category))
+    with library(data, url) as books:
+        found = books.counterparts(work, scope)
+    emit_table(
+        found[:top],
+        form,
+        {
+            "work": lambda other: other.work,
+            "score": lambda other: f"{other.score:.3f}",
+            "share": lambda other: f"{other.share:.0%}",
+            "from": lambda other: other.ref,
+            "title": lambda other: other.title,
+        },
+    )
+    if not found or found[0].score < CONVINCING:
+        note(f"No work has much of {work} in the same order.")
+
+
+@app.command()
+def align(
+    work: Annotated[str, typer.Argument(metavar="ZH_WORK")],
+    other: Annotated[str, typer.Argument(metavar="BO_WORK")],
+    wait: Wait = True,
+    data: Data = None,
+    url: Url = None,
+    form: Annotated[AlignmentFormat, typer.Option("--format")] = AlignmentFormat.TEXT,
+) -> None:
+    """Align a Chinese and a Tibetan work sentence by sentence, store that, and print it."""
+    from tendrel.errors import ForbiddenError, UnauthorisedError
+    from tendrel.formats.alignments import Export
+
+    simple = Format.JSONL if form is AlignmentFormat.JSONL else Format.TEXT
+    with library(data, url) as books:
+        try:
+            job = books.align(work, other)
+        except (ForbiddenError, UnauthorisedError):  # a reader may still have what is stored
+            if not any(other in (it.chinese, it.tibetan) for it in books.alignments(work)):
+                raise
+        else:
+            if not wait:
+                return print_jobs([job], simple)
+            with progress() as show:
+                if report_failures(books.finish([job], show)):
+                    raise typer.Exit(1)
+        pairs = books.sentences(work, other)
+        if form in (AlignmentFormat.TSV, AlignmentFormat.TMX):
+            sys.stdout.buffer.writelines(line.encode() for line in Export(form).lines(pairs))
+        else:
+            emit(pairs, simple, _pair)
+        [it] = (it for it in books.alignments(work) if other in (it.chinese, it.tibetan))
+    return note(
+        f"Pairs: {it.pairs:,}, with {it.chinese_share:.0%} of {it.chinese} and {it.tibetan_share:.0%} of "
+        f"{it.tibetan}. Omissions: {it.omissions:,}. Sections: {it.sections:,}."
+    )
+
+
+def _pair(pair: "SentencePair") -> str:
+    spans = [span for span in (pair.chinese, pair.tibetan) if span]
+    refs = typer.style(plain("  ↔  ".join(span.ref for span in spans)), bold=True)
+    figure = typer.style("no partner" if pair.score is None else f"score {pair.score:.2f}", dim=True)
+    return f"{refs}  {figure}" + "".join(f"\n  {plain(span.text)}" for span in spans) + "\n"

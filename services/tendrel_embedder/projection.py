@@ -1,0 +1,123 @@
+"""The shared space of Felbur et al. 2022: fastText words of each language, and a linear map between them."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
+
+from tendrel.arrays import Array, frozen, replacing
+from tendrel.errors import BadInputError
+from tendrel.kernels import hash_spans
+from tendrel.language import Language
+from tendrel.word_lists import WordList
+from tendrel_embedder.model import BUNDLED
+
+PROJECTION = "projection"
+TIERS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Segmenter:
+    """Words are first those of one list, then in what is left those of another, and else single tokens."""
+
+    lists: Sequence[WordList]
+    inflected: Array
+    """uint32, sorted: the tokens that have a particle attached, which is dropped."""
+    stems: Array
+
+    def stemmed(self, ids: Array) -> Array:
+        ids, is_inflected = ids.copy(), np.isin(ids, self.inflected)
+        ids[is_inflected] = self.stems[np.searchsorted(self.inflected, ids[is_inflected])]
+        return ids
+
+    def words(self, ids: Array) -> tuple[Array, Array, Array]:
+        """The start, the end and the hash of each."""
+        ids, continues = self.stemmed(ids), np.zeros(len(ids), bool)
+        for words in self.lists:
+            is_taken = continues | np.append(continues[1:], False)
+            continues |= words.continuations(ids * ~is_taken)
+        starts = np.flatnonzero(~continues)
+        ends = np.append(starts, len(ids))[1:]
+        return starts, ends, hash_spans(frozen(ids), starts, ends)
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """One language's words."""
+
+    segmenter: Segmenter
+    keys: Array
+    """uint64, sorted."""
+    vectors: Array
+    """float32[n + 1, dimensions]. The extra row is zero, and stands for unknown words."""
+
+    def words(self, ids: Array) -> tuple[Array, Array, Array]:
+        """The start, the end and the row of each."""
+        starts, ends, keys = self.segmenter.words(ids)
+        rows = np.searchsorted(self.keys, keys)
+        rows[self.keys[np.minimum(rows, len(self.keys) - 1)] != keys] = len(self.keys)
+        return starts, ends, rows
+
+    def mean(self, ids: Array) -> Array | None:
+        """Of a term's words, unless one is unknown."""
+        rows = self.words(ids)[2]
+        return self.vectors[rows].mean(axis=0) if len(rows) and rows.max() < len(self.keys) else None
+
+    def tensors(self) -> dict[str, Array]:
+        scales = np.maximum(np.abs(self.vectors).max(axis=1, keepdims=True), 1e-12) / 127
+        lists = {
+            f"{name}{tier}": getattr(words, name)
+            for tier, words in enumerate(self.segmenter.lists)
+            for name in ("prefixes", "is_term")
+        }
+        stems = {"inflected": self.segmenter.inflected, "stems": self.segmenter.stems}
+        rounded = np.rint(self.vectors / scales).astype(np.int8)
+        return lists | stems | {"keys": self.keys, "vectors": rounded, "scales": scales.astype(np.float16)}
+
+    @classmethod
+    def of(cls, tensors: dict[str, Array]) -> Self:
+        tiers = (tier for tier in range(TIERS) if f"prefixes{tier}" in tensors)
+        lists = [WordList(tensors[f"prefixes{tier}"], tensors[f"is_term{tier}"]) for tier in tiers]
+        segmenter = Segmenter(lists, tensors["inflected"], tensors["stems"])
+        return cls(segmenter, tensors["keys"], tensors["vectors"] * tensors["scales"].astype(np.float32))
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    spaces: dict[Language, Space]
+    matrix: Array
+    """Takes Chinese vectors into the Tibetan space."""
+    name: str = ""
+
+    @cached_property
+    def shared(self) -> dict[Language, Space]:
+        chinese = self.spaces[Language.CHINESE]
+        return self.spaces | {Language.CHINESE: replace(chinese, vectors=chinese.vectors @ self.matrix)}
+
+    def save(self, path: Path) -> None:
+        tensors = {
+            f"{key}.{name}": it for key, space in self.spaces.items() for name, it in space.tensors().items()
+        }
+        with replacing(path) as scratch:
+            scratch.write_bytes(save(tensors | {"matrix": np.ascontiguousarray(self.matrix, np.float32)}))
+
+    @classmethod
+    def load(cls, path: Path | None = None) -> Self:
+        path = path or BUNDLED / "projection.safetensors"
+        try:
+            tensors = load(content := path.read_bytes())
+            spaces = {
+                language: Space.of({name[3:]: it for name, it in tensors.items() if name[:2] == language})
+                for language in Language
+            }
+            return cls(spaces, tensors["matrix"], f"projection-{hashlib.sha256(content).hexdigest()[:8]}")
+        except (OSError, SafetensorError, KeyError) as error:
+            raise BadInputError(
+                f"{path} is not a projection ({error}). Make one with `tendrel train projection`."
+            ) from error

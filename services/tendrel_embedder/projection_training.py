@@ -1,0 +1,95 @@
+"""Training the spaces of a projection on texts, and its map on a glossary."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from tendrel.arrays import Array, distinct
+from tendrel.encoder import Sentences
+from tendrel.errors import BadInputError
+from tendrel.kernels import hash_spans
+from tendrel.language import Language
+from tendrel.vectors import unit
+from tendrel.word_lists import WordList
+from tendrel_embedder.projection import Projection, Segmenter, Space
+from tendrel_embedder.training import skip_gram
+
+RIDGE = 1e-3
+"""So that a glossary with fewer entries than there are dimensions still gives a map."""
+FEWEST_PAIRS = 20
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """The paper's Table 1: the cosines of the glossary's pairs in the shared space."""
+
+    pairs: int
+    unknown: int
+    """Pairs with a word that has no vector."""
+    most_similar: float
+    least_similar: float
+    median: float
+    mean: float
+    std: float
+
+
+def train_space(
+    language: Language,
+    works: Sequence[Array],
+    forms: Mapping[int, str],
+    lists: Sequence[Sentences],
+    stems: Mapping[int, int],
+    *,
+    epochs: int,
+    min_count: int,
+) -> Space:
+    """From each work's token ids. Words of the lists that are too rare are taken apart from then on."""
+    inflected = np.array(sorted(stems), np.uint32)
+    segmenter = Segmenter([], inflected, np.array([stems[it] for it in inflected], np.uint32))
+    entries = [(segmenter.stemmed(side.ids), side.bounds[:-1], side.bounds[1:]) for side in lists]
+    whole = replace(segmenter, lists=[WordList.of(*entry) for entry in entries])
+    keys, counts = np.unique(np.concatenate([whole.words(ids)[2] for ids in works]), return_counts=True)
+    frequent = [np.isin(hash_spans(*entry), keys[counts >= min_count]) for entry in entries]
+    kept = (
+        WordList.of(ids, starts[it], ends[it])
+        for (ids, starts, ends), it in zip(entries, frequent, strict=True)
+    )
+    segmenter = replace(segmenter, lists=list(kept))
+    key_of: dict[str, int] = {}
+    joint = "་" if language is Language.TIBETAN else ""
+
+    def spelt(ids: Array) -> list[str]:
+        (starts, ends, keys), ids = segmenter.words(ids), segmenter.stemmed(ids)
+        examples, labels = distinct(keys)
+        words = [joint.join(map(forms.__getitem__, ids[starts[it] : ends[it]].tolist())) for it in examples]
+        key_of.update(zip(words, keys[examples].tolist(), strict=True))
+        return list(map(words.__getitem__, labels.tolist()))
+
+    words, vectors, _ = skip_gram(map(spelt, works), language, epochs=epochs, min_count=min_count)
+    keys = np.array([key_of[word] for word in words], np.uint64)
+    return Space(segmenter, np.sort(keys), np.pad(vectors[np.argsort(keys)], ((0, 1), (0, 0))))
+
+
+def project(spaces: dict[Language, Space], glossary: Sequence[Sentences]) -> tuple[Projection, Likeness]:
+    """Least squares, as in Mikolov et al. 2013. Neither repeated pairs nor their order matter."""
+    terms = [[side.ids[start:end] for start, end in pairwise(side.bounds)] for side in glossary]
+    pairs = {(a.tobytes(), b.tobytes()): (a, b) for a, b in zip(*terms, strict=True)}
+    means = (
+        [spaces[language].mean(ids) for language, ids in zip(Language, pairs[key], strict=True)]
+        for key in sorted(pairs)
+    )
+    known = np.array([pair for pair in means if pair[0] is not None and pair[1] is not None], np.float64)
+    if len(known) < FEWEST_PAIRS:
+        raise BadInputError(
+            f"Only {len(known)} of the glossary's {len(pairs):,} pairs have words that occur in the texts, and a "
+            f"projection needs {FEWEST_PAIRS}. Give a longer glossary, or more text."
+        )
+    chinese, tibetan = known[:, 0], known[:, 1]
+    matrix = np.linalg.solve(chinese.T @ chinese + RIDGE * np.eye(chinese.shape[1]), chinese.T @ tibetan)
+    cosines = (unit(chinese @ matrix) * unit(tibetan)).sum(axis=1)
+    figures = (round(float(figure(cosines)), 2) for figure in (np.max, np.min, np.median, np.mean, np.std))
+    return Projection(spaces, matrix.astype(np.float32)), Likeness(
+        len(known), len(pairs) - len(known), *figures
+    )

@@ -1,0 +1,90 @@
+"""The search of Felbur et al. 2022: a window slides over each text, and near hits become one result."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tendrel.arrays import Array
+from tendrel.contracts import TokenSource
+from tendrel.errors import BadInputError
+from tendrel.kernels import kernel
+from tendrel.language import Language
+from tendrel.threads import parallel_map
+from tendrel.translations import UNKNOWN_TOKENS, Findings, Renderings, Sought, Windowing, WordPairs
+from tendrel.vectors import unit
+from tendrel_embedder.projection import Projection
+
+WINDOWS_PER_RESULT = 20
+"""Only the best windows are clustered: so many for each result that is asked for."""
+LEAST_PAIR = 0.7
+
+
+def slide(
+    projection: Projection, sought: Sought, among: Sequence[int], stored: TokenSource, windowing: Windowing
+) -> Findings:
+    tokens = sought.tokens[sought.start : sought.end]
+    ours, theirs = projection.shared[tokens.language], projection.shared[tokens.language.other]
+    starts, ends, rows = ours.words(tokens.ids)
+    query = unit(ours.vectors[rows].sum(axis=0, keepdims=True))[0]
+    if not query.any():
+        raise BadInputError(UNKNOWN_TOKENS)
+    growth = 1 + (windowing.short_stretch if len(rows) < windowing.short_below else windowing.stretch)
+    size = max(1, round(len(rows) * growth ** (1 if tokens.language is Language.CHINESE else -1)))
+
+    def search(revision: int) -> Renderings:
+        there, there_ends, words = theirs.words(stored.tokens(revision).ids)
+        width = min(size, len(words))
+        cosines = window_cosines(theirs.vectors, words, query, width)
+        first, last, head = _clusters(cosines, width, windowing.cluster, sought.top).T
+        blank = np.zeros(len(head), np.int32)
+        return Renderings(blank + revision, there[first], there_ends[last - 1], cosines[head], blank)
+
+    found = Renderings.concatenate(parallel_map(search, among))
+    found = found[np.argsort(-found.score, kind="stable")[: sought.top]]
+    pairs = [np.empty((0, 5), np.int64)]
+    for number, (revision, start, end) in enumerate(zip(found.revision, found.start, found.end, strict=True)):
+        there, there_ends, words = theirs.words(stored.tokens(int(revision)).ids[start:end])
+        cosines = unit(ours.vectors[rows]) @ unit(theirs.vectors[words]).T
+        partner = cosines.argmax(axis=1)
+        is_mutual = (cosines.argmax(axis=0)[partner] == np.arange(len(rows))) & (
+            cosines.max(axis=1) >= LEAST_PAIR
+        )
+        spans = (
+            starts + sought.start,
+            ends + sought.start,
+            there[partner] + start,
+            there_ends[partner] + start,
+        )
+        pairs.append(np.column_stack([np.full(len(rows), number), *spans])[is_mutual])
+    return Findings(found, WordPairs(*np.concatenate(pairs).T), projection.name)
+
+
+def _clusters(cosines: Array, width: int, distance: int, top: int) -> Array:
+    """int[n, 3]: the first word and the end of each cluster, and its best window. None overlaps another."""
+    count = min(len(cosines), WINDOWS_PER_RESULT * top)
+    windows = np.argpartition(-cosines, count - 1)[:count]
+    windows, clusters = windows[np.lexsort((windows, -cosines[windows]))], []
+    while len(windows) and len(clusters) < top:
+        near = windows[abs(windows - windows[0]) <= distance]
+        clusters.append((first := near.min(), last := near.max() + width, windows[0]))
+        windows = windows[(windows + width <= first) | (windows >= last)]
+    return np.array(clusters, np.int64).reshape(-1, 3)
+
+
+@kernel
+def window_cosines(vectors: Array, words: Array, query: Array, width: int) -> Array:
+    """Return float32[n - width + 1]: the cosine of a unit query with the mean of each run of the n words."""
+    cosines, total = np.empty(len(words) - width + 1, np.float32), np.zeros(len(query))
+    for position in range(len(words)):
+        entering, leaving = (
+            vectors[words[position]],
+            vectors[words[position - width] if position >= width else -1],
+        )
+        dot, square = 0.0, 1e-9
+        for d in range(len(total)):
+            total[d] += np.float64(entering[d]) - leaving[d]
+            dot += total[d] * query[d]
+            square += total[d] * total[d]
+        if position >= width - 1:
+            cosines[position - width + 1] = dot / np.sqrt(square)
+    return cosines

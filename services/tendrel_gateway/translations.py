@@ -1,0 +1,78 @@
+"""Routes for whole works in both languages."""
+
+from itertools import islice
+from typing import Annotated
+
+from fastapi import APIRouter, Path, Query, Response
+from fastapi.responses import StreamingResponse
+from pydantic import NonNegativeInt
+
+from tendrel.formats.alignments import Export
+from tendrel.queries.cursors import page_of
+from tendrel.records import Alignment, Counterpart, Job, Page, SentencePair
+from tendrel.requests import Scope
+from tendrel_gateway import examples, lanes
+from tendrel_gateway.parameters import Books, BooksToWrite, Paging, WorkName
+
+router = APIRouter(tags=["translations"])
+
+OtherName = Annotated[str, Path(description="A work in the other language.", examples=["D71"])]
+LINES_AT_ONCE = 500
+
+
+class CounterpartParameters(Paging, Scope):
+    pass
+
+
+class SentenceParameters(Paging):
+    start: NonNegativeInt = 0
+    end: NonNegativeInt | None = None
+    """Only the sentences in this range of the first work."""
+
+
+@router.get("/works/{work}/counterparts", responses=examples.page(examples.COUNTERPART))
+@lanes.searching
+def list_counterparts(
+    books: Books, work: WorkName, asked: Annotated[CounterpartParameters, Query()]
+) -> Page[Counterpart]:
+    """The works in the other language that may translate the same text, the likeliest first."""
+    return page_of(books.counterparts(work, asked), asked.limit, asked.cursor)
+
+
+@router.get("/works/{work}/alignments", responses=examples.page(examples.ALIGNMENT))
+def list_alignments(books: Books, work: WorkName, paging: Annotated[Paging, Query()]) -> Page[Alignment]:
+    return page_of(books.alignments(work), paging.limit, paging.cursor)
+
+
+@router.put(
+    "/works/{work}/alignments/{other}", status_code=202, responses=examples.answer(examples.ALIGNING, 202)
+)
+@lanes.writing
+def align_works(books: BooksToWrite, work: WorkName, other: OtherName, response: Response) -> Job:
+    """Align a Chinese and a Tibetan work sentence by sentence. If that is done, the job is the one that did."""
+    job = books.align(work, other)
+    response.headers["Location"] = f"/v1/jobs/{job.id}"
+    return job
+
+
+@router.get("/works/{work}/alignments/{other}", responses=examples.page(examples.SENTENCE_PAIR))
+def list_sentences(
+    books: Books, work: WorkName, other: OtherName, asked: Annotated[SentenceParameters, Query()]
+) -> Page[SentencePair]:
+    """The stored alignment, in the order of the Chinese."""
+    return page_of(books.sentences(work, other, asked.start, asked.end), asked.limit, asked.cursor)
+
+
+@router.get(
+    "/works/{work}/alignments/{other}/{export}",
+    response_class=StreamingResponse,
+    responses={200: {"content": {export.media_type: {} for export in Export}}},
+)
+def export_sentences(books: Books, work: WorkName, other: OtherName, export: Export) -> StreamingResponse:
+    """The whole alignment as a file."""
+    lines = export.lines(books.sentences(work, other))
+    return StreamingResponse(
+        iter(lambda: "".join(islice(lines, LINES_AT_ONCE)), ""),
+        headers={"Content-Disposition": f'attachment; filename="alignment.{export}"'},
+        media_type=export.media_type,
+    )

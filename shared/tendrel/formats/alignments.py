@@ -1,0 +1,65 @@
+"""Sentence alignments as TSV, and as TMX 1.4b for translation memories."""
+
+import re
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
+from importlib.metadata import version
+from typing import TYPE_CHECKING
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+if TYPE_CHECKING:
+    from tendrel.records import SentencePair, Span
+
+COLUMNS = ("zh", "bo", "zh_ref", "bo_ref", "zh_start", "zh_end", "bo_start", "bo_end", "score", "section")
+_UNWRITABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+_NOT_TEXT_TO_A_SPREADSHEET = ("=", "+", "-", "@", '"')
+
+
+class Export(StrEnum):
+    TSV = "tsv"
+    TMX = "tmx"
+
+    @property
+    def media_type(self) -> str:
+        return "text/tab-separated-values" if self is Export.TSV else "application/x-tmx+xml"
+
+    def lines(self, pairs: Iterable["SentencePair"]) -> Iterator[str]:
+        return _tsv(pairs) if self is Export.TSV else _tmx(pairs)
+
+
+def _tsv(pairs: Iterable["SentencePair"]) -> Iterator[str]:
+    """With the omissions. `tendrel train encoder` reads it."""
+    yield "\t".join(COLUMNS) + "\n"
+    for pair in pairs:
+        row: dict[str, object] = {"score": pair.score, "section": pair.section}
+        for language, span in _sides(pair):
+            row[language] = span.text
+            row |= {f"{language}_{name}": getattr(span, name) for name in ("ref", "start", "end")}
+        cells = (_one_line("" if row.get(name) is None else row[name]) for name in COLUMNS)
+        yield "\t".join("'" * cell.startswith(_NOT_TEXT_TO_A_SPREADSHEET) + cell for cell in cells) + "\n"
+
+
+def _tmx(pairs: Iterable["SentencePair"]) -> Iterator[str]:
+    """Without the omissions, since a unit needs both languages."""
+    tool = {"creationtool": "Tendrel", "creationtoolversion": version("tendrel"), "o-tmf": "Tendrel"}
+    header = Element("header", tool, segtype="sentence", adminlang="en", srclang="zh", datatype="plaintext")
+    yield f'<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">\n{tostring(header, "unicode")}\n<body>\n'
+    for pair in pairs:
+        if pair.chinese and pair.tibetan:
+            unit = Element("tu")
+            SubElement(unit, "prop", type="x-score").text = str(pair.score)
+            for language, span in _sides(pair):
+                variant = SubElement(unit, "tuv", {"xml:lang": language})
+                SubElement(variant, "prop", type="x-ref").text = _one_line(span.ref)
+                SubElement(variant, "seg").text = _one_line(span.text)
+            yield tostring(unit, "unicode") + "\n"
+    yield "</body>\n</tmx>\n"
+
+
+def _sides(pair: "SentencePair") -> list[tuple[str, "Span"]]:
+    return [(language, span) for language, span in (("zh", pair.chinese), ("bo", pair.tibetan)) if span]
+
+
+def _one_line(value: object) -> str:
+    """A text's line breaks are the page's."""
+    return _UNWRITABLE.sub("", str(value)).strip()

@@ -1,0 +1,97 @@
+"""Reading stored sentence alignments."""
+
+from collections.abc import Sequence
+from typing import overload
+
+import numpy as np
+
+from tendrel.context import Context
+from tendrel.errors import NotFoundError
+from tendrel.records import Alignment, SentencePair, Span
+from tendrel.store import alignments
+from tendrel.store.files import Served
+
+_OPENING = "「『（〈《〔【“‘(༄༅"
+
+
+class Sentences(Sequence[SentencePair]):
+    """In the order of the Chinese. Their text is cut only when they are read."""
+
+    def __init__(
+        self, context: Context, work: str, other: str, start: int = 0, end: int | None = None
+    ) -> None:
+        """Those that overlap a range of `work`, or lie in it as its omissions."""
+        self._files, self._works = context.files, context.shelf().bilingual(work, other)
+        with context.database.glancing() as connection:
+            stored = alignments.read(connection, *(served.revision for served in self._works))
+        if not stored:
+            raise NotFoundError(
+                f"{work} and {other} have not been aligned, as they are now. Align them first."
+            )
+        self._model, beads = stored
+        side, served = (
+            ("chinese", self._works[0]) if self._works[0].work == work else ("tibetan", self._works[1])
+        )
+        tokens, last = self._files.tokens(served.revision), served.characters
+        starts = np.append(tokens.starts, last)[getattr(beads, f"{side}_start")]
+        ends = np.maximum(tokens.ends[getattr(beads, f"{side}_end") - 1], starts + 1)
+        self._beads = beads[
+            (ends > min(start, last)) & (starts < (last + 1 if end is None else min(end, last)))
+        ]
+
+    def __len__(self) -> int:
+        return len(self._beads)
+
+    @overload
+    def __getitem__(self, rows: int) -> SentencePair: ...
+    @overload
+    def __getitem__(self, rows: slice) -> list[SentencePair]: ...
+    def __getitem__(self, rows: int | slice) -> SentencePair | list[SentencePair]:
+        chosen = range(len(self))[rows]
+        return self._pair(chosen) if isinstance(chosen, int) else [self._pair(row) for row in chosen]
+
+    def summary(self) -> Alignment:
+        beads = self._beads
+        sizes = np.stack([beads.chinese_end - beads.chinese_start, beads.tibetan_end - beads.tibetan_start])
+        is_pair = sizes.all(axis=0)
+        shares = sizes[:, is_pair].sum(axis=1) / [len(self._files.tokens(it.revision)) for it in self._works]
+        return Alignment(
+            chinese=self._works[0].work,
+            tibetan=self._works[1].work,
+            model=self._model,
+            pairs=int(is_pair.sum()),
+            omissions=int((~is_pair).sum()),
+            sections=int(beads.section.max(initial=0)),
+            chinese_share=round(shares[0], 4),
+            tibetan_share=round(shares[1], 4),
+        )
+
+    def _pair(self, row: int) -> SentencePair:
+        beads = self._beads
+        chinese = self._span(self._works[0], beads.chinese_start[row], beads.chinese_end[row])
+        tibetan = self._span(self._works[1], beads.tibetan_start[row], beads.tibetan_end[row])
+        score = round(float(beads.score[row]), 4) if chinese and tibetan else None
+        return SentencePair(chinese=chinese, tibetan=tibetan, score=score, section=int(beads.section[row]))
+
+    def _span(self, work: Served, start: int, end: int) -> Span | None:
+        if start == end:
+            return None
+        return self._files.span(work, self._between(work, start)[1], self._between(work, end)[0])
+
+    def _between(self, work: Served, token: int) -> tuple[int, int]:
+        """Where the punctuation of the token before this one ends, and where its own begins."""
+        tokens = self._files.tokens(work.revision)
+        low = int(tokens.ends[token - 1]) if token else 0
+        high = int(tokens.starts[token]) if token < len(tokens) else work.characters
+        gap = self._files.text(work.revision).cut(low, high)
+        opening = min((gap.index(mark) for mark in _OPENING if mark in gap), default=len(gap))
+        return low + len(gap[:opening].rstrip()), low + opening
+
+
+def list_alignments(context: Context, work: str) -> list[Alignment]:
+    shelf = context.shelf()
+    names = {served.revision: name for name, served in shelf.works.items()}
+    with context.database.glancing() as connection:
+        pairs = alignments.pairs_with(connection, shelf[work].revision)
+    shown = sorted((names[a], names[b]) for a, b in pairs if a in names and b in names)
+    return [Sentences(context, *pair).summary() for pair in shown]

@@ -1,0 +1,56 @@
+"""The works in the other language that translate the same text as one."""
+
+from tendrel.context import Context
+from tendrel.errors import ConflictError
+from tendrel.language import Language
+from tendrel.matches import Neighbourhood
+from tendrel.options import Profile
+from tendrel.queries.translations import indexed, works_in
+from tendrel.records import Counterpart
+from tendrel.requests import Scope
+from tendrel.store.properties import read_method
+
+FEW_PASSAGES = 400
+MOST_PASSAGES = 4000
+TOKENS_PER_PASSAGE = 100
+"""Between those two bounds: often enough to meet each of a collection's short texts."""
+NEAREST = Neighbourhood(limit=16, min_score=0.35, max_occurrences=32, needs_support=False)
+LEAST_SCORE = 0.001
+
+
+def find_counterparts(context: Context, work: str, scope: Scope) -> list[Counterpart]:
+    source = context.shelf()[work]
+    language, tokens = Language(source.language), context.files.tokens(source.revision)
+    works = works_in(context, scope, language.other)
+    with context.database.glancing() as connection:
+        method = read_method(connection, terms=False)
+    if not (among := indexed(context, method, list(works))):
+        raise ConflictError(
+            f"No {language.other.name.title()} work has had the vectors pass of the default profile. "
+            "Ingest them with `--passes vectors`."
+        )
+    collection = method.collection(language.other)
+    [passages] = context.services.embedder.passages([tokens], language, collection.model, Profile.DEFAULT)
+    if not len(passages):
+        return []
+    wanted = min(MOST_PASSAGES, max(FEW_PASSAGES, len(tokens) // TOKENS_PER_PASSAGE))
+    passages = passages[:: -(-len(passages) // wanted)]
+    hits = context.services.vectors.neighbours(collection.name, passages, None, among, NEAREST)
+    found = context.services.cross_aligner.counterparts(source.revision, len(passages), hits)
+    counterparts = []
+    columns = (column.tolist() for column in found[found.score >= LEAST_SCORE].arrays().values())
+    for revision, first, last, score, share in zip(*columns, strict=True):
+        other, (start, end) = works[revision], map(int, context.files.tokens(revision).offsets(first, last))
+        counterparts.append(
+            Counterpart(
+                work=other.work,
+                title=other.title,
+                category=other.category,
+                score=round(score, 4),
+                share=round(share, 4),
+                start=start,
+                end=end,
+                ref=context.files.text(revision).cite(other.work, start),
+            )
+        )
+    return counterparts

@@ -1,0 +1,143 @@
+"""Searching the other language: the index says where to look, and the aligner reads those regions."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tendrel.arrays import among_first, groups
+from tendrel.context import Context
+from tendrel.errors import BadInputError, NotFoundError, TooLargeError
+from tendrel.language import Language
+from tendrel.matches import Candidates, Neighbourhood, Passages
+from tendrel.models import ENCODER
+from tendrel.options import Pass, Profile, SearchMethod
+from tendrel.queries.asked import Asked, excerpt, in_context
+from tendrel.records import Hit, Method, WordPair
+from tendrel.requests import Query, Scope
+from tendrel.store import ledger
+from tendrel.store.files import Served
+from tendrel.translations import SENTENCE_TOKENS, Findings, Regions, Sought, Windowing, stretching
+
+LONGEST_QUERY = 5000
+READ_WHOLE = 300_000
+"""Works of up to so many code points in all are read from end to end, which misses nothing."""
+PROBES = 16
+NEIGHBOURS = 64
+LEAST_COSINE = 0.2
+COPIES = 4
+"""Of one wording, for each probe: a stock phrase must leave room for others."""
+PLACES = 400
+MARGIN = 24
+"""Tokens around the place where a hit puts the translation."""
+
+
+def find_translations(context: Context, query: Query, asked: Asked, index: int) -> list[Hit]:
+    if query.exact:
+        raise BadInputError("No translation is exact. Leave `exact` out, or search the query's own language.")
+    if len(asked.sought) > LONGEST_QUERY:
+        raise TooLargeError(
+            f"The query has {len(asked.sought):,} characters or syllables, and the limit across languages is "
+            f"{LONGEST_QUERY:,}. Ingest it, and use `counterparts` and `align`."
+        )
+    works = works_in(context, query, asked.sought.language.other)
+    sought = Sought(asked.tokens, asked.start, asked.end, query.top, query.term)
+    if query.method is SearchMethod.PROJECTION:
+        found = context.services.embedder.project(sought, list(works), Windowing(**dict(query.windows)))
+    else:
+        encoder = (asked.method.models or context.services.embedder.models())[ENCODER]
+        regions = _regions(context, query, asked, works)
+        found = context.services.cross_aligner.search(sought, regions, encoder)
+    return _hits(context, asked, works, found, index)
+
+
+def works_in(context: Context, scope: Scope, language: Language) -> dict[int, Served]:
+    works = {work.revision: work for work in context.shelf().within(scope) if work.language == language}
+    if not works:
+        name = language.name.title()
+        if any(work.language == language for work in context.shelf().works.values()):
+            raise NotFoundError(f"None of the works chosen is in {name}. Choose others.")
+        raise NotFoundError(f"The library has no {name} works. Ingest some first.")
+    return works
+
+
+def indexed(context: Context, method: Method, revisions: Sequence[int]) -> list[int]:
+    """Those whose passages the index has by the encoder."""
+    if method.profile is Profile.PAPER:
+        return []
+    with context.database.glancing() as connection:
+        among = sorted(set(revisions).intersection(ledger.having(connection, Pass.VECTORS)))
+    context.services.seeds.require(among)  # a lost index would otherwise just find nothing
+    return among
+
+
+def _regions(context: Context, query: Query, asked: Asked, works: dict[int, Served]) -> Regions:
+    is_small = sum(work.characters for work in works.values()) <= READ_WHOLE
+    among = [] if is_small else indexed(context, asked.method, list(works))
+    whole = np.array(sorted(works.keys() - set(among)), np.int64)
+    regions = Regions(
+        whole,
+        np.zeros_like(whole),
+        np.array([len(context.files.tokens(it)) for it in whole.tolist()], np.int64),
+    )
+    if not among:
+        return regions
+    language = asked.sought.language
+    rule = Neighbourhood(max(NEIGHBOURS, query.top), LEAST_COSINE, 2**30, False, query.exhaustive)
+    collection = asked.method.collection(language.other)
+    hits = context.services.vectors.neighbours(collection.name, _probes(context, asked), None, among, rule)
+    return Regions.concatenate([regions, _around(hits, asked, max(PLACES, 2 * query.top))])
+
+
+def _probes(context: Context, asked: Asked) -> Passages:
+    """A sentence as a whole, and evenly spaced passages of it and of its neighbours."""
+    embedder, language = context.services.embedder, asked.sought.language
+    encoder = asked.method.models[ENCODER]
+    [parts] = embedder.passages([asked.tokens], language, encoder, Profile.DEFAULT)
+    parts = parts[:: max(1, -(-len(parts) // PROBES))]
+    if len(asked.sought) > SENTENCE_TOKENS:
+        return parts
+    whole = embedder.spans(asked.tokens, np.array([asked.start]), np.array([asked.end]), language, encoder)
+    return Passages.concatenate([whole, parts])
+
+
+def _around(hits: Candidates, asked: Asked, places: int) -> Regions:
+    """Where each probe's best hits put the translation, with those that touch joined."""
+    hits = hits[np.lexsort((hits.target_start, hits.target, -hits.score))]
+    probes = hits.source_start.astype(np.int64) << 16 | hits.source_end
+    is_kept = among_first(probes << 32 | hits.score.astype(np.float32).view(np.uint32), COPIES)
+    hits, probes = hits[is_kept], probes[is_kept]
+    is_long = len(asked.sought) > SENTENCE_TOKENS
+    hits = hits[among_first(probes, places // max(1, len(np.unique(probes))) // (4 if is_long else 1))]
+    stretch = stretching(asked.sought.language)
+    margin = MARGIN + stretch * (len(asked.tokens) - len(asked.sought) * 0.8) / 1.5
+    starts = hits.target_start + stretch * (asked.start - hits.source_start) - margin
+    ends = np.maximum(hits.target_end + stretch * (asked.end - hits.source_end) + margin, 1)
+    line = hits.target.astype(np.int64) << 32
+    starts, ends = np.sort(line + starts.clip(0).astype(np.int64)), np.sort(line + ends.astype(np.int64))
+    opens = np.append(True, starts[1:] > ends[:-1])[: len(starts)]
+    return Regions(starts[opens] >> 32, starts[opens] & 0xFFFFFFFF, ends[np.roll(opens, -1)] & 0xFFFFFFFF)
+
+
+def _hits(context: Context, asked: Asked, works: dict[int, Served], found: Findings, index: int) -> list[Hit]:
+    files, hits, pairs_of = context.files, [], dict(groups(found.pairs.rendering))
+    columns = (column.tolist() for column in found.renderings.arrays().values())
+    for row, (revision, start, end, score, equivalent) in enumerate(zip(*columns, strict=True)):
+        cut, tokens = files.text(revision).cut, files.tokens(revision)
+        pairs = zip(*found.pairs[pairs_of.get(row, slice(0))].arrays().values(), strict=True)
+        hits.append(
+            Hit(
+                query=index,
+                rank=row + 1,
+                score=round(score, 4),
+                kind="equivalent" if equivalent else "translation",
+                source=asked.excerpt(asked.start, asked.end),
+                **in_context(files, works[revision], start, end),
+                pairs=[
+                    WordPair(source=asked.excerpt(a, b), target=excerpt(cut, tokens, c, d))
+                    for _, a, b, c, d in pairs
+                ],
+                equivalent=equivalent or None,
+                model=found.model,
+            )
+        )
+    return hits
