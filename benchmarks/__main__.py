@@ -4,14 +4,19 @@ import sys
 
 from benchmarks import reference
 from benchmarks.bench_set import speed, tables
+from benchmarks.bilingual import bilingual
 from benchmarks.development import development
 from benchmarks.paging import paging
 from benchmarks.planted import planted
+from benchmarks.projections import projections
 from benchmarks.repetitive import repetitive
 from benchmarks.suite import suite
 from tendrel.threads import CORES
 
-PARTS = {part.__name__: part for part in (speed, tables, planted, paging, repetitive, development, suite)}
+PARTS = {
+    part.__name__: part
+    for part in (speed, tables, planted, paging, repetitive, development, suite, bilingual, projections)
+}
 
 if unknown := set(sys.argv[1:]) - PARTS.keys():
     sys.exit(f"There is no part {unknown.pop()!r}. Choose from {', '.join(PARTS)}.")

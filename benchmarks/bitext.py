@@ -2,12 +2,12 @@
 
 import csv
 import lzma
-import re
 import zlib
 from collections import Counter, defaultdict
 from functools import cache
 
 from benchmarks import reference
+from tendrel.evaluation.gold import taisho
 
 TIBETAN = reference.DATA / "tibetan"
 TRAINING = reference.ROOT / "build" / "bitext.tsv"
@@ -16,11 +16,6 @@ IN_GOLD = {"D56", "D71", "D75", "D79", "D341", "D555", "D556", "D557"} | {
 }
 SMALL = 600
 """Only works with up to so many rows are taken out of the bitext, so that the test costs it little."""
-
-
-def taisho(work: str) -> str:
-    """`T310(31)` as the corpus names it: `T0310`."""
-    return re.sub(r"T(\d+)(\w*).*", lambda found: f"T{int(found[1]):04}{found[2]}", work)
 
 
 @cache

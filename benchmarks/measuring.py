@@ -42,11 +42,10 @@ def timed(*arguments: object) -> Cost:
     return Cost(time.perf_counter() - started, peak / 1e9)
 
 
-def rows(*arguments: object) -> list[dict[str, Any]]:
+def rows(*arguments: object, env: dict[str, str] | None = None) -> list[dict[str, Any]]:
     command = [*COMMAND, *map(str, arguments), "--format", "jsonl"]
-    return list(
-        map(json.loads, subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.splitlines())
-    )
+    output = subprocess.run(command, stdout=subprocess.PIPE, check=True, env=env).stdout
+    return list(map(json.loads, output.splitlines()))
 
 
 def report(

@@ -71,6 +71,10 @@ def bench_set() -> list[str]:
     return (DATA / "chinese" / "bench-works.txt").read_text().split()
 
 
+def kangyur() -> list[str]:
+    return [work for work, (archive, _) in catalogue().items() if archive.name.startswith("kangyur")]
+
+
 def madhyamaka() -> list[str]:
     return [work for number in range(3824, 3873) if (work := f"D{number}") in catalogue()]
 

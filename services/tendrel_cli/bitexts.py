@@ -25,9 +25,8 @@ def read_all(paths: Sequence[Path], *, is_glossary: bool) -> list[Pair]:
     for path in paths:
         table = read_pairs(path, is_glossary=is_glossary)
         pairs += table.pairs
-        note(
-            f"{path}: {len(table.pairs):,} pairs, and {sum(map(len, table.unusable.values())):,} unusable rows."
-        )
+        unusable = sum(map(len, table.unusable.values()))
+        note(f"{path}: {len(table.pairs):,} pairs, and {unusable:,} unusable rows.")
         for cause, lines in table.unusable.items():
             note(f"  {len(lines):,} with {cause}, the first on line {lines[0]}.")
     return pairs

@@ -62,8 +62,8 @@ def own_library(data: Path | None, *, create: bool = False) -> "Library":
     settings = Settings()
     if settings.url and not (data or settings.database_url or "data" in settings.model_fields_set):
         raise BadInputError(
-            f"This needs the library's own folder, and cannot go through {settings.url}. Give --data, or run it "
-            "with the suite's settings."
+            f"This needs the library's own folder, and cannot go through {settings.url}. Give --data, or "
+            "run it with the suite's settings."
         )
     return Library(open_context(Settings.of(data), create=create, bulk=True))
 

@@ -9,18 +9,24 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tendrel.language import Language
+from tendrel.options import SearchMethod
 from tendrel_cli.common import Data, Form, Url, library
 from tendrel_cli.output import Format, emit_rows
 
 if TYPE_CHECKING:
     from tendrel.contracts import Services
+    from tendrel.evaluation.bilingual import Examiner
     from tendrel.evaluation.recall import Recall
 
-app = typer.Typer(help="Score parallels and methods against gold.", no_args_is_help=True)
+app = typer.Typer(help="Score parallels, translations and methods against gold.", no_args_is_help=True)
 
 Gold = Annotated[
     Path | None, typer.Argument(help="A TSV file.", show_default="the one in TENDREL_REFERENCE_DATA")
 ]
+To = Annotated[Language, typer.Option(help="The language that is searched.")]
+
+PAPER_SET = "felbur2022-paper-set"
 
 
 @app.command()
@@ -69,10 +75,65 @@ def translations(gold: Gold = None, form: Form = Format.TEXT) -> None:
         emit_rows([asdict(score) for score in score_translations(rows, services)], form)
 
 
-def _published(name: str) -> Path:
+@app.command()
+def search(
+    gold: Gold = None,
+    to: To = Language.TIBETAN,
+    anywhere: Annotated[bool, typer.Option("--anywhere", help="Not only in the pair's own work.")] = False,
+    method: SearchMethod = SearchMethod.ENCODER,
+    exhaustive: Annotated[bool, typer.Option("--exhaustive", help="Without the HNSW graphs.")] = False,
+    data: Data = None,
+    url: Url = None,
+    form: Form = Format.TEXT,
+) -> None:
+    """At what ranks a search finds each translation. Columns: zh_work, bo_work, zh, bo."""
+    from tendrel.evaluation.gold import Rendering, read_gold
+    from tendrel.requests import Query
+
+    rows = read_gold(gold or _published(PAPER_SET, "tibetan"), Rendering)
+    with _examiner(data, url) as examiner:
+        ranks = examiner.ranks(rows, Query(to=to, method=method, exhaustive=exhaustive), anywhere=anywhere)
+    emit_rows(list(map(asdict, ranks)), form)
+
+
+@app.command()
+def align(gold: Gold = None, data: Data = None, url: Url = None, form: Form = Format.TEXT) -> None:
+    """How many pairs `tendrel align` puts together. Columns: zh_work, bo_work, zh, bo."""
+    from tendrel.evaluation.gold import Rendering, read_gold
+
+    rows = read_gold(gold or _published(PAPER_SET, "tibetan"), Rendering)
+    with _examiner(data, url) as examiner:
+        emit_rows([asdict(examiner.together(rows))], form)
+
+
+@app.command()
+def counterparts(
+    gold: Annotated[Path, typer.Argument(help="A TSV file.")],
+    to: To = Language.TIBETAN,
+    data: Data = None,
+    url: Url = None,
+    form: Form = Format.TEXT,
+) -> None:
+    """How often `tendrel counterparts` ranks a right work first. Columns: zh_work, bo_work."""
+    from tendrel.evaluation.gold import WorkPair, read_gold
+
+    rows = read_gold(gold, WorkPair)
+    with _examiner(data, url) as examiner:
+        emit_rows([asdict(examiner.firsts(rows, to))], form)
+
+
+def _published(name: str, folder: str = "chinese") -> Path:
     from tendrel.settings import Settings
 
-    return Settings().reference_data / "chinese" / "gold" / f"{name}.tsv"
+    return Settings().reference_data / folder / "gold" / f"{name}.tsv"
+
+
+@contextmanager
+def _examiner(data: Path | None, url: str | None) -> Iterator["Examiner"]:
+    from tendrel.evaluation.bilingual import Examiner
+
+    with library(data, url) as books, _services() as services:
+        yield Examiner(books, services.tokenizer)
 
 
 @contextmanager

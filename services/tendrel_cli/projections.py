@@ -26,7 +26,8 @@ def new_space(
     min_count: int,
 ) -> Space:
     entries = [side_of([term for file in files for term in read_terms(file)], language)[0] for files in lists]
-    texts, forms = [], {}
+    texts = []
+    forms: dict[int, str] = {}
     for ids, own in works:
         texts.append(ids)
         forms |= own

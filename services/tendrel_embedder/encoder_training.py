@@ -69,7 +69,7 @@ def _frequent(features: Array) -> Array:
     keys = np.append(
         words[counts >= MIN_WORD_COUNT], pairs[commonest[pair_counts[commonest] >= MIN_PAIR_COUNT]]
     )
-    return keys[keys != 0]
+    return np.asarray(keys[keys != 0])
 
 
 def _punctuation(

@@ -34,7 +34,7 @@ def train_lexicon(
         for counting in (False, True):
             bitext = sentence, source_bounds, words, target_bounds
             _sweep(*occurrences, *bitext, background * (round_ == 0), explained, *table, counting)
-    others, shares = (column[:, :KEPT] for column in table)
+    others, shares = table[0][:, :KEPT], table[1][:, :KEPT]
     return others, np.where(others == NONE, 0, shares / background[others])
 
 

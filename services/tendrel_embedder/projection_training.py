@@ -83,8 +83,8 @@ def project(spaces: dict[Language, Space], glossary: Sequence[Sentences]) -> tup
     known = np.array([pair for pair in means if pair[0] is not None and pair[1] is not None], np.float64)
     if len(known) < FEWEST_PAIRS:
         raise BadInputError(
-            f"Only {len(known)} of the glossary's {len(pairs):,} pairs have words that occur in the texts, and a "
-            f"projection needs {FEWEST_PAIRS}. Give a longer glossary, or more text."
+            f"Only {len(known)} of the glossary's {len(pairs):,} pairs have words that occur in the texts, "
+            f"and a projection needs {FEWEST_PAIRS}. Give a longer glossary, or more text."
         )
     chinese, tibetan = known[:, 0], known[:, 1]
     matrix = np.linalg.solve(chinese.T @ chinese + RIDGE * np.eye(chinese.shape[1]), chinese.T @ tibetan)

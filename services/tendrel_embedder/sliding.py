@@ -63,7 +63,8 @@ def _clusters(cosines: Array, width: int, distance: int, top: int) -> Array:
     """int[n, 3]: the first word and the end of each cluster, and its best window. None overlaps another."""
     count = min(len(cosines), WINDOWS_PER_RESULT * top)
     windows = np.argpartition(-cosines, count - 1)[:count]
-    windows, clusters = windows[np.lexsort((windows, -cosines[windows]))], []
+    windows = windows[np.lexsort((windows, -cosines[windows]))]
+    clusters: list[tuple[int, int, int]] = []
     while len(windows) and len(clusters) < top:
         near = windows[abs(windows - windows[0]) <= distance]
         clusters.append((first := near.min(), last := near.max() + width, windows[0]))

@@ -26,7 +26,11 @@ def train_vectors(
     forms, vectors, counts = skip_gram(works, language, epochs=epochs, min_count=min_count)
     ids = np.array([token_id(form) for form in forms], np.uint32)
     order = np.argsort(ids)
-    tensors = {"ids": ids[order], "vectors": vectors[order].astype(np.float16), "counts": counts[order]}
+    tensors: dict[str, Array] = {
+        "ids": ids[order],
+        "vectors": vectors[order].astype(np.float16),
+        "counts": counts[order],
+    }
     save_file(tensors, path, metadata={"language": language.value})
     return len(forms)
 

@@ -49,7 +49,7 @@ def list_alignments(books: Books, work: WorkName, paging: Annotated[Paging, Quer
 )
 @lanes.writing
 def align_works(books: BooksToWrite, work: WorkName, other: OtherName, response: Response) -> Job:
-    """Align a Chinese and a Tibetan work sentence by sentence. If that is done, the job is the one that did."""
+    """Align a Chinese and a Tibetan work sentence by sentence. If that is stored, its job is returned."""
     job = books.align(work, other)
     response.headers["Location"] = f"/v1/jobs/{job.id}"
     return job

@@ -117,7 +117,9 @@ class Encoder:
                 tensors["vectors"] * tensors["scales"],
                 tensors["words"][tensors["translations"]],
                 np.exp(tensors["odds"] / np.float32(ODDS_STEPS)),
-                *(tensors[name].astype(np.float32) for name in ("pauses", "endings", "commonplaces")),
+                pauses=tensors["pauses"].astype(np.float32),
+                endings=tensors["endings"].astype(np.float32),
+                commonplaces=tensors["commonplaces"].astype(np.float32),
                 terms=tensors["terms"],
                 ranker={name[7:]: it for name, it in tensors.items() if name.startswith("ranker.")},
                 name=f"encoder-{hashlib.sha256(content).hexdigest()[:8]}",
@@ -135,9 +137,8 @@ load_encoder = lru_cache(4)(Encoder.load)
 def term_keys(rows: Array, starts: Array, ends: Array) -> Array:
     """uint32: equal for spans that have the same stems."""
     words = frozen(rows[:, WORD], np.int32).view(np.uint32)
-    return (hash_spans(words, starts.astype(np.int64), ends.astype(np.int64)) >> np.uint64(32)).astype(
-        np.uint32
-    )
+    hashes = hash_spans(words, starts.astype(np.int64), ends.astype(np.int64))
+    return np.asarray(hashes >> np.uint64(32), np.uint32)
 
 
 @kernel
@@ -171,7 +172,7 @@ def _features(ids: Array, flags: Array, inflected: Array, stems: Array) -> Array
 
 @kernel
 def _look_up(hashes: Array, keys: Array, directory: Array) -> Array:
-    """Return each hash's place among the sorted keys. `directory` says where each value of the top bits starts."""
+    """Return each hash's place among the sorted keys. `directory` has the first for any top bits."""
     rows = np.full(hashes.shape, NONE, np.int32)
     for token in range(len(hashes)):
         for feature in range(hashes.shape[1]):

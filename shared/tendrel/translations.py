@@ -80,7 +80,7 @@ class Windowing:
 
 @dataclass(frozen=True, eq=False)
 class Beads(Columns):
-    """Runs of sentences that translate each other, in the order of the Chinese. An omission has one empty side."""
+    """Sentences that translate each other, in the order of the Chinese. An omission has one empty side."""
 
     chinese_start: Array
     chinese_end: Array

@@ -122,14 +122,12 @@ def _beads(chinese: Text, tibetan: Text, anchors: Array) -> Beads:
     high = anchors[1, np.minimum(following, len(sentence) - 1)] + outside + reach
     low, high = (np.searchsorted(tibetan.cuts, edge).clip(max=len(tibetan.cuts) - 1) for edge in (low, high))
     there = tibetan.cuts[low[0] : high[-1] + 1]
-    vectors = (
-        text.encoder.sums(text.rows, at[:-1], at[1:]) for text, at in ((chinese, here), (tibetan, there))
-    )
+    sentences = chinese.encoder.sums(chinese.rows, here[:-1], here[1:])
+    clauses = tibetan.encoder.sums(tibetan.rows, there[:-1], there[1:])
     closes = tibetan.flags[there - 1] & ENDS_SENTENCE > 0
-    path = _best_path(*vectors, here, there, closes, low - low[0], high - low[0] + 1)
+    path = _best_path(sentences, clauses, here, there, closes, low - low[0], high - low[0] + 1)
     blank = np.zeros(len(path), np.int32)
-    edges = (*here[path[:, :2].T], *there[path[:, 2:].T])
-    return Beads(*(edge.astype(np.int32) for edge in edges), blank, blank)
+    return Beads(*np.vstack([here[path[:, :2].T], there[path[:, 2:].T], blank, blank]).astype(np.int32))
 
 
 def _scores(chinese: Text, tibetan: Text, beads: Beads) -> Array:
@@ -141,10 +139,9 @@ def _scores(chinese: Text, tibetan: Text, beads: Beads) -> Array:
     def score(row: int) -> float:
         ours = chinese.rows[beads.chinese_start[row] : beads.chinese_end[row]]
         passage = Passage(chinese.encoder, Language.CHINESE, ours, 0, len(ours))
-        span = [edge[row : row + 1].astype(np.int64) + 1 for edge in (beads.tibetan_start, beads.tibetan_end)]
-        return float(
-            chances(passage, haystack, *span, Network.of(passage)(evidence(passage, haystack, *span)))[0]
-        )
+        start, end = np.array([[beads.tibetan_start[row]], [beads.tibetan_end[row]]], np.int64) + 1
+        merit = Network.of(passage)(evidence(passage, haystack, start, end))
+        return float(chances(passage, haystack, start, end, merit)[0])
 
     return np.array(list(map(score, range(len(beads)))), np.float32)
 
@@ -214,11 +211,11 @@ def _best_path(
                         apart[cell], latest[cell, 0], latest[cell, 1] = joined[source] - GAP_COST, row, column
     path, count, (i, j) = np.empty((len(here), 4), np.int64), 0, end
     while i >= 0:
-        a, b = np.int64(sizes[bases[i] + j, 0]), np.int64(sizes[bases[i] + j, 1])
+        a, b = sizes[bases[i] + j].astype(np.int64)
         path[count], count = (i - a, i, j - b, j), count + 1
         i, j = i - a, j - b
         if apart[bases[i] + j] > joined[bases[i] + j]:
-            i, j = np.int64(latest[bases[i] + j, 0]), np.int64(latest[bases[i] + j, 1])
+            i, j = latest[bases[i] + j].astype(np.int64)
     return path[:count][::-1]
 
 

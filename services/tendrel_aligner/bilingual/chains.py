@@ -28,8 +28,8 @@ def sections(hits: Candidates, stretch: float, step: float) -> Iterator[tuple[fl
     """
     hits, least = hits[np.lexsort((hits.target_start, hits.source_start))], 0.0
     while len(hits):
-        places = (column.astype(np.float64) for column in (hits.source_start, hits.target_start / stretch))
-        weight, members = _best_chain(*places, hits.score.astype(np.float64) - CHANCE, step)
+        here, there = hits.source_start.astype(np.float64), hits.target_start / stretch
+        weight, members = _best_chain(here, there, hits.score.astype(np.float64) - CHANCE, step)
         if weight <= least:
             return
         yield weight, (chain := hits[members])

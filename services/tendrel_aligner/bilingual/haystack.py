@@ -72,7 +72,7 @@ class Haystack:
 
 
 def cuts(is_end: Array, is_pause: Array, long: int) -> Array:
-    """The positions after each end; in a `long` run without one, after each pause; and failing those, often."""
+    """The positions after each end; in a `long` run without one, after each pause; failing those, often."""
     is_cut = is_end | (is_pause & (_run_lengths(is_end) >= long))
     is_cut[3::4] |= _run_lengths(is_cut)[3::4] >= UNPUNCTUATED
     return np.flatnonzero(is_cut) + 1
@@ -89,7 +89,8 @@ def _run_lengths(is_end: Array) -> Array:
 
 def apart(starts: Array, ends: Array, scores: Array, most: int) -> Array:
     """The rows of the best spans that overlap no better one, best first."""
-    order, kept = np.argsort(-scores, kind="stable"), []
+    order = np.argsort(-scores, kind="stable")
+    kept: list[int] = []
     while len(order) and len(kept) < most:
         kept.append(best := order[0])
         order = order[(starts[order] >= ends[best]) | (ends[order] <= starts[best])]
@@ -100,7 +101,7 @@ def apart(starts: Array, ends: Array, scores: Array, most: int) -> Array:
 def _best_ends(
     pieces: Array, limits: Array, cuts: Array, query: Array, expected: float
 ) -> tuple[Array, Array]:
-    """Return two of [pieces, ENDS_PER_START]: the best ends of spans from each cut, or 0, and their scores."""
+    """Return two of [pieces, ENDS_PER_START]: the best ends of spans from each cut, or 0, and scores."""
     ends = np.zeros((len(pieces), ENDS_PER_START), np.int64)
     scores = np.full((len(pieces), ENDS_PER_START), -np.inf, np.float32)
     total = np.empty(len(query), np.float32)

@@ -30,7 +30,7 @@ Scan = Callable[[Haystack], tuple[Array, Array, Array, Array]]
 
 
 def tokens_in(tokens: Tokens, language: Language, part: slice) -> tuple[Array, Array]:
-    """The ids and flags of a part. Tokens of another language become unknown ones, and a text's end is one."""
+    """The ids and flags of a part. Tokens of another language become unknown, and the last one closes."""
     ids, flags = tokens.ids[part] * (tokens.languages[part] == language.number), tokens.flags[part].copy()
     if part.stop >= len(tokens):
         flags[-1:] |= ENDS_CLAUSE | ENDS_SENTENCE

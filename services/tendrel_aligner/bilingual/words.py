@@ -58,7 +58,7 @@ def word_pairs(
 
 
 def equivalents(term: Passage, haystack: Haystack) -> tuple[Array, Array, Array, Array]:
-    """The starts and ends of the likeliest rendering in each of the nearest clauses, its key, and its cosine."""
+    """The start, end, key and cosine of the likeliest rendering in each of the nearest clauses."""
     encoder, rows = term.encoder, haystack.rows
     spans = haystack.nearest(term.vector, max(6.0, term.expected), PLACES_READ, 2)
     longest = min(LONGEST_TERM + LONGEST_WORD, int(2.5 * term.expected) + 2)

@@ -1,6 +1,7 @@
 """Gold files: tab-separated, with a header row and no quoting."""
 
 import csv
+import re
 from itertools import chain, repeat
 from pathlib import Path
 from typing import TypeVar
@@ -40,7 +41,26 @@ class PhrasePair(Row):
     """Whether one reuses the other."""
 
 
+class WorkPair(Row):
+    """Two translations of one text."""
+
+    zh_work: str
+    bo_work: str
+
+
+class Rendering(WorkPair):
+    """A Chinese passage, and its Tibetan counterpart."""
+
+    zh: str
+    bo: str
+
+
 R = TypeVar("R", bound=Row)
+
+
+def taisho(work: str) -> str:
+    """The id under which CBETA has the work that the published gold names: `T0310` for `T310(31)`."""
+    return re.sub(r"^T(\d+)(\w*).*", lambda found: f"T{found[1]:0>4}{found[2]}", work)
 
 
 def read_gold(path: Path, kind: type[R]) -> list[R]:

@@ -43,7 +43,8 @@ def _tmx(pairs: Iterable["SentencePair"]) -> Iterator[str]:
     """Without the omissions, since a unit needs both languages."""
     tool = {"creationtool": "Tendrel", "creationtoolversion": version("tendrel"), "o-tmf": "Tendrel"}
     header = Element("header", tool, segtype="sentence", adminlang="en", srclang="zh", datatype="plaintext")
-    yield f'<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">\n{tostring(header, "unicode")}\n<body>\n'
+    yield '<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">\n'
+    yield tostring(header, "unicode") + "\n<body>\n"
     for pair in pairs:
         if pair.chinese and pair.tibetan:
             unit = Element("tu")

@@ -65,10 +65,11 @@ def _rows(path: Path, text: str) -> dict[int, list[str]]:
     """By line. Quotes count in a TSV file only where they enclose a whole cell."""
     lines = text[: 1 << 16].split("\n")
     delimiter = max("\t,;", key=lambda mark: sum(mark in line for line in lines))
-    quoting = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, quoting=quoting, skipinitialspace=True)
+    quote = None if delimiter == "\t" else '"'
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, quotechar=quote, skipinitialspace=True)
+    filled = ((reader.line_num, row) for row in reader if "".join(row).strip())
     try:
-        return {reader.line_num: [it.strip('"') for it in row] for row in reader if "".join(row).strip()}
+        return {line: [cell.strip('"') for cell in row] for line, row in filled}
     except csv.Error as error:
         raise BadInputError(f"{path}, line {reader.line_num}: {error}. Is a quote left open?") from error
 
@@ -90,7 +91,7 @@ def _fullest(counts: Counter[int], rows: int) -> int | None:
 
 
 def _from_wylie(cell: str, *, strictly: bool = True) -> str:
-    """Empty if it is not Wylie. `strictly`, it must spell Tibetan, which a heading or Sanskrit seldom does."""
+    """Empty if it is not Wylie. `strictly`, it must spell Tibetan, as headings and Sanskrit seldom do."""
     faults: list[str] = []
     converted = _converter().toUnicode(cell.replace("’", "'"), faults) if _WYLIE.fullmatch(cell) else ""
     return "" if (strictly and faults) or re.search("[A-Za-z]", converted) else str(converted)

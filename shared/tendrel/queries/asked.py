@@ -43,7 +43,8 @@ class Asked:
         work = context.shelf()[span.work]
         if not span.start < span.end <= work.characters:
             raise BadInputError(
-                f"{span.work} has no range {span.start} to {span.end}: it has {work.characters:,} code points."
+                f"{span.work} has no range {span.start} to {span.end}: "
+                f"it has {work.characters:,} code points."
             )
         cut, tokens = context.files.text(work.revision).cut, context.files.tokens(work.revision)
         _check(cut(span.start, span.end))

@@ -17,7 +17,7 @@ LEASE_SECONDS = 10.0
 """How long after its worker dies a task waits to be taken over."""
 MAX_ATTEMPTS = 5
 SUSPECT = 2
-"""Tasks that have failed so often run one at a time, so that one which kills a service takes no other along."""
+"""Tasks that have failed so often run one at a time, so that one which kills a service fails alone."""
 BACK_OFF_SECONDS = 0.5
 """Before the second attempt. It doubles with each."""
 OUTAGE_SECONDS = 2.0

@@ -1,0 +1,162 @@
+"""Scoring what a library finds across Chinese and Tibetan: searches, alignments and counterparts."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from tendrel.client import RemoteLibrary
+from tendrel.contracts import Tokenizer
+from tendrel.errors import NotFoundError
+from tendrel.evaluation.gold import Rendering, WorkPair, taisho
+from tendrel.language import Language
+from tendrel.library import Library
+from tendrel.records import Span
+from tendrel.requests import Query
+
+TOP = 15
+LEAST_OVERLAP = 0.5
+COVERED = 0.9
+"""The looser rule of Felbur et al. 2022, in which a hit may be of any length."""
+
+W = TypeVar("W", bound=WorkPair)
+
+
+class Place(NamedTuple):
+    """In tokens."""
+
+    work: str
+    start: int
+    end: int
+
+    @property
+    def size(self) -> int:
+        return self.end - self.start
+
+    def shared(self, other: "Place") -> int:
+        return max(0, min(self.end, other.end) - max(self.start, other.start)) * (self.work == other.work)
+
+    def matches(self, gold: "Place") -> bool:
+        return self.shared(gold) >= LEAST_OVERLAP * (self.size + gold.size - self.shared(gold))
+
+    def covers(self, gold: "Place") -> bool:
+        return self.shared(gold) >= COVERED * gold.size
+
+
+@dataclass(frozen=True)
+class Ranks:
+    """The shares of the pairs whose gold passage is among the first so many hits."""
+
+    works: str
+    rule: str
+    pairs: int
+    first: float
+    top_5: float
+    top_10: float
+    top_15: float
+
+    @classmethod
+    def of(cls, works: str, rule: str, ranks: Sequence[float]) -> "Ranks":
+        return cls(
+            works, rule, len(ranks), *(float(np.mean(np.less_equal(ranks, n))) for n in (1, 5, 10, 15))
+        )
+
+
+@dataclass(frozen=True)
+class Together:
+    pairs: int
+    together: float
+    """The share whose Chinese is aligned with half of its Tibetan or more."""
+    syllables: int
+    """The median of what the Chinese is aligned with. Long sentences would make the share easy to reach."""
+    gold_syllables: int
+
+
+@dataclass(frozen=True)
+class Firsts:
+    works: int
+    first: float
+    top_5: float
+
+
+class Examiner:
+    """Gold rows count if the library has their works. A passage that is not in its work is a miss."""
+
+    def __init__(self, library: Library | RemoteLibrary, tokenizer: Tokenizer) -> None:
+        self._library, self._stored = library, {work.id for work in library.works()}
+        self._token_starts = cache(lambda work: tokenizer.tokenize([library.text(work).text])[0].starts)
+
+    def ranks(self, gold: Sequence[Rendering], asking: Query, *, anywhere: bool) -> list[Ranks]:
+        """For all the pairs, and then for each pair of works. `asking` has the settings of every search."""
+        ranks = defaultdict(list)
+        for row, chinese, tibetan in self._held(gold):
+            text, sought, work = (
+                (row.bo, row.zh, chinese) if asking.to is Language.CHINESE else (row.zh, row.bo, tibetan)
+            )
+            fields = {"text": text, "include": [] if anywhere else [work], "top": TOP, "term": False}
+            hits = [self._place(hit.target) for hit in self._library.search(asking.model_copy(update=fields))]
+            places = self._places(sought, work)
+            for rule in (Place.matches, Place.covers):
+                right = (rank for rank, hit in enumerate(hits, 1) if any(rule(hit, it) for it in places))
+                rank = next(right, np.inf)
+                for works in ("all", f"{row.zh_work} {row.bo_work}"):
+                    ranks[works, rule.__name__].append(rank)
+        return [Ranks.of(*key, ranks[key]) for key in sorted(ranks, key=lambda it: it[0] != "all")]
+
+    def together(self, gold: Sequence[Rendering]) -> Together:
+        """It aligns the works that are not aligned yet."""
+        rows, beads = self._held(gold), {}
+        for pair in dict.fromkeys((chinese, tibetan) for _, chinese, tibetan in rows):
+            self._library.finish([self._library.align(*pair)])
+            sides = ((it.chinese, it.tibetan) for it in self._library.sentences(*pair))
+            beads[pair] = [
+                (self._place(ours), self._place(theirs)) for ours, theirs in sides if ours and theirs
+            ]
+        outcomes = []
+        for row, chinese, tibetan in rows:
+            tried, wanted = [(False, 0, 0)], self._places(row.bo, tibetan)
+            for place in self._places(row.zh, chinese):
+                partners = [theirs for ours, theirs in beads[chinese, tibetan] if ours.shared(place)]
+                for it in wanted:
+                    is_together = sum(map(it.shared, partners)) >= LEAST_OVERLAP * it.size
+                    tried.append((is_together, sum(partner.size for partner in partners), it.size))
+            outcomes.append(max(tried))
+        right, *sizes = np.array(outcomes).T
+        return Together(len(rows), float(right.mean()), *(int(np.median(it)) for it in sizes))
+
+    def firsts(self, gold: Sequence[WorkPair], to: Language) -> Firsts:
+        """A work may be in several rows, and then any of its partners is right."""
+        partners = defaultdict(set)
+        for _, *works in self._held(gold):
+            partners[works[to.other.number]].add(works[to.number])
+        ranks = []
+        for work, right in partners.items():
+            found = enumerate(self._library.counterparts(work), 1)
+            ranks.append(next((rank for rank, other in found if other.work in right), np.inf))
+        return Firsts(len(ranks), *(float(np.mean(np.less_equal(ranks, n))) for n in (1, 5)))
+
+    def _held(self, gold: Sequence[W]) -> list[tuple[W, str, str]]:
+        ids = (row.zh_work if row.zh_work in self._stored else taisho(row.zh_work) for row in gold)
+        named = ((row, work, row.bo_work) for row, work in zip(gold, ids, strict=True))
+        if not (held := [it for it in named if self._stored.issuperset(it[1:])]):
+            raise NotFoundError(
+                f"The library has no pair of works that the gold names, such as {gold[0].zh_work} and "
+                f"{gold[0].bo_work}. Ingest them under those ids."
+            )
+        return held
+
+    def _places(self, text: str, work: str) -> list[Place]:
+        """Wherever the work has it; or, in an edition that reads otherwise, the longest likeness."""
+        hits = list(self._library.search(Query(text=text, include=[work], exact=True)))
+        if not hits:
+            near = self._library.search(Query(text=text, include=[work]))
+            hits = sorted(near, key=lambda hit: hit.score * len(hit.source.text))[-1:]
+        return [self._place(hit.target) for hit in hits]
+
+    def _place(self, span: Span) -> Place:
+        return Place(
+            span.work, *np.searchsorted(self._token_starts(span.work), [span.start, span.end]).tolist()
+        )
