@@ -5,12 +5,12 @@ import os
 import re
 import shlex
 import subprocess
-import sys
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 import pytest
 import yaml
+from uv import find_uv_bin
 
 from benchmarks.driving import open_folder
 from deploy.local import SERVICES, Suite
@@ -97,7 +97,7 @@ def test_the_images_environments_run_the_suite(containers):
     needs("initdb", "postgres", "redis-server")
     with open_folder() as folder:
         for image in IMAGES:
-            installer = os.environ | {"PIP": f"{sys.executable} -m uv pip"}
+            installer = os.environ | {"PIP": f"{find_uv_bin()} pip"}
             subprocess.run(
                 ["sh", "deploy/install.sh", image, folder / image], cwd=ROOT, env=installer, check=True
             )

@@ -15,24 +15,25 @@ from tendrel.translations import SYLLABLES_PER_CHARACTER, Beads, stretching
 from tendrel.vectors import unit
 from tendrel_aligner.bilingual.chains import sections
 from tendrel_aligner.bilingual.evidence import Passage, evidence
-from tendrel_aligner.bilingual.haystack import Haystack, clause_cuts, cuts
+from tendrel_aligner.bilingual.haystack import Haystack, clause_cuts, run_lengths
 from tendrel_aligner.bilingual.ranker import Network, chances
 
 ANCHOR_CHARACTERS = 16
 MOST_ANCHORS = 6000
 NEIGHBOURS = 4
-COSINES_AT_ONCE = 20_000_000
-LONG_SENTENCE = 48
+BLOCK = 1024
+LONG_SENTENCE = 20
 """One of so many characters may be parted at its clauses."""
 BAND = 12
 """Sentences by which the beads may stray from the anchors, and go on past them."""
 MOST_SENTENCES = 3
 MOST_CLAUSES = 20
 # Chosen on the development pairs and on held-out pairs of the bitext.
-LEAST_COSINE = 0.15
+LEAST_COSINE = 0.1
 LENGTH_COST = 0.12
-GAP_COST = 0.5
-ENDING_BONUS = 0.15
+GAP_COST = 0.8
+INSIDE_SENTENCE = 0.1
+INSIDE_CLAUSE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +47,17 @@ class Text:
 
     @cached_property
     def cuts(self) -> Array:
-        if self.language is Language.TIBETAN:
-            inner = clause_cuts(self.encoder, self.rows, self.flags)
-        else:
-            inner = cuts(self.flags & ENDS_SENTENCE > 0, self.flags & ENDS_CLAUSE > 0, LONG_SENTENCE)
+        inner = clause_cuts(self.encoder, self.rows, self.flags)
+        if self.language is Language.CHINESE:
+            closes = self.flags & ENDS_SENTENCE > 0
+            inner = inner[(closes | (run_lengths(closes) >= LONG_SENTENCE))[inner - 1]]
         return np.union1d(inner, [0, len(self.rows)])
+
+    def awkwardness(self, cuts: Array) -> Array:
+        """What it costs a bead to begin or end at each."""
+        flags = np.where(cuts % len(self.rows), self.flags[cuts - 1], ENDS_CLAUSE | ENDS_SENTENCE)
+        costs = INSIDE_SENTENCE * (flags & ENDS_SENTENCE == 0) + INSIDE_CLAUSE * (flags & ENDS_CLAUSE == 0)
+        return np.asarray(costs, np.float32)
 
     @property
     def characters(self) -> float:
@@ -92,20 +99,22 @@ def align(chinese: Text, tibetan: Text) -> Beads:
 
 
 def _sections(chinese: Text, tibetan: Text) -> list[Array]:
-    """Each as int[2, anchors]: positions in the Chinese and in the Tibetan. The shorter text asks."""
+    """The best first, as int[2, anchors]: places in the Chinese and in the Tibetan. The shorter text asks."""
     source, target = sorted((chinese, tibetan), key=lambda text: text.characters)
     (starts, ends, queries), (there, there_ends, vectors) = source.windows(MOST_ANCHORS), target.windows()
-    count, rows = min(NEIGHBOURS, len(vectors)), max(1, COSINES_AT_ONCE // len(vectors))
-    nearest, scores = [], []
-    for first in range(0, len(queries), rows):
-        cosines = queries[first : first + rows] @ vectors.T
-        nearest.append(np.argpartition(cosines, -count)[:, -count:].copy())
-        scores.append(np.take_along_axis(cosines, nearest[-1], 1))
-    asked, found = np.repeat(np.arange(len(queries)), count), np.concatenate(nearest).ravel()
+    count = min(NEIGHBOURS, len(vectors))
+    nearest, scores = (
+        np.zeros((len(queries), count), np.int64),
+        np.full((len(queries), count), -2, np.float32),
+    )
+    for first in range(0, len(vectors), BLOCK):
+        _keep_best(queries @ vectors[first : first + BLOCK].T, first, nearest, scores)
+    asked, found = np.repeat(np.arange(len(queries)), count), nearest.ravel()
     blank = np.zeros(len(asked), np.int32)
     spans = starts[asked], ends[asked], there[found], there_ends[found]
-    hits = Candidates(blank, *spans, np.concatenate(scores).ravel(), blank)
-    chains = sections(hits, stretching(source.language), len(source.rows) / len(queries))
+    hits = Candidates(blank, *spans, scores.ravel(), blank)
+    found_chains = sections(hits, stretching(source.language), len(source.rows) / len(queries))
+    chains = sorted(found_chains, key=lambda it: -it[0])
     order = 1 if source is chinese else -1
     return [np.stack([chain.source_start, chain.target_start][::order]) for _, chain in chains]
 
@@ -124,8 +133,8 @@ def _beads(chinese: Text, tibetan: Text, anchors: Array) -> Beads:
     there = tibetan.cuts[low[0] : high[-1] + 1]
     sentences = chinese.encoder.sums(chinese.rows, here[:-1], here[1:])
     clauses = tibetan.encoder.sums(tibetan.rows, there[:-1], there[1:])
-    closes = tibetan.flags[there - 1] & ENDS_SENTENCE > 0
-    path = _best_path(sentences, clauses, here, there, closes, low - low[0], high - low[0] + 1)
+    costs = chinese.awkwardness(here), tibetan.awkwardness(there)
+    path = _best_path(sentences, clauses, here, there, costs, low - low[0], high - low[0] + 1)
     blank = np.zeros(len(path), np.int32)
     return Beads(*np.vstack([here[path[:, :2].T], there[path[:, 2:].T], blank, blank]).astype(np.int32))
 
@@ -163,8 +172,25 @@ def _longest_run(mask: Array) -> slice:
 
 
 @kernel
+def _keep_best(cosines: Array, offset: int, nearest: Array, scores: Array) -> None:
+    """Update each row's best `scores`, and their columns in `nearest`, with a block of further columns."""
+    for row in range(len(cosines)):
+        worst = scores[row].argmin()
+        for column in range(cosines.shape[1]):
+            if cosines[row, column] > scores[row, worst]:
+                nearest[row, worst], scores[row, worst] = offset + column, cosines[row, column]
+                worst = scores[row].argmin()
+
+
+@kernel
 def _best_path(
-    sentences: Array, clauses: Array, here: Array, there: Array, closes: Array, low: Array, high: Array
+    sentences: Array,
+    clauses: Array,
+    here: Array,
+    there: Array,
+    costs: tuple[Array, Array],
+    low: Array,
+    high: Array,
 ) -> Array:
     """Return int[beads, 4]: the first and last cut of each, among those `here` and then those `there`.
 
@@ -174,7 +200,7 @@ def _best_path(
     bases = np.cumsum(high - low) - high
     joined, apart = np.zeros((2, bases[-1] + high[-1]), np.float32)
     sizes, latest = np.zeros((len(joined), 2), np.uint8), np.full((len(joined), 2), -1, np.int32)
-    lengths = _run_lengths(clauses)
+    lengths = _sum_lengths(clauses)
     best, end = np.float32(0), (-1, -1)
     for i in range(len(here)):
         first = max(0, low[i] - MOST_CLAUSES)
@@ -196,7 +222,8 @@ def _best_path(
                     cosine = (dots[a - 1, j - first] - dots[a - 1, k - first]) / lengths[k, j - k - 1]
                     ratio = np.log((there[j] - there[k]) / (characters * SYLLABLES_PER_CHARACTER))
                     gain = (cosine - LEAST_COSINE - LENGTH_COST * ratio**2) * np.sqrt(characters)
-                    gain += ENDING_BONUS * closes[j] + max(joined[bases[i - a] + k], apart[bases[i - a] + k])
+                    gain -= costs[0][i - a] + costs[0][i] + costs[1][k] + costs[1][j]
+                    gain += max(joined[bases[i - a] + k], apart[bases[i - a] + k])
                     if gain > score:
                         score, sizes[cell, 0], sizes[cell, 1] = gain, a, j - k
             joined[cell] = score
@@ -220,7 +247,7 @@ def _best_path(
 
 
 @kernel
-def _run_lengths(clauses: Array) -> Array:
+def _sum_lengths(clauses: Array) -> Array:
     """Return float32[n, MOST_CLAUSES]: the length of the sum of each run of 1, 2, 3... vectors."""
     lengths = np.ones((len(clauses), MOST_CLAUSES), np.float32)
     for first in range(len(clauses)):

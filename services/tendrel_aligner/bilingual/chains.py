@@ -1,6 +1,7 @@
 """Chains of hits that follow each other in both texts, as those of a translation do."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,6 +16,9 @@ CHANCE = 0.3
 SKIP_COST = 0.06
 DRIFT_COST = 0.12
 LOOK_BACK = 400
+GAP_TOKENS = 400
+GAP_STEPS = 12
+"""A section ends at a gap in either text that passes both of these."""
 LEAST_SECTION = 2.5
 """The weight that a chain needs to count beside the best."""
 SURPLUS_COST = 0.03
@@ -22,20 +26,30 @@ SURPLUS_COST = 0.03
 
 
 def sections(hits: Candidates, stretch: float, step: float) -> Iterator[tuple[float, Candidates]]:
-    """The chains in one target, each with its weight, best first, apart from each other in both texts.
+    """The chains in one target, each with its weight, apart from each other in both texts.
 
     `stretch` is the target's tokens for each of the source's, and `step` the distance between its queries.
+    The first come from one chain through the whole of both, which keeps repeated passages in their order.
+    The others are what the two texts have in different places.
     """
-    hits, least = hits[np.lexsort((hits.target_start, hits.source_start))], 0.0
+    hits = hits[np.lexsort((hits.target_start, hits.source_start))]
+    longest_gap, is_first = max(GAP_TOKENS, GAP_STEPS * step), True
     while len(hits):
-        here, there = hits.source_start.astype(np.float64), hits.target_start / stretch
-        weight, members = _best_chain(here, there, hits.score.astype(np.float64) - CHANCE, step)
-        if weight <= least:
+        places = np.stack([hits.source_start, hits.target_start / stretch])
+        weights = hits.score.astype(np.float64) - CHANCE
+        totals, members = _best_chain(places, weights, step, np.inf if is_first else longest_gap)
+        firsts = np.append(0, np.flatnonzero(np.diff(places[:, members]).max(axis=0) > longest_gap) + 1)
+        runs = [(totals[a], totals[b - 1], members[a:b]) for a, b in pairwise([*firsts, len(members)])]
+        weighed = [(weights[rows[0]] + last - first, hits[rows]) for first, last, rows in runs]
+        least = min(LEAST_SECTION, max(weight for weight, _ in weighed)) if is_first else LEAST_SECTION
+        if not (kept := [(weight, chain) for weight, chain in weighed if weight >= least and weight > 0]):
             return
-        yield weight, (chain := hits[members])
-        before = (hits.source_end <= chain.source_start[0], hits.target_end <= chain.target_start[0])
-        after = (hits.source_start >= chain.source_end[-1], hits.target_start >= chain.target_end[-1])
-        hits, least = hits[(before[0] | after[0]) & (before[1] | after[1])], LEAST_SECTION
+        for weight, chain in kept:
+            yield weight, chain
+            before = (hits.source_end <= chain.source_start[0], hits.target_end <= chain.target_start[0])
+            after = (hits.source_start >= chain.source_end[-1], hits.target_start >= chain.target_end[-1])
+            hits = hits[(before[0] | after[0]) & (before[1] | after[1])]
+        is_first = False
 
 
 def kinship(hits: Candidates, passages: int, tokens: int, stretch: float, sizes: dict[int, int]) -> Kinship:
@@ -55,13 +69,19 @@ def kinship(hits: Candidates, passages: int, tokens: int, stretch: float, sizes:
 
 
 @kernel
-def _best_chain(source: Array, target: Array, weight: Array, step: float) -> tuple[float, Array]:
-    """For float64[n] hits in the order of `source`, the best chain's weight less its costs, and its rows."""
+def _best_chain(places: Array, weight: Array, step: float, longest_gap: float) -> tuple[Array, Array]:
+    """Return the best chain's running weight less its costs, and its rows.
+
+    `places` is float64[2, n]: in the source, by which the hits are sorted, and in the target.
+    """
+    source, target = places[0], places[1]
     best, previous = weight.copy(), np.full(len(weight), -1)
     for hit in range(len(weight)):
         for earlier in range(hit - 1, max(-1, hit - 1 - LOOK_BACK), -1):
             along, across = source[hit] - source[earlier], target[hit] - target[earlier]
-            if along > 0 and across > 0 and best[earlier] + weight[hit] > best[hit]:
+            if along > longest_gap:
+                break
+            if along > 0 and 0 < across <= longest_gap and best[earlier] + weight[hit] > best[hit]:
                 cost = SKIP_COST * max(0.0, np.log(along / step))
                 cost += DRIFT_COST * np.log1p(abs(across - along) / (8 + along / 4)) ** 2
                 if best[earlier] + weight[hit] - cost > best[hit]:
@@ -69,4 +89,5 @@ def _best_chain(source: Array, target: Array, weight: Array, step: float) -> tup
     members = [np.int64(best.argmax())]
     while previous[members[-1]] >= 0:
         members.append(previous[members[-1]])
-    return best[members[0]], np.array(members[::-1])
+    rows = np.array(members[::-1])
+    return best[rows], rows

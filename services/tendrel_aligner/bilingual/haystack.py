@@ -71,18 +71,16 @@ class Haystack:
         return starts[order], ends[order]
 
 
-def cuts(is_end: Array, is_pause: Array, long: int) -> Array:
-    """The positions after each end; in a `long` run without one, after each pause; failing those, often."""
-    is_cut = is_end | (is_pause & (_run_lengths(is_end) >= long))
-    is_cut[3::4] |= _run_lengths(is_cut)[3::4] >= UNPUNCTUATED
+def clause_cuts(encoder: Encoder, rows: Array, flags: Array) -> Array:
+    """The positions after each clause; in a long one, after each likely pause; and failing those, often."""
+    is_cut = flags & ENDS_CLAUSE > 0
+    is_cut |= (encoder.pauses[rows[:, WORD]] >= OFTEN_PAUSES) & (run_lengths(is_cut) >= LONG_CLAUSE)
+    is_cut[3::4] |= run_lengths(is_cut)[3::4] >= UNPUNCTUATED
     return np.flatnonzero(is_cut) + 1
 
 
-def clause_cuts(encoder: Encoder, rows: Array, flags: Array) -> Array:
-    return cuts(flags & ENDS_CLAUSE > 0, encoder.pauses[rows[:, WORD]] >= OFTEN_PAUSES, LONG_CLAUSE)
-
-
-def _run_lengths(is_end: Array) -> Array:
+def run_lengths(is_end: Array) -> Array:
+    """For each token, the length of the run that it lies in."""
     lengths = np.diff(np.flatnonzero(np.append(is_end[:-1], True)), prepend=-1)
     return np.repeat(lengths, lengths)
 
