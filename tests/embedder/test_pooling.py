@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tendrel.language import Language
+from tendrel.models import ENCODER
 from tendrel.options import Profile
 from tendrel.tokens import STOP_WORD
 from tendrel.vectors import SWEM, Pooling
@@ -52,9 +53,7 @@ def test_bundled_vectors_put_a_rewording_nearest(tokenize, embedder, passage, re
 
 def test_passages_cover_a_text_without_punctuation(tokenize, embedder):
     tokens = tokenize(prose(500, 0).replace("，", ""))
-    [passages] = embedder.passages(
-        [tokens], Language.CHINESE, embedder.models()[Language.CHINESE], Profile.DEFAULT
-    )
+    [passages] = embedder.passages([tokens], Language.CHINESE, embedder.models()[ENCODER], Profile.DEFAULT)
     assert (passages.start[0], passages.end[-1]) == (0, 500)
     assert (passages.start[1:] < passages.end[:-1]).all()
     assert (passages.end - passages.start).max() < PASSAGE_TOKENS + LONGEST_CLAUSE
@@ -63,7 +62,7 @@ def test_passages_cover_a_text_without_punctuation(tokenize, embedder):
 def test_each_language_gets_its_own_passages(tokenize, embedder):
     tokens = tokenize(EXAMPLES["lamp-sutra"] + EXAMPLES["ferry-verses"])
     for language in Language:
-        [passages] = embedder.passages([tokens], language, embedder.models()[language], Profile.DEFAULT)
+        [passages] = embedder.passages([tokens], language, embedder.models()[ENCODER], Profile.DEFAULT)
         assert set(tokens.languages[(passages.start + passages.end) // 2]) == {language.number}
 
 

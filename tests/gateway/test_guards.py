@@ -37,6 +37,7 @@ def restricted(tmp_path_factory):
             Book(id=work, text=text, category=work.partition("-")[2]) for work, text in EXAMPLES.items()
         )
         library.ingest([HIDDEN])
+        library.finish([library.align(HIDDEN.id, "lamp-translation")])
         yield library
 
 
@@ -50,6 +51,12 @@ def restricted(tmp_path_factory):
         ("GET", "works/lamp-sutra/formulas?min_count=2", None),
         ("POST", "search", {"text": "燈"}),
         ("POST", "search", {"text": EXAMPLES["lamp-retranslation"]}),
+        ("POST", "search", {"text": "མི་ཞིག་གིས་མར་མེ་ཐོགས་ཏེ་ཞུགས་ན", "to": "zh"}),
+        ("POST", "search", {"span": {"work": HIDDEN.id, "start": 0, "end": 20}, "to": "bo"}),
+        ("GET", "works/lamp-translation/counterparts", None),
+        ("GET", "works/lamp-translation/alignments", None),
+        ("GET", "works/lamp-translation/alignments/lamp-sutra-secret", None),
+        ("GET", "works/lamp-translation/alignments/lamp-sutra-secret/tsv", None),
         ("GET", "works/lamp-sutra-secret", None),
         ("GET", "works/lamp-sutra-secre", None),
         ("GET", "works/lamp-sutra-secret/text", None),
@@ -60,7 +67,7 @@ def restricted(tmp_path_factory):
 )
 def test_a_hidden_work_is_as_if_it_were_not_there(restricted, examples, method, path, body):
     def answer(client):
-        return client.request(method, path, json=body, headers={"X-Request-ID": "1"}).json()
+        return client.request(method, path, json=body, headers={"X-Request-ID": "1"}).text
 
     without = answer(client_of(examples))
     assert answer(client_of(restricted, "read", "secret")) != without
@@ -69,7 +76,8 @@ def test_a_hidden_work_is_as_if_it_were_not_there(restricted, examples, method, 
 
 
 def test_a_writer_cannot_touch_what_it_cannot_see(restricted):
-    writer, [job] = client_of(restricted, "write"), restricted.jobs(work=HIDDEN.id).items
+    writer, job = client_of(restricted, "write"), restricted.jobs(work=HIDDEN.id).items[0]
+    assert status(writer.put(f"works/lamp-translation/alignments/{HIDDEN.id}")) == 404
     assert status(writer.post("works", json=BOOK | {"id": HIDDEN.id})) == 403
     assert status(writer.post("works", json=BOOK | {"access": "secret"})) == 403
     assert status(writer.patch("works/lamp-sutra", json={"access": "secret"})) == 403
@@ -89,6 +97,16 @@ def test_a_new_label_holds_at_once_and_outlasts_a_new_text(library):
     writer.post("works", json={"id": "new", "text": "佛法僧", "passes": ["literal"]})
     assert status(reader.get("works/new/parallels")) == status(reader.get(f"jobs/{job}")) == 404
     library.run_jobs()
+    assert status(reader.get("works/new/text")) == 404
+
+
+def test_a_restricted_text_is_not_opened_by_its_replacement_or_by_null(library):
+    reader, writer = client_of(library, "read"), client_of(library, "write", "secret")
+    writer.post("works", json=BOOK | {"passes": ["literal"], "access": "secret"})
+    assert status(writer.patch("works/new", json={"title": "early"})) == 409
+    library.run_jobs()
+    assert status(writer.post("works", json={"id": "new", "text": "佛法僧", "access": "public"})) == 409
+    assert writer.patch("works/new", json={"access": None}).json()["access"] == "secret"
     assert status(reader.get("works/new/text")) == 404
 
 

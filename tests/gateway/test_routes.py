@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from fastapi.testclient import TestClient
 
@@ -68,6 +70,28 @@ def test_related_works_and_formulas_are_listed(reader):
     assert {row["count"] for row in formulas["items"]} == {2}
 
 
+def test_many_queries_are_answered_each_with_its_hits_or_its_problem(reader):
+    queries = [{"text": text, "to": "bo", "top": 2} for text in ("有人持燈，暫入其中", "lamp")]
+    found, refused = reader.post("searches", json={"queries": queries}).json()["items"]
+    assert found["hits"]["items"][0]["target"]["work"] == "lamp-translation"
+    assert refused["problem"]["status"] == 422
+
+
+def test_two_works_are_matched_aligned_and_exported(client, library):
+    for work in ("lamp-sutra", "lamp-translation", "ferry-verses"):
+        client.post("works", json={"id": work, "text": EXAMPLES[work], "passes": ["vectors"]})
+    library.run_jobs()
+    other = client.get("works/lamp-sutra/counterparts").json()["items"][0]["work"]
+    accepted = client.put(path := f"works/lamp-sutra/alignments/{other}")
+    assert (other, accepted.status_code, accepted.json()["state"]) == ("lamp-translation", 202, "queued")
+
+    library.run_jobs()
+    [summary], page = client.get("works/lamp-sutra/alignments").json()["items"], client.get(path).json()
+    assert page["total"] == summary["pairs"] + summary["omissions"]
+    assert client.get(f"{path}/tsv").text.count("\n") == page["total"] + 1
+    assert client.get(f"{path}/tmx").text.count("<tu>") == summary["pairs"]
+
+
 @pytest.mark.parametrize(
     ("method", "path", "body", "status", "detail"),
     [
@@ -78,6 +102,10 @@ def test_related_works_and_formulas_are_listed(reader):
         ("GET", "works/lamp-sutra/parallels?min_lenght=2", None, 422, "min_lenght"),
         ("GET", "works/lamp-sutra/parallels?cursor=%E4%BD%9B", None, 422, "cursor"),
         ("GET", "works/lamp-sutra/text?start=9999", None, 422, "no range"),
+        ("GET", "works/lamp-sutra/text?strat=9", None, 422, "strat"),
+        ("GET", "works/lamp-sutra/alignments/lamp-translation", None, 404, "not been aligned"),
+        ("PUT", "works/lamp-sutra/alignments/lamp-commentary", None, 422, "both in Chinese"),
+        ("PATCH", "works/lamp-sutra", {"metadata": json.loads('{"a":' * 40 + "1" + "}" * 40)}, 422, "deep"),
         ("POST", "works", {"id": "a/b", "text": "佛"}, 422, "slash"),
         ("POST", "works", {"id": "a", "text": "lorem"}, 422, "no Chinese or Tibetan"),
         ("POST", "works", {"id": "a", "text": "佛", "marks": [{"offset": 5, "ref": ""}]}, 422, "marks"),

@@ -9,7 +9,7 @@ from qdrant_client import QdrantClient
 
 from tendrel.errors import BadInputError, UnavailableError
 from tendrel.matches import Candidates, Neighbourhood, Passages
-from tendrel_embedder.model import unit
+from tendrel.vectors import unit
 from tendrel_index import edge
 from tendrel_index.diagonals import DRIFT, NEAR, supported
 from tendrel_index.qdrant_server import ServerGraphs
@@ -56,7 +56,9 @@ def test_a_shard_has_a_graph_and_finds_the_nearest(tmp_path, urgent):
         assert shard.info().indexed_vectors_count == 3000
 
     queries = unit(vectors[:1000] + 0.3 * passages(1, 1000).vectors.astype(np.float32))
-    rows, points, scores = edge.EdgeGraphs().nearest(tmp_path, queries, 1, 0.5, urgent=urgent)
+    rows, points, scores = edge.EdgeGraphs().nearest(
+        tmp_path, queries, Neighbourhood(1, 0.5, 1, False), urgent=urgent
+    )
     assert np.count_nonzero(rows == points) > 950
     errors = abs(scores - (queries[rows] * vectors[points]).sum(1))
     assert np.quantile(errors, 0.99) < 0.01  # int8 clips the rare component that is far out

@@ -67,3 +67,15 @@ def test_a_lost_index_holds_work_back_until_it_is_rebuilt(wired, context, tmp_pa
     assert contents(wired) == before
     wired.finish([job])
     assert partners(wired, "copy") == {"lamp-sutra", "lamp-commentary", "lamp-retranslation"}
+
+
+def test_a_restore_keeps_the_keys_that_guard_its_target_and_the_alignments(
+    library, library_elsewhere, tmp_path
+):
+    library.ingest(BOOKS)
+    library.finish([library.align(*(pair := ("lamp-sutra", "lamp-translation")))])
+    library.back_up(tmp_path / "backup")
+    key = library_elsewhere.create_key(KeyRequest(name="operator"))
+    library_elsewhere.restore(tmp_path / "backup")
+    assert library_elsewhere.find_key(key.secret).id == key.id
+    assert list(library_elsewhere.sentences(*pair)) == list(library.sentences(*pair))

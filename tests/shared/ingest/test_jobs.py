@@ -84,6 +84,15 @@ def test_a_book_that_keeps_killing_its_worker_is_parked(wired, context):
     assert "died 5 times" in wired.job(job.id).error
 
 
+def test_tasks_that_failed_twice_run_one_at_a_time(wired, context):
+    for work in ("one", "other"):
+        wired.submit(literal_book(work, SUTRA))
+    with context.database.writing() as connection:
+        connection.execute(update(schema.tasks).values(attempts=tasks.SUSPECT))
+        [line] = tasks.lines(connection)
+        assert [len(tasks.claim(connection, line, None, 1)) for _ in range(2)] == [1, 0]
+
+
 def test_a_worker_that_lost_its_lease_can_write_nothing(wired, context):
     job = wired.submit(literal_book("sutra", SUTRA))
     stale, current = claim_and_die(context), claim_and_die(context)

@@ -4,8 +4,8 @@ import pytest
 from safetensors.numpy import load_file, save_file
 
 from tendrel.ingest import worker
-from tendrel.language import Language
 from tendrel.library import Library
+from tendrel.models import ENCODER
 from tendrel.options import JobState, Kind
 from tendrel.requests import Book, Query
 from tendrel.settings import Settings
@@ -21,9 +21,9 @@ REWORDED = Query(text=EXAMPLES["lamp-retranslation"], include=["lamp-sutra"])
 def reopened(library, tmp_path, monkeypatch):
     """Of a library that was built with the bundled vectors, and is now opened with others."""
     library.ingest(BOOKS)
-    tensors = load_file(BUNDLED / "vectors-zh.safetensors")
-    save_file(tensors | {"vectors": -tensors["vectors"]}, tmp_path / "mine", {"language": "zh"})
-    monkeypatch.setenv("TENDREL_VECTORS_ZH", str(tmp_path / "mine"))
+    tensors = load_file(BUNDLED / "encoder.safetensors")
+    save_file(tensors | {name: -tensors[name] for name in ("vectors", "commonplaces")}, tmp_path / "mine")
+    monkeypatch.setenv("TENDREL_ENCODER", str(tmp_path / "mine"))
     return open_context(Settings.of(tmp_path / "library"))
 
 
@@ -44,7 +44,7 @@ def test_the_old_results_are_served_until_the_new_replace_them(reopened, tmp_pat
         assert (places(library), len(library.search(REWORDED))) == (before, hits)
 
     library.run_jobs()
-    assert models(library) == {library.method().models[Language.CHINESE]} != {old}
+    assert models(library) == {library.method().models[ENCODER]} != {old}
     assert list(tmp_path.glob(f"library/index/edge/*{old}/parts/*")) == []
     assert len(list(tmp_path.glob("library/revisions/*/semantic-*"))) == 1
 
@@ -57,7 +57,7 @@ def test_a_library_keeps_its_vectors_until_it_is_reprocessed(reopened, tmp_path,
 
     library.reprocess(Kind.SEMANTIC)
     library.run_jobs()
-    monkeypatch.delenv("TENDREL_VECTORS_ZH")
+    monkeypatch.delenv("TENDREL_ENCODER")
     (tmp_path / "mine").unlink()
     with open_library(tmp_path / "library") as reopened:
         assert reopened.search(REWORDED)
@@ -74,7 +74,7 @@ def test_a_new_book_goes_first_and_is_reprocessed_too(reopened):
         worker.run_next(reopened)
 
     library.run_jobs()
-    assert models(library) == {library.method().models[Language.CHINESE]}
+    assert models(library) == {library.method().models[ENCODER]}
     assert "copy" in {hit.target.work for hit in library.search(Query(text=EXAMPLES["lamp-sutra"]))}
 
 

@@ -1,5 +1,8 @@
 """Real servers and channels on loopback, around a tokeniser whose behaviour each test sets."""
 
+import signal
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -158,3 +161,22 @@ def test_the_request_id_crosses(start):
     with logs.on_behalf_of("abc-1"):
         client(service := start()).tokenize(["佛"])
     assert service.calls == ["abc-1"]
+
+
+def test_a_call_to_a_frozen_service_ends(monkeypatch):
+    monkeypatch.setattr("tendrel.rpc.client.PING_MS", 500)
+    serving = "from tendrel.contracts import Tokenizer; from tendrel.rpc.server import Server; " + (
+        "from tendrel_tokenizer.service import TokenizerService as It; "
+        "print((server := Server({Tokenizer: It()}, '127.0.0.1:0')).port, flush=True); input()"
+    )
+    with subprocess.Popen([sys.executable, "-c", serving], stdin=-1, stdout=-1, text=True) as process:
+        try:
+            address = f"127.0.0.1:{int(process.stdout.readline())}"
+            tokenizer = Replicas("tokenizer", address, INTERACTIVE._replace(deadline=60)).stub(Tokenizer)
+            assert tokenizer.tokenize(["佛"])
+            process.send_signal(signal.SIGSTOP)
+            with pytest.raises((CutOffError, UnavailableError)) as raised:
+                tokenizer.tokenize(["佛"])
+            assert "deadline" not in str(raised.value)
+        finally:
+            process.kill()

@@ -19,6 +19,7 @@ CONTRACTS = (
     contracts.SeedIndex,
     contracts.VectorIndex,
     contracts.Aligner,
+    contracts.CrossAligner,
 )
 WINDOWS, TOKENIZE = calls_of(contracts.Embedder)["windows"], calls_of(contracts.Tokenizer)["tokenize"]
 

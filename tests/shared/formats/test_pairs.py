@@ -1,0 +1,38 @@
+import pytest
+
+from tendrel.errors import BadInputError
+from tendrel.formats.pairs import read_pairs
+
+CLEAN = "佛\tསངས་རྒྱས\n法\tཆོས\n僧\tདགེ་འདུན\n"
+
+
+def read(tmp_path, content, *, is_glossary=True):
+    (tmp_path / "pairs").write_bytes(content.encode())
+    return read_pairs(tmp_path / "pairs", is_glossary=is_glossary)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "\ufeff" + CLEAN.replace("\n", "\r\n\r\n"),
+        CLEAN.replace("\t", ",").replace("\n", "\r"),
+        "My glossary\n\nTibetan;Chinese;Note\nསངས་རྒྱས;佛;\n;;\nཆོས; 法 ;see above\nདགེ་འདུན;僧",
+        '"1","佛","Buddha, the","སངས་རྒྱས"\n"2","法","law","ཆོས"\n"3","僧","order","དགེ་འདུན"\n',
+        "Sanskrit\tWylie\tChinese\nbuddha\tsangs rgyas\t佛\ndharma\tchos\t法\nsaṃgha\tdge ’dun\t僧\n",
+        "汉文,藏文\n佛,sangs rgyas\n法,ཆོས\n僧,dge 'dun\n",
+    ],
+)
+def test_a_glossary_as_people_save_it_is_the_clean_one(tmp_path, saved):
+    assert read(tmp_path, saved) == read(tmp_path, CLEAN)
+
+
+def test_unusable_rows_are_counted_by_cause_and_line(tmp_path):
+    table = read(tmp_path, CLEAN + "空\t\n\tསྟོང\n\n若…若\tགམ\n色\n")
+    assert len(table.pairs) == 3
+    assert table.unusable == {"no Tibetan": [4, 8], "no Chinese": [5], "a gap in a term": [7]}
+
+
+@pytest.mark.parametrize("content", ["", "佛\n法\n", "佛 སངས་རྒྱས\n", "佛,Buddha\n法,the Law\n"])
+def test_a_file_without_both_columns_is_refused(tmp_path, content):
+    with pytest.raises(BadInputError, match="column of Chinese and one of Tibetan"):
+        read(tmp_path, content)
