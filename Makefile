@@ -60,6 +60,7 @@ models: dev ## Train the bundled models' successors into build/models; see docs/
 		--output build/models/vectors-zh.safetensors
 	$(BIN)/tendrel train vectors build/corpus/bo --language bo --epochs 3 --min-count 10 \
 		--output build/models/vectors-bo.safetensors
+	$(BIN)/python -m benchmarks projections training
 
 clean: ## Delete build outputs and compiled loops
 	rm -rf build

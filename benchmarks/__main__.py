@@ -11,11 +11,23 @@ from benchmarks.planted import planted
 from benchmarks.projections import projections
 from benchmarks.repetitive import repetitive
 from benchmarks.suite import suite
+from benchmarks.training import training
 from tendrel.threads import CORES
 
 PARTS = {
     part.__name__: part
-    for part in (speed, tables, planted, paging, repetitive, development, suite, bilingual, projections)
+    for part in (
+        speed,
+        tables,
+        planted,
+        paging,
+        repetitive,
+        development,
+        suite,
+        bilingual,
+        projections,
+        training,
+    )
 }
 
 if unknown := set(sys.argv[1:]) - PARTS.keys():

@@ -1,16 +1,18 @@
-"""The training pairs and the concordance. As a script, it writes the pairs that the encoder may see."""
+"""The training pairs and the concordance."""
 
 import csv
 import lzma
 import zlib
 from collections import Counter, defaultdict
 from functools import cache
+from pathlib import Path
 
 from benchmarks import reference
 from tendrel.evaluation.gold import taisho
 
 TIBETAN = reference.DATA / "tibetan"
-TRAINING = reference.ROOT / "build" / "bitext.tsv"
+LISTS = TIBETAN / "glossaries"
+GLOSSARY = LISTS / "felbur2022-wordpairs.tsv"
 IN_GOLD = {"D56", "D71", "D75", "D79", "D341", "D555", "D556", "D557"} | {
     f"T{number:04}" for number in (328, 329, 340, 474, 475, 476, 1558, 1559)
 }
@@ -62,8 +64,7 @@ def withheld() -> set[str]:
     return IN_GOLD | {work for pair in unseen() for work in pair}
 
 
-if __name__ == "__main__":
+def write_training_pairs(path: Path) -> None:
     barred = withheld()
-    TRAINING.parent.mkdir(exist_ok=True)
-    with TRAINING.open("w", encoding="utf-8") as output:
+    with path.open("w", encoding="utf-8") as output:
         output.writelines("\t".join(row) + "\n" for row in rows() if barred.isdisjoint(row[:2]))

@@ -1,8 +1,8 @@
-"""More training pairs, from aligning the concordance's works. Usage: python -m benchmarks.mining ENCODER"""
+"""More training pairs, from aligning the concordance's works."""
 
 import multiprocessing
+import os
 import re
-import sys
 from collections import defaultdict
 from functools import cache, lru_cache, partial
 from pathlib import Path
@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import bitext, reference
-from tendrel.arrays import replacing
 from tendrel.encoder import load_encoder
 from tendrel.threads import CORES
 from tendrel.tokens import Tokens
@@ -18,9 +17,8 @@ from tendrel_aligner.bilingual.beads import Text, align
 from tendrel_aligner.bilingual.search import text_of
 from tendrel_tokenizer.service import TokenizerService
 
-MINED = reference.ROOT / "build" / "mined.tsv"
 LARGEST_WORK = 1_000_000
-"""Tokens. Only the long Perfections of Wisdom have more, and they repeat themselves."""
+"""It leaves out the long Perfections of Wisdom, which repeat themselves, and T0310, which has test texts."""
 MOST_ROWS = 8000
 RUN = 50
 NEIGHBOURHOOD = 5
@@ -29,7 +27,7 @@ LEAST_SCORE = 0.25
 _NOT_A_LETTER = re.compile(r"\W")
 
 
-def mine(encoder: Path, pair: tuple[str, str]) -> list[str]:
+def _mine(encoder: Path, pair: tuple[str, str]) -> list[str]:
     """The lines of a TSV, for the sentences that the bitext lacks."""
     (chinese, zh_tokens, ours), (tibetan, bo_tokens, theirs) = (_work(encoder, work) for work in pair)
     beads = align(ours, theirs)
@@ -72,15 +70,13 @@ def _in_bitext() -> dict[tuple[str, str], str]:
     return defaultdict(str, {pair: _NOT_A_LETTER.sub("", "".join(it)) for pair, it in sentences.items()})
 
 
-if __name__ == "__main__":
-    sizes, barred = reference.sizes(), bitext.withheld()
-    usable = {work for work, size in sizes.items() if size <= LARGEST_WORK} - barred
+def write_mined_pairs(encoder: Path, path: Path) -> None:
+    usable = {work for work, size in reference.sizes().items() if size <= LARGEST_WORK} - bitext.withheld()
     named = bitext.counterparts()
     pairs = sorted((a, b) for a in usable if a.startswith("T") for b in named[a] & usable)
-    with (
-        multiprocessing.Pool(CORES) as pool,
-        replacing(MINED) as file,
-        file.open("w", encoding="utf-8") as output,
-    ):
-        for lines in pool.imap(partial(mine, Path(sys.argv[1])), pairs, chunksize=4):
+    reference.files(usable)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the processes, which take a core each
+    with multiprocessing.get_context("spawn").Pool(CORES) as pool, path.open("w", encoding="utf-8") as output:
+        for lines in pool.imap(partial(_mine, encoder), pairs, chunksize=4):
             output.writelines(lines)
+    del os.environ["OPENBLAS_NUM_THREADS"]

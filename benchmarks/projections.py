@@ -3,13 +3,12 @@
 import os
 from pathlib import Path
 
-from benchmarks import bitext, reference
+from benchmarks import reference
 from benchmarks.bilingual import PAPER_SET, RANKS
+from benchmarks.bitext import GLOSSARY, LISTS
 from benchmarks.measuring import rows, scratch, timed
+from benchmarks.reference import MODELS
 
-LISTS = bitext.TIBETAN / "glossaries"
-GLOSSARY = LISTS / "felbur2022-wordpairs.tsv"
-MODELS = reference.ROOT / "build" / "models"
 TOKENISATIONS = {
     "hybrid-2": ("--terms", LISTS / "zh-terms-karashima-dazhidulun.txt"),
     "hybrid-1": ("--terms", LISTS / "zh-terms-karashima.txt"),

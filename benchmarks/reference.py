@@ -14,6 +14,7 @@ from tendrel.settings import Settings
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / Settings().reference_data
 CORPUS = ROOT / "build" / "corpus"
+MODELS = ROOT / "build" / "models"
 GOLD = DATA / "chinese" / "gold"
 
 
@@ -39,7 +40,7 @@ def catalogue() -> dict[str, tuple[Path, Path]]:
 
 
 def sizes() -> dict[str, int]:
-    """In Han characters or syllables."""
+    """In code points of Chinese, or syllables."""
     return {row["id"]: int(row.get("chars") or row["syllables"]) for _, _, row in _rows()}
 
 

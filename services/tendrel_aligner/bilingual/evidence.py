@@ -55,6 +55,11 @@ class Passage:
         return np.asarray(unit(self.sums)[0])
 
     @cached_property
+    def halves(self) -> Array:
+        edges = np.array([0, len(self.rows) // 2, len(self.rows)])
+        return unit(self.encoder.sums(self.rows, edges[:-1], edges[1:]))
+
+    @cached_property
     def traits(self) -> Array:
         """What is the same for all of its spans: its length, how much it says, and how common that is."""
         weight = np.linalg.norm(self.sums[0]) / np.sqrt(len(self.rows))
@@ -65,10 +70,14 @@ class Passage:
 def evidence(passage: Passage, haystack: Haystack, starts: Array, ends: Array) -> Array:
     """float32[spans, figures]. A stored ranker depends on their order."""
     encoder, rows = passage.encoder, haystack.rows
-    sums = encoder.sums(rows, starts, ends)
+    middles = (starts + ends) // 2
+    halves = encoder.sums(rows, starts, middles), encoder.sums(rows, middles, ends)
+    sums = halves[0] + halves[1]
     ratio = np.log((ends - starts) / passage.expected)
     figures = [
         unit(sums) @ passage.vector,
+        *(unit(half) @ passage.halves.T for half in halves),
+        _edge_evidence(passage, haystack, starts, ends, sums),
         word_evidence(passage, rows, starts, ends),
         ratio,
         ratio**2,
@@ -102,6 +111,22 @@ def context_evidence(passage: Passage, haystack: Haystack, starts: Array, ends: 
             for side, own in zip(sides, unit(passage.sums[1:]), strict=True)
         ]
     )
+
+
+def _edge_evidence(passage: Passage, haystack: Haystack, starts: Array, ends: Array, sums: Array) -> Array:
+    """float32[spans, 6]: at each end, what the next clause would add, and its own's likeness and size."""
+    cuts, (low, high), figures = haystack.cuts, haystack.limits(starts), []
+    for edges, outwards in ((starts, -1), (ends, 1)):
+        place = np.searchsorted(cuts, edges)
+        outer = cuts.take(place + outwards, mode="clip").clip(low, high)
+        inner = cuts.take(place - outwards, mode="clip").clip(starts, ends)
+        beyond, own = (passage.encoder.sums(haystack.rows, *np.sort([edges, it], 0)) for it in (outer, inner))
+        figures += [
+            (unit(sums + beyond) - unit(sums)) @ passage.vector,
+            unit(own) @ passage.vector,
+            np.log1p(abs(inner - edges)),
+        ]
+    return np.column_stack(figures)
 
 
 def _hubness(vectors: Array, commonplaces: Array) -> Array:

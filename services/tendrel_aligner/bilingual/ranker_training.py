@@ -21,11 +21,13 @@ from tendrel_aligner.bilingual.haystack import Haystack
 from tendrel_aligner.bilingual.ranker import SPANS_PER_PLACE, Network
 
 TEXT_SENTENCES = 500
-EXAMPLES = 4000
+EXAMPLES = 6000
 LENGTHS = range(4, 97)
 SPANS = 120
 LOST_MARKS = 0.1
 """The share of clause marks that are taken out, since editions differ and a translation may end anywhere."""
+EXACTNESS = 6
+"""How much more a span is wanted for having just the right ends."""
 HIDDEN = 16
 STEPS = 800
 BATCH = 64
@@ -57,7 +59,7 @@ def with_ranker(encoder: Encoder, sides: Sequence[Sentences], progress: Progress
         network = _fit_network(figures[wanted.any(axis=1)], wanted[wanted.any(axis=1)], chance)
         weights |= {f"{language}.{name}": array for name, array in network._asdict().items()}
         outcomes = defaultdict(list)
-        for judged in parallel_map(_outcomes, examples[::2]):
+        for judged in parallel_map(_outcomes, examples[::3]):
             for name, rows in judged:
                 outcomes[name].append(rows)
         weights |= {name: _fit_curve(np.concatenate(rows)) for name, rows in outcomes.items()}
@@ -88,9 +90,8 @@ def _candidates(example: Example) -> tuple[Array, Array]:
     spans = text.nearest(passage.vector, passage.expected, SPANS, SPANS_PER_PLACE)
     starts, ends = (np.resize(edges if len(edges) else text.firsts, SPANS) for edges in spans)
     overlap = example.overlap(starts, ends)
-    return evidence(passage, text, starts, np.maximum(ends, starts + 1)), (overlap >= 0.5) * np.exp(
-        4 * overlap
-    )
+    wanted = (overlap >= 0.5) * np.exp(EXACTNESS * overlap)
+    return evidence(passage, text, starts, np.maximum(ends, starts + 1)), wanted
 
 
 def _outcomes(example: Example) -> list[tuple[str, Array]]:

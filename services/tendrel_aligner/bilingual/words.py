@@ -1,5 +1,7 @@
 """Single words: those that support a translation, and the equivalents of a term."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
 
 from tendrel.arrays import Array, among_first, distinct, ranges
@@ -13,6 +15,8 @@ from tendrel_aligner.bilingual.haystack import Haystack, apart
 LONGEST_WORD = 8
 LEAST_PAIR = 0.45
 """The cosine from which two words are shown as a pair."""
+COMPOUND_BONUS = 0.12
+DISPLACEMENT_COST = 0.02
 ALWAYS_A_TERM = {Language.CHINESE: 3, Language.TIBETAN: 2}
 LONGEST_TERM = 16
 PLACES_READ = 300
@@ -21,6 +25,23 @@ BEHIND_BEST = 0.25
 KNOWN_BONUS = 0.04
 FREQUENCY_BONUS = 0.02
 ATTESTATIONS = 3
+
+
+class _Words(NamedTuple):
+    """The spans of a text that may be words."""
+
+    starts: Array
+    ends: Array
+    vectors: Array
+    bonus: Array
+
+    @classmethod
+    def of(cls, encoder: Encoder, rows: Array, flags: Array) -> Self:
+        starts, ends = _runs_in_clauses(np.arange(len(rows)), flags, LONGEST_WORD)
+        is_known = encoder.are_terms(term_keys(rows, starts, ends))
+        starts, ends, is_known = (it[is_known | (ends - starts <= 2)] for it in (starts, ends, is_known))
+        bonus = COMPOUND_BONUS * (is_known & (ends - starts > 1))
+        return cls(starts, ends, _vectors(encoder, rows, starts, ends), bonus)
 
 
 def is_term(passage: Passage, flags: Array) -> bool:
@@ -36,21 +57,14 @@ def word_pairs(
     encoder: Encoder, source: Array, source_flags: Array, target: Array, target_flags: Array
 ) -> Array:
     """int[n, 4]: spans of the source and of the target, given by their rows. Each token is in one at most."""
-    sides = []
-    for rows, flags in ((source, source_flags), (target, target_flags)):
-        starts, ends = _runs_in_clauses(np.arange(len(rows)), flags, LONGEST_WORD)
-        is_word = (ends - starts <= 2) | encoder.are_terms(term_keys(rows, starts, ends))
-        sides.append(
-            (starts[is_word], ends[is_word], _vectors(encoder, rows, starts[is_word], ends[is_word]))
-        )
-    (starts, ends, ours), (there, there_ends, theirs) = sides
-    cosines = ours @ theirs.T
+    ours, theirs = _Words.of(encoder, source, source_flags), _Words.of(encoder, target, target_flags)
+    cosines = ours.vectors @ theirs.vectors.T
     a, b = np.nonzero(cosines >= LEAST_PAIR)
-    # Of two like words, the one at the same place in its sentence.
-    order = np.argsort(
-        0.02 * abs(starts[a] / len(source) - there[b] / len(target)) - cosines[a, b], kind="stable"
-    )
-    pairs, chosen = np.column_stack([starts[a], ends[a], there[b], there_ends[b]])[order], []
+    # A term before its parts; and of two like words, the one at the same place in its sentence.
+    merits = cosines[a, b] + ours.bonus[a] + theirs.bonus[b]
+    merits -= DISPLACEMENT_COST * abs(ours.starts[a] / len(source) - theirs.starts[b] / len(target))
+    spans = np.column_stack([ours.starts[a], ours.ends[a], theirs.starts[b], theirs.ends[b]])
+    pairs, chosen = spans[np.argsort(-merits, kind="stable")], []
     while len(pairs):
         chosen.append(best := pairs[0])
         pairs = pairs[((pairs[:, 1::2] <= best[::2]) | (pairs[:, ::2] >= best[1::2])).all(axis=1)]

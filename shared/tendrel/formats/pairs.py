@@ -76,18 +76,18 @@ def _rows(path: Path, text: str) -> dict[int, list[str]]:
 
 def _column(rows: list[list[str]], language: Language) -> int | None:
     counts = Counter(place for row in rows for place, cell in enumerate(row) if has_letters(cell, language))
-    return _fullest(counts, len(rows))
+    return _fullest(counts, len(rows) / 4)
 
 
 def _wylie_column(rows: list[list[str]]) -> int | None:
     counts = Counter(place for row in rows for place, cell in enumerate(row) if _from_wylie(cell.strip()))
-    return _fullest(counts, len(rows))
+    return _fullest(counts, len(rows) / 2)  # since some English words are Wylie too
 
 
-def _fullest(counts: Counter[int], rows: int) -> int | None:
+def _fullest(counts: Counter[int], least: float) -> int | None:
     """The column that most rows fill, unless it is only a note here and there."""
     column = min(counts, key=lambda place: (-counts[place], place), default=None)
-    return column if column is not None and 4 * counts[column] > rows else None
+    return column if column is not None and counts[column] > least else None
 
 
 def _from_wylie(cell: str, *, strictly: bool = True) -> str:

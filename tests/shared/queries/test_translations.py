@@ -81,7 +81,7 @@ def test_the_papers_method_finds_the_sentence_with_its_window_settings(wired):
         return search(wired, query, method="projection", windows=windows)[0]
 
     assert best().model.startswith("projection-")
-    assert line - 20 < best().target.start < line + 50
+    assert best().target.start < line + 20 < best().target.end
     assert len(best(short_stretch=2, cluster=0).target.text) > len(
         best(short_stretch=0, cluster=0).target.text
     )
