@@ -18,6 +18,7 @@ demo: install ## Ingest the example texts and show their parallels
 	$(BIN)/tendrel ingest examples $(DEMO)
 	$(BIN)/tendrel parallels lamp-sutra $(DEMO)
 	$(BIN)/tendrel parallels ferry-verses $(DEMO)
+	$(BIN)/tendrel search 有人持燈，暫入其中 --to bo --top 1 $(DEMO)
 
 test: dev ## Run the tests
 	$(BIN)/pytest

@@ -99,3 +99,12 @@ def test_the_papers_tables_are_reproduced():
     }
     assert table["average", 6] == pytest.approx(0.308, abs=0.03)
     assert table["average", 10] == pytest.approx(0.445, abs=0.03)
+
+
+def test_a_sutra_is_aligned_with_its_own_section_of_a_collection(library, canon):
+    ingest(library, texts := canon("T0310", "D75"))
+    library.finish([library.align("T0310", "D75")])
+    first, last = map(texts["T0310"].index, ("恒河上優婆夷會第三十一", "無畏德菩薩會第三十二"))
+    pairs = [pair for pair in library.sentences("T0310", "D75") if pair.chinese and pair.tibetan]
+    inside = sum(len(pair.tibetan.text) for pair in pairs if first <= pair.chinese.start < last)
+    assert inside > 0.7 * len(texts["D75"])
