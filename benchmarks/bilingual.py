@@ -33,24 +33,37 @@ def bilingual() -> None:
         report("Kangyur, vectors pass, memory", cost.gigabytes, "GB")
         chinese = {"T0202", "T0310", "T0329", *(work for work, _ in bitext.unseen())}
         timed("ingest", *reference.files(sorted(chinese)), "--passes", "vectors", *data)
-
-        report_ranks("In the known text", PAPER_SET, *data, first=82, top_5=94, top_15=96)
-        report_ranks("In the Kangyur", PAPER_SET, "--anywhere", *data, first=50, top_10=70)
-        report_ranks("In the Kangyur, exact search", PAPER_SET, "--anywhere", "--exhaustive", *data)
-        report_ranks("Into Chinese, in all of T0310 or T0329", PAPER_SET, "--to", "zh", *data)
-        report_ranks("Development pairs, in the known text", DEVELOPMENT, *data)
-        report_ranks("Development pairs, in the Kangyur", DEVELOPMENT, "--anywhere", *data)
-        for name, gold, least in (
-            ("the paper's set", PAPER_SET, 90),
-            ("development pairs", DEVELOPMENT, None),
-        ):
-            [row] = rows("evaluate", "align", gold, *data)
-            sizes = f"{row['syllables']} syllables for {row['gold_syllables']}"
-            report(f"Aligned together, {name} ({sizes})", 100 * row["together"], "%", least=least)
+        _searches(folder)
+        _scores(folder)
+        _alignments(folder)
         _counterparts(folder)
         _latency(folder / "library")
         timed("ingest", *sections(folder), "--passes", "vectors", *data)
         report_ranks("Into Chinese, in the known text", PAPER_SET, "--to", "zh", *data, first=75)
+
+
+def _searches(folder: Path) -> None:
+    data = "--data", folder / "library"
+    report_ranks("In the known text", PAPER_SET, *data, first=82, top_5=94, top_15=96)
+    report_ranks("In the Kangyur", PAPER_SET, "--anywhere", *data, first=50, top_10=70)
+    report_ranks("In the Kangyur, exact search", PAPER_SET, "--anywhere", "--exhaustive", *data)
+    report_ranks("Into Chinese, in all of T0310 or T0329", PAPER_SET, "--to", "zh", *data)
+    report_ranks("Development pairs, in the known text", DEVELOPMENT, *data)
+    report_ranks("Development pairs, in the Kangyur", DEVELOPMENT, "--anywhere", *data)
+
+
+def _scores(folder: Path) -> None:
+    for place, options in (("the known text", ()), ("the Kangyur", ("--anywhere",))):
+        for row in rows("evaluate", "scores", DEVELOPMENT, *options, "--data", folder / "library"):
+            label = f"In {place}, best hits that are right, of {row['searches']} from {row['score_from']}"
+            report(label, 100 * row["right"], "%")
+
+
+def _alignments(folder: Path) -> None:
+    for name, gold, least in (("the paper's set", PAPER_SET, 90), ("development pairs", DEVELOPMENT, None)):
+        [row] = rows("evaluate", "align", gold, "--data", folder / "library")
+        sizes = f"{row['syllables']} syllables for {row['gold_syllables']}"
+        report(f"Aligned together, {name} ({sizes})", 100 * row["together"], "%", least=least)
 
 
 def report_ranks(label: str, *arguments: object, **targets: float) -> None:

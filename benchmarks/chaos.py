@@ -29,6 +29,7 @@ class Outcome:
     faults: list[str]
     """Empty if the suite kept its promises."""
     slowest_resumption: float
+    slowest_victim: str
     repeated_tasks: int
     agreement: Agreement
 
@@ -57,7 +58,7 @@ def run(books: list[Book], kills: int, seed: int = 0) -> Outcome:
             restarted = time.monotonic()
             suite.start(victim)
             _await_progress(client)
-            waits.append(time.monotonic() - restarted)
+            waits.append((time.monotonic() - restarted, victim))
         ended = client.finish(future.result() for future in accepted)
 
         faults = [
@@ -65,15 +66,14 @@ def run(books: list[Book], kills: int, seed: int = 0) -> Outcome:
         ]
         if (total := client.jobs().total) != len(books) or any(work.revision != 1 for work in client.works()):
             faults.append(f"{len(books)} books have {total} jobs, or a second revision")
-        if max(waits) > RESUME_SECONDS:
-            faults.append(f"work took {max(waits):.0f} s to resume")
+        faults += [f"work took {s:.0f} s to resume after {name}" for s, name in waits if s > RESUME_SECONDS]
         with open_library(folder) as undisturbed:
             undisturbed.ingest(books)
             agreement = compare(undisturbed, client)
     faults += [f"only one run has {it.source.ref} with {it.target.ref}" for it in agreement.differing]
     if agreement.same_share < 0.9:
         faults.append(f"only {agreement.same_share:.1%} of the semantic parallels are the same")
-    return Outcome(faults, max(waits), sum(job.attempts > 1 for job in ended), agreement)
+    return Outcome(faults, *max(waits), sum(job.attempts > 1 for job in ended), agreement)
 
 
 def _await_progress(client: RemoteLibrary) -> None:
@@ -104,7 +104,9 @@ def report_agreement(agreement: Agreement) -> None:
 
 if __name__ == "__main__":
     outcome = run(short_books(200), kills=20)
-    report("Slowest resumption after a restart", outcome.slowest_resumption, "s", most=RESUME_SECONDS)
+    report(
+        f"Slowest resumption ({outcome.slowest_victim})", outcome.slowest_resumption, "s", most=RESUME_SECONDS
+    )
     report("Books that needed a second attempt", outcome.repeated_tasks)
     report_agreement(outcome.agreement)
     print("\n".join(outcome.faults) or "Every book is done, once.")

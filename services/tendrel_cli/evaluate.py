@@ -25,6 +25,7 @@ Gold = Annotated[
     Path | None, typer.Argument(help="A TSV file.", show_default="the one in TENDREL_REFERENCE_DATA")
 ]
 To = Annotated[Language, typer.Option(help="The language that is searched.")]
+Anywhere = Annotated[bool, typer.Option("--anywhere", help="Not only in the pair's own work.")]
 
 PAPER_SET = "felbur2022-paper-set"
 
@@ -79,7 +80,7 @@ def translations(gold: Gold = None, form: Form = Format.TEXT) -> None:
 def search(
     gold: Gold = None,
     to: To = Language.TIBETAN,
-    anywhere: Annotated[bool, typer.Option("--anywhere", help="Not only in the pair's own work.")] = False,
+    anywhere: Anywhere = False,
     method: SearchMethod = SearchMethod.ENCODER,
     exhaustive: Annotated[bool, typer.Option("--exhaustive", help="Without the HNSW graphs.")] = False,
     data: Data = None,
@@ -94,6 +95,24 @@ def search(
     with _examiner(data, url) as examiner:
         ranks = examiner.ranks(rows, Query(to=to, method=method, exhaustive=exhaustive), anywhere=anywhere)
     emit_rows(list(map(asdict, ranks)), form)
+
+
+@app.command()
+def scores(
+    gold: Gold = None,
+    to: To = Language.TIBETAN,
+    anywhere: Anywhere = False,
+    data: Data = None,
+    url: Url = None,
+    form: Form = Format.TEXT,
+) -> None:
+    """How often a search's best hit is right, by its score. Columns: zh_work, bo_work, zh, bo."""
+    from tendrel.evaluation.gold import Rendering, read_gold
+    from tendrel.requests import Query
+
+    rows = read_gold(gold or _published(PAPER_SET, "tibetan"), Rendering)
+    with _examiner(data, url) as examiner:
+        emit_rows(list(map(asdict, examiner.bands(rows, Query(to=to), anywhere=anywhere))), form)
 
 
 @app.command()

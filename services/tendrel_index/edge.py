@@ -8,6 +8,7 @@ import os
 import signal
 import threading
 import time
+import weakref
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import closing, contextmanager, nullcontext
@@ -37,6 +38,10 @@ IDLE_SECONDS = 20
 
 
 class EdgeGraphs:
+    def __init__(self) -> None:
+        self._kept = _KeptShards()
+        weakref.finalize(self, self._kept.close)
+
     def build(self, part: Path, vectors: Array) -> None:
         _processes().submit(_build, part / SHARD, vectors).result()
 
@@ -45,6 +50,8 @@ class EdgeGraphs:
 
     def nearest(self, part: Path, queries: Array, rule: Neighbourhood, *, urgent: bool) -> Hits:
         if len(queries) <= INLINE_QUERIES:
+            if urgent:
+                return _answers(self._kept[part / SHARD], queries, 0, rule)
             return _nearest(part / SHARD, queries, 0, rule)
         size = min(TASK_QUERIES, -(-len(queries) // CORES))
         with (
@@ -61,6 +68,26 @@ class EdgeGraphs:
 
     def release(self, part: Path) -> None:
         """A shard lies in its part's folder, and goes with it."""
+
+
+class _KeptShards:
+    """Those that searches have opened. Opening one takes a hundred times as long as asking it."""
+
+    def __init__(self) -> None:
+        self._shards: dict[Path, edge.EdgeShard] = {}
+        self._lock = threading.Lock()
+
+    def __getitem__(self, folder: Path) -> edge.EdgeShard:
+        with self._lock:
+            if folder not in self._shards:
+                for deleted in [kept for kept in self._shards if not kept.exists()]:
+                    self._shards.pop(deleted).close()
+                self._shards[folder] = _open(folder)
+            return self._shards[folder]
+
+    def close(self) -> None:
+        while self._shards:
+            _close(*self._shards.popitem())
 
 
 def _processes() -> Executor:
@@ -81,16 +108,23 @@ def _follow_parent() -> None:
     threading.Thread(target=watch, args=[os.getppid()], daemon=True).start()
 
 
+def _open(folder: Path) -> edge.EdgeShard:
+    with FileLock(folder.with_suffix(".lock")):
+        return edge.EdgeShard.load(str(folder))
+
+
+def _close(folder: Path, shard: edge.EdgeShard) -> None:
+    with FileLock(folder.with_suffix(".lock")) if folder.exists() else nullcontext():
+        shard.close()
+
+
 @contextmanager
 def _opened(folder: Path) -> Iterator[edge.EdgeShard]:
-    turn = FileLock(folder.with_suffix(".lock"))
-    with turn:
-        shard = edge.EdgeShard.load(str(folder))
+    shard = _open(folder)
     try:
         yield shard
     finally:
-        with turn:
-            shard.close()
+        _close(folder, shard)
 
 
 def _build(folder: Path, vectors: Array) -> None:
@@ -127,18 +161,22 @@ def _retrieve(folder: Path, points: Array) -> Array:
 
 
 def _nearest(folder: Path, queries: Array, offset: int, rule: Neighbourhood) -> Hits:
-    counts, points, scores = [], [], []
     with _opened(folder) as shard:
-        for first in range(0, len(queries), BATCH):
-            batch = queries[first : first + BATCH].tolist()
-            answers = _ask(shard, batch, replace(rule, limit=min(rule.limit, FIRST_ASK)))
-            if full := [row for row, hits in enumerate(answers) if len(hits) == FIRST_ASK < rule.limit]:
-                for row, hits in zip(full, _ask(shard, [batch[r] for r in full], rule), strict=True):
-                    answers[row] = hits
-            hits = list(chain.from_iterable(answers))
-            counts.append(np.fromiter(map(len, answers), np.int32))
-            points.append(np.fromiter(map(attrgetter("id"), hits), np.int32))
-            scores.append(np.fromiter(map(attrgetter("score"), hits), np.float32))
+        return _answers(shard, queries, offset, rule)
+
+
+def _answers(shard: edge.EdgeShard, queries: Array, offset: int, rule: Neighbourhood) -> Hits:
+    counts, points, scores = [], [], []
+    for first in range(0, len(queries), BATCH):
+        batch = queries[first : first + BATCH].tolist()
+        answers = _ask(shard, batch, replace(rule, limit=min(rule.limit, FIRST_ASK)))
+        if full := [row for row, hits in enumerate(answers) if len(hits) == FIRST_ASK < rule.limit]:
+            for row, hits in zip(full, _ask(shard, [batch[r] for r in full], rule), strict=True):
+                answers[row] = hits
+        hits = list(chain.from_iterable(answers))
+        counts.append(np.fromiter(map(len, answers), np.int32))
+        points.append(np.fromiter(map(attrgetter("id"), hits), np.int32))
+        scores.append(np.fromiter(map(attrgetter("score"), hits), np.float32))
     rows = np.repeat(np.arange(offset, offset + len(queries), dtype=np.int32), np.concatenate(counts))
     return rows, np.concatenate(points), np.concatenate(scores)
 

@@ -51,6 +51,9 @@ def test_works_are_matched_aligned_exported_and_scored(tmp_path):
     ]
     (tmp_path / "gold").write_text("".join("\t".join(row) + "\n" for row in gold), encoding="utf-8")
     assert rows("evaluate", "search", tmp_path / "gold", *data)[0]["first"] == 0.5
+    bands = rows("evaluate", "scores", tmp_path / "gold", *data)
+    assert sum(band["searches"] * band["right"] for band in bands) == 1
+    assert sum(band["searches"] for band in bands) == 2
     assert rows("evaluate", "align", tmp_path / "gold", *data)[0]["together"] == 0.5
     assert rows("evaluate", "counterparts", tmp_path / "gold", *data) == [
         {"works": 1, "first": 1, "top_5": 1}

@@ -1,7 +1,9 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -89,6 +91,27 @@ def test_readers_share_a_shard(index):
     index.add("c", {1: passages(1)})
     with ThreadPoolExecutor(6) as pool:
         assert list(pool.map(lambda _: targets(index, 1), range(12))) == [[1] * 50] * 12
+
+
+def test_searches_keep_a_shard_open_until_another_process_replaces_it(tmp_path):
+    reader, writer = (VectorIndexService(tmp_path, edge.EdgeGraphs()) for _ in range(2))
+
+    def mapped_parts():
+        paths = (Path(it.path) for it in psutil.Process().memory_maps())
+        return {
+            it.relative_to(tmp_path).parts[2]
+            for it in paths
+            if tmp_path in it.parents and "shard" in it.parts
+        }
+
+    for revision in (1, 2):
+        writer.add("c", {revision: passages(revision)})
+        assert targets(reader, revision) == [revision] * 50
+        [part] = (tmp_path / "c" / "parts").iterdir()
+        assert mapped_parts() == {part.name}
+    writer.clear("c")
+    del reader
+    assert (mapped_parts(), list((tmp_path / "c" / "parts").iterdir())) == (set(), [])
 
 
 def test_one_collection_is_cleared_and_the_others_stay(index):

@@ -10,7 +10,7 @@ from tendrel.kernels import kernel
 from tendrel.matches import Candidates
 from tendrel.translations import Kinship
 
-# Chosen on listed pairs of the concordance other than those that are scored, and on the development pairs.
+# Chosen on the development pairs, and checked on listed pairs of the concordance that are not scored.
 CHANCE = 0.3
 """A hit counts for as much as its cosine passes this."""
 SKIP_COST = 0.06

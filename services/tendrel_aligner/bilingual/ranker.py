@@ -8,6 +8,10 @@ from tendrel.arrays import Array
 from tendrel_aligner.bilingual.evidence import Passage, context_evidence, evidence
 from tendrel_aligner.bilingual.haystack import Haystack, apart
 
+USUAL_WORK = 15_000
+"""Tokens, about as many as in each text on which the curve is fitted."""
+SIZE_COST = 0.15
+"""A longer work has more likenesses by chance, so its odds fall with this power of its length."""
 SPANS_PER_PLACE = 12
 SPARE_PLACES = 30
 """Judged beyond those asked for, since vectors alone put the best a little way down."""
@@ -50,6 +54,11 @@ def grounds(passage: Passage, haystack: Haystack, starts: Array, ends: Array, me
 def chances(passage: Passage, haystack: Haystack, starts: Array, ends: Array, merits: Array) -> Array:
     weights = passage.encoder.ranker[curve_name(passage)]
     return logistic(grounds(passage, haystack, starts, ends, merits) @ weights)
+
+
+def in_works_of(sizes: Array, chances: Array) -> Array:
+    kept = chances * np.maximum(1, sizes / USUAL_WORK) ** -SIZE_COST
+    return np.asarray(kept / (kept + 1 - chances))
 
 
 def curve_name(passage: Passage) -> str:

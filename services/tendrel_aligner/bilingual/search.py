@@ -17,7 +17,7 @@ from tendrel_aligner.bilingual import words
 from tendrel_aligner.bilingual.beads import Text, align
 from tendrel_aligner.bilingual.evidence import Passage
 from tendrel_aligner.bilingual.haystack import Haystack, apart
-from tendrel_aligner.bilingual.ranker import best_spans, chances
+from tendrel_aligner.bilingual.ranker import best_spans, chances, in_works_of
 
 BLOCK_TOKENS = 200_000
 """Read at one time by each thread."""
@@ -68,7 +68,9 @@ class Search:
             parts = [part for rendering, part in aligned if len(rendering)]
             rows = _best_rows(found, sought.top)
             return self._with_pairs(found[rows], [parts[row] for row in rows])
-        found = _best(self._scanned(regions, self._sentences), sought.top)
+        found = self._scanned(regions, self._sentences)
+        sizes = np.array([len(self._stored(revision)) for revision in found.revision.tolist()])
+        found = _best(replace(found, score=in_works_of(sizes, found.score)), sought.top)
         whole = [
             np.array([[0, len(self._text.rows), *span]]) for span in zip(found.start, found.end, strict=True)
         ]

@@ -1,7 +1,7 @@
 """Scoring what a library finds across Chinese and Tibetan: searches, alignments and counterparts."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple, TypeVar
@@ -14,13 +14,14 @@ from tendrel.errors import NotFoundError
 from tendrel.evaluation.gold import Rendering, WorkPair, taisho
 from tendrel.language import Language
 from tendrel.library import Library
-from tendrel.records import Span
+from tendrel.records import Hit, Span
 from tendrel.requests import Query
 
 TOP = 15
 LEAST_OVERLAP = 0.5
 COVERED = 0.9
 """The looser rule of Felbur et al. 2022, in which a hit may be of any length."""
+BANDS = (0.0, 0.1, 0.3, 0.5, 0.7)
 
 W = TypeVar("W", bound=WorkPair)
 
@@ -66,6 +67,15 @@ class Ranks:
 
 
 @dataclass(frozen=True)
+class Band:
+    """The searches whose best hit has a score from this one up to the next band's."""
+
+    score_from: float
+    searches: int
+    right: float
+
+
+@dataclass(frozen=True)
 class Together:
     pairs: int
     together: float
@@ -92,19 +102,23 @@ class Examiner:
     def ranks(self, gold: Sequence[Rendering], asking: Query, *, anywhere: bool) -> list[Ranks]:
         """For all the pairs, and then for each pair of works. `asking` has the settings of every search."""
         ranks = defaultdict(list)
-        for row, chinese, tibetan in self._held(gold):
-            text, sought, work = (
-                (row.bo, row.zh, chinese) if asking.to is Language.CHINESE else (row.zh, row.bo, tibetan)
-            )
-            fields = {"text": text, "include": [] if anywhere else [work], "top": TOP, "term": False}
-            hits = [self._place(hit.target) for hit in self._library.search(asking.model_copy(update=fields))]
-            places = self._places(sought, work)
+        for row, found, places in self._searched(gold, asking, anywhere):
+            hits = [self._place(hit.target) for hit in found]
             for rule in (Place.matches, Place.covers):
                 right = (rank for rank, hit in enumerate(hits, 1) if any(rule(hit, it) for it in places))
                 rank = next(right, np.inf)
                 for works in ("all", f"{row.zh_work} {row.bo_work}"):
                     ranks[works, rule.__name__].append(rank)
         return [Ranks.of(*key, ranks[key]) for key in sorted(ranks, key=lambda it: it[0] != "all")]
+
+    def bands(self, gold: Sequence[Rendering], asking: Query, *, anywhere: bool) -> list[Band]:
+        """For each band of scores in which a best hit lies."""
+        outcomes = defaultdict(list)
+        for _, hits, places in self._searched(gold, asking, anywhere):
+            for best in hits[:1]:
+                is_right = any(map(self._place(best.target).matches, places))
+                outcomes[max(least for least in BANDS if least <= max(0, best.score))].append(is_right)
+        return [Band(least, len(it), float(np.mean(it))) for least, it in sorted(outcomes.items())]
 
     def together(self, gold: Sequence[Rendering]) -> Together:
         """It aligns the works that are not aligned yet."""
@@ -137,6 +151,21 @@ class Examiner:
             found = enumerate(self._library.counterparts(work), 1)
             ranks.append(next((rank for rank, other in found if other.work in right), np.inf))
         return Firsts(len(ranks), *(float(np.mean(np.less_equal(ranks, n))) for n in (1, 5)))
+
+    def _searched(
+        self, gold: Sequence[Rendering], asking: Query, anywhere: bool
+    ) -> Iterator[tuple[Rendering, list[Hit], list[Place]]]:
+        """Each row with its hits, and the places that would be right."""
+        for row, chinese, tibetan in self._held(gold):
+            text, sought, work = (
+                (row.bo, row.zh, chinese) if asking.to is Language.CHINESE else (row.zh, row.bo, tibetan)
+            )
+            fields = {"text": text, "include": [] if anywhere else [work], "top": TOP, "term": False}
+            yield (
+                row,
+                list(self._library.search(asking.model_copy(update=fields))),
+                self._places(sought, work),
+            )
 
     def _held(self, gold: Sequence[W]) -> list[tuple[W, str, str]]:
         ids = (row.zh_work if row.zh_work in self._stored else taisho(row.zh_work) for row in gold)

@@ -22,11 +22,11 @@ LONGEST_QUERY = 5000
 READ_WHOLE = 300_000
 """Works of up to so many code points in all are read from end to end, which misses nothing."""
 PROBES = 16
-NEIGHBOURS = 64
+NEIGHBOURS = 192
 LEAST_COSINE = 0.2
 COPIES = 4
 """Of one wording, for each probe: a stock phrase must leave room for others."""
-PLACES = 400
+PLACES = 800
 MARGIN = 24
 """Tokens around the place where a hit puts the translation."""
 
