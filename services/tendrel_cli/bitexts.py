@@ -26,7 +26,8 @@ def read_all(paths: Sequence[Path], *, is_glossary: bool) -> list[Pair]:
         table = read_pairs(path, is_glossary=is_glossary)
         pairs += table.pairs
         unusable = sum(map(len, table.unusable.values()))
-        note(f"{path}: {len(table.pairs):,} pairs, and {unusable:,} unusable rows.")
+        columns = " and ".join(str(column + 1) for column in table.columns)
+        note(f"{path}: {len(table.pairs):,} pairs in columns {columns}, and {unusable:,} unusable rows.")
         for cause, lines in table.unusable.items():
             note(f"  {len(lines):,} with {cause}, the first on line {lines[0]}.")
     return pairs
@@ -44,7 +45,12 @@ def hold_out(pairs: list[Pair]) -> tuple[list[Pair], list[Pair]]:
     period = len(pairs) // (wanted // run)
     held = [pair for place, pair in enumerate(pairs) if place % period >= period - run]
     seen = {side for pair in held for side in pair if len(side) > 12}  # as in a rival translation's rows
-    return [it for at, it in enumerate(pairs) if at % period < period - run and seen.isdisjoint(it)], held
+    kept = [it for at, it in enumerate(pairs) if at % period < period - run and seen.isdisjoint(it)]
+    if len(kept) < FEWEST_SENTENCES // 2:
+        raise BadInputError(
+            f"Of the {len(pairs):,} sentence pairs, most repeat others. Give more that differ."
+        )
+    return kept, held
 
 
 def tokenised(pairs: Sequence[Pair]) -> tuple[list[Sentences], dict[int, str]]:

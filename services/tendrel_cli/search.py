@@ -9,18 +9,19 @@ import typer
 
 from tendrel.errors import BadInputError
 from tendrel.formats.plain import read_book, read_lines
-from tendrel.language import Language
+from tendrel.language import Language, has_letters
 from tendrel.options import SearchMethod
 from tendrel_cli.common import Category, Data, Form, Url, Without, WithoutCategory, given, library
 from tendrel_cli.output import Format, complain, emit, note, plain, shortened
 
 if TYPE_CHECKING:
     from tendrel.records import Hit
+    from tendrel.requests import Query
 
 app = typer.Typer()
 
-CONVINCING = 0.3
 SHOWN_PAIRS = 12
+_LIKE_A_TERM = re.compile("[\u3400-\u9fff]{1,8}|[\u0f0b\u0f40-\u0fbc]{1,36}")
 
 
 def _across(text: str, *names: str) -> Any:
@@ -93,10 +94,14 @@ def search(
                 complain(f"{where}{error}")
                 failed = True
                 continue
-            if form is Format.TEXT or not queries:
+            best = hits[0] if hits else None
+            if to and has_letters(line, to) and not (best and best.model):
                 note(
-                    f"{where}Hits in all: {len(hits):,}.{_advice(hits[0] if hits else None, query.top, top)}"
+                    f"{where}The query is in {to.name.title()} script itself, so no translation is sought. "
+                    f"For one, use --to {to.other}."
                 )
+            if form is Format.TEXT or not queries:
+                note(f"{where}Hits in all: {len(hits):,}.{_advice(best, query, top)}")
             emit(islice(hits, top), form, _hit)
     if failed:
         raise typer.Exit(1)
@@ -108,11 +113,16 @@ def _span(given: str) -> dict[str, object]:
     return {"work": parts[1], "start": int(parts[2]), "end": int(parts[3])}
 
 
-def _advice(best: "Hit | None", allowed: int, top: int | None) -> str:
+def _advice(best: "Hit | None", query: "Query", top: int | None) -> str:
     if not best or best.kind != "translation":
         return ""
-    cut = f" No search gives more than {allowed} translations." if (top or 0) > allowed else ""
-    return " None is convincing." * (best.score < CONVINCING) + cut
+    advice = {
+        " None is convincing.": best.convincing is False,
+        " Their scores are cosines, which are high for almost any window.": best.convincing is None,
+        " For a term's equivalents, add --term.": query.term is None and _LIKE_A_TERM.fullmatch(query.text),
+        f" No search gives more than {query.top} translations.": (top or 0) > query.top,
+    }
+    return "".join(sentence for sentence, applies in advice.items() if applies)
 
 
 def _hit(hit: "Hit") -> str:

@@ -37,7 +37,7 @@ def vectors(
     """Train fastText token vectors: skip-gram, 100 dimensions."""
     from tendrel_embedder.training import train_vectors
 
-    _check_output(output)
+    _check_output(output, *paths)
     works = (list(map(forms.__getitem__, ids.tolist())) for ids, forms in _read(paths, language, max_tokens))
     size = train_vectors(works, language, output, epochs=epochs, min_count=min_count)
     note(f"Wrote {size:,} vectors to {output}. To use them, set TENDREL_VECTORS_{language.upper()} to it.")
@@ -56,7 +56,7 @@ def encoder(
     from tendrel_embedder.encoder_training import train_encoder
     from tendrel_tokenizer.splitting import stems
 
-    _check_output(output)
+    _check_output(output, *pairs, *glossary or [])
     sentences, held_out = bitexts.hold_out(bitexts.read_all(pairs, is_glossary=False))
     sides, forms = bitexts.tokenised(sentences + bitexts.read_all(glossary or [], is_glossary=True))
     inflections = {
@@ -68,6 +68,7 @@ def encoder(
         model = train_encoder(sides, inflections, len(sentences), epochs, show)
         with_ranker(model, bitexts.tokenised(held_out)[0], show).save(output)
     note(f"Wrote {len(model.vectors):,} vectors to {output}. To use them, set TENDREL_ENCODER to it.")
+    note("A library that has books keeps its encoder until `tendrel reprocess semantic`.")
 
 
 class Tokenisation(StrEnum):
@@ -120,7 +121,10 @@ def projection(
             "Another tokenisation needs a new space. Give its texts with --chinese or --tibetan."
         )
     picture = picture or output.with_suffix(".svg")
-    _check_output(output, picture)
+    inputs = [path for path in (*glossary, terms, dictionary, *(words or [])) if path]
+    _check_output(output, *inputs, *chinese or [], *tibetan or [])
+    if draw:
+        _check_output(picture, output, *inputs)
     pairs, _ = bitexts.tokenised(bitexts.read_all(glossary, is_glossary=True))
     spaces = {} if chinese and tibetan else dict(Projection.load(base).spaces)
     lists = {Language.CHINESE: [[it] for it in (terms, dictionary) if it], Language.TIBETAN: [words or []]}
@@ -141,16 +145,17 @@ def phrasing(paths: Paths, output: Output, max_tokens: Sample = 300_000) -> None
     """Count the phrasing model that the package bundles."""
     from tendrel_tokenizer.phrasing import train_phrasing
 
-    _check_output(output)
+    _check_output(output, *paths)
     train_phrasing(
         ([ids for ids, _ in _read(paths, language, max_tokens) if len(ids)] for language in Language), output
     )
 
 
-def _check_output(*outputs: Path) -> None:
-    for output in outputs:
-        if not output.parent.is_dir():
-            raise BadInputError(f"The folder {output.parent} does not exist. Make it, or write elsewhere.")
+def _check_output(output: Path, *others: Path) -> None:
+    if not output.parent.is_dir():
+        raise BadInputError(f"The folder {output.parent} does not exist. Make it, or write elsewhere.")
+    if output.resolve() in {path.resolve() for path in others}:
+        raise BadInputError(f"{output} is named twice, and would be overwritten. Write elsewhere.")
 
 
 def _read(paths: list[Path], language: Language, limit: int) -> Iterator[tuple["Array", dict[int, str]]]:

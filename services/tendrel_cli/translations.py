@@ -102,7 +102,9 @@ def align(
         [it] = (it for it in books.alignments(work) if other in (it.chinese, it.tibetan))
     return note(
         f"Pairs: {it.pairs:,}, with {it.chinese_share:.0%} of {it.chinese} and {it.tibetan_share:.0%} of "
-        f"{it.tibetan}. Omissions: {it.omissions:,}. Sections: {it.sections:,}."
+        f"{it.tibetan}. Omissions: {it.omissions:,}. Sections: {it.sections:,}. Mean score: {it.score:.2f}."
+        + " These works hardly translate the same text."
+        * (it.score < CONVINCING)
     )
 
 

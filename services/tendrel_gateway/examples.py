@@ -97,6 +97,7 @@ ALIGNMENT = Alignment(
     sections=1,
     chinese_share=0.97,
     tibetan_share=0.93,
+    score=0.58,
 )
 ALIGNING = JOB.model_copy(
     update={"partner": TIBETAN.work, "stage": Stage.ALIGNMENT, "progress": 0, "passes": [], "passes_done": []}

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Response
 from fastapi.responses import StreamingResponse
-from pydantic import NonNegativeInt
+from pydantic import BaseModel, NonNegativeInt
 
 from tendrel.formats.alignments import Export
 from tendrel.queries.cursors import page_of
@@ -24,10 +24,16 @@ class CounterpartParameters(Paging, Scope):
     pass
 
 
-class SentenceParameters(Paging):
+class Range(BaseModel):
+    model_config = Paging.model_config
+
     start: NonNegativeInt = 0
     end: NonNegativeInt | None = None
     """Only the sentences in this range of the first work."""
+
+
+class SentenceParameters(Paging, Range):
+    pass
 
 
 @router.get("/works/{work}/counterparts", responses=examples.page(examples.COUNTERPART))
@@ -68,9 +74,11 @@ def list_sentences(
     response_class=StreamingResponse,
     responses={200: {"content": {export.media_type: {} for export in Export}}},
 )
-def export_sentences(books: Books, work: WorkName, other: OtherName, export: Export) -> StreamingResponse:
-    """The whole alignment as a file."""
-    lines = export.lines(books.sentences(work, other))
+def export_sentences(
+    books: Books, work: WorkName, other: OtherName, export: Export, asked: Annotated[Range, Query()]
+) -> StreamingResponse:
+    """The alignment as a file."""
+    lines = export.lines(books.sentences(work, other, asked.start, asked.end))
     return StreamingResponse(
         iter(lambda: "".join(islice(lines, LINES_AT_ONCE)), ""),
         headers={"Content-Disposition": f'attachment; filename="alignment.{export}"'},

@@ -78,7 +78,7 @@ def test_a_rival_translation_is_found_by_meaning_alone(examples):
     found = examples.parallels("lamp-sutra", ParallelFilter(include=["lamp-retranslation"])).items
     assert {parallel.kind for parallel in found} == {Kind.SEMANTIC}
     assert any("又如渡師" in p.source.text and "猶若船師" in p.target.text for p in found)
-    assert all(parallel.model.startswith("fasttext-zh-") for parallel in found)
+    assert all(parallel.model.startswith("encoder-") for parallel in found)
 
 
 def test_the_semantic_pass_does_not_repeat_the_literal_one(library):

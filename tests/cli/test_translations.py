@@ -30,6 +30,18 @@ def test_a_search_shows_citation_context_and_words_or_says_that_nothing_convince
     assert ("None is convincing" in found.stderr, "None is convincing" in missed.stderr) == (False, True)
 
 
+def test_a_query_in_the_script_that_is_searched_is_told_so(examples_folder):
+    found = tendrel("search", "有人持燈", "--to", "zh", "--data", examples_folder)
+    assert ("use --to bo" in found.stderr, "lamp-sutra" in found.stdout) == (True, True)
+
+
+def test_training_overwrites_no_input_and_needs_pairs_that_differ(tmp_path):
+    (pairs := tmp_path / "pairs").write_text(text := f"{'山川' * 9}\t{'རི་ཆུ་' * 9}\n" * 1100, encoding="utf-8")
+    assert "named twice" in tendrel("train", "projection", pairs, "--output", pairs).stderr
+    assert "repeat others" in tendrel("train", "encoder", pairs, "--output", tmp_path / "it").stderr
+    assert pairs.read_text(encoding="utf-8") == text
+
+
 def test_a_span_is_searched_for(examples_folder):
     start = EXAMPLES["lamp-sutra"].index("老人聞已")
     span = f"lamp-sutra:{start}-{start + 14}"
@@ -43,6 +55,7 @@ def test_works_are_matched_aligned_exported_and_scored(tmp_path):
     assert rows("counterparts", "lamp-sutra", *data)[0]["work"] == "lamp-translation"
     exported = tendrel("align", "lamp-sutra", "lamp-translation", "--format", "tmx", *data).stdout
     assert "負藥而去" in ElementTree.fromstring(exported).findall(".//tu")[-1].findtext("tuv/seg")
+    assert "hardly translate" in tendrel("align", "lamp-sutra", "ferry-verses", *data).stderr
 
     last = EXAMPLES["lamp-translation"].split("\n")[-2]
     gold = [("zh_work", "bo_work", "zh", "bo")]

@@ -13,7 +13,7 @@ from tendrel.threads import parallel_map
 from tendrel.tokens import ENDS_CLAUSE, ENDS_SENTENCE, Tokens
 from tendrel.translations import SENTENCE_TOKENS, Findings, Regions, Renderings, Sought, WordPairs
 from tendrel.vectors import unit
-from tendrel_aligner.bilingual import words
+from tendrel_aligner.bilingual import terms, words
 from tendrel_aligner.bilingual.beads import Text, align
 from tendrel_aligner.bilingual.evidence import Passage
 from tendrel_aligner.bilingual.haystack import Haystack, apart
@@ -56,11 +56,8 @@ class Search:
 
     def within(self, regions: Regions) -> Findings:
         sought = self._sought
-        if words.is_term(self._passage, self._text.flags) if sought.is_term is None else sought.is_term:
-            found = self._scanned(regions, partial(words.equivalents, self._passage))
-            rows, ranks = words.attested(self._encoder, found.equivalent, found.score, found.revision)
-            found = replace(found[rows], equivalent=ranks.astype(np.int32))[: sought.top]
-            return Findings(found, WordPairs.empty(), self._encoder.name)
+        if terms.is_term(self._passage, self._text.flags) if sought.is_term is None else sought.is_term:
+            return self._equivalents(regions)
         if len(self._text.rows) > SENTENCE_TOKENS:
             places = _best(self._scanned(regions, self._pages), sought.top + SPARE_PAGES)
             aligned = [self._aligned(places[row : row + 1]) for row in range(len(places))]
@@ -75,6 +72,17 @@ class Search:
             np.array([[0, len(self._text.rows), *span]]) for span in zip(found.start, found.end, strict=True)
         ]
         return self._with_pairs(found, whole)
+
+    def _equivalents(self, regions: Regions) -> Findings:
+        found = self._scanned(regions, partial(terms.equivalents, self._passage))
+
+        def rows_at(row: int) -> Array:
+            tokens, language = self._stored(int(found.revision[row])), self._passage.language.other
+            return text_of(self._encoder, tokens, language, found.start[row], found.end[row]).rows
+
+        rows, ranks = terms.attested(self._encoder, found.equivalent, found.score, found.revision, rows_at)
+        best = replace(found[rows], equivalent=ranks)[: self._sought.top]
+        return Findings(best, WordPairs.empty(), self._encoder.name)
 
     def _scanned(self, regions: Regions, scan: Scan) -> Renderings:
         def read(block: Regions) -> Renderings:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 COLUMNS = ("zh", "bo", "zh_ref", "bo_ref", "zh_start", "zh_end", "bo_start", "bo_end", "score", "section")
 _UNWRITABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+_BETWEEN_SYLLABLES = re.compile("(?<=[\u0f40-\u0fbc])[\t-\r]+(?=[\u0f40-\u0f6c])")
 _NOT_TEXT_TO_A_SPREADSHEET = ("=", "+", "-", "@", '"')
 
 
@@ -62,5 +63,5 @@ def _sides(pair: "SentencePair") -> list[tuple[str, "Span"]]:
 
 
 def _one_line(value: object) -> str:
-    """A text's line breaks are the page's."""
-    return _UNWRITABLE.sub("", str(value)).strip()
+    """A text's line breaks are the page's, unless nothing else parts two syllables."""
+    return _UNWRITABLE.sub("", _BETWEEN_SYLLABLES.sub(" ", str(value))).strip()

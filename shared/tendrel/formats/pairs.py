@@ -4,8 +4,10 @@ import csv
 import io
 import re
 from collections import Counter
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +18,9 @@ from tendrel.language import Language, has_letters
 SIZE_LIMIT = 400_000_000
 SAMPLE_ROWS = 500
 _GAP = re.compile(r"--|\.\.\.|…")
-_WYLIE = re.compile(r"[A-Za-z' ’+._/~-]*[A-Za-z][A-Za-z' ’+._/~-]*")
+_WYLIE = re.compile(r"(?:[A-Za-z' +._~-]|/(?![A-Za-z]))+")
+_AS_WYLIE = str.maketrans({"ā": "A", "ī": "I", "ū": "U"} | dict.fromkeys("’‘ʼ", "'"))
+_CHINESE_HEADING = re.compile("[中漢汉華华][文語语譯译字]|[詞词術术][語语條条彙汇]?")
 
 
 class Pair(NamedTuple):
@@ -28,7 +32,9 @@ class Pair(NamedTuple):
 class Table:
     pairs: list[Pair]
     unusable: dict[str, list[int]]
-    """For each cause, its lines. Blank rows are not counted, nor those above the first usable one."""
+    """For each cause, its lines. Blank rows are not counted, nor titles and the header."""
+    columns: tuple[int, int] = field(compare=False)
+    """From 0: those in which the Chinese and the Tibetan were found."""
 
 
 def read_pairs(path: Path, *, is_glossary: bool) -> Table:
@@ -36,65 +42,92 @@ def read_pairs(path: Path, *, is_glossary: bool) -> Table:
     text = read_file(path, SIZE_LIMIT)
     if len(text) == SIZE_LIMIT:
         raise BadInputError(f"{path} has {SIZE_LIMIT:,} code points or more. Split it into several files.")
-    rows = _rows(path, text)
-    sample = list(rows.values())[:SAMPLE_ROWS]
-    chinese = _column(sample, Language.CHINESE)
-    tibetan = _column(sample, Language.TIBETAN)
-    if tibetan is None and is_glossary:
-        tibetan = _wylie_column(sample)
-    if chinese is None or tibetan in (None, chinese):
-        raise BadInputError(
-            f"{path} needs a column of Chinese and one of Tibetan{' or Wylie' * is_glossary}, "
-            "separated by tabs, commas or semicolons."
-        )
+    delimiter, columns = _layout(path, text, is_glossary)
     pairs: list[Pair] = []
     unusable: dict[str, list[int]] = {}
-    for line, cells in rows.items():
-        pair = Pair(*(cells[column].strip() if column < len(cells) else "" for column in (chinese, tibetan)))
-        has_gap = is_glossary and _GAP.search(pair.chinese + pair.tibetan)
+    is_past_header, header = False, None
+    for line, cells in _rows(path, text, delimiter):
+        pair = written = Pair(*(cells[column] if column < len(cells) else "" for column in columns))
         if is_glossary and not has_letters(pair.tibetan, Language.TIBETAN):
-            pair = pair._replace(tibetan=_from_wylie(pair.tibetan, strictly=not pairs))
-        if not (fault := _fault(pair) or (has_gap and "a gap in a term")):
-            pairs.append(pair)
-        elif pairs:
+            pair = pair._replace(tibetan=_from_wylie(pair.tibetan))
+        fault = "a gap in a term" if is_glossary and _GAP.search("".join(written)) else _fault(pair)
+        if not is_past_header and all(written):
+            is_past_header = True
+            header = written if fault or _CHINESE_HEADING.fullmatch(pair.chinese) else None
+        if not is_past_header or written == header:
+            continue
+        if fault:
             unusable.setdefault(fault, []).append(line)
-    return Table(pairs, unusable)
+        else:
+            pairs.append(pair)
+    return Table(pairs, unusable, columns)
 
 
-def _rows(path: Path, text: str) -> dict[int, list[str]]:
-    """By line. Quotes count in a TSV file only where they enclose a whole cell."""
+def _layout(path: Path, text: str, is_glossary: bool) -> tuple[str, tuple[int, int]]:
+    """The delimiter that sets the Chinese apart from the Tibetan, and their columns."""
     lines = text[: 1 << 16].split("\n")
-    delimiter = max("\t,;", key=lambda mark: sum(mark in line for line in lines))
-    quote = None if delimiter == "\t" else '"'
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, quotechar=quote, skipinitialspace=True)
-    filled = ((reader.line_num, row) for row in reader if "".join(row).strip())
+    for delimiter in sorted("\t;,", key=lambda mark: -sum(mark in line for line in lines)):
+        sample = [cells for _, cells in islice(_rows(path, text, delimiter, strict=False), SAMPLE_ROWS)]
+        chinese, tibetan = (_column(sample, language) for language in Language)
+        if tibetan is None and is_glossary:
+            tibetan = _wylie_column(sample)
+        if chinese is not None and tibetan is not None and chinese != tibetan:
+            return delimiter, (chinese, tibetan)
+    raise BadInputError(
+        f"{path} needs a column of Chinese and one of Tibetan{' or Wylie' * is_glossary}, "
+        "separated by tabs, commas or semicolons."
+    )
+
+
+def _rows(path: Path, text: str, delimiter: str, *, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
+    """Each with its line. Quotes count in a TSV file only where they enclose a whole cell."""
+    quote, line = None if delimiter == "\t" else '"', 1
+    reader = csv.reader(
+        io.StringIO(text), delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=strict
+    )
     try:
-        return {line: [cell.strip('"') for cell in row] for line, row in filled}
+        for row in reader:
+            if "".join(row).strip():
+                yield line, [" ".join(cell.strip('"').split()) for cell in row]
+            line = reader.line_num + 1
     except csv.Error as error:
-        raise BadInputError(f"{path}, line {reader.line_num}: {error}. Is a quote left open?") from error
+        raise BadInputError(f"{path}, line {line}: {error}. Is a quote left open?") from error
 
 
 def _column(rows: list[list[str]], language: Language) -> int | None:
-    counts = Counter(place for row in rows for place, cell in enumerate(row) if has_letters(cell, language))
-    return _fullest(counts, len(rows) / 4)
+    return _likeliest(rows, lambda cell: has_letters(cell, language), len(rows) / 4)
 
 
 def _wylie_column(rows: list[list[str]]) -> int | None:
-    counts = Counter(place for row in rows for place, cell in enumerate(row) if _from_wylie(cell.strip()))
-    return _fullest(counts, len(rows) / 2)  # since some English words are Wylie too
+    """Over half of it must be Tibetan, since some English words are Wylie too."""
+    return _likeliest(
+        rows, lambda cell: has_letters(cell, Language.TIBETAN) or _from_wylie(cell), len(rows) / 2
+    )
 
 
-def _fullest(counts: Counter[int], least: float) -> int | None:
-    """The column that most rows fill, unless it is only a note here and there."""
-    column = min(counts, key=lambda place: (-counts[place], place), default=None)
-    return column if column is not None and counts[column] > least else None
+def _likeliest(rows: list[list[str]], fits: Callable[[str], object], least: float) -> int | None:
+    """Of the columns that are more than a note here and there, the most varied: not a part of speech."""
+    cells = [(place, cell) for row in rows for place, cell in enumerate(row) if fits(cell)]
+    filled, variety = (Counter(place for place, _ in it) for it in (cells, set(cells)))
+    columns = [place for place in sorted(filled) if filled[place] > max(least, 0.8 * max(filled.values()))]
+    return next((it for it in columns if 2 * variety[it] > max(map(variety.__getitem__, columns))), None)
 
 
-def _from_wylie(cell: str, *, strictly: bool = True) -> str:
-    """Empty if it is not Wylie. `strictly`, it must spell Tibetan, as headings and Sanskrit seldom do."""
+def _from_wylie(cell: str) -> str:
+    """Empty unless half of its words spell Tibetan, as those of headings and of English seldom do."""
+    if not _WYLIE.fullmatch(cell := cell.translate(_AS_WYLIE)):
+        return ""
+    if 2 * sum(map(_is_spelt_right, words := cell.split())) < len(words):
+        return ""
+    converted: str = _converter().toUnicode(cell)
+    return "" if re.search("[A-Za-z]", converted) else converted
+
+
+@lru_cache(1 << 14)
+def _is_spelt_right(word: str) -> bool:
     faults: list[str] = []
-    converted = _converter().toUnicode(cell.replace("’", "'"), faults) if _WYLIE.fullmatch(cell) else ""
-    return "" if (strictly and faults) or re.search("[A-Za-z]", converted) else str(converted)
+    _converter().toUnicode(word, faults)
+    return not faults
 
 
 @cache

@@ -6,7 +6,7 @@ from typing import overload
 import numpy as np
 
 from tendrel.context import Context
-from tendrel.errors import NotFoundError
+from tendrel.errors import BadInputError, NotFoundError
 from tendrel.records import Alignment, SentencePair, Span
 from tendrel.store import alignments
 from tendrel.store.files import Served
@@ -21,6 +21,8 @@ class Sentences(Sequence[SentencePair]):
         self, context: Context, work: str, other: str, start: int = 0, end: int | None = None
     ) -> None:
         """Those that overlap a range of `work`, or lie in it as its omissions."""
+        if end is not None and end < start:
+            raise BadInputError(f"The range ends at {end}, before it starts at {start}.")
         self._files, self._works = context.files, context.shelf().bilingual(work, other)
         with context.database.glancing() as connection:
             stored = alignments.read(connection, *(served.revision for served in self._works))
@@ -64,6 +66,7 @@ class Sentences(Sequence[SentencePair]):
             sections=int(beads.section.max(initial=0)),
             chinese_share=round(shares[0], 4),
             tibetan_share=round(shares[1], 4),
+            score=round(float(beads.score[is_pair].sum()) / max(1, int(is_pair.sum())), 4),
         )
 
     def _pair(self, row: int) -> SentencePair:

@@ -13,7 +13,7 @@ from tendrel.models import ENCODER
 from tendrel.options import Pass, Profile, SearchMethod
 from tendrel.queries.asked import Asked, excerpt, in_context
 from tendrel.records import Hit, Method, WordPair
-from tendrel.requests import Query, Scope
+from tendrel.requests import Query, Scope, Windows
 from tendrel.store import ledger
 from tendrel.store.files import Served
 from tendrel.translations import SENTENCE_TOKENS, Findings, Regions, Sought, Windowing, stretching
@@ -29,6 +29,9 @@ COPIES = 4
 PLACES = 800
 MARGIN = 24
 """Tokens around the place where a hit puts the translation."""
+CONVINCING_SENTENCE = 0.3
+CONVINCING_PAGE = 0.05
+"""A page's score is a mean over all its sentences, which chance cannot lift."""
 
 
 def find_translations(context: Context, query: Query, asked: Asked, index: int) -> list[Hit]:
@@ -42,12 +45,16 @@ def find_translations(context: Context, query: Query, asked: Asked, index: int) 
     works = works_in(context, query, asked.sought.language.other)
     sought = Sought(asked.tokens, asked.start, asked.end, query.top, query.term)
     if query.method is SearchMethod.PROJECTION:
+        if query.term:
+            raise BadInputError("Only the encoder lists a term's equivalents. Leave `method` out.")
         found = context.services.embedder.project(sought, list(works), Windowing(**dict(query.windows)))
-    else:
-        encoder = (asked.method.models or context.services.embedder.models())[ENCODER]
-        regions = _regions(context, query, asked, works)
-        found = context.services.cross_aligner.search(sought, regions, encoder)
-    return _hits(context, asked, works, found, index)
+        return _hits(context, asked, works, found, index, None)
+    if query.windows != Windows():
+        raise BadInputError("Only the projection method has windows. Set `method` (--method) to projection.")
+    encoder = (asked.method.models or context.services.embedder.models())[ENCODER]
+    found = context.services.cross_aligner.search(sought, _regions(context, query, asked, works), encoder)
+    convincing = CONVINCING_PAGE if len(asked.sought) > SENTENCE_TOKENS else CONVINCING_SENTENCE
+    return _hits(context, asked, works, found, index, convincing)
 
 
 def works_in(context: Context, scope: Scope, language: Language) -> dict[int, Served]:
@@ -118,7 +125,14 @@ def _around(hits: Candidates, asked: Asked, places: int) -> Regions:
     return Regions(starts[opens] >> 32, starts[opens] & 0xFFFFFFFF, ends[np.roll(opens, -1)] & 0xFFFFFFFF)
 
 
-def _hits(context: Context, asked: Asked, works: dict[int, Served], found: Findings, index: int) -> list[Hit]:
+def _hits(
+    context: Context,
+    asked: Asked,
+    works: dict[int, Served],
+    found: Findings,
+    index: int,
+    convincing: float | None,
+) -> list[Hit]:
     files, hits, pairs_of = context.files, [], dict(groups(found.pairs.rendering))
     columns = (column.tolist() for column in found.renderings.arrays().values())
     for row, (revision, start, end, score, equivalent) in enumerate(zip(*columns, strict=True)):
@@ -138,6 +152,7 @@ def _hits(context: Context, asked: Asked, works: dict[int, Served], found: Findi
                 ],
                 equivalent=equivalent or None,
                 model=found.model,
+                convincing=None if equivalent or convincing is None else score >= convincing,
             )
         )
     return hits

@@ -29,3 +29,8 @@ def test_a_tmx_is_well_formed_and_leaves_omissions_out():
         ("zh", "<佛>&法"),
         ("bo", "=ཆོས"),
     ]
+
+
+def test_a_line_break_fuses_no_syllables():
+    pair = SentencePair(chinese=span("此\n經"), tibetan=span("མདོ\nའདི་\nལ"), score=0.5, section=1)
+    assert list(Export.TSV.lines([pair]))[1].split("\t")[:2] == ["此經", "མདོ འདི་ལ"]

@@ -2,7 +2,7 @@ import pytest
 
 from tendrel.errors import BadInputError, TooLargeError
 from tendrel.language import letters_only
-from tendrel.queries.search import QUERY_LIMIT
+from tendrel.queries.asked import QUERY_LIMIT
 from tendrel.requests import Query
 from tests.texts import EXAMPLES, literal_book, prose
 

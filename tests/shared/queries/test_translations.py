@@ -39,7 +39,8 @@ def test_hits_keep_to_their_scope_and_number_and_do_not_overlap(examples):
 
 
 def test_a_sentence_that_no_work_has_convinces_nobody(examples):
-    assert search(examples, "其王即敕群臣，備辦象馬車乘，出城遊獵。")[0].score < 0.1
+    best = search(examples, "其王即敕群臣，備辦象馬車乘，出城遊獵。")[0]
+    assert (best.score < 0.1, best.convincing, search(examples, WISDOM)[0].convincing) == (True, False, True)
 
 
 @pytest.mark.parametrize(
@@ -52,6 +53,7 @@ def test_a_query_may_be_simplified_or_lack_punctuation(examples, typed):
 def test_a_page_is_found_whole(examples):
     best = search(examples, SUTRA)[0]
     assert (best.target.work, len(best.target.text) > 0.9 * len(TIBETAN)) == ("lamp-translation", True)
+    assert (best.convincing, search(examples, prose(200, 0))[0].convincing) == (True, False)
 
 
 def test_the_neighbours_of_a_stored_span_choose_between_equal_sentences(library):
@@ -66,11 +68,18 @@ def test_the_neighbours_of_a_stored_span_choose_between_equal_sentences(library)
 
 def test_a_term_gets_its_equivalents_with_places(examples):
     hits = search(examples, "燈", top=10)
-    wordings = {hit.equivalent: hit.target.text for hit in hits}
-    assert {"མར་མེ", "སྒྲོན་མེ"} & set(wordings.values())
+    assert (hits[0].target.text, hits[0].equivalent) == ("མར་མེ", 1)
     assert {hit.kind for hit in hits} == {"equivalent"}
     assert search(examples, "ཤེས་རབ", "zh")[0].target.text in ("智慧", "慧")
     assert search(examples, "燈", term=False)[0].kind == "translation"
+
+
+def test_an_equivalent_is_listed_once_and_without_the_particles_around_it(library):
+    term = "བྱང་ཆུབ་སེམས་དཔའ"
+    clauses = [f"འདི་ནི་{term}་དང་ལྷན་ཅིག", f"དེ་ནས་{term[:-1]}ས་སྨྲས་པ", f"དགེ་སློང་དང་{term}ི་ཚོགས", f"{term}་ལ་གསོལ་ཏོ"]
+    library.ingest([literal_book("bo", "། །".join(clauses))])
+    hits = search(library, "菩薩")
+    assert ({hit.equivalent for hit in hits}, hits[0].target.text) == ({1}, term)
 
 
 def test_the_papers_method_finds_the_sentence_with_its_window_settings(wired):
@@ -100,6 +109,8 @@ def test_the_papers_method_finds_the_sentence_with_its_window_settings(wired):
             NotFoundError,
             "None of the works chosen is in Tibetan",
         ),
+        ({"text": "燈", "method": "projection", "term": True}, BadInputError, "Only the encoder"),
+        ({"text": WISDOM, "windows": {"cluster": 9}}, BadInputError, "Only the projection"),
         ({"text": prose(5001, 0)}, TooLargeError, "limit across languages"),
         ({"span": {"work": "lamp-sutra", "start": 5, "end": 9999}}, BadInputError, "no range"),
     ],

@@ -1,0 +1,102 @@
+"""The equivalents of a term: the wordings nearest to it, in the passages nearest to it."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from tendrel.arrays import Array, among_first, distinct, ranges
+from tendrel.encoder import FORM, NONE, WORD, Encoder, term_keys
+from tendrel.language import Language
+from tendrel.tokens import ENDS_CLAUSE, token_id
+from tendrel_aligner.bilingual.evidence import Passage
+from tendrel_aligner.bilingual.haystack import Haystack, apart
+from tendrel_aligner.bilingual.words import LONGEST_WORD, runs_in_clauses, word_vectors
+
+ALWAYS_A_TERM = {Language.CHINESE: 3, Language.TIBETAN: 2}
+LONGEST_TERM = 16
+PLACES_READ = 300
+LEAST_EQUIVALENT = 0.4
+BEHIND_BEST = 0.25
+KNOWN_BONUS = 0.04
+FREQUENCY_BONUS = 0.02
+BOUND = 0.8
+"""A wording is a fragment if one token more is with it in this share of its places."""
+FEWEST_PLACES = 3
+PLACES_COMPARED = 60
+ATTESTATIONS = 3
+PARTICLES = "གི ཀྱི གྱི གིས ཀྱིས གྱིས ལ ན ནས ཏུ དུ ནི དང ཀྱང ཏེ སྟེ ཅིང ཅེས ཞེས སོ ནོ ཏོ"
+"""No equivalent ends with one, and none that the glossaries lack begins with one."""
+
+
+def is_term(passage: Passage, flags: Array) -> bool:
+    """Without punctuation, and either very short or in a glossary that the encoder was trained on."""
+    size = len(passage.rows)
+    if size > LONGEST_TERM or (flags[:-1] & ENDS_CLAUSE).any():
+        return False
+    key = term_keys(passage.rows, np.array([0]), np.array([size]))
+    return size <= ALWAYS_A_TERM[passage.language] or bool(passage.encoder.are_terms(key)[0])
+
+
+def equivalents(term: Passage, haystack: Haystack) -> tuple[Array, Array, Array, Array]:
+    """The start, end, key and cosine of the likeliest rendering in each of the nearest clauses."""
+    encoder, rows = term.encoder, haystack.rows.copy()
+    rows[:, FORM] = NONE
+    spans = haystack.nearest(term.vector, max(6.0, term.expected), PLACES_READ, 2)
+    longest = min(LONGEST_TERM + LONGEST_WORD, int(2.5 * term.expected) + 3)
+    starts, ends = runs_in_clauses(np.unique(ranges(*spans)), haystack.flags, longest)
+    inside = ends <= haystack.limits(starts)[1]
+    starts, ends = starts[inside], ends[inside]
+    examples, labels = distinct(keys := term_keys(rows, starts, ends))
+    cosines = (word_vectors(encoder, rows, starts[examples], ends[examples]) @ term.vector)[labels]
+    good = cosines >= LEAST_EQUIVALENT
+    starts, ends, keys, cosines, counts = (
+        it[good] for it in (starts, ends, keys, cosines, np.bincount(labels)[labels])
+    )
+
+    is_known, is_fragment = encoder.are_terms(keys), np.zeros(len(keys), bool)
+    for shorter in (term_keys(rows, starts + 1, ends), term_keys(rows, starts, ends - 1)):
+        is_bound = (counts >= FEWEST_PLACES) & (counts >= BOUND * _counts(keys, shorter))
+        is_fragment |= np.isin(keys, shorter[is_bound])
+    merits = cosines + KNOWN_BONUS * is_known * np.sqrt(ends - starts)
+    is_particle = _are_particles(haystack)
+    whole = np.flatnonzero((is_known | ~(is_fragment | is_particle[starts])) & ~is_particle[ends - 1])
+    kept = whole[apart(starts[whole], ends[whole], merits[whole], PLACES_READ)]
+    return starts[kept], ends[kept], keys[kept], cosines[kept]
+
+
+def attested(
+    encoder: Encoder, keys: Array, cosines: Array, revisions: Array, rows_at: Callable[[int], Array]
+) -> tuple[Array, Array]:
+    """A few places of each equivalent, best first and in different works if possible; and its rank.
+
+    `rows_at` gives the rows of a place's tokens.
+    """
+    _, examples, labels, counts = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
+    is_known = encoder.are_terms(keys[examples])
+    merits = cosines[examples] + KNOWN_BONUS * is_known + FREQUENCY_BONUS * np.log(counts)
+    places, ranks, wordings = [], [], list[bytes]()
+    for label in np.argsort(-merits, kind="stable")[: np.sum(merits >= merits.max(initial=0) - BEHIND_BEST)]:
+        own = np.flatnonzero(labels == label)
+        wording = rows_at(int(own[0]))[:, WORD].tobytes()
+        if is_known[label] or not any(wording in better or better in wording for better in wordings):
+            wordings.append(wording)
+            own = own[:PLACES_COMPARED]
+            is_inflected = [rows_at(place)[-1, FORM] != NONE for place in own.tolist()]
+            chosen = own[np.lexsort((~among_first(revisions[own], 1), is_inflected))][:ATTESTATIONS]
+            places += chosen.tolist()
+            ranks += [len(wordings)] * len(chosen)
+    return np.array(places, np.int64), np.array(ranks, np.int32)
+
+
+def _are_particles(haystack: Haystack) -> Array:
+    def as_written(rows: Array) -> Array:
+        return np.where(rows[:, FORM] == NONE, rows[:, WORD], rows[:, FORM])
+
+    ids = np.array(list(map(token_id, PARTICLES.split())), np.uint32)
+    particles = as_written(haystack.encoder.vocabulary.rows(ids, np.zeros(len(ids), np.uint8)))
+    return np.isin(as_written(haystack.rows), particles[particles != NONE])
+
+
+def _counts(keys: Array, wanted: Array) -> Array:
+    keys = np.sort(keys)
+    return np.asarray(np.searchsorted(keys, wanted, "right") - np.searchsorted(keys, wanted))
