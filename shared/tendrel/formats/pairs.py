@@ -99,13 +99,15 @@ def _column(rows: list[list[str]], language: Language) -> int | None:
 
 
 def _wylie_column(rows: list[list[str]]) -> int | None:
-    """Over half of it must be Tibetan, since some English words are Wylie too."""
-    return _likeliest(
-        rows, lambda cell: has_letters(cell, Language.TIBETAN) or _from_wylie(cell), len(rows) / 2
-    )
+    """Over half of it must be faultless, since some English words are Wylie too."""
+
+    def fits(cell: str) -> bool:
+        return has_letters(cell, Language.TIBETAN) or bool(_from_wylie(cell, least=1))
+
+    return _likeliest(rows, fits, len(rows) / 2)
 
 
-def _likeliest(rows: list[list[str]], fits: Callable[[str], object], least: float) -> int | None:
+def _likeliest(rows: list[list[str]], fits: Callable[[str], bool], least: float) -> int | None:
     """Of the columns that are more than a note here and there, the most varied: not a part of speech."""
     cells = [(place, cell) for row in rows for place, cell in enumerate(row) if fits(cell)]
     filled, variety = (Counter(place for place, _ in it) for it in (cells, set(cells)))
@@ -113,11 +115,11 @@ def _likeliest(rows: list[list[str]], fits: Callable[[str], object], least: floa
     return next((it for it in columns if 2 * variety[it] > max(map(variety.__getitem__, columns))), None)
 
 
-def _from_wylie(cell: str) -> str:
-    """Empty unless half of its words spell Tibetan, as those of headings and of English seldom do."""
+def _from_wylie(cell: str, least: float = 0.5) -> str:
+    """Empty unless that share of its words spell Tibetan, as those of headings and of English seldom do."""
     if not _WYLIE.fullmatch(cell := cell.translate(_AS_WYLIE)):
         return ""
-    if 2 * sum(map(_is_spelt_right, words := cell.split())) < len(words):
+    if sum(map(_is_spelt_right, words := cell.split())) < least * len(words):
         return ""
     converted: str = _converter().toUnicode(cell)
     return "" if re.search("[A-Za-z]", converted) else converted
