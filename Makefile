@@ -21,7 +21,7 @@ demo: install ## Ingest the example texts and show their parallels
 	$(BIN)/tendrel search 有人持燈，暫入其中 --to bo --top 1 $(DEMO)
 
 test: dev ## Run the tests
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: dev ## Check style, types and the imports between services
 	$(BIN)/ruff check .

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 CONVINCING = 0.05
+CONVINCING_ALIGNMENT = 0.1
 
 
 class AlignmentFormat(StrEnum):
@@ -104,7 +105,7 @@ def align(
         f"Pairs: {it.pairs:,}, with {it.chinese_share:.0%} of {it.chinese} and {it.tibetan_share:.0%} of "
         f"{it.tibetan}. Omissions: {it.omissions:,}. Sections: {it.sections:,}. Mean score: {it.score:.2f}."
         + " These works hardly translate the same text."
-        * (it.score < CONVINCING)
+        * (it.score < CONVINCING_ALIGNMENT)
     )
 
 

@@ -3,6 +3,7 @@ import json
 import pytest
 from fastapi.testclient import TestClient
 
+from tendrel.requests import Book
 from tendrel_gateway.app import create_app
 from tests.texts import EXAMPLES
 
@@ -127,6 +128,7 @@ def test_half_of_a_surrogate_pair_is_refused(reader):
 
 def test_the_examples_of_the_openapi_document_work(client, library):
     paths = client.get("http://localhost/openapi.json").json()["paths"]
+    library.ingest([Book(id="tibetan", text="མཚན་མོ་མར་མེ་ཐོགས་ཏེ་ལུང་སྟོང་དུ་ཞུགས་སོ")])
     for path in ("works", "search"):
         content = paths[f"/v1/{path}"]["post"]["requestBody"]["content"]["application/json"]
         for example in content["schema"]["examples"]:

@@ -28,7 +28,7 @@ def reopened(library, tmp_path, monkeypatch):
 
 
 def models(library):
-    return {row["model"] for row in everything(library, kind="semantic")}
+    return {row["model"].partition("+")[0] for row in everything(library, kind="semantic")}
 
 
 def places(library):

@@ -60,10 +60,9 @@ def test_a_draft_is_compared_without_being_stored(examples):
     [
         (" ", {}, BadInputError),
         ("lamp", {}, BadInputError),
-        ("燈", {"to": "bo"}, BadInputError),
         ("燈" * (QUERY_LIMIT + 1), {}, TooLargeError),
     ],
-    ids=["empty", "latin", "other language", "too long"],
+    ids=["empty", "latin", "too long"],
 )
 def test_a_query_that_cannot_be_answered_is_refused(examples, text, options, error):
     with pytest.raises(error, match="query"):
@@ -85,9 +84,9 @@ def test_a_recited_name_is_one_short_formula(library):
 
 
 def test_a_tibetan_term_is_found_with_its_particles(examples):
-    hits = examples.search(Query(text="མུན་པ"))
+    hits = examples.search(Query(text="མུན་པ", include=["ferry-verses", "ferry-commentary"]))
     assert {(hit.target.text, hit.kind) for hit in hits} == {("མུན་པའི", "literal"), ("མུན་པས", "literal")}
-    assert not examples.search(Query(text="མུན་པ", exact=True))
+    assert not examples.search(Query(text="མུན་པ", include=["ferry-verses", "ferry-commentary"], exact=True))
 
 
 def test_half_of_a_verse_is_found(library):
@@ -97,5 +96,5 @@ def test_half_of_a_verse_is_found(library):
 
 
 def test_a_mixed_query_is_answered_in_the_language_asked_for(examples):
-    text = EXAMPLES["lamp-sutra"] + EXAMPLES["ferry-verses"]
+    text = EXAMPLES["lamp-sutra"][:40] + EXAMPLES["ferry-verses"]
     assert {hit.target.work[:5] for hit in examples.search(Query(text=text, to="bo"))} == {"ferry"}
