@@ -1,13 +1,12 @@
 """Search, alignment and counterparts across Chinese and Tibetan, with the whole Kangyur in the library."""
 
-import subprocess
 import time
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks import bitext, reference
-from benchmarks.measuring import COMMAND, report, rows, scratch, timed
+from benchmarks.measuring import report, rows, scratch, serving, timed
 from tendrel.client import RemoteLibrary
 from tendrel.evaluation.gold import Rendering, read_gold
 from tendrel.language import Language
@@ -93,18 +92,12 @@ def _counterparts(folder: Path) -> None:
 
 def _latency(library: Path) -> None:
     """Each query once, after one other."""
-    command = [*COMMAND, "serve", "--port", "0", "--data", str(library)]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as server:
-        assert server.stderr
-        try:
-            with RemoteLibrary(server.stderr.readline().split()[-1]) as client:
-                times = []
-                for row in (read_gold(DEVELOPMENT, Rendering)[0], *read_gold(PAPER_SET, Rendering)):
-                    started = time.perf_counter()
-                    list(client.search(Query(text=row.zh, to=Language.TIBETAN)))
-                    times.append(1000 * (time.perf_counter() - started))
-        finally:
-            server.terminate()
+    times = []
+    with serving(library) as url, RemoteLibrary(url) as client:
+        for row in (read_gold(DEVELOPMENT, Rendering)[0], *read_gold(PAPER_SET, Rendering)):
+            started = time.perf_counter()
+            list(client.search(Query(text=row.zh, to=Language.TIBETAN)))
+            times.append(1000 * (time.perf_counter() - started))
     report("A search of the Kangyur through the gateway, the first", times[0], "ms")
     report("A search of the Kangyur through the gateway, median", float(np.median(times[1:])), "ms")
     report("A search of the Kangyur, 95th percentile", float(np.percentile(times[1:], 95)), "ms", most=300)

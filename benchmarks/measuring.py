@@ -30,6 +30,18 @@ def scratch() -> Iterator[Path]:
         yield Path(folder)
 
 
+@contextmanager
+def serving(library: Path) -> Iterator[str]:
+    """The URL of a gateway."""
+    command = [*COMMAND, "serve", "--port", "0", "--data", str(library)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as server:
+        assert server.stderr
+        try:
+            yield server.stderr.readline().split()[-1]
+        finally:
+            server.terminate()
+
+
 def timed(*arguments: object) -> Cost:
     started, peak = time.perf_counter(), 0
     process = psutil.Popen([*COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL)

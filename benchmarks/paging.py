@@ -2,12 +2,13 @@
 
 import itertools
 import time
+from pathlib import Path
 
+import httpx2
 import numpy as np
-from fastapi.testclient import TestClient
 
 from benchmarks import reference
-from benchmarks.measuring import report, scratch
+from benchmarks.measuring import report, scratch, serving
 from tendrel.context import Context
 from tendrel.library import Library
 from tendrel.matches import Alignments
@@ -17,7 +18,6 @@ from tendrel.settings import Settings
 from tendrel.store import catalogue, changes, ledger
 from tendrel.store.blocks import write_block
 from tendrel_cli.wiring import open_context
-from tendrel_gateway.app import create_app
 
 WORK = "T1830"
 PARALLELS = 2_000_000
@@ -40,7 +40,11 @@ def paging() -> None:
         ]
         library.ingest(books)
         _give_parallels(context)
-        client = TestClient(create_app(library), "http://localhost")
+        _time_pages(folder)
+
+
+def _time_pages(folder: Path) -> None:
+    with serving(folder) as url, httpx2.Client(base_url=url, timeout=60, trust_env=False) as client:
 
         def page(**parameters: object) -> tuple[float, dict]:
             started = time.perf_counter()
