@@ -14,7 +14,7 @@ DRIFT = 32
 CONVINCING_ALONE = 0.85
 """The cosine from which a hit needs no support."""
 MIN_SUPPORT = 1.2
-"""The cosines of two others. Accepting one doubles the aligner's work, for 1% more parallels."""
+"""The cosines of two others. Accepting one gives the aligner far more work, for few more parallels."""
 
 
 def supported(hits: Candidates) -> Candidates:
