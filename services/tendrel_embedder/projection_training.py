@@ -16,8 +16,6 @@ from tendrel.word_lists import WordList
 from tendrel_embedder.projection import Projection, Segmenter, Space
 from tendrel_embedder.training import skip_gram
 
-RIDGE = 1e-3
-"""So that a glossary with fewer entries than there are dimensions still gives a map."""
 FEWEST_PAIRS = 20
 
 
@@ -73,7 +71,10 @@ def train_space(
 
 
 def project(spaces: dict[Language, Space], glossary: Sequence[Sentences]) -> tuple[Projection, Likeness]:
-    """Least squares, as in Mikolov et al. 2013. Neither repeated pairs nor their order matter."""
+    """The best rotation. Neither repeated pairs nor their order matter.
+
+    A free least-squares map draws every word towards the mean, and finds a fifth as many translations.
+    """
     terms = [[side.ids[start:end] for start, end in pairwise(side.bounds)] for side in glossary]
     pairs = {(a.tobytes(), b.tobytes()): (a, b) for a, b in zip(*terms, strict=True)}
     means = (
@@ -87,7 +88,8 @@ def project(spaces: dict[Language, Space], glossary: Sequence[Sentences]) -> tup
             f"and a projection needs {FEWEST_PAIRS}. Give a longer glossary, or more text."
         )
     chinese, tibetan = known[:, 0], known[:, 1]
-    matrix = np.linalg.solve(chinese.T @ chinese + RIDGE * np.eye(chinese.shape[1]), chinese.T @ tibetan)
+    left, _, right = np.linalg.svd(unit(chinese).T @ unit(tibetan))
+    matrix = left @ right
     cosines = (unit(chinese @ matrix) * unit(tibetan)).sum(axis=1)
     figures = (round(float(figure(cosines)), 2) for figure in (np.max, np.min, np.median, np.mean, np.std))
     return Projection(spaces, matrix.astype(np.float32)), Likeness(

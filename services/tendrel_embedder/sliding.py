@@ -1,5 +1,6 @@
 """The search of Felbur et al. 2022: a window slides over each text, and near hits become one result."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,9 +15,10 @@ from tendrel.translations import UNKNOWN_TOKENS, Findings, Renderings, Sought, W
 from tendrel.vectors import unit
 from tendrel_embedder.projection import Projection
 
-WINDOWS_PER_RESULT = 20
-"""Only the best windows are clustered: so many for each result that is asked for."""
-LEAST_PAIR = 0.7
+WINDOWS = 300
+"""Only so many of a text's best are clustered, and at most `WINDOW_SHARE` of them, lest all become one."""
+WINDOW_SHARE = 0.04
+LEAST_PAIR = 0.6
 
 
 def slide(
@@ -61,15 +63,11 @@ def slide(
 
 def _clusters(cosines: Array, width: int, distance: int, top: int) -> Array:
     """int[n, 3]: the first word and the end of each cluster, and its best window. None overlaps another."""
-    count = min(len(cosines), WINDOWS_PER_RESULT * top)
-    windows = np.argpartition(-cosines, count - 1)[:count]
-    windows = windows[np.lexsort((windows, -cosines[windows]))]
-    clusters: list[tuple[int, int, int]] = []
-    while len(windows) and len(clusters) < top:
-        near = windows[abs(windows - windows[0]) <= distance]
-        clusters.append((first := near.min(), last := near.max() + width, windows[0]))
-        windows = windows[(windows + width <= first) | (windows >= last)]
-    return np.array(clusters, np.int64).reshape(-1, 3)
+    count = min(WINDOWS, math.ceil(WINDOW_SHARE * len(cosines)))
+    windows = np.sort(np.argpartition(-cosines, count - 1)[:count])
+    runs = np.split(windows, np.flatnonzero(np.diff(windows) > width + distance) + 1)
+    clusters = np.array([(run[0], run[-1] + width, run[cosines[run].argmax()]) for run in runs])
+    return clusters[np.argsort(-cosines[clusters[:, 2]], kind="stable")[:top]]
 
 
 @kernel

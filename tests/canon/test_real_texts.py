@@ -3,9 +3,13 @@ import random
 import pytest
 
 from benchmarks import reference
+from benchmarks.bilingual import DEVELOPMENT
 from benchmarks.planted import is_found, plant
+from tendrel.evaluation.bilingual import Examiner
+from tendrel.evaluation.gold import Rendering, read_gold
 from tendrel.language import letters_only
 from tendrel.requests import Book, ParallelFilter, Query
+from tendrel_tokenizer.service import TokenizerService
 from tests.processes import rows
 from tests.texts import literal_book, partners
 
@@ -108,3 +112,12 @@ def test_a_sutra_is_aligned_with_its_own_section_of_a_collection(library, canon)
     pairs = [pair for pair in library.sentences("T0310", "D75") if pair.chinese and pair.tibetan]
     inside = sum(len(pair.tibetan.text) for pair in pairs if first <= pair.chinese.start < last)
     assert inside > 0.7 * len(texts["D75"])
+
+
+def test_the_projection_finds_many_development_pairs(library, canon):
+    library.ingest(
+        Book(id=work, text=text, passes=["literal"]) for work, text in canon("T0329", "D71").items()
+    )
+    asking, gold = Query(to="bo", method="projection"), read_gold(DEVELOPMENT, Rendering)
+    ranks = Examiner(library, TokenizerService()).ranks(gold, asking, anywhere=False)[1]
+    assert (ranks.rule, ranks.top_15 > 0.6) == ("covers", True)

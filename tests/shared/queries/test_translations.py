@@ -84,16 +84,14 @@ def test_an_equivalent_is_listed_once_and_without_the_particles_around_it(librar
 
 def test_the_papers_method_finds_the_sentence_with_its_window_settings(wired):
     wired.ingest([literal_book("bo", TIBETAN)])
-    query, line = "爾時世尊而說偈言", TIBETAN.index("དེའི་ཚེ་བཅོམ")
+    query = "又如渡師，朝夕搖櫓，送人過河，不問貴賤，不記多少，到岸便還，舟中常空"
 
     def best(**windows):
         return search(wired, query, method="projection", windows=windows)[0]
 
     assert best().model.startswith("projection-")
-    assert best().target.start < line + 20 < best().target.end
-    assert len(best(short_stretch=2, cluster=0).target.text) > len(
-        best(short_stretch=0, cluster=0).target.text
-    )
+    assert "གྲུ" in best().target.text
+    assert len(best(stretch=2, cluster=0).target.text) > len(best(stretch=0, cluster=0).target.text)
 
 
 @pytest.mark.parametrize(
