@@ -83,15 +83,17 @@ def test_an_equivalent_is_listed_once_and_without_the_particles_around_it(librar
 
 
 def test_the_papers_method_finds_the_sentence_with_its_window_settings(wired):
-    wired.ingest([literal_book("bo", TIBETAN)])
-    query = "又如渡師，朝夕搖櫓，送人過河，不問貴賤，不記多少，到岸便還，舟中常空"
+    query, aggregates = "色受想行識", "གཟུགས་དང་ཚོར་བ་དང་འདུ་ཤེས་དང་འདུ་བྱེད་དང་རྣམ་པར་ཤེས་པ།"
+    wired.ingest([literal_book("bo", TIBETAN + aggregates + EXAMPLES["ferry-verses"])])
 
     def best(**windows):
         return search(wired, query, method="projection", windows=windows)[0]
 
     assert best().model.startswith("projection-")
-    assert "གྲུ" in best().target.text
-    assert len(best(stretch=2, cluster=0).target.text) > len(best(stretch=0, cluster=0).target.text)
+    assert "ཚོར་བ་དང་འདུ་ཤེས" in best().target.text
+    assert len(best(short_stretch=2, cluster=0).target.text) > len(
+        best(short_stretch=0, cluster=0).target.text
+    )
 
 
 @pytest.mark.parametrize(
