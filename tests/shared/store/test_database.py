@@ -1,3 +1,4 @@
+import psycopg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -49,3 +50,15 @@ def test_a_suites_tables_and_folder_are_only_used_together(context, wiring, tmp_
         open_context(wiring.model_copy(update={"data": tmp_path / "other"}))
     with pytest.raises(ConflictError, match="belongs to a suite"):
         open_context(wiring.model_copy(update={"database_url": None}))
+
+
+@pytest.mark.parametrize("wiring", ["suite"], indirect=True)
+def test_a_connection_that_the_server_has_dropped_fails_no_request(wired, wiring):
+    assert wired.works() == []
+    with psycopg.connect(wiring.database_url.get_secret_value()) as other:
+        ended = other.execute(
+            "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity "
+            "WHERE datname = current_database() AND pid <> pg_backend_pid()"
+        ).fetchall()
+    assert (True,) in ended
+    assert wired.works() == []
