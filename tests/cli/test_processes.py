@@ -8,7 +8,7 @@ import pytest
 
 from tendrel.requests import Book
 from tendrel_cli.wiring import open_library
-from tests.processes import eventually, rows, serving, start
+from tests.processes import PATIENCE, eventually, rows, serving, start
 from tests.texts import EXAMPLE_FOLDER, EXAMPLES, everything, quoting_books
 
 TEXTS = quoting_books(30)
@@ -56,7 +56,10 @@ def test_two_ingests_at_once_find_each_other(library, tmp_path, files, undisturb
 
 
 def test_commands_work_beside_the_gateway_and_its_worker_ends_with_it(tmp_path):
-    with serving(tmp_path) as (server, url), httpx2.Client(base_url=url, trust_env=False) as client:
+    with (
+        serving(tmp_path) as (server, url),
+        httpx2.Client(base_url=url, trust_env=False, timeout=PATIENCE) as client,
+    ):
         accepted = client.post("/v1/works", json={"id": "sutra", "text": EXAMPLES["lamp-sutra"]})
         rows("ingest", EXAMPLE_FOLDER / "lamp-retranslation.txt", "--data", tmp_path)
         eventually(lambda: client.get(accepted.headers["Location"]).json()["state"] == "done")
