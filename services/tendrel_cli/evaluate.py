@@ -17,6 +17,7 @@ from tendrel_cli.output import Format, emit_rows
 if TYPE_CHECKING:
     from tendrel.contracts import Services
     from tendrel.evaluation.bilingual import Examiner
+    from tendrel.evaluation.gold import Rendering
     from tendrel.evaluation.recall import Recall
 
 app = typer.Typer(help="Score parallels, translations and methods against gold.", no_args_is_help=True)
@@ -88,10 +89,9 @@ def search(
     form: Form = Format.TEXT,
 ) -> None:
     """At what ranks a search finds each translation. Columns: zh_work, bo_work, zh, bo."""
-    from tendrel.evaluation.gold import Rendering, read_gold
     from tendrel.requests import Query
 
-    rows = read_gold(gold or _published(PAPER_SET, "tibetan"), Rendering)
+    rows = _renderings(gold)
     with _examiner(data, url) as examiner:
         ranks = examiner.ranks(rows, Query(to=to, method=method, exhaustive=exhaustive), anywhere=anywhere)
     emit_rows(list(map(asdict, ranks)), form)
@@ -107,10 +107,9 @@ def scores(
     form: Form = Format.TEXT,
 ) -> None:
     """How often a search's best hit is right, by its score. Columns: zh_work, bo_work, zh, bo."""
-    from tendrel.evaluation.gold import Rendering, read_gold
     from tendrel.requests import Query
 
-    rows = read_gold(gold or _published(PAPER_SET, "tibetan"), Rendering)
+    rows = _renderings(gold)
     with _examiner(data, url) as examiner:
         emit_rows(list(map(asdict, examiner.bands(rows, Query(to=to), anywhere=anywhere))), form)
 
@@ -118,9 +117,7 @@ def scores(
 @app.command()
 def align(gold: Gold = None, data: Data = None, url: Url = None, form: Form = Format.TEXT) -> None:
     """How many pairs `tendrel align` puts together. Columns: zh_work, bo_work, zh, bo."""
-    from tendrel.evaluation.gold import Rendering, read_gold
-
-    rows = read_gold(gold or _published(PAPER_SET, "tibetan"), Rendering)
+    rows = _renderings(gold)
     with _examiner(data, url) as examiner:
         emit_rows([asdict(examiner.together(rows))], form)
 
@@ -139,6 +136,12 @@ def counterparts(
     rows = read_gold(gold, WorkPair)
     with _examiner(data, url) as examiner:
         emit_rows([asdict(examiner.firsts(rows, to))], form)
+
+
+def _renderings(gold: Path | None) -> list["Rendering"]:
+    from tendrel.evaluation.gold import Rendering, read_gold
+
+    return read_gold(gold or _published(PAPER_SET, "tibetan"), Rendering)
 
 
 def _published(name: str, folder: str = "chinese") -> Path:
