@@ -1,0 +1,1 @@
+"""The tagger: layer models, their decoding and their training."""

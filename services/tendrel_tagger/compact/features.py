@@ -1,0 +1,127 @@
+"""What the compact network reads of a text. A change here needs a new `FORMAT`, and new weights."""
+
+import re
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from tendrel.arrays import Array, Columns
+from tendrel.kernels import hash_spans
+from tendrel.layers.words import LONGEST_GAP, Words, spellings
+from tendrel.syllables import fold
+
+FORMAT = "tendrel-tagger-1"
+
+PARTS = 2048
+"""Rows of the embedding for the hashed beginnings and endings of words, which survive a misread letter."""
+LONGEST_CLAUSE = 24
+PLACES = np.array([1, 2, 3, 4, 6, 8, 12, 20, 40])
+"""Clauses from the beginning of the book, where its title and author stand."""
+ECHO_LENGTHS = (1, 2, 4)
+ECHO_DISTANCES = np.array([12, 60, 300, 1500, 10**9])
+"""Root text recurs word by word in the gloss after it, and a heading repeats what an earlier one announced."""
+
+_QUOTATIVES = ("ཞེས", "ཅེས")
+_NUMBERS = str.maketrans(dict.fromkeys("0123456789", "0") | dict.fromkeys("༠༡༢༣༤༥༦༧༨༩", "༠"))
+_PLAIN = str.maketrans({"༌": "་", "\xa0": " ", "\t": " ", "\r": None, "\ufeff": None, "\u200b": None, "༎": "།།"})
+_GAP_SIGNS = [
+    re.compile(sign)
+    for sign in (
+        *("^་?$", "^་", "་་", " ", "\n", "\n *\n", "[།༑]", "[།༑].*[།༑]", "([།༑].*){3}", "༑", "༔", "༴"),
+        *("[༁-༅]", "༈", "༼", "༽", r"\(", r"\)", r"[\[〔]", r"[\]〕]", "{", "}", "[«“]", "[»”]", "[?.,;:-]"),
+    )
+]
+_WORD_SIGNS = [re.compile(sign) for sign in ("༷", "༵", "[0-9༠-༩]", "[^ༀ-࿚0-9]", "[ཊཋཌཎཥཱཾཿྃྜྚྞྵ]")]
+SIGNS = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Features(Columns):
+    """A row for each word."""
+
+    rows: Array
+    """int32[n, 4]: rows of the embedding for the word, its beginning, its ending and the gap after it."""
+    signs: Array
+    """uint8[n, SIGNS / 8]: bits for punctuation, emphasis, and how soon the wording recurs either way."""
+    opens_clause: Array
+    places: Array
+    """uint8: which of the `PLACES` its clause has reached."""
+
+    def clauses(self) -> tuple[Array, Array]:
+        firsts = np.flatnonzero(self.opens_clause)
+        return firsts, np.diff(firsts, append=len(self))
+
+
+class Vocabulary:
+    """The words and gaps that have an embedding of their own. All others share row `PARTS`."""
+
+    def __init__(self, entries: Sequence[str]) -> None:
+        self.entries = list(entries)
+        self._rows = {entry: row for row, entry in enumerate(entries, PARTS + 1)}
+
+    def __len__(self) -> int:
+        return PARTS + 1 + len(self.entries)
+
+    def read(self, text: str, words: Words, *, opens_book: bool) -> Features:
+        (spelt, word_of), (gaps, gap_of) = forms(text, words)
+        rows = np.array([(self._rows.get(word.form, PARTS), *word.parts) for word in spelt])[word_of]
+        gap_rows = np.array([self._rows.get(gap.form, PARTS) for gap in gaps])[gap_of]
+        gap_signs = np.array([gap.signs for gap in gaps])[gap_of]
+        ids = np.array([zlib.crc32(word.form.encode()) for word in spelt], np.uint32)[word_of]
+        signs = np.hstack([gap_signs, np.array([word.signs for word in spelt])[word_of], *_echoes(ids)])
+
+        # A bare line break after a tsheg is a wrapped line, and parts no clauses.
+        is_seam = np.array([gap.form.strip("\n") != "་" and gap.form != "" for gap in gaps])[gap_of]
+        opens = np.append(True, is_seam[:-1]) | np.array([word.form in _QUOTATIVES for word in spelt])[word_of]
+        positions = np.arange(len(opens))
+        opens = (positions - np.maximum.accumulate(positions * opens)) % LONGEST_CLAUSE == 0
+        places = np.searchsorted(PLACES, np.cumsum(opens) + (0 if opens_book else PLACES[-1]))
+        rows = np.column_stack([rows, gap_rows]).astype(np.int32)
+        return Features(rows, np.packbits(signs, axis=1), opens, places.astype(np.uint8))
+
+
+@dataclass(frozen=True)
+class Form:
+    form: str
+    signs: list[bool]
+    parts: tuple[int, ...] = ()
+
+
+def forms(text: str, words: Words) -> tuple[tuple[list[Form], Array], tuple[list[Form], Array]]:
+    """The distinct words, with which of them each is; and the same for the gaps after them."""
+    spelt, word_of = spellings(text, words.starts, words.ends)
+    gap_ends = np.minimum(np.append(words.starts[1:], len(text)), words.ends + LONGEST_GAP)
+    gaps, gap_of = spellings(text, words.ends, gap_ends)
+    return (list(map(_word, spelt)), word_of), (list(map(_gap, gaps)), gap_of)
+
+
+@lru_cache(1 << 15)
+def _word(written: str) -> Form:
+    form = fold(written).translate(_NUMBERS)
+    parts = tuple(zlib.crc32(part.encode()) % PARTS for part in (f"<{form[:2]}", f"{form[-2:]}>"))
+    return Form(form, [bool(sign.search(written) or sign.search(form)) for sign in _WORD_SIGNS], parts)
+
+
+@lru_cache(1 << 12)
+def _gap(written: str) -> Form:
+    form = re.sub(r"(.)\1{3,}", r"\1\1\1", written.translate(_PLAIN))
+    return Form(form, [bool(sign.search(form)) for sign in _GAP_SIGNS])
+
+
+def _echoes(ids: Array) -> list[Array]:
+    """bool[n, distances], for each length of wording and each direction."""
+    echoes = []
+    for length in ECHO_LENGTHS:
+        starts = np.arange(len(ids))
+        hashes = hash_spans(ids, starts, np.minimum(starts + length, len(ids)))
+        order = np.argsort(hashes, kind="stable")
+        is_repeat = hashes[order[1:]] == hashes[order[:-1]]
+        earlier, later = order[:-1][is_repeat], order[1:][is_repeat]
+        for places in (earlier, later):
+            distances = np.full(len(ids), ECHO_DISTANCES[-1])
+            distances[places] = later - earlier
+            echoes.append(distances[:, None] < ECHO_DISTANCES)
+    return echoes

@@ -1,0 +1,70 @@
+"""The compact network as it is trained. `model.py` runs the same weights without PyTorch."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from tendrel_tagger.compact.features import LONGEST_CLAUSE, PLACES, SIGNS, Features
+from tendrel_tagger.compact.model import DILATIONS, LABELS
+
+WIDTH = 96
+CLAUSE_WIDTH = 192
+MEMORIES = 2
+DROPOUT = 0.15
+PADDING = 1024
+"""oneDNN prepares a convolution anew for each length, so lengths are rounded up to multiples of this."""
+
+
+class Network(nn.Module):
+    """Words see their neighbours, are pooled into clauses, which see the page, and get that context back."""
+
+    def __init__(self, vocabulary: int, layers: int) -> None:
+        super().__init__()
+        self.embedding = nn.Parameter(torch.randn(vocabulary, WIDTH) * 0.1)
+        self.signs = nn.Linear(SIGNS, WIDTH)
+        self.before = nn.ModuleList(nn.Conv2d(WIDTH, WIDTH, (1, 3), 1, (0, d), (1, d)) for d in DILATIONS)
+        self.pool = nn.Linear(3 * WIDTH, CLAUSE_WIDTH)
+        self.lengths = nn.Parameter(torch.randn(LONGEST_CLAUSE + 1, CLAUSE_WIDTH) * 0.2)
+        self.places = nn.Parameter(torch.randn(len(PLACES) + 1, CLAUSE_WIDTH) * 0.2)
+        self.memories = nn.ModuleList(
+            nn.LSTM(CLAUSE_WIDTH, CLAUSE_WIDTH // 2, batch_first=True, bidirectional=True)
+            for _ in range(MEMORIES)
+        )
+        self.spread = nn.Linear(CLAUSE_WIDTH, WIDTH)
+        self.after = nn.ModuleList(nn.Conv2d(WIDTH, WIDTH, (1, 3), 1, (0, d), (1, d)) for d in DILATIONS)
+        self.head = nn.Linear(WIDTH, layers * LABELS)
+        self.dropout = nn.Dropout(DROPOUT)
+        with torch.no_grad():
+            self.head.bias.view(layers, LABELS).copy_(torch.tensor([3.0, -3.0, 0.0]))
+
+    def forward(self, features: Features, passages: int = 1) -> Tensor:
+        """float[words, layers, labels], for so many passages of equally many clauses, laid end to end."""
+        device = self.embedding.device
+        firsts, lengths = (torch.tensor(column, device=device) for column in features.clauses())
+        clause_of = torch.repeat_interleave(lengths)
+        rows = torch.tensor(features.rows, device=device).long()
+        words = self.signs(torch.tensor(np.unpackbits(features.signs, axis=1), device=device).float())
+        embedded = self.embedding.index_select(0, rows.T.flatten()).view(-1, *words.shape).sum(0)
+        words = self._convolve(self.before, words + embedded.to(words.dtype))
+
+        means = words.new_zeros(len(firsts), WIDTH).index_add(0, clause_of, words) / lengths[:, None]
+        edges = (words.index_select(0, edge) for edge in (firsts, firsts + lengths - 1))
+        places = torch.tensor(features.places, device=device)[firsts].long()
+        clauses = self.pool(torch.cat([means, *edges], 1))
+        clauses = clauses + self.lengths.index_select(0, lengths) + self.places.index_select(0, places)
+        clauses = clauses.relu().view(passages, -1, CLAUSE_WIDTH)
+        for memory in self.memories:
+            inputs = self.dropout(functional.rms_norm(clauses, [CLAUSE_WIDTH], eps=1e-5))
+            clauses = clauses + memory(inputs)[0]
+
+        context = self.spread(self.dropout(clauses.flatten(0, 1))).index_select(0, clause_of)
+        logits: Tensor = self.head(self._convolve(self.after, words + context))
+        return logits.view(len(words), -1, LABELS)
+
+    def _convolve(self, convolutions: nn.ModuleList, words: Tensor) -> Tensor:
+        spare = -len(words) % PADDING if self.training else 0
+        image = functional.pad(words, (0, 0, 0, spare))[None, None].permute(0, 3, 1, 2)  # channels last
+        for convolution in convolutions:
+            image = image + convolution(image).relu()
+        return image.permute(0, 2, 3, 1).reshape(-1, WIDTH)[: len(words)]

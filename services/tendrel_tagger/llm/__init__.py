@@ -1,0 +1,1 @@
+"""Zero-shot tagging by a language model behind an OpenAI-compatible endpoint."""

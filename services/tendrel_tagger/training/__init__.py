@@ -1,0 +1,1 @@
+"""Training a compact or a transformer model. All of it needs PyTorch."""

@@ -1,0 +1,161 @@
+"""The training loop of both kinds of model, with early stopping and checkpoints."""
+
+import hashlib
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+
+from tendrel.arrays import Array, replacing
+from tendrel.errors import ConflictError
+from tendrel.layers.labelled import LabelledBook
+from tendrel.layers.spans import pieces
+from tendrel.options import Layer
+from tendrel.progress import Progress, unwatched
+from tendrel_tagger.training.targets import Loss, Targets
+from tendrel_tagger.training.tuning import tune
+from tendrel_tagger.viterbi import Decoding, TokenScores
+
+log = logging.getLogger(__name__)
+
+WARM_UP = 0.03
+AVERAGED_EPOCHS = 0.5
+"""What is validated and saved is a moving average of the weights, over about this long."""
+
+Batch = Callable[[], tuple[Tensor, Targets]]
+"""Runs the network on some passages, and returns logits[tokens, layers, labels] with their targets."""
+
+
+class Learner(Protocol):
+    """What a kind of model brings to the loop."""
+
+    network: nn.Module
+    layers: list[Layer]
+    counts: Array
+    """[layers, labels]: the training tokens of each label."""
+    weight_decay: float
+
+    def batches(self, rng: np.random.Generator) -> Sequence[Batch]:
+        """One epoch."""
+
+    def score(self, network: nn.Module, text: str, *, opens_book: bool) -> TokenScores: ...
+
+    def save(self, network: nn.Module, decodings: dict[Layer, Decoding], output: Path) -> None: ...
+
+
+@dataclass(frozen=True)
+class Schedule:
+    epochs: int
+    rate: float
+    patience: int = 4
+    """Training stops after so many epochs without a better mean F1."""
+    seed: int = 0
+
+
+@dataclass
+class Standing:
+    epoch: int = 0
+    best_epoch: int = 0
+    best: dict[str, float] = field(default_factory=dict)
+    """F1 by layer on the validation books."""
+
+
+def fit(
+    learner: Learner,
+    training: Sequence[LabelledBook],
+    validation: Sequence[LabelledBook],
+    schedule: Schedule,
+    output: Path,
+    progress: Progress = unwatched,
+) -> Standing:
+    """`output` holds the best model so far. A checkpoint beside it lets an interrupted run go on."""
+    device = next(learner.network.parameters()).device
+    loss = Loss(len(training), learner.counts).to(device)
+    groups = [{"params": learner.network.parameters()}, {"params": loss.parameters(), "weight_decay": 0}]
+    optimiser = torch.optim.AdamW(groups, weight_decay=learner.weight_decay, betas=(0.9, 0.98), fused=True)
+    average = AveragedModel(learner.network).eval()
+    parts: dict[str, Any] = {"network": learner.network, "loss": loss, "optimiser": optimiser, "average": average}
+    checkpoint = output.with_name(f"{output.name}.checkpoint")
+    recipe = _recipe(learner, [*training, *validation], schedule)
+    standing = _resume(checkpoint, recipe, parts) if checkpoint.exists() else Standing()
+
+    while standing.epoch < min(schedule.epochs, standing.best_epoch + schedule.patience):
+        torch.manual_seed(schedule.seed + standing.epoch)
+        batches = learner.batches(np.random.default_rng([schedule.seed, standing.epoch]))
+        average.multi_avg_fn = get_ema_multi_avg_fn(max(0, 1 - 1 / (AVERAGED_EPOCHS * len(batches))))
+        learner.network.train()
+        for step, batch in enumerate(batches):
+            done = (standing.epoch + (step + 0.5) / len(batches)) / schedule.epochs
+            for group, rate in zip(optimiser.param_groups, (schedule.rate, 0.05), strict=True):
+                group["lr"] = rate * min(done / WARM_UP, 1 - done)
+            with torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device)):
+                logits, targets = batch()
+            loss(logits, targets).backward()
+            nn.utils.clip_grad_norm_(learner.network.parameters(), 1.0)
+            optimiser.step()
+            optimiser.zero_grad()
+            average.update_parameters(learner.network)
+            progress(f"epoch {standing.epoch + 1}", step + 1, len(batches))
+
+        standing.epoch += 1
+        decodings, scores = _validate(learner, average.module, validation)
+        log.info("Epoch %d: %s", standing.epoch, ", ".join(f"{name} {f1:.3f}" for name, f1 in scores.items()))
+        if sum(scores.values()) >= sum(standing.best.values()):
+            standing.best_epoch, standing.best = standing.epoch, scores
+            learner.save(average.module, decodings, output)
+        states = {name: part.state_dict() for name, part in parts.items()}
+        with replacing(checkpoint) as scratch:
+            torch.save({"recipe": recipe, "standing": asdict(standing), **states}, scratch)
+    checkpoint.unlink(missing_ok=True)
+    return standing
+
+
+def _validate(
+    learner: Learner, network: nn.Module, books: Sequence[LabelledBook]
+) -> tuple[dict[Layer, Decoding], dict[str, float]]:
+    scored = [
+        (
+            book,
+            [
+                (piece, learner.score(network, book.text[piece.start : piece.end], opens_book=not piece.start))
+                for piece in pieces(len(book.text))
+            ],
+        )
+        for book in books
+    ]
+    tuned = {layer: tune(scored, layer) for layer in learner.layers}
+    scores = {layer.value: tuned[layer][1] for layer in tuned if any(layer in book.layers for book in books)}
+    return {layer: decoding for layer, (decoding, _) in tuned.items()}, scores
+
+
+def _recipe(learner: Learner, books: Sequence[LabelledBook], schedule: Schedule) -> str:
+    digest = hashlib.sha256(repr((schedule, learner.layers, learner.network, learner.counts.shape)).encode())
+    for book in books:
+        digest.update(book.model_dump_json().encode())
+    return digest.hexdigest()
+
+
+def _resume(checkpoint: Path, recipe: str, parts: dict[str, Any]) -> Standing:
+    saved = torch.load(checkpoint, map_location="cpu", weights_only=True)
+    if saved["recipe"] != recipe:
+        raise ConflictError(
+            f"{checkpoint} is from a training with other books or settings. Run that one again to finish it, "
+            "or delete the file."
+        )
+    for name, part in parts.items():
+        part.load_state_dict(saved[name])
+    log.info("Going on after epoch %d", saved["standing"]["epoch"])
+    return Standing(**saved["standing"])
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    """In hardware. Emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))

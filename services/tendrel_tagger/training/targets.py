@@ -1,0 +1,112 @@
+"""What a labelled book says of each token, and the loss against that."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from tendrel.arrays import Array, Columns, ranges
+from tendrel.layers.labelled import LabelledBook, Marked, pairs
+from tendrel.layers.spans import pieces
+from tendrel.layers.wear import Worn
+from tendrel.options import Layer
+from tendrel_tagger.viterbi import BEGIN, END, INSIDE, OUTSIDE
+
+UNKNOWN, UNMARKED = -2, -1
+"""Besides the labels: a token that is left out of the loss, and one that is O unless it was overlooked."""
+
+EXCLUSIVE = frozenset(Layer) - {Layer.YIGCHUNG}
+"""A passage of one of these is of no other of them. Small type can be anything."""
+LEAST_COVERAGE = 0.1
+"""No book is believed to have less of a layer marked than this."""
+HEAVIEST_CLASS = 4.0
+
+
+@dataclass(frozen=True, eq=False)
+class Targets(Columns):
+    labels: Array
+    """int8[tokens, layers]."""
+    books: Array
+    """int32: the number of each token's book."""
+
+
+def label(book: LabelledBook, layers: Sequence[Layer], positions: Array, labels: int) -> Array:
+    """int8[tokens, layers] for tokens at these offsets, under BIO or BIOE."""
+
+    def tokens(marked: Marked, layer: Layer) -> tuple[Array, Array]:
+        starts, ends = np.searchsorted(positions, pairs(marked, layer)).T
+        return starts[starts < ends], ends[starts < ends]
+
+    columns = np.full((len(layers), len(positions)), UNKNOWN, np.int8)
+    for column, layer in zip(columns, layers, strict=True):
+        if layer in book.layers:
+            column[:] = OUTSIDE if layer in book.complete or not book.layers[layer] else UNMARKED
+        for other in EXCLUSIVE - {layer} if layer in EXCLUSIVE and layer in book.layers else ():
+            column[ranges(*tokens(book.layers, other))] = OUTSIDE
+        column[ranges(*tokens(book.unsure, layer))] = UNKNOWN
+        column[ranges(*tokens(book.rejected, layer))] = OUTSIDE
+        starts, ends = tokens(book.layers, layer)
+        column[ranges(starts, ends)] = INSIDE
+        if labels > END:
+            column[ends - 1] = END
+        column[starts] = BEGIN
+    return columns.T
+
+
+def worn_pieces(book: LabelledBook, rng: np.random.Generator) -> Iterator[tuple[str, Array, int]]:
+    """Pieces of the book as they might come, each with the origin of every code point, and its offset."""
+    for piece in pieces(len(book.text)):
+        worn = Worn.of(book.text[piece.own_start : piece.own_end])
+        lines = rng.random()
+        if lines < 0.15:
+            worn = worn.run_on()
+        elif lines < 0.19:
+            worn = worn.run_on().wrapped(int(rng.integers(50, 300)))
+        elif lines < 0.23:
+            worn = worn.lines_as_spaces()
+        elif lines < 0.27:
+            worn = worn.without("\n")
+        if rng.random() < 0.1:
+            worn = worn.without("༼༽\u0f35\u0f37")  # a modern editor's additions
+        if rng.random() < 0.6:
+            worn = worn.corrupted(rng.uniform(0, 0.04), rng)
+        yield worn.text, worn.origins + piece.own_start, piece.own_start
+
+
+class Loss(nn.Module):
+    """Cross-entropy in which a book's unmarked text weighs less, the less of a layer its annotators marked.
+
+    A span is marked with a probability, the coverage, that is learnt for each book and layer (Elkan and
+    Noto's setting). So an unmarked token has the likelihood 1 - coverage * P(inside).
+    """
+
+    weights: Tensor
+
+    def __init__(self, books: int, counts: Array) -> None:
+        """`counts[layers, labels]` has the tokens of each label."""
+        super().__init__()
+        self.coverage = nn.Parameter(torch.full((books, len(counts)), 2.0))
+        rarity = (counts[:, :1] + 1) / (counts + 1)
+        weights = np.clip(rarity**0.15, 1, HEAVIEST_CLASS)
+        self.register_buffer("weights", torch.tensor(weights, dtype=torch.float32))
+
+    def coverages(self) -> Tensor:
+        return LEAST_COVERAGE + (0.999 - LEAST_COVERAGE) * self.coverage.sigmoid()
+
+    def forward(self, logits: Tensor, targets: Targets) -> Tensor:
+        labels = torch.tensor(targets.labels.T, device=logits.device).long()
+        books = torch.tensor(targets.books, device=logits.device)
+        coverage = self.coverages().index_select(0, books).T
+        known = labels.clamp(min=OUTSIDE)
+        # With the tokens along the last axis, these operations are vectorised.
+        chosen = logits.permute(1, 2, 0).float().contiguous().log_softmax(1).gather(1, known[:, None])[:, 0]
+        overlooked = torch.log1p(coverage * (chosen.exp() - 1))
+        marked = self.weights.gather(1, known) * chosen + coverage.log() * (labels > OUTSIDE)
+        likelihood = torch.where(labels == UNMARKED, overlooked, marked) * (labels != UNKNOWN)
+        return -likelihood.sum() / len(books)
+
+
+def count_labels(labels: Array, kinds: int) -> Array:
+    return np.array([np.bincount(np.maximum(row[row != UNKNOWN], 0), minlength=kinds) for row in labels.T])

@@ -1,0 +1,44 @@
+"""Choosing each layer's decoding on the validation books."""
+
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+
+from tendrel.evaluation.layers import judged
+from tendrel.layers.labelled import LabelledBook, pairs
+from tendrel.layers.spans import Window, united
+from tendrel.options import Layer
+from tendrel_tagger.viterbi import Decoding, TokenScores
+
+BREAK_COSTS = (0.0, 2.0, 4.0, 8.0, 16.0)
+BIASES = (-1.0, -0.5, 0.0, 0.5, 1.0, 1.5)
+LEAST_CONFIDENCES = np.array([0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9])
+
+Scored = tuple[LabelledBook, list[tuple[Window, TokenScores]]]
+
+
+def tune(books: Sequence[Scored], layer: Layer) -> tuple[Decoding, float]:
+    """The best decoding and its F1. Each is judged with its neighbours, since a few books give noisy peaks."""
+    labelled = [scored for scored in books if layer in scored[0].layers]
+    if not any(len(pairs(book.layers, layer)) for book, _ in labelled):
+        return Decoding(break_cost=4), 0
+    grid = np.array([_f1(labelled, layer, Decoding(*point)) for point in product(BREAK_COSTS, BIASES)])
+    grid = grid.reshape(len(BREAK_COSTS), len(BIASES), -1)
+    around = np.lib.stride_tricks.sliding_window_view(np.pad(grid, 1, "edge"), (3, 3, 3)).mean(axis=(3, 4, 5))
+    cost, bias, least = np.unravel_index(np.argmax(grid + 2 * around), grid.shape)
+    decoding = Decoding(BREAK_COSTS[cost], BIASES[bias], float(LEAST_CONFIDENCES[least]))
+    return decoding, float(grid[cost, bias, least])
+
+
+def _f1(books: Sequence[Scored], layer: Layer, decoding: Decoding) -> list[float]:
+    """At each of the `LEAST_CONFIDENCES`."""
+    gold, (predicted, matched) = 0, np.zeros((2, len(LEAST_CONFIDENCES)))
+    for book, parts in books:
+        spans = united(piece.keep(scores.spans(layer, decoding)) for piece, scores in parts)
+        is_right, counts = judged(book, layer, spans.pairs(layer))
+        is_kept = spans.confidences[:, None] >= LEAST_CONFIDENCES
+        gold += len(pairs(book.layers, layer))
+        predicted += is_kept[counts].sum(axis=0)
+        matched += is_kept[is_right].sum(axis=0)
+    return list(2 * matched / (gold + predicted))

@@ -1,0 +1,1 @@
+"""The layers of a Tibetan book: predicting, outlining, linking and correcting them."""
