@@ -31,6 +31,7 @@ x-client: &client
     TENDREL_EMBEDDER_ADDRESS: embedder:50051
     TENDREL_INDEX_ADDRESS: index:50051
     TENDREL_ALIGNER_ADDRESS: aligner:50051
+    TENDREL_TAGGER_ADDRESS: tagger:50051
     TENDREL_PUBLIC_READING: ${TENDREL_PUBLIC_READING:-}
     TENDREL_RATE_LIMIT: ${TENDREL_RATE_LIMIT:-}
     TENDREL_MAX_BODY_BYTES: ${TENDREL_MAX_BODY_BYTES:-}
@@ -96,6 +97,19 @@ services:
     build: {context: ., dockerfile: deploy/Dockerfile, args: {PART: aligner}}
     command: service aligner --host 0.0.0.0 --metrics-port 9100
     volumes: ["library:/library:ro", "compiled:/var/cache/tendrel"]
+
+  tagger:
+    <<: *service
+    image: tendrel-tagger:0.1.0
+    build: {context: ., dockerfile: deploy/Dockerfile, args: {PART: tagger}}
+    command: service tagger --host 0.0.0.0 --metrics-port 9100
+    volumes: ["compiled:/var/cache/tendrel"]
+    environment:
+      TENDREL_TAGGER: ${TENDREL_TAGGER:-}
+      TENDREL_LLM_URL: ${TENDREL_LLM_URL:-}
+      TENDREL_LLM_MODEL: ${TENDREL_LLM_MODEL:-}
+      TENDREL_LLM_KEY: ${TENDREL_LLM_KEY:-}
+      TENDREL_LLM_CACHE: /var/cache/tendrel/llm
 
   postgres:
     <<: *process

@@ -93,7 +93,7 @@ def _counterparts(folder: Path) -> None:
 def _latency(library: Path) -> None:
     """Each query once, after one other."""
     times = []
-    with serving(library) as url, RemoteLibrary(url) as client:
+    with serving(library) as (_, url), RemoteLibrary(url) as client:
         for row in (read_gold(DEVELOPMENT, Rendering)[0], *read_gold(PAPER_SET, Rendering)):
             started = time.perf_counter()
             list(client.search(Query(text=row.zh, to=Language.TIBETAN)))

@@ -1,18 +1,18 @@
 """The OpenPecha books of the reference data, with the gold that the measures name."""
 
-import csv
 import json
 import lzma
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 
 from benchmarks.reference import DATA
-from tendrel.layers.labelled import LabelledBook
+from tendrel.evaluation.gold import Listed, read_gold
+from tendrel.evaluation.layers import on_list
+from tendrel.formats.labelled import CLEANED, read_labelled
+from tendrel.layers.labelled import LabelledBook, pairs
 from tendrel.options import Layer
 
 FOLDER = DATA / "layers"
-CLEANED = (Layer.SABCHE, Layer.CHAPTER)
 FEWEST_QUOTATIONS = 25
 """A validation book with fewer has most of its quotations unmarked, and would punish finding them."""
 
@@ -22,32 +22,22 @@ def records(name: str) -> Iterator[dict[str, Any]]:
         yield from map(json.loads, file)
 
 
-@cache
-def lists() -> dict[tuple[str, str], str]:
-    """The report's split of each layer and book."""
-    with (FOLDER / "splits.tsv").open(encoding="utf-8") as file:
-        return {(row["layer"], row["book"]): row["split"] for row in csv.DictReader(file, delimiter="\t")}
-
-
 def books(split: str) -> list[LabelledBook]:
-    return [_book(record, split) for record in records(f"books-{split}")]
+    lists, found = read_gold(FOLDER / "splits.tsv", Listed), read_labelled(FOLDER / f"books-{split}.jsonl.xz")
+    if split == "test":
+        return [on_list(book, lists, split) for book in found]
+    kept = {(it.layer, it.book) for it in lists}
 
+    def counts(book: LabelledBook, layer: Layer) -> bool:
+        if split == "val" and layer in (Layer.TSAWA, *CLEANED):
+            return (layer, book.id) in kept
+        return len(pairs(book.layers, layer)) >= (
+            FEWEST_QUOTATIONS if (split, layer) == ("val", "quotation") else 1
+        )
 
-def _book(record: dict[str, Any], split: str) -> LabelledBook:
-    layers = {}
-    for layer in Layer:
-        spans = (record.get("realigned") or record["layers"]).get(layer, [])
-        spans = record.get("cleaned", {}).get(layer, spans) if layer in CLEANED else spans
-        spans = [(start, min(end, len(record["text"]))) for start, end in spans if start < end]
-        listed = lists().get((layer, record["id"]))
-        if split == "test" and layer not in (Layer.AUTHOR, Layer.BOOK_TITLE):
-            counts = listed == "test"
-        elif split == "val" and layer in (Layer.TSAWA, *CLEANED):
-            counts = listed is not None
-        elif split == "val" and layer is Layer.QUOTATION:
-            counts = len(spans) >= FEWEST_QUOTATIONS
-        else:
-            counts = bool(spans)
-        if counts:
-            layers[layer] = spans
-    return LabelledBook(id=record["id"], text=record["text"], layers=layers)
+    return [
+        it.model_copy(
+            update={"layers": {layer: it.layers.get(layer, []) for layer in Layer if counts(it, layer)}}
+        )
+        for it in found
+    ]

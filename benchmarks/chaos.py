@@ -15,12 +15,13 @@ from deploy.local import SERVICES
 from tendrel.client import RemoteLibrary
 from tendrel.errors import UnavailableError
 from tendrel.options import JobState
-from tendrel.requests import Book
+from tendrel.requests import Book, LayerFilter
 from tendrel_cli.wiring import open_library
 
 VICTIMS = ("worker-1", *SERVICES, "redis", "gateway")
 DOWN_SECONDS = 1
 RESUME_SECONDS = 60
+SPANS = LayerFilter(sources=0)
 TOKENS = range(1500, 12_000)
 
 
@@ -70,6 +71,11 @@ def run(books: list[Book], kills: int, seed: int = 0) -> Outcome:
         with open_library(folder) as undisturbed:
             undisturbed.ingest(books)
             agreement = compare(undisturbed, client)
+            faults += [
+                f"{book.id} has other layers"
+                for book in books
+                if list(undisturbed.layers(book.id, SPANS)) != list(client.layers(book.id, SPANS))
+            ]
     faults += [f"only one run has {it.source.ref} with {it.target.ref}" for it in agreement.differing]
     if agreement.same_share < 0.9:
         faults.append(f"only {agreement.same_share:.1%} of the semantic parallels are the same")

@@ -31,13 +31,13 @@ def scratch() -> Iterator[Path]:
 
 
 @contextmanager
-def serving(library: Path) -> Iterator[str]:
-    """The URL of a gateway."""
+def serving(library: Path) -> Iterator[tuple[subprocess.Popen[str], str]]:
+    """The process of a gateway, and its URL."""
     command = [*COMMAND, "serve", "--port", "0", "--data", str(library)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as server:
         assert server.stderr
         try:
-            yield server.stderr.readline().split()[-1]
+            yield server, server.stderr.readline().split()[-1]
         finally:
             server.terminate()
 
@@ -68,5 +68,5 @@ def report(
         verdict = f"{'met' if value >= least else 'MISSED'}: at least {least:g}"
     if most is not None:
         verdict = f"{'met' if value <= most else 'MISSED'}: at most {most:g}"
-    shown = f"{value:,}" if isinstance(value, int) else f"{value:,.1f}"
+    shown = f"{value:,}" if isinstance(value, int) else f"{value:,.{1 if value > 1 else 3}f}"
     print(f"{name:<78} {shown:>10} {unit:<3} {verdict}".rstrip(), flush=True)

@@ -44,7 +44,7 @@ def paging() -> None:
 
 
 def _time_pages(folder: Path) -> None:
-    with serving(folder) as url, httpx2.Client(base_url=url, timeout=60, trust_env=False) as client:
+    with serving(folder) as (_, url), httpx2.Client(base_url=url, timeout=60, trust_env=False) as client:
 
         def page(**parameters: object) -> tuple[float, dict]:
             started = time.perf_counter()

@@ -7,6 +7,8 @@ pip=${PIP:-"python3 -m pip --python $folder/bin/python"}
 python3 -m venv --without-pip "$folder"
 VIRTUAL_ENV=$folder $pip install --quiet --no-deps --requirement "deploy/requirements/$part.txt" .
 
+[ "$part" != transformer ] || part=tagger # the same service, with PyTorch
+
 # The wheel carries every service, with its models. Keep the command and this part.
 for package in "$folder"/lib/python*/site-packages/tendrel_*; do
     case ${package##*/} in

@@ -22,11 +22,13 @@ from deploy.servers import POSTGRES_USER, MissingProgramError, postgres_command,
 
 FOLDER = Path(__file__).parents[1] / "build" / "suite"
 SERVERS = ("postgres", "redis")
-SERVICES = ("tokenizer", "embedder", "index", "aligner")
+SERVICES = ("tokenizer", "embedder", "index", "aligner", "tagger")
+TAGGERS = ("tagger", "tagger-2")
+"""Callers know both. The second runs only if it is started."""
 PORTS = range(20_000, 32_000)
 """Below those that the system hands to outgoing connections, so a restart finds its port still free."""
 GATEWAY_PROCESSES = 2
-START_SECONDS = 60
+START_SECONDS = 120
 STOP_SECONDS = 30
 
 
@@ -69,6 +71,7 @@ class Suite:
             "TENDREL_DATABASE_URL": f"postgresql://tendrel:{password}@127.0.0.1:{self.port('postgres')}/postgres",
             "TENDREL_REDIS_URL": f"redis://:{password}@127.0.0.1:{self.port('redis')}",
             **{f"TENDREL_{name.upper()}_ADDRESS": f"127.0.0.1:{self.port(name)}" for name in SERVICES},
+            "TENDREL_TAGGER_ADDRESS": ",".join(f"127.0.0.1:{self.port(name)}" for name in TAGGERS),
         }
 
     def port(self, name: str) -> int:
@@ -157,6 +160,7 @@ class Suite:
 
 
 def _from_this_environment(name: str) -> list[str]:
+    name = name.partition("-")[0]
     role = ["service", name] if name in SERVICES else ["serve" if name == "gateway" else "worker"]
     return [sys.executable, "-m", "tendrel_cli", *role]
 

@@ -26,7 +26,8 @@ def requirements(extra: str) -> Iterator[str]:
 
 if __name__ == "__main__":
     options = ["--quiet", "--universal", "--python-version=3.11", "--no-header", "--no-annotate"]
-    for image in named_extras(EXTRAS["suite"][0]):
+    images = {image: [image] for image in named_extras(EXTRAS["suite"][0])}
+    for image, extras in (images | {"transformer": ["tagger", "transformer"]}).items():
         command = [
             sys.executable,
             "-m",
@@ -37,5 +38,10 @@ if __name__ == "__main__":
             "--constraint=constraints.txt",
             *options,
         ]
-        pins = subprocess.check_output(command, cwd=ROOT, input="\n".join(requirements(image)), text=True)
+        pins = subprocess.check_output(
+            command,
+            cwd=ROOT,
+            input="\n".join(it for extra in extras for it in requirements(extra)),
+            text=True,
+        )
         (ROOT / "deploy" / "requirements" / f"{image}.txt").write_text(f"# Written by `make lock`.\n{pins}")

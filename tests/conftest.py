@@ -94,6 +94,7 @@ def wiring(request, tmp_path):
         contracts.VectorIndex: local.vectors,
         contracts.Aligner: local.aligner,
         contracts.CrossAligner: local.cross_aligner,
+        contracts.Tagger: local.tagger,
     }
     server = Server(offered, "127.0.0.1:0")
     yield chosen.model_copy(update={f"{name}_address": f"127.0.0.1:{server.port}" for name in SERVICES})

@@ -2,15 +2,13 @@
 
 import json
 import subprocess
-import sys
 import time
-from contextlib import contextmanager
 
 import pytest
 
+from benchmarks.measuring import COMMAND
 from deploy.servers import MissingProgramError, program
 
-COMMAND = [sys.executable, "-m", "tendrel_cli"]
 PATIENCE = 240
 """Seconds. The first run on a machine compiles the kernels."""
 
@@ -31,16 +29,6 @@ def rows(*arguments, **options):
     result = tendrel(*arguments, "--format", "jsonl", **options)
     assert result.returncode == 0, result.stderr
     return [json.loads(line) for line in result.stdout.split("\n") if line]
-
-
-@contextmanager
-def serving(folder):
-    """The process of `tendrel serve`, and its URL."""
-    with start("serve", "--port", 0, "--data", folder) as process:
-        try:
-            yield process, process.stderr.readline().split()[-1]
-        finally:
-            process.terminate()
 
 
 def eventually(condition, seconds=PATIENCE):

@@ -74,3 +74,46 @@ spec:
         serverAddress: http://prometheus:9090
         query: max(sum by (instance) (tendrel_queue_depth{queue=~"literal|semantic"}))
         threshold: "8"
+---
+# Taggers follow their own queue, down to none: parallels do not wait for them. With none, annotation answers 503.
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: tagger}
+spec:
+  selector: {matchLabels: {app: tagger}}
+  template:
+    metadata: {labels: {app: tagger}}
+    spec:
+      securityContext: {runAsNonRoot: true}
+      containers:
+        - name: tagger
+          image: tendrel-transformer:0.1.0
+          args: [service, tagger, --host, 0.0.0.0, --metrics-port, "9100"]
+          env:
+            - {name: TENDREL_TAGGER, value: bdrc}
+            - {name: TENDREL_DEVICE, value: cuda}
+            - {name: HF_HOME, value: /var/cache/tendrel/models}
+          readinessProbe: {grpc: {port: 50051}, timeoutSeconds: 5}
+          resources: {limits: {nvidia.com/gpu: 1}, requests: {cpu: "2", memory: 8Gi}}
+---
+apiVersion: v1
+kind: Service
+metadata: {name: tagger}
+spec:
+  clusterIP: None
+  selector: {app: tagger}
+  ports: [{name: grpc, port: 50051}]
+---
+apiVersion: keda.sh/v1alpha1
+kind: ScaledObject
+metadata: {name: tagger}
+spec:
+  scaleTargetRef: {name: tagger}
+  minReplicaCount: 0
+  maxReplicaCount: 4
+  triggers:
+    - type: prometheus
+      metadata:
+        serverAddress: http://prometheus:9090
+        query: max(tendrel_queue_depth{queue="layers"} + tendrel_queue_running{queue="layers"})
+        threshold: "200"

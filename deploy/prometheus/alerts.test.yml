@@ -73,3 +73,13 @@ tests:
         eval_time: 40m
         exp_alerts:
           - {exp_labels: {severity: ticket}, exp_annotations: {summary: "Jobs have failed, and await a retry."}}
+  - interval: 1m
+    input_series:
+      - {series: 'tendrel_queue_depth{queue="layers"}', values: 5x40}
+      - {series: 'tendrel_tagger_model{layer="tsawa"}', values: 1x10 stale}
+    alert_rule_test:
+      - {alertname: TendrelNoTagger, eval_time: 10m, exp_alerts: []}
+      - alertname: TendrelNoTagger
+        eval_time: 40m
+        exp_alerts:
+          - {exp_labels: {severity: ticket}, exp_annotations: {summary: "Books wait for their layers, and no tagger is ready."}}

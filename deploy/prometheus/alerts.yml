@@ -10,10 +10,16 @@ groups:
           absent(up{job="tendrel", part="embedder"}) or
           absent(up{job="tendrel", part="index"}) or
           absent(up{job="tendrel", part="aligner"}) or
-          max by (job, part) (up{job="tendrel"}) == 0
+          max by (job, part) (up{job="tendrel", part!="tagger"}) == 0
         for: 2m
         labels: {severity: page}
         annotations: {summary: "No {{ $labels.part }} is running."}
+      - alert: TendrelNoTagger
+        expr: >-
+          max(tendrel_queue_depth{queue="layers"}) > 0 unless on () max(tendrel_tagger_model)
+        for: 15m
+        labels: {severity: ticket}
+        annotations: {summary: "Books wait for their layers, and no tagger is ready."}
       - alert: TendrelStoreDown
         expr: >-
           max(tendrel_store_up) == 0

@@ -6,11 +6,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tendrel.errors import BadInputError
+from tendrel.options import Layer
 from tendrel_cli.output import Format
 
 if TYPE_CHECKING:
     from tendrel.client import RemoteLibrary
     from tendrel.library import Library
+    from tendrel.settings import Settings
+    from tendrel_tagger.service import TaggerService
 
 Data = Annotated[
     Path | None,
@@ -37,6 +40,20 @@ Without = Annotated[list[str] | None, typer.Option("--without", metavar="WORK", 
 Category = Annotated[list[str] | None, typer.Option("--category", help="Only works of this category.")]
 WithoutCategory = Annotated[
     list[str] | None, typer.Option("--without-category", help="Leave this category out.")
+]
+
+Layers = Annotated[list[Layer] | None, typer.Option("--layer", help="Only this layer.", case_sensitive=False)]
+Models = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--model",
+        metavar="[LAYER=]MODEL",
+        help="compact, bdrc, llm, a compact model's file, or a Hugging Face name or folder.",
+        show_default="TENDREL_TAGGER, or compact",
+    ),
+]
+Device = Annotated[
+    str | None, typer.Option(help="auto, cpu, cuda or cuda:N.", show_default="TENDREL_DEVICE, or auto")
 ]
 
 
@@ -66,6 +83,25 @@ def own_library(data: Path | None, *, create: bool = False) -> "Library":
             "run it with the suite's settings."
         )
     return Library(open_context(Settings.of(data), create=create, bulk=True))
+
+
+def settings_with(models: list[str] | None, device: str | None) -> "Settings":
+    from tendrel.settings import Settings
+
+    return Settings(**given(tagger=models and ",".join(models), device=device))
+
+
+def own_tagger(models: list[str] | None, device: str | None) -> "TaggerService":
+    from tendrel_tagger.service import TaggerService
+
+    return TaggerService(settings_with(models, device))
+
+
+def check_output(output: Path, *others: Path) -> None:
+    if not output.parent.is_dir():
+        raise BadInputError(f"The folder {output.parent} does not exist. Make it, or write elsewhere.")
+    if output.resolve() in {path.resolve() for path in others}:
+        raise BadInputError(f"{output} is named twice, and would be overwritten. Write elsewhere.")
 
 
 def given(**options: object) -> dict[str, Any]:

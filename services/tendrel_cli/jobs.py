@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tendrel.options import JobState, Kind
+from tendrel.options import JobState, Rerun
 from tendrel_cli.common import Data, Form, Url, Wait, library
 from tendrel_cli.output import Format, complain, emit, emit_table, note, plain, progress
 
@@ -56,13 +56,15 @@ def retry(
 
 @app.command()
 def reprocess(
-    kind: Annotated[Kind, typer.Argument(metavar="PASS", help="literal or semantic.")] = Kind.SEMANTIC,
+    kind: Annotated[
+        Rerun, typer.Argument(metavar="PASS", help="literal, semantic or layers.")
+    ] = Rerun.SEMANTIC,
     wait: Wait = True,
     data: Data = None,
     url: Url = None,
     form: Form = Format.TEXT,
 ) -> None:
-    """Run a pass again at low priority, with the vectors now set, while the old results are served."""
+    """Run a pass again at low priority, with the models now set, while the old results are served."""
     ended: list[Job] = []
     with library(data, url) as books, progress() as show:
         queued = books.reprocess(kind)

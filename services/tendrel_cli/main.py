@@ -6,14 +6,17 @@ import sys
 import typer
 
 from tendrel.errors import TendrelError
+from tendrel.extras import naming_extras
 from tendrel_cli import (
     evaluate,
     jobs,
     keys,
+    layers,
     processes,
     queries,
     search,
     serve,
+    tagging,
     tokens,
     train,
     translations,
@@ -24,12 +27,22 @@ from tendrel_cli.common import Data, Url
 from tendrel_cli.output import complain, explain
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for commands in (works, queries, search, translations, tokens, jobs, upkeep, serve, processes):
+for commands in (
+    works,
+    queries,
+    search,
+    translations,
+    tagging,
+    layers,
+    tokens,
+    jobs,
+    upkeep,
+    serve,
+    processes,
+):
     app.add_typer(commands.app)
 for name, commands in {"keys": keys, "train": train, "evaluate": evaluate}.items():
     app.add_typer(commands.app, name=name)
-
-SUITE_PACKAGES = {"celery", "grpc", "kombu", "psycopg", "qdrant_client", "redis"}
 
 
 @app.callback()
@@ -43,12 +56,8 @@ def main(data: Data = None, url: Url = None) -> None:
 
 def run() -> None:
     try:
-        app()
-    except ModuleNotFoundError as error:
-        if error.name not in SUITE_PACKAGES:
-            raise
-        complain(f"This needs {error.name}, which comes with the suite: pip install '.[suite]'")
-        sys.exit(1)
+        with naming_extras():
+            app()
     except Exception as error:
         from pydantic import ValidationError
 

@@ -31,6 +31,7 @@ class Service(StrEnum):
     EMBEDDER = "embedder"
     INDEX = "index"
     ALIGNER = "aligner"
+    TAGGER = "tagger"
 
 
 @app.command()
@@ -56,12 +57,13 @@ def service(
         Service.EMBEDDER: {contracts.Embedder: "embedder"},
         Service.INDEX: {contracts.SeedIndex: "seeds", contracts.VectorIndex: "vectors"},
         Service.ALIGNER: {contracts.Aligner: "aligner", contracts.CrossAligner: "cross_aligner"},
+        Service.TAGGER: {contracts.Tagger: "tagger"},
     }
     stopping = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stopping.set())
     services = {contract: getattr(local, attribute) for contract, attribute in offered[name].items()}
-    serve_metrics(host, metrics_port, registry_with())
+    serve_metrics(host, metrics_port, registry_with(*[local.tagger] if name is Service.TAGGER else []))
     server = Server(services, f"[{host}]:{port}" if ":" in host else f"{host}:{port}")
     log.info("Serving on %s:%s", host, server.port)
     stopping.wait()

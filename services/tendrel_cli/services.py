@@ -3,21 +3,24 @@
 Each is imported on first use, so that listing parallels does not wait for Numba to load.
 """
 
+import threading
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from tendrel.contracts import Aligner, CrossAligner, Embedder, SeedIndex, Tokenizer, VectorIndex
+from tendrel.contracts import Aligner, CrossAligner, Embedder, SeedIndex, Tagger, Tokenizer, VectorIndex
+from tendrel.extras import naming_extras
 from tendrel.language import Language
 from tendrel.models import ENCODER
 from tendrel.settings import Settings
 
 if TYPE_CHECKING:
     from tendrel.rpc.client import Replicas
+    from tendrel_tagger.service import TaggerService
 
 
 class LocalServices:
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        self._settings, self._loading = settings, threading.Lock()
 
     def check(self) -> dict[str, bool]:
         return {}
@@ -78,13 +81,25 @@ class LocalServices:
 
         return CrossAlignerService(Files(self._settings.data), self._settings.data / "models")
 
+    @property
+    def tagger(self) -> "TaggerService":
+        """Threads that arrive together load the models once."""
+        with self._loading, naming_extras():
+            return self._tagger
+
+    @cached_property
+    def _tagger(self) -> "TaggerService":
+        from tendrel_tagger.service import TaggerService
+
+        return TaggerService(self._settings)
+
 
 class WiredServices:
     def __init__(self, settings: Settings, *, bulk: bool) -> None:
         """A process that ingests is `bulk`: it waits longer for a service, and leaves room for searches."""
         self._local = LocalServices(settings)
         self._remote: dict[str, Replicas] = {}
-        for name in ("tokenizer", "embedder", "index", "aligner"):
+        for name in ("tokenizer", "embedder", "index", "aligner", "tagger"):
             if address := getattr(settings, f"{name}_address"):
                 from tendrel.rpc import client
 
@@ -119,3 +134,7 @@ class WiredServices:
     def cross_aligner(self) -> CrossAligner:
         remote = self._remote.get("aligner")
         return remote.stub(CrossAligner) if remote else self._local.cross_aligner
+
+    @cached_property
+    def tagger(self) -> Tagger:
+        return remote.stub(Tagger) if (remote := self._remote.get("tagger")) else self._local.tagger

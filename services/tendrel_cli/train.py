@@ -11,7 +11,7 @@ import typer
 from tendrel.errors import BadInputError
 from tendrel.formats.plain import find_books, read_book
 from tendrel.language import Language
-from tendrel_cli.common import Form, Paths
+from tendrel_cli.common import Form, Paths, check_output
 from tendrel_cli.output import Format, emit_rows, note, progress, tracked
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def vectors(
     """Train fastText token vectors: skip-gram, 100 dimensions."""
     from tendrel_embedder.training import train_vectors
 
-    _check_output(output, *paths)
+    check_output(output, *paths)
     works = (list(map(forms.__getitem__, ids.tolist())) for ids, forms in _read(paths, language, max_tokens))
     size = train_vectors(works, language, output, epochs=epochs, min_count=min_count)
     note(f"Wrote {size:,} vectors to {output}. To use them, set TENDREL_VECTORS_{language.upper()} to it.")
@@ -56,7 +56,7 @@ def encoder(
     from tendrel_embedder.encoder_training import train_encoder
     from tendrel_tokenizer.splitting import stems
 
-    _check_output(output, *pairs, *glossary or [])
+    check_output(output, *pairs, *glossary or [])
     sentences, held_out = bitexts.hold_out(bitexts.read_all(pairs, is_glossary=False))
     sides, forms = bitexts.tokenised(sentences + bitexts.read_all(glossary or [], is_glossary=True))
     inflections = {
@@ -122,9 +122,9 @@ def projection(
         )
     picture = picture or output.with_suffix(".svg")
     inputs = [path for path in (*glossary, terms, dictionary, *(words or [])) if path]
-    _check_output(output, *inputs, *chinese or [], *tibetan or [])
+    check_output(output, *inputs, *chinese or [], *tibetan or [])
     if draw:
-        _check_output(picture, output, *inputs)
+        check_output(picture, output, *inputs)
     pairs, _ = bitexts.tokenised(bitexts.read_all(glossary, is_glossary=True))
     spaces = {} if chinese and tibetan else dict(Projection.load(base).spaces)
     lists = {Language.CHINESE: [[it] for it in (terms, dictionary) if it], Language.TIBETAN: [words or []]}
@@ -145,17 +145,10 @@ def phrasing(paths: Paths, output: Output, max_tokens: Sample = 300_000) -> None
     """Count the phrasing model that the package bundles."""
     from tendrel_tokenizer.phrasing import train_phrasing
 
-    _check_output(output, *paths)
+    check_output(output, *paths)
     train_phrasing(
         ([ids for ids, _ in _read(paths, language, max_tokens) if len(ids)] for language in Language), output
     )
-
-
-def _check_output(output: Path, *others: Path) -> None:
-    if not output.parent.is_dir():
-        raise BadInputError(f"The folder {output.parent} does not exist. Make it, or write elsewhere.")
-    if output.resolve() in {path.resolve() for path in others}:
-        raise BadInputError(f"{output} is named twice, and would be overwritten. Write elsewhere.")
 
 
 def _read(paths: list[Path], language: Language, limit: int) -> Iterator[tuple["Array", dict[int, str]]]:

@@ -1,7 +1,10 @@
 """Opening a library. The settings decide whether it is embedded, or the store and services of a suite."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from sqlalchemy.exc import DatabaseError
 
@@ -23,6 +26,14 @@ IDENTITY = "library.id"
 def open_library(folder: str | PathLike[str] | None = None, *, create: bool = True) -> Library:
     """The library in a folder, which by default is the one that `TENDREL_DATA` names."""
     return Library(open_context(Settings.of(folder), create=create))
+
+
+@contextmanager
+def scratch_library() -> Iterator[Library]:
+    """An embedded one that is thrown away, whatever suite the settings name."""
+    with TemporaryDirectory(prefix="tendrel-") as folder:
+        with Library(open_context(Settings.model_construct(data=Path(folder)))) as library:
+            yield library
 
 
 def open_context(settings: Settings, *, create: bool = True, bulk: bool = False) -> Context:

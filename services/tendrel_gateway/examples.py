@@ -6,11 +6,14 @@ from typing import Any
 from pydantic import BaseModel
 
 from tendrel.language import Language
-from tendrel.options import ChangeKind, JobState, KeyScope, Kind, Pass, Stage
+from tendrel.layers.labelled import LabelledBook
+from tendrel.options import ChangeKind, JobState, KeyScope, Kind, Layer, Origin, Pass, Stage
 from tendrel.problems import Answer, Submission
 from tendrel.records import (
     Alignment,
+    Annotation,
     Change,
+    Correction,
     Counterpart,
     Excerpt,
     Feed,
@@ -18,11 +21,14 @@ from tendrel.records import (
     Hit,
     Job,
     Key,
+    LayerSpan,
     NewKey,
     Page,
     Parallel,
     Relative,
+    Section,
     SentencePair,
+    Source,
     Span,
     Work,
 )
@@ -59,7 +65,7 @@ WORK = Work(
     language=Language.CHINESE,
     characters=25,
     tokens=20,
-    passes=list(Pass),
+    passes=[Pass.LITERAL, Pass.VECTORS, Pass.SEMANTIC],
     title=BOOK["title"],
     category=BOOK["category"],
     author=None,
@@ -74,7 +80,7 @@ JOB = Job(
     state=JobState.RUNNING,
     stage=Stage.VECTORS,
     progress=0.6,
-    passes=list(Pass),
+    passes=WORK.passes,
     passes_done=[Pass.LITERAL],
     reprocess=False,
     attempts=1,
@@ -102,6 +108,29 @@ ALIGNMENT = Alignment(
 ALIGNING = JOB.model_copy(
     update={"partner": TIBETAN.work, "stage": Stage.ALIGNMENT, "progress": 0, "passes": [], "passes_done": []}
 )
+ANNOTATION = Annotation(
+    layer=Layer.QUOTATION, start=0, end=len(VERSE), text=VERSE, confidence=0.97, model="compact-5f0c3a52"
+)
+LAYER_SPAN = LayerSpan(
+    **vars(TIBETAN) | vars(ANNOTATION) | {"work": "lamp-notes", "ref": "lamp-notes 1:1"},
+    origin=Origin.PREDICTED,
+    correction=None,
+    sources=[Source(target=TIBETAN, title=None, share=1, named=False, secondhand=False, differences=[])],
+)
+SECTION = Section(title="དང་པོ་དཔེ་ནི།", layer=Layer.SABCHE, start=0, end=980, ref=TIBETAN.ref, sections=[])
+EDIT = {"revision": 1, "action": "accept", "layer": "quotation", "start": 0, "end": len(VERSE)}
+CORRECTION = Correction(
+    **EDIT,
+    id=1,
+    work=LAYER_SPAN.work,
+    to_start=None,
+    to_end=None,
+    text=VERSE,
+    placed=True,
+    by=None,
+    created_at=JOB.created_at,
+)
+LABELLED = LabelledBook(id=LAYER_SPAN.work, text=VERSE, layers={Layer.QUOTATION: [(0, len(VERSE))]})
 SUBMISSION = Submission(work=JOB.work, job=JOB)
 FEED = Feed(
     items=[Change(work=QUOTED.work, kind=ChangeKind.PARALLELS, at=JOB.created_at)],

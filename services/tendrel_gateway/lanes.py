@@ -30,3 +30,4 @@ class Lane:
 
 searching = Lane("searches", threads=16, waiting=64)
 writing = Lane("changes", threads=8, waiting=256)
+tagging = Lane("texts to annotate", threads=4, waiting=32)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Query
 
-from tendrel.options import Kind
+from tendrel.options import Rerun
 from tendrel.queries.cursors import page_of
 from tendrel.records import Job, Key, Method, NewKey, Page
 from tendrel.requests import KeyRequest, MethodRequest, Request
@@ -15,7 +15,7 @@ router = APIRouter(tags=["management"])
 
 
 class Reprocessing(Request):
-    kind: Kind
+    kind: Rerun
     """The pass to run again."""
 
 
@@ -52,6 +52,6 @@ def choose_method(books: BooksToManage, asked: MethodRequest) -> Method:
 
 @router.post("/reprocess", status_code=202, responses=examples.page(examples.JOB, 202))
 def reprocess(books: BooksToManage, asked: Reprocessing) -> Page[Job]:
-    """Run a pass again for every work, at low priority, with the vectors that the embedder now has."""
+    """Run a pass again for every work, at low priority, with the models that the services now have."""
     queued = books.reprocess(asked.kind)
     return Page(items=queued, total=len(queued), next_cursor=None)

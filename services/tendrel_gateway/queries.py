@@ -24,6 +24,8 @@ class RelatedParameters(Paging, requests.ParallelFilter):
 
 class ParallelParameters(RelatedParameters):
     sort: Sort = Sort.POSITION
+    differences: bool = False
+    """Also give where each parallel's two spans differ in wording."""
 
 
 class FormulaParameters(Paging):
@@ -44,7 +46,9 @@ def list_parallels(
     books: Books, work: WorkName, asked: Annotated[ParallelParameters, Query()]
 ) -> Page[Parallel]:
     """The passages that a work, or a range of it, shares with others and with itself."""
-    return books.parallels(work, asked, sort=asked.sort, limit=asked.limit, cursor=asked.cursor)
+    return books.parallels(
+        work, asked, sort=asked.sort, limit=asked.limit, cursor=asked.cursor, differences=asked.differences
+    )
 
 
 @router.get("/works/{work}/related", responses=examples.page(examples.RELATIVE))

@@ -3,38 +3,48 @@
 import time
 import uuid
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from typing import Any, Self, TypeVar, overload
+from typing import Any, Self, TypeVar
 from urllib.parse import quote
 
 import httpx2
 from pydantic import BaseModel
 
 from tendrel.errors import BadInputError, TendrelError, UnavailableError
-from tendrel.options import JobState, Kind, Profile, Sort
+from tendrel.layers.labelled import LabelledBook
+from tendrel.options import JobState, Kind, Profile, Rerun, Sort
 from tendrel.problems import MEDIA_TYPE, Problem
 from tendrel.progress import Progress, unwatched
+from tendrel.queries.cursors import Lazy
 from tendrel.records import (
     Alignment,
+    Annotation,
+    Correction,
     Counterpart,
     Feed,
     Formula,
     Hit,
     Job,
     Key,
+    LayerSpan,
     Method,
     NewKey,
     Page,
     Parallel,
     Relative,
+    Section,
     SentencePair,
     Span,
     Work,
 )
 from tendrel.requests import (
+    ALL_LAYERS,
     EVERYTHING,
+    Annotating,
     Book,
     Details,
+    Edit,
     KeyRequest,
+    LayerFilter,
     MethodRequest,
     ParallelFilter,
     Query,
@@ -107,7 +117,7 @@ class RemoteLibrary:
     def ingest(self, books: Iterable[Book], progress: Progress = unwatched) -> list[Job]:
         return self.finish([self.submit(book) for book in books], progress)
 
-    def reprocess(self, kind: Kind) -> list[Job]:
+    def reprocess(self, kind: Rerun | Kind) -> list[Job]:
         return self._ask(Page[Job], "POST", "reprocess", json={"kind": kind}).items
 
     def job(self, identifier: str) -> Job:
@@ -157,10 +167,10 @@ class RemoteLibrary:
         sort: Sort = Sort.POSITION,
         limit: int = 100,
         cursor: str | None = None,
+        differences: bool = False,
     ) -> Page[Parallel]:
-        return self._page(
-            Page[Parallel], ["works", work, "parallels"], _given(**_body(where), sort=sort), limit, cursor
-        )
+        asked = _given(**_body(where), sort=sort, differences=differences)
+        return self._page(Page[Parallel], ["works", work, "parallels"], asked, limit, cursor)
 
     def all_parallels(
         self,
@@ -189,7 +199,7 @@ class RemoteLibrary:
                 update={"items": [hit.model_copy(update={"query": index}) for hit in found.items]}
             )
 
-        return _Hits(page)
+        return _fetched(page)
 
     def counterparts(self, work: str, scope: Scope = EVERYTHING) -> list[Counterpart]:
         return list(self._all(Page[Counterpart], ["works", work, "counterparts"], _body(scope)))
@@ -206,6 +216,28 @@ class RemoteLibrary:
         return list(
             self._all(Page[SentencePair], ["works", work, "alignments", other], _given(start=start, end=end))
         )
+
+    def annotate(self, asked: Annotating) -> list[Annotation]:
+        return self._ask(Page[Annotation], "POST", "annotations", json=_body(asked)).items
+
+    def layers(self, work: str, where: LayerFilter = ALL_LAYERS) -> Sequence[LayerSpan]:
+        path, asked = ["works", work, "layers"], _given(**_body(where))
+        return _fetched(lambda cursor: self._page(Page[LayerSpan], path, asked, PAGE, cursor))
+
+    def outline(self, work: str) -> list[Section]:
+        return list(self._all(Page[Section], ["works", work, "outline"], {}))
+
+    def correct(self, work: str, edit: Edit) -> Correction:
+        return self._ask(Correction, "POST", "works", work, "corrections", json=_body(edit))
+
+    def corrections(self, work: str, *, placed: bool | None = None) -> list[Correction]:
+        return list(self._all(Page[Correction], ["works", work, "corrections"], _given(placed=placed)))
+
+    def undo(self, work: str, correction: int) -> None:
+        self._send("DELETE", "works", work, "corrections", str(correction))
+
+    def training_book(self, work: str) -> LabelledBook:
+        return self._ask(LabelledBook, "GET", "works", work, "training")
 
     def create_key(self, asked: KeyRequest) -> NewKey:
         return self._ask(NewKey, "POST", "keys", json=_body(asked))
@@ -266,28 +298,19 @@ class RemoteLibrary:
         )
 
 
-class _Hits(Sequence[Hit]):
-    """A search's hits, fetched a page at a time as they are read."""
+def _fetched(page: Callable[[str | None], Page[R]]) -> Sequence[R]:
+    """A list that is fetched a page at a time, as far as it is read."""
+    last = page(None)
+    items = list(last.items)
 
-    def __init__(self, page: Callable[[str | None], Page[Hit]]) -> None:
-        self._page, first = page, page(None)
-        self._items, self._total, self._cursor = first.items, first.total, first.next_cursor
+    def item(row: int) -> R:
+        nonlocal last
+        while row >= len(items) and last.next_cursor:
+            last = page(last.next_cursor)
+            items.extend(last.items)
+        return items[row]
 
-    def __len__(self) -> int:
-        return self._total
-
-    @overload
-    def __getitem__(self, rows: int) -> Hit: ...
-    @overload
-    def __getitem__(self, rows: slice) -> list[Hit]: ...
-    def __getitem__(self, rows: int | slice) -> Hit | list[Hit]:
-        chosen = range(len(self))[rows]
-        if isinstance(chosen, range):
-            return [self[row] for row in chosen]
-        while chosen >= len(self._items) and self._cursor:
-            page = self._page(self._cursor)
-            self._items, self._cursor = self._items + page.items, page.next_cursor
-        return self._items[chosen]
+    return Lazy(last.total, item)
 
 
 def _body(request: BaseModel) -> dict[str, Any]:

@@ -49,3 +49,7 @@ def has_letters(text: str, language: Language | None = None) -> bool:
 
 def letters_only(text: str) -> str:
     return "".join(_RUN_OF_LETTERS.findall(text))
+
+
+def count_letters(text: str, language: Language) -> int:
+    return sum(map(len, _RUNS[language].findall(text)))

@@ -49,6 +49,11 @@ def fold(written: str) -> str:
     return unicodedata.normalize("NFKD", written.translate(_RESPELLINGS))
 
 
+def listed(text: str) -> list[str]:
+    """The folded syllables of a short text, such as a title."""
+    return re.findall("[\u0f40-\u0fbc]+", fold(re.sub(r"\s", "་", text)))
+
+
 def _mend(text: str, points: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
     """Join the halves of syllables that a line break or a silent mark has parted."""
     interrupted = np.isin(points[ends[:-1]], [ord(mark) for mark in _SILENT + _LINE_BREAKS + _BLANKS])

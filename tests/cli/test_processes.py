@@ -6,9 +6,10 @@ import httpx2
 import psutil
 import pytest
 
+from benchmarks.measuring import serving
 from tendrel.requests import Book
 from tendrel_cli.wiring import open_library
-from tests.processes import PATIENCE, eventually, rows, serving, start
+from tests.processes import PATIENCE, eventually, rows, start
 from tests.texts import EXAMPLE_FOLDER, EXAMPLES, everything, quoting_books
 
 TEXTS = quoting_books(30)

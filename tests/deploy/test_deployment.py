@@ -111,3 +111,4 @@ def test_the_images_environments_run_the_suite(containers):
             client.ingest(Book(id=work, text=text) for work, text in EXAMPLES.items())
             assert partners(client, "lamp-sutra") == {"lamp-commentary", "lamp-retranslation"}
             assert client.search(Query(text="朝夕搖船送人渡河"))
+            assert client.layers("ferry-commentary")

@@ -6,21 +6,26 @@ import re
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import httpx2
 import pytest
 from redis import Redis
 
-from benchmarks.chaos import short_books
+from benchmarks.chaos import SPANS, short_books
 from benchmarks.driving import compare
-from deploy.local import SERVICES
+from deploy.local import SERVICES, TAGGERS
 from tendrel.errors import UnavailableError
+from tendrel.layers.tagging import tag_text
+from tendrel.options import Layer
 from tendrel.requests import Book, KeyRequest, Query
 from tendrel.settings import Settings
 from tendrel_cli.wiring import open_context
+from tendrel_tagger.service import TaggerService
 from tendrel_worker.app import create_app
 from tendrel_worker.dispatcher import Dispatcher
+from tests.books import TREATISE, labelled
 from tests.processes import eventually, rows
 from tests.texts import EXAMPLE_FOLDER, EXAMPLES, literal_book, partners
 
@@ -98,7 +103,35 @@ def test_a_job_whose_message_is_lost_still_runs(client, suite, monkeypatch):
     eventually(lambda: is_done(client, job), 60)
 
 
-@pytest.mark.parametrize("service", SERVICES)
+def test_taggers_go_from_none_to_two_to_one_in_the_middle_of_a_book(client, suite, http):
+    def calls(name):
+        return sum(line["message"] == "Tagger/Tag OK" for line in log_of(suite, name))
+
+    suite.stop("tagger")
+    book = Book(id="long", text=labelled(0, paragraphs=20_000).text, passes=["literal", "layers"])
+    job, before = client.submit(book), calls("tagger")
+    eventually(lambda: "tagger" in (client.job(job.id).error or ""))
+    assert (
+        client.work("long").passes,
+        http.post("/v1/annotations", json={"text": TREATISE}).status_code,
+    ) == (["literal"], 503)
+    time.sleep(4)
+    assert (client.job(job.id).stage, client.job(job.id).attempts) == ("layers", 1)
+
+    suite.stop(*suite.workers)  # or the first tagger to be ready might do it all
+    suite.start(*TAGGERS)
+    suite.start(suite.workers[0])
+    eventually(lambda: calls("tagger") > before and calls("tagger-2"))
+    suite.stop("tagger-2", how=signal.SIGKILL)
+    assert client.job(job.id).stage == "layers"
+    assert client.finish([job])[0].state == "done"
+    expected, _ = tag_text(TaggerService(Settings()), book.text, list(Layer), may_leave=False)
+    assert [(it.layer, it.start, it.end) for it in client.layers("long", SPANS)] == [
+        it[:3] for it in expected.rows()
+    ]
+
+
+@pytest.mark.parametrize("service", [name for name in SERVICES if name != "tagger"])
 def test_with_one_service_down_the_routes_that_do_not_need_it_work(client, suite, http, service):
     client.ingest([SUTRA, COMMENTARY])
     query = Query(text="朝夕搖船送人渡河")
@@ -133,7 +166,7 @@ def test_with_the_store_down_the_gateway_is_alive_but_not_ready(client, suite, h
 def test_a_request_id_shows_in_every_services_log(client, suite, http):
     client.ingest([SUTRA])
     accepted = http.post(
-        "/v1/works", json={"id": "traced", "text": COMMENTARY.text}, headers={"X-Request-ID": "trace-7"}
+        "/v1/works", json={"id": "traced", "text": TREATISE}, headers={"X-Request-ID": "trace-7"}
     )
     client.finish([client.job(accepted.json()["id"])])
 
@@ -150,7 +183,7 @@ def test_a_request_id_shows_in_every_services_log(client, suite, http):
 
 
 def test_the_alerts_and_the_dashboard_use_metrics_that_the_processes_have(client, suite, http):
-    client.ingest([SUTRA, COMMENTARY])
+    client.ingest([SUTRA, COMMENTARY, Book(id="treatise", text=TREATISE)])
     scraped = {
         name: http.get(f"http://127.0.0.1:{suite.port(f'{name}-metrics')}/metrics").text
         for name in ("gateway", *suite.workers, *SERVICES)

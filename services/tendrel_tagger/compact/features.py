@@ -26,7 +26,9 @@ ECHO_DISTANCES = np.array([12, 60, 300, 1500, 10**9])
 
 _QUOTATIVES = ("ཞེས", "ཅེས")
 _NUMBERS = str.maketrans(dict.fromkeys("0123456789", "0") | dict.fromkeys("༠༡༢༣༤༥༦༧༨༩", "༠"))
-_PLAIN = str.maketrans({"༌": "་", "\xa0": " ", "\t": " ", "\r": None, "\ufeff": None, "\u200b": None, "༎": "།།"})
+_PLAIN = str.maketrans(
+    {"༌": "་", "\xa0": " ", "\t": " ", "\r": None, "\ufeff": None, "\u200b": None, "༎": "།།"}
+)
 _GAP_SIGNS = [
     re.compile(sign)
     for sign in (
@@ -75,7 +77,9 @@ class Vocabulary:
 
         # A bare line break after a tsheg is a wrapped line, and parts no clauses.
         is_seam = np.array([gap.form.strip("\n") != "་" and gap.form != "" for gap in gaps])[gap_of]
-        opens = np.append(True, is_seam[:-1]) | np.array([word.form in _QUOTATIVES for word in spelt])[word_of]
+        opens = (
+            np.append(True, is_seam[:-1]) | np.array([word.form in _QUOTATIVES for word in spelt])[word_of]
+        )
         positions = np.arange(len(opens))
         opens = (positions - np.maximum.accumulate(positions * opens)) % LONGEST_CLAUSE == 0
         places = np.searchsorted(PLACES, np.cumsum(opens) + (0 if opens_book else PLACES[-1]))

@@ -52,7 +52,9 @@ class CompactModel:
 
     def save(self, path: Path) -> None:
         decodings = {layer: asdict(decoding) for layer, decoding in self.decodings.items()}
-        notes = json.dumps({"vocabulary": self.vocabulary.entries, "decodings": decodings}, ensure_ascii=False)
+        notes = json.dumps(
+            {"vocabulary": self.vocabulary.entries, "decodings": decodings}, ensure_ascii=False
+        )
         halves = {name: np.ascontiguousarray(weight, np.float16) for name, weight in self.weights.items()}
         with replacing(path) as scratch:
             save_file(halves, scratch, {FORMAT: notes})
@@ -61,8 +63,12 @@ class CompactModel:
     def layers(self) -> Collection[Layer]:
         return self.decodings.keys()
 
-    def tag(self, texts: Sequence[str], offsets: Sequence[int], layers: Collection[Layer]) -> list[LayerSpans]:
-        scored = (self.score(text, opens_book=not offset) for text, offset in zip(texts, offsets, strict=True))
+    def tag(
+        self, texts: Sequence[str], offsets: Sequence[int], layers: Collection[Layer]
+    ) -> list[LayerSpans]:
+        scored = (
+            self.score(text, opens_book=not offset) for text, offset in zip(texts, offsets, strict=True)
+        )
         return [
             LayerSpans.concatenate([scores.spans(layer, self.decodings[layer]) for layer in layers])
             for scores in scored
@@ -74,7 +80,9 @@ class CompactModel:
         if len(words):
             logits = self.logits(self.vocabulary.read(text, words, opens_book=opens_book))
         firsts = np.arange(len(words))
-        return TokenScores(words, firsts, firsts + 1, dict(zip(self.layers, logits.swapaxes(0, 1), strict=True)))
+        return TokenScores(
+            words, firsts, firsts + 1, dict(zip(self.layers, logits.swapaxes(0, 1), strict=True))
+        )
 
     def logits(self, features: Features) -> Array:
         firsts, lengths = features.clauses()

@@ -17,7 +17,7 @@ from tendrel_tagger.compact.features import Features, Vocabulary, forms
 from tendrel_tagger.compact.model import LABELS, CompactModel
 from tendrel_tagger.compact.network import Network
 from tendrel_tagger.training.loop import Batch
-from tendrel_tagger.training.targets import Targets, count_labels, label, worn_pieces
+from tendrel_tagger.training.targets import PLAIN_SHARE, Targets, count_labels, label, worn_pieces
 from tendrel_tagger.viterbi import BEGIN, OUTSIDE, Decoding, TokenScores
 
 EPOCHS = 12
@@ -27,8 +27,6 @@ PASSAGES = 12
 """A batch has so many passages of so many clauses."""
 LEAST_BOOKS = 4
 """A word has its own embedding if so many books have it, or a quarter of them. Rarer ones only name a book."""
-PLAIN_SHARE = 0.3
-"""The share of passages without any span that an epoch reads."""
 RARE = (Layer.CHAPTER, Layer.AUTHOR, Layer.BOOK_TITLE)
 """An epoch reads the passages that have these twice."""
 
@@ -59,7 +57,9 @@ class CompactLearner:
                     features = self._vocabulary.read(text, words, opens_book=not offset)
                     labels = label(book, self.layers, origins[(words.starts + words.ends - 1) // 2], LABELS)
                     targets = Targets(labels, np.full(len(words), number, np.int32))
-                    passages += [(features[part], targets[part]) for part in self._draw(features, targets, rng)]
+                    passages += [
+                        (features[part], targets[part]) for part in self._draw(features, targets, rng)
+                    ]
         if not passages:
             raise BadInputError(f"No training book has {CLAUSES} clauses. Give longer books.")
         order = np.array_split(rng.permutation(len(passages)), -(-len(passages) // PASSAGES))

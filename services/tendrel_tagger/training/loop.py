@@ -18,6 +18,7 @@ from tendrel.layers.labelled import LabelledBook
 from tendrel.layers.spans import pieces
 from tendrel.options import Layer
 from tendrel.progress import Progress, unwatched
+from tendrel_tagger.devices import has_bfloat16
 from tendrel_tagger.training.targets import Loss, Targets
 from tendrel_tagger.training.tuning import tune
 from tendrel_tagger.viterbi import Decoding, TokenScores
@@ -73,6 +74,7 @@ def fit(
     schedule: Schedule,
     output: Path,
     progress: Progress = unwatched,
+    tell: Callable[[str], None] = log.info,
 ) -> Standing:
     """`output` holds the best model so far. A checkpoint beside it lets an interrupted run go on."""
     device = next(learner.network.parameters()).device
@@ -80,10 +82,17 @@ def fit(
     groups = [{"params": learner.network.parameters()}, {"params": loss.parameters(), "weight_decay": 0}]
     optimiser = torch.optim.AdamW(groups, weight_decay=learner.weight_decay, betas=(0.9, 0.98), fused=True)
     average = AveragedModel(learner.network).eval()
-    parts: dict[str, Any] = {"network": learner.network, "loss": loss, "optimiser": optimiser, "average": average}
+    parts: dict[str, Any] = {
+        "network": learner.network,
+        "loss": loss,
+        "optimiser": optimiser,
+        "average": average,
+    }
     checkpoint = output.with_name(f"{output.name}.checkpoint")
     recipe = _recipe(learner, [*training, *validation], schedule)
     standing = _resume(checkpoint, recipe, parts) if checkpoint.exists() else Standing()
+    if standing.epoch:
+        tell(f"Going on after epoch {standing.epoch}.")
 
     while standing.epoch < min(schedule.epochs, standing.best_epoch + schedule.patience):
         torch.manual_seed(schedule.seed + standing.epoch)
@@ -94,7 +103,7 @@ def fit(
             done = (standing.epoch + (step + 0.5) / len(batches)) / schedule.epochs
             for group, rate in zip(optimiser.param_groups, (schedule.rate, 0.05), strict=True):
                 group["lr"] = rate * min(done / WARM_UP, 1 - done)
-            with torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device)):
+            with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
                 logits, targets = batch()
             loss(logits, targets).backward()
             nn.utils.clip_grad_norm_(learner.network.parameters(), 1.0)
@@ -105,8 +114,8 @@ def fit(
 
         standing.epoch += 1
         decodings, scores = _validate(learner, average.module, validation)
-        log.info("Epoch %d: %s", standing.epoch, ", ".join(f"{name} {f1:.3f}" for name, f1 in scores.items()))
-        if sum(scores.values()) >= sum(standing.best.values()):
+        tell(f"Epoch {standing.epoch}: " + ", ".join(f"{name} {f1:.3f}" for name, f1 in scores.items()))
+        if not standing.best_epoch or sum(scores.values()) > sum(standing.best.values()):
             standing.best_epoch, standing.best = standing.epoch, scores
             learner.save(average.module, decodings, output)
         states = {name: part.state_dict() for name, part in parts.items()}
@@ -123,7 +132,10 @@ def _validate(
         (
             book,
             [
-                (piece, learner.score(network, book.text[piece.start : piece.end], opens_book=not piece.start))
+                (
+                    piece,
+                    learner.score(network, book.text[piece.start : piece.end], opens_book=not piece.start),
+                )
                 for piece in pieces(len(book.text))
             ],
         )
@@ -150,12 +162,4 @@ def _resume(checkpoint: Path, recipe: str, parts: dict[str, Any]) -> Standing:
         )
     for name, part in parts.items():
         part.load_state_dict(saved[name])
-    log.info("Going on after epoch %d", saved["standing"]["epoch"])
     return Standing(**saved["standing"])
-
-
-def _has_bfloat16(device: torch.device) -> bool:
-    """In hardware. Emulated, it is slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))

@@ -22,6 +22,8 @@ EXCLUSIVE = frozenset(Layer) - {Layer.YIGCHUNG}
 LEAST_COVERAGE = 0.1
 """No book is believed to have less of a layer marked than this."""
 HEAVIEST_CLASS = 4.0
+PLAIN_SHARE = 0.3
+"""The share of passages without any span that an epoch reads."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -55,6 +55,14 @@ class Rendering(WorkPair):
     bo: str
 
 
+class Listed(Row):
+    """The part of the books in which one stands for a layer: train, val or test."""
+
+    layer: str
+    book: str
+    split: str
+
+
 R = TypeVar("R", bound=Row)
 
 

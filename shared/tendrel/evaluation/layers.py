@@ -1,11 +1,12 @@
 """Layer F1: spans of whole books, matched one to one where they overlap by half."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from tendrel.arrays import Array, ranges
+from tendrel.evaluation.gold import Listed
 from tendrel.layers.labelled import LabelledBook, pairs
 from tendrel.layers.spans import LayerSpans
 from tendrel.options import Layer
@@ -61,6 +62,16 @@ def judged(book: LabelledBook, layer: Layer, predicted: Array) -> tuple[Array, A
     """Which spans are right, and which count at all: one that matches only an unsure span does not."""
     is_right = match(pairs(book.layers, layer), predicted)
     return is_right, is_right | ~match(pairs(book.unsure, layer), predicted)
+
+
+def on_list(book: LabelledBook, lists: Sequence[Listed], split: str) -> LabelledBook:
+    """Labelled for just the layers whose list has it. A layer without any list counts wherever it has spans."""
+    listed, have_lists = (
+        {it.layer for it in lists if (it.book, it.split) == (book.id, split)},
+        {it.layer for it in lists},
+    )
+    counted = [it for it in Layer if (it in listed if it in have_lists else book.layers.get(it))]
+    return book.model_copy(update={"layers": {layer: book.layers.get(layer, []) for layer in counted}})
 
 
 def score_book(book: LabelledBook, spans: LayerSpans) -> dict[Layer, Tally]:

@@ -8,15 +8,15 @@ from sqlalchemy import Connection
 
 from tendrel.context import Context
 from tendrel.errors import ConflictError
-from tendrel.options import JobState, Kind, Pass, Stage
+from tendrel.options import JobState, Pass, Rerun, Stage
 from tendrel.records import Job, Method
 from tendrel.store import jobs, ledger, tasks
 from tendrel.store.properties import change_method, read_method
 
 
-def reprocess(context: Context, kind: Kind) -> list[Job]:
+def reprocess(context: Context, kind: Rerun) -> list[Job]:
     """Queue the reruns, unless they are under way, and return all that are open."""
-    models = context.services.embedder.models() if kind is Kind.SEMANTIC else {}
+    models = context.services.embedder.models() if kind is Rerun.SEMANTIC else {}
     with context.database.writing() as connection:
         method = read_method(connection, terms=False)
         if models and method.models and models != (method.next_models or method.models):

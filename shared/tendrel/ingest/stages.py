@@ -5,14 +5,17 @@ from collections.abc import Callable, Collection
 
 from sqlalchemy import Connection
 
+from tendrel.access import PUBLIC
 from tendrel.compare import find_literal, find_semantic
 from tendrel.context import Context
 from tendrel.ingest.reprocess import method_with_models, switch_when_ready
+from tendrel.layers.carrying import Carrier
+from tendrel.layers.spans import LayerSpans, pieces, united
 from tendrel.matches import Alignments
 from tendrel.models import ENCODER
-from tendrel.options import ChangeKind, Kind, Pass, Stage
+from tendrel.options import ChangeKind, Kind, Layer, Pass, Stage
 from tendrel.records import Method
-from tendrel.store import alignments, catalogue, changes, jobs, ledger, tasks
+from tendrel.store import alignments, catalogue, changes, jobs, ledger, spans, tasks
 from tendrel.store.blocks import blocks_on_disk, read_parallels, write_block
 from tendrel.store.ledger import Result
 from tendrel.store.properties import read_method
@@ -53,9 +56,10 @@ def index_vectors(context: Context, leases: list[Lease]) -> None:
     method = method_with_models(context)
     embed(context, method, [lease.revision for lease in leases])
     newest = " ".join((method.next_models or method.models).values())
+    carrier = Carrier(context, leases)
     with context.database.writing() as connection:
         for lease in tasks.still_held(connection, leases):
-            _publish(connection, lease, [], newest)
+            _publish(connection, carrier, lease, [], newest)
         switch_when_ready(connection)
 
 
@@ -102,6 +106,24 @@ def align_sentences(context: Context, leases: list[Lease]) -> None:
         jobs.advance(connection, lease.job)
 
 
+def tag_layers(context: Context, leases: list[Lease]) -> None:
+    """Each chunk is a piece of the book. The last to finish stores the spans of all."""
+    [lease] = leases
+    with context.database.glancing() as connection:
+        may_leave = catalogue.access_of(connection, lease.work) == PUBLIC
+    text = context.files.text(lease.revision)
+    piece = pieces(len(text.points))[lease.chunk]
+    tagging = context.services.tagger.tag(
+        [text.cut(piece.start, piece.end)], [piece.start], list(Layer), may_leave
+    )
+    result, carrier = Result(spans=piece.keep(tagging.spans[0]).rows()), Carrier(context, leases)
+    with context.database.writing() as connection:
+        if results := tasks.finish(connection, lease, result):
+            found = united(LayerSpans.of_rows(result.spans) for result in results)
+            spans.write_predicted(connection, lease.revision, found, tagging.models)
+            _publish(connection, carrier, lease, [], " ".join(dict.fromkeys(tagging.models.values())))
+
+
 STAGES: dict[Stage, Callable[[Context, list[Lease]], None]] = {
     Stage.TOKENS: tokenize,
     Stage.SEEDS: index_seeds,
@@ -109,6 +131,7 @@ STAGES: dict[Stage, Callable[[Context, list[Lease]], None]] = {
     Stage.VECTORS: index_vectors,
     Stage.SEMANTIC: compare_by_meaning,
     Stage.ALIGNMENT: align_sentences,
+    Stage.LAYERS: tag_layers,
 }
 """Those of `tasks.INDEXING` take a whole batch, and the others one task."""
 
@@ -116,23 +139,26 @@ STAGES: dict[Stage, Callable[[Context, list[Lease]], None]] = {
 def _store(context: Context, lease: Lease, found: Alignments, model: str | None) -> None:
     kind = Kind(lease.stage)
     result = write_block(context.files, lease.revision, kind, found)
-    on_disk = blocks_on_disk(context.files, lease.revision, kind)
+    on_disk, carrier = blocks_on_disk(context.files, lease.revision, kind), Carrier(context, [lease])
     with context.database.writing() as connection:
         if not (results := tasks.finish(connection, lease, result)):
             return
-        _publish(connection, lease, results, model)
+        _publish(connection, carrier, lease, results, model)
     listed = {result.block for result in results}
     for path in on_disk:  # of an earlier run of the pass, or of an attempt that was cut off
         if path.name not in listed:
             path.unlink(missing_ok=True)
 
 
-def _publish(connection: Connection, lease: Lease, results: list[Result], model: str | None) -> None:
+def _publish(
+    connection: Connection, carrier: Carrier, lease: Lease, results: list[Result], model: str | None
+) -> None:
     """List a pass's parallels and show the book in one transaction, so that it is never half there."""
     touched = ledger.complete(connection, lease.revision, Pass(lease.stage), results, model)
     if (former := catalogue.served_revision(connection, lease.work)) != lease.revision:
         touched |= ledger.neighbours(connection, lease.revision) | ledger.neighbours(connection, former)
         catalogue.serve(connection, lease.work, lease.revision)
+        carrier.carry(connection, lease.work, former, lease.revision)
         jobs.cancel_withdrawn(connection)
     access = catalogue.access_of(connection, lease.work)
     assert access, "the lease is held, so the work exists"

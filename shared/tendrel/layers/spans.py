@@ -30,6 +30,11 @@ class LayerSpans(Columns):
         layers = np.full(len(starts), layer.number, np.uint8)
         return cls(layers, starts.astype(np.int32), ends.astype(np.int32), confidences.astype(np.float32))
 
+    @classmethod
+    def of_rows(cls, rows: Iterable[tuple[str, int, int, float]]) -> Self:
+        table = np.array([(Layer(layer).number, *rest) for layer, *rest in rows]).reshape(-1, 4)
+        return cls(*map(np.ndarray.astype, table.T, (np.uint8, np.int32, np.int32, np.float32)))
+
     def rows(self) -> list[tuple[Layer, int, int, float]]:
         layers = list(Layer)
         columns = zip(*(column.tolist() for column in self.arrays().values()), strict=True)
@@ -43,6 +48,14 @@ class LayerSpans(Columns):
         return self[np.lexsort((self.layers, -self.ends, self.starts))]
 
 
+@dataclass(frozen=True)
+class Tagging:
+    spans: list[LayerSpans]
+    """For each text, counted from its beginning."""
+    models: dict[str, str]
+    """The name of what marked each layer."""
+
+
 class Window(NamedTuple):
     """It reads from `start` to `end`, and answers for the part in which no other window has more context."""
 
@@ -53,7 +66,9 @@ class Window(NamedTuple):
 
     def keep(self, spans: LayerSpans) -> LayerSpans:
         """Of spans counted from the window's start, those that reach its own part, counted from the text's."""
-        moved = LayerSpans(spans.layers, spans.starts + self.start, spans.ends + self.start, spans.confidences)
+        moved = LayerSpans(
+            spans.layers, spans.starts + self.start, spans.ends + self.start, spans.confidences
+        )
         return moved[(moved.starts < self.own_end) & (moved.ends > self.own_start)]
 
 

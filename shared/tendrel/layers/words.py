@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -18,7 +19,9 @@ for _low, _high in LETTERS[Language.TIBETAN]:
 
 # Between two words, the second has what follows a head mark, an opening bracket or the last line break.
 # A line that begins with a shad is the rest of a wrapped one.
-_GAP = re.compile(r"(?P<trail>[^༁-༈༺༼(\[{«〔“]*?)\s*(?P<lead>[༁-༈༺༼(\[{«〔“].*|(?<=\n)[^\s།་]\S*\s*|)", re.DOTALL)
+_GAP = re.compile(
+    r"(?P<trail>[^༁-༈༺༼(\[{«〔“]*?)\s*(?P<lead>[༁-༈༺༼(\[{«〔“].*|(?<=\n)[^\s།་]\S*\s*|)", re.DOTALL
+)
 LONGEST_GAP = 60
 """Of a longer run of punctuation and space, only this much is looked at."""
 
@@ -34,8 +37,11 @@ class Words(Columns):
 
     def snap(self, starts: Array, ends: Array) -> tuple[Array, Array]:
         """Spans of text as spans of words, of which each has its middle inside."""
-        middles = (self.starts + self.ends - 1) // 2
-        return np.searchsorted(middles, starts), np.searchsorted(middles, ends)
+        return np.searchsorted(self._middles, starts), np.searchsorted(self._middles, ends)
+
+    @cached_property
+    def _middles(self) -> Array:
+        return np.asarray((self.starts + self.ends - 1) // 2)
 
     def offsets(self, firsts: Array, stops: Array) -> tuple[Array, Array]:
         return self.opens[firsts], self.closes[stops - 1]

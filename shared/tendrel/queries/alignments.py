@@ -1,12 +1,10 @@
 """Reading stored sentence alignments."""
 
-from collections.abc import Sequence
-from typing import overload
-
 import numpy as np
 
 from tendrel.context import Context
 from tendrel.errors import BadInputError, NotFoundError
+from tendrel.queries.cursors import Lazy
 from tendrel.records import Alignment, SentencePair, Span
 from tendrel.store import alignments
 from tendrel.store.files import Served
@@ -14,7 +12,7 @@ from tendrel.store.files import Served
 _OPENING = "「『（〈《〔【“‘(༄༅"
 
 
-class Sentences(Sequence[SentencePair]):
+class Sentences(Lazy[SentencePair]):
     """In the order of the Chinese. Their text is cut only when they are read."""
 
     def __init__(
@@ -40,17 +38,7 @@ class Sentences(Sequence[SentencePair]):
         self._beads = beads[
             (ends > min(start, last)) & (starts < (last + 1 if end is None else min(end, last)))
         ]
-
-    def __len__(self) -> int:
-        return len(self._beads)
-
-    @overload
-    def __getitem__(self, rows: int) -> SentencePair: ...
-    @overload
-    def __getitem__(self, rows: slice) -> list[SentencePair]: ...
-    def __getitem__(self, rows: int | slice) -> SentencePair | list[SentencePair]:
-        chosen = range(len(self))[rows]
-        return self._pair(chosen) if isinstance(chosen, int) else [self._pair(row) for row in chosen]
+        super().__init__(len(self._beads), self._pair)
 
     def summary(self) -> Alignment:
         beads = self._beads

@@ -74,8 +74,13 @@ class Line(NamedTuple):
         return list(Stage)[self.rank]
 
     @property
+    def is_tagging(self) -> bool:
+        """Tagging has its own machines, and so neither waits for other work nor holds it up."""
+        return self.stage is Stage.LAYERS
+
+    @property
     def queue(self) -> str:
-        return REPROCESS_QUEUE if self.reprocess else str(self.stage)
+        return REPROCESS_QUEUE if self.reprocess and not self.is_tagging else str(self.stage)
 
 
 def lines(connection: Connection, only: Collection[int] | None = None) -> list[Line]:
@@ -99,9 +104,8 @@ def ready(open_lines: list[Line]) -> list[Line]:
     """The lines from which a worker should take now."""
 
     def is_ready(line: Line) -> bool:
-        if not line.due or (
-            line.reprocess and any(other.due and not other.reprocess for other in open_lines)
-        ):
+        rivals = (other for other in open_lines if other.is_tagging == line.is_tagging)
+        if not line.due or (line.reprocess and any(other.due and not other.reprocess for other in rivals)):
             return False
         if line.stage in INDEXING and any(other.running and other.rank == line.rank for other in open_lines):
             return False
@@ -182,6 +186,15 @@ def give_back(connection: Connection, lease: Lease, outage: str | None = None) -
     _requeue(connection, lease, lease.attempt - 1, OUTAGE_SECONDS if outage else 0, outage)
 
 
+def postpone(connection: Connection, stage: Stage, outage: str) -> None:
+    """Put off a whole stage, or its tasks would keep every worker busy finding the same service down."""
+    now = time.time()
+    waiting = _UNDONE, tasks.c.stage == stage, tasks.c.due <= now
+    waiters = job_rows.c.id.in_(select(tasks.c.job).where(*waiting)), job_rows.c.error.is_(None)
+    connection.execute(update(job_rows).where(*waiters).values(error=outage))
+    connection.execute(update(tasks).where(*waiting).values(held=False, due=now + OUTAGE_SECONDS))
+
+
 def fail(connection: Connection, lease: Lease, error: str, *, for_good: bool) -> None:
     """Try again after a while, or park the job."""
     was_held = _requeue(connection, lease, lease.attempt, BACK_OFF_SECONDS * 2 ** (lease.attempt - 1), error)
@@ -198,7 +211,7 @@ def restart(connection: Connection, *stages: Stage) -> None:
 def unlisted_blocks(connection: Connection) -> list[tuple[int, str]]:
     """The revision and the block of each finished chunk whose stage is still open."""
     rows = connection.execute(select(tasks.c.revision, tasks.c.result).where(~_UNDONE))
-    return [(revision, block) for revision, (block, _) in rows if block]
+    return [(revision, block) for revision, (block, *_) in rows if block]
 
 
 def _requeue(connection: Connection, lease: Lease, attempts: int, delay: float, error: str | None) -> bool:

@@ -95,7 +95,10 @@ def test_a_pass_can_be_added_later(library):
     library.ingest([Book(id="rival", text=RIVAL), literal_book("sutra", SUTRA)])
     assert (library.work("sutra").passes, partners(library, "sutra")) == ([Pass.LITERAL], set())
     library.ingest([Book(id="sutra", text=SUTRA, passes=[Pass.SEMANTIC])])
-    assert (library.work("sutra").passes, partners(library, "sutra")) == (list(Pass), {"rival"})
+    assert (library.work("sutra").passes, partners(library, "sutra")) == (
+        ["literal", "vectors", "semantic"],
+        {"rival"},
+    )
 
 
 def test_a_book_that_is_replaced_while_it_waits_gives_way(library):

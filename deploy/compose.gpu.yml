@@ -1,0 +1,13 @@
+# The tagger with PyTorch on an NVIDIA GPU. Add it with -f, after docker-compose.yml and compose.outside.yml.
+services:
+  tagger:
+    image: tendrel-transformer:0.1.0
+    build: {args: {PART: transformer}}
+    environment:
+      TENDREL_TAGGER: ${TENDREL_TAGGER:-bdrc}
+      TENDREL_DEVICE: cuda
+      HF_HOME: /var/cache/tendrel/models
+    deploy:
+      resources:
+        reservations:
+          devices: [{driver: nvidia, count: 1, capabilities: [gpu]}]

@@ -1,0 +1,70 @@
+"""Which kind of model marks which layer, as `TENDREL_TAGGER` says."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from tendrel.errors import BadInputError
+from tendrel.layers.spans import LayerSpans
+from tendrel.options import Layer
+from tendrel.settings import Settings
+from tendrel_tagger.compact.model import CompactModel
+from tendrel_tagger.transformer.presets import PRESETS
+
+COMPACT, BDRC, LLM = "compact", "bdrc", "llm"
+
+
+class Model(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def device(self) -> str:
+        """`cpu`, a GPU, or `remote` if the text is sent out."""
+
+    @property
+    def layers(self) -> Collection[Layer]: ...
+
+    def tag(
+        self, texts: Sequence[str], offsets: Sequence[int], layers: Collection[Layer]
+    ) -> list[LayerSpans]:
+        """`offsets` say where in its book each text begins."""
+
+
+def choose(settings: Settings, bundled: Model) -> dict[Layer, Model]:
+    """Of entries such as `bdrc,tsawa=llm`, a later one overrides an earlier. The rest is `bundled`."""
+    names: dict[Layer, str] = {}
+    loaded = {COMPACT: bundled}
+
+    def load(name: str) -> Model:
+        if name not in loaded:
+            loaded[name] = _load(name, settings)
+        return loaded[name]
+
+    for entry in filter(None, map(str.strip, settings.tagger.split(","))):
+        layer, _, name = (part.strip() for part in entry.rpartition("="))
+        name = name.lower() if name.lower() in (COMPACT, BDRC, LLM) else name
+        offered = (
+            {preset.layer: preset.name for preset in PRESETS}
+            if name == BDRC
+            else dict.fromkeys(load(name).layers, name)
+        )
+        if layer and layer.lower() not in offered:
+            raise BadInputError(f"The tagger {name} marks {', '.join(offered)}, and not {layer!r}.")
+        names |= {it: offered[it] for it in offered if layer.lower() in ("", it)}
+    return {layer: load(names.get(layer, COMPACT)) for layer in Layer}
+
+
+def _load(name: str, settings: Settings) -> Model:
+    if not name:
+        raise BadInputError(f"{settings.tagger!r} lacks a model after `=`. Write, say, tsawa=llm.")
+    path = Path(name).expanduser()
+    if name == LLM:
+        from tendrel_tagger.llm.model import LanguageModel
+
+        return LanguageModel(settings)
+    if path.is_file() or path.suffix == ".safetensors":
+        return CompactModel.load(path)
+    from tendrel_tagger.transformer.model import TransformerModel
+
+    return TransformerModel.load(str(path) if path.exists() else name, settings.device)

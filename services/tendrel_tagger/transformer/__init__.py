@@ -1,0 +1,1 @@
+"""Hugging Face token classifiers. All but the presets need PyTorch and `transformers`."""

@@ -1,0 +1,144 @@
+"""A work's layers as they stand: the stored spans, with people's corrections laid over them."""
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from tendrel.context import Context
+from tendrel.errors import BadInputError, ConflictError, NotFoundError
+from tendrel.layers.labelled import LabelledBook, Marked
+from tendrel.options import Action, ChangeKind, Layer, Origin
+from tendrel.records import Correction
+from tendrel.requests import Edit
+from tendrel.store import catalogue, changes, corrections, spans
+from tendrel.store.files import Served
+
+LONGEST_SPAN = 100_000
+_ORIGINS = {
+    Action.ACCEPT: Origin.ACCEPTED,
+    Action.REJECT: Origin.REJECTED,
+    Action.MOVE: Origin.MOVED,
+    Action.ADD: Origin.ADDED,
+}
+
+Place = tuple[str, int, int]
+
+
+class Standing(NamedTuple):
+    layer: str
+    start: int
+    end: int
+    confidence: float | None
+    model: str | None
+    origin: Origin
+    correction: int | None = None
+
+
+def standing(
+    connection: Connection, work: Served, start: int | None = None, end: int | None = None
+) -> list[Standing]:
+    """Those that overlap a range, rejected ones included, in the order of the text."""
+    verdicts = _Verdicts(corrections.read(connection, work.work))
+    stored = (
+        Standing(*it, Origin.PREDICTED if it.model else Origin.IMPORTED)
+        for it in spans.read(connection, work.revision, start, end)
+        if not verdicts.overrule(it.layer, it.start, it.end)
+    )
+    low, high = start or 0, work.characters if end is None else end
+    theirs = (it for it in verdicts.shown.values() if it.end > low and it.start < high)
+    return sorted([*stored, *theirs], key=lambda it: (it.start, -it.end, it.layer))
+
+
+class _Verdicts:
+    """Corrections name spans by their offsets, so they hold for whatever a later tagger predicts there."""
+
+    def __init__(self, made: Iterable[Correction]) -> None:
+        self.shown: dict[Place, Standing] = {}
+        left: set[Place] = set()
+        for it in (it for it in made if it.placed):
+            place = (it.layer.value, it.start, it.end)
+            if it.to_end:
+                left.add(place)
+                self.shown.pop(place, None)
+                place = (place[0], it.to_start or 0, it.to_end)
+            self.shown[place] = Standing(*place, None, None, _ORIGINS[it.action], it.id)
+        self._places = sorted(left | self.shown.keys())
+        self._longest = max((end - start for _, start, end in self._places), default=0)
+
+    def overrule(self, layer: str, start: int, end: int) -> bool:
+        """A span gives way to one that people marked and that it overlaps, or to a rejected one that it is like."""
+        low, high = (bisect_left(self._places, (layer, offset, 0)) for offset in (start - self._longest, end))
+        for place in self._places[low:high]:
+            shared, verdict = min(end, place[2]) - max(start, place[1]), self.shown.get(place)
+            is_marked = verdict and verdict.origin is not Origin.REJECTED
+            if shared > 0 and (is_marked or 2 * shared >= max(end, place[2]) - min(start, place[1])):
+                return True
+        return False
+
+
+def correct(context: Context, work: str, edit: Edit, by: str | None) -> Correction:
+    named = (edit.layer.value, edit.start, edit.end)
+    start, end = (edit.to_start or 0, edit.to_end) if edit.to_end else named[1:]
+    with context.database.writing() as connection:
+        served = catalogue.Shelf(connection, context.clearance)[work]
+        if edit.revision != served.number:
+            raise ConflictError(
+                f"This edit is for revision {edit.revision} of {served.work}, which is now at {served.number}. "
+                "Read its layers again, since the offsets may have moved."
+            )
+        if end > served.characters or end - start > LONGEST_SPAN:
+            raise BadInputError(
+                f"The span {start} to {end} must lie in the {served.characters:,} code points of {served.work}, "
+                f"and have {LONGEST_SPAN:,} at most."
+            )
+        near = standing(connection, served, min(start, edit.start), max(end, edit.end))
+        if edit.action is not Action.ADD and named not in [it[:3] for it in near]:
+            raise NotFoundError(
+                f"{served.work} has no {edit.layer} from {edit.start} to {edit.end}. Read its layers again."
+            )
+        for it in near if edit.action is not Action.REJECT else ():
+            is_rival = it.correction and it.origin is not Origin.REJECTED and it.layer == edit.layer
+            if is_rival and it[:3] != named and it.start < end and start < it.end:
+                raise ConflictError(
+                    f"That overlaps the {it.origin} {it.layer} from {it.start} to {it.end}. Move or reject it first."
+                )
+        _announce(connection, served)
+        return corrections.add(
+            connection, served.work, edit, context.files.text(served.revision).cut(start, end), by
+        )
+
+
+def undo(context: Context, work: str, identifier: int) -> None:
+    with context.database.writing() as connection:
+        served = catalogue.Shelf(connection, context.clearance)[work]
+        if not corrections.remove(connection, served.work, identifier):
+            raise NotFoundError(f"{served.work} has no correction {identifier}. List them to see their ids.")
+        _announce(connection, served)
+
+
+def list_corrections(context: Context, work: str, placed: bool | None) -> list[Correction]:
+    with context.database.reading() as connection:
+        made = corrections.read(connection, catalogue.Shelf(connection, context.clearance)[work].work)
+    return [it for it in made if placed in (None, it.placed)]
+
+
+def training_book(context: Context, work: str) -> LabelledBook:
+    """What people marked is gold, and what they rejected is known to be wrong. Other predictions are unsure."""
+    with context.database.reading() as connection:
+        served = catalogue.Shelf(connection, context.clearance)[work]
+        found = standing(connection, served)
+    kinds: dict[str, Marked] = {"layers": {}, "unsure": {}, "rejected": {}}
+    judged = {it.layer for it in found if it.origin is not Origin.PREDICTED}.intersection(Layer)
+    for it in found:
+        if it.layer in judged:
+            kind = {Origin.PREDICTED: "unsure", Origin.REJECTED: "rejected"}.get(it.origin, "layers")
+            kinds[kind].setdefault(Layer(it.layer), []).append((it.start, it.end))
+    return LabelledBook(id=served.work, text=context.files.text(served.revision).cut(), **kinds)
+
+
+def _announce(connection: Connection, work: Served) -> None:
+    changes.announce(
+        connection, ChangeKind.LAYERS, [work.revision], catalogue.access_at(connection, work.revision)
+    )

@@ -1,0 +1,140 @@
+"""The source of a quotation or a piece of root text, among the parallels that lie under it."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz import fuzz
+
+from tendrel import syllables
+from tendrel.context import Context
+from tendrel.options import Layer
+from tendrel.queries.wording import Passage, differences, shared
+from tendrel.records import Source
+from tendrel.store import spans
+from tendrel.store.files import Served
+
+BORROWED = (Layer.QUOTATION, Layer.TSAWA)
+LEAST_SHARE = 0.5
+LONG_MATCH = 28
+"""A whole verse in common is a source, however much else the quotation has."""
+READ = 12
+"""So many of the parallels under a span are read closely."""
+NAMED, SECONDHAND, RUNS_ON = 0.35, 0.25, 0.15
+"""Added to a source's share if the book names it, and taken off if it quotes the passage too, or if it also
+has the words around the quotation, as another edition of the same commentary does."""
+FRAME = 120
+"""Code points before a quotation, in which its source may be named."""
+_FRAMING = {*syllables.PARTICLES, *syllables.listed("ཇི སྐད མདོ ཉིད གསུངས ཞལ སོགས ལའང དེའི འདིར ཡིན ཕྱིར ལྟར སྔ")}
+
+
+class _Place(NamedTuple):
+    promise: float
+    work: Served
+    start: int
+    end: int
+    named: bool
+    runs_on: bool
+
+
+class Sources:
+    def __init__(self, context: Context, work: str) -> None:
+        self._context, (_, self._view) = context, context.snapshots.view(context.clearance, work)
+        self._reach = np.maximum.accumulate(self._view.rows.source_end)
+
+    def of(self, start: int, end: int) -> list[Source]:
+        """The likeliest first."""
+        files = self._context.files
+        quoted, ranked = Passage.of(files, self._view.source.revision, start, end), {}
+        for place in self._places(start, end) if quoted.ids else ():
+            target, count = _trimmed(quoted, Passage.of(files, place.work.revision, place.start, place.end))
+            if count < min(LEAST_SHARE * len(quoted.ids), LONG_MATCH):
+                continue
+            found = target.excerpt(0, len(target.ids))
+            with self._context.database.glancing() as connection:
+                secondhand = spans.covers(
+                    connection, place.work.revision, (found.start + found.end) // 2, BORROWED
+                )
+            source = Source(
+                target=files.span(place.work, found.start, found.end),
+                title=place.work.title,
+                share=round(count / len(quoted.ids), 3),
+                named=place.named,
+                secondhand=secondhand,
+                differences=differences(quoted, target),
+            )
+            score = source.share + NAMED * place.named - SECONDHAND * secondhand - RUNS_ON * place.runs_on
+            ranked.setdefault((place.work.work, found.start), (score, source))
+        return [source for _, source in sorted(ranked.values(), key=lambda it: -it[0])]
+
+    def _places(self, start: int, end: int) -> Iterator[_Place]:
+        """Where each parallel's target would have the whole span, with room for words that the quotation omits."""
+        view, length, places = self._view, end - start, []
+        rows = view.rows[
+            np.searchsorted(self._reach, np.int32(start), "right") : np.searchsorted(
+                view.rows.source_start, np.int32(end)
+            )
+        ]
+        overlaps = np.minimum(rows.source_end, end) - np.maximum(rows.source_start, start)
+        frame = _frame(self._context.files.text(view.source.revision).cut(start - FRAME, start))
+        columns = (
+            rows.partner,
+            rows.source_start,
+            rows.source_end,
+            rows.target_start,
+            rows.target_end,
+            overlaps,
+        )
+        for partner, low, high, first, last, overlap in zip(*(it.tolist() for it in columns), strict=True):
+            if overlap > 0 and (work := view.partners[partner]) != view.source:
+                named, runs_on = _is_named(frame, work.title, work.author), min(start - low, high - end) > 20
+                scale, margin = (
+                    (last - first) / (high - low),
+                    length // 2 + 20 + abs(last - first - high + low),
+                )
+                near = first + int((max(start, low) - low) * scale) - max(low - start, 0)
+                promise = overlap / length + NAMED * named - RUNS_ON * runs_on
+                places.append(
+                    _Place(promise, work, max(near - margin, 0), near + length + margin, named, runs_on)
+                )
+        yield from sorted(places, key=lambda place: -place.promise)[:READ]
+
+
+def _trimmed(quoted: Passage, around: Passage) -> tuple[Passage, int]:
+    """The part of a passage that is the quotation, and how many tokens they share."""
+    if best := fuzz.partial_ratio_alignment(quoted.ids, around.ids):
+        slack = len(quoted.ids) // 4
+        around = around[max(best.dest_start - slack, 0) : best.dest_end + slack]
+    # From either end, runs are dropped that are shorter than the stretch which parts them from the rest.
+    blocks = shared(quoted, around)
+    for edge, inner in ((0, 1), (-1, -2)):
+        while len(blocks) > 1:
+            left, right = sorted((blocks[edge], blocks[inner]), key=lambda block: block.a)
+            if 2 * blocks[edge].size > max(right.a - left.a, right.b - left.b) - left.size:
+                break
+            del blocks[edge]
+    if not blocks:
+        return around, 0
+    return around[blocks[0].b : blocks[-1].b + blocks[-1].size], sum(block.size for block in blocks)
+
+
+def _frame(before: str) -> frozenset[str]:
+    """The telling syllables of the last clause that has any."""
+    clauses = (
+        frozenset(syllables.listed(clause)[-9:]) - _FRAMING for clause in re.split("[།༎༑༔]", before)[:-4:-1]
+    )
+    return next(filter(None, clauses), frozenset())
+
+
+@lru_cache(4096)
+def _is_named(frame: frozenset[str], *names: str | None) -> bool:
+    """Titles are cited in short: སྤྱོད་འཇུག has two syllables of བྱང་ཆུབ་སེམས་དཔའི་སྤྱོད་པ་ལ་འཇུག་པ."""
+    stems = {_stem(syllable) for name in names for syllable in syllables.listed(name or "")}
+    known = sum(_stem(syllable) in stems for syllable in frame)
+    return known >= min(2, len(frame)) > 0 and 2 * known >= len(frame)
+
+
+def _stem(syllable: str) -> str:
+    return re.sub("(?<=[\u0f72-\u0f7c])(འི|ས|ར)$|འི$", "", syllable)

@@ -1,0 +1,60 @@
+"""Tagging a whole text, piece by piece, so that memory does not grow with it."""
+
+import itertools
+import re
+from collections.abc import Sequence
+
+from tendrel.contracts import Tagger
+from tendrel.errors import BadInputError
+from tendrel.language import Language, count_letters
+from tendrel.layers.spans import LayerSpans, Window, pieces, united
+from tendrel.options import Layer
+from tendrel.progress import Progress, unwatched
+from tendrel.records import Annotation
+from tendrel.requests import Annotating
+from tendrel.texts import check_text
+from tendrel.threads import parallel_map
+
+SAMPLE = 200_000
+_LATIN = re.compile("[A-Za-z]")
+
+
+def is_tibetan(text: str) -> bool:
+    """Chiefly so, judged by evenly spaced code points. A translation beside it takes far more Latin letters."""
+    sample = text[:: len(text) // SAMPLE + 1]
+    others = count_letters(sample, Language.CHINESE) + len(_LATIN.findall(sample)) / 4
+    return count_letters(sample, Language.TIBETAN) > others
+
+
+def check_tibetan(text: str, name: str) -> None:
+    check_text(text, name)
+    if not is_tibetan(text):
+        raise BadInputError(
+            f"{name} is not Tibetan, and only Tibetan books have layers. Give one in Tibetan script."
+        )
+
+
+def tag_text(
+    tagger: Tagger, text: str, layers: Sequence[Layer], *, may_leave: bool, progress: Progress = unwatched
+) -> tuple[LayerSpans, dict[str, str]]:
+    """The spans, and the name of each layer's model."""
+    parts, models, counter = pieces(len(text)), {}, itertools.count(1)
+
+    def tag(piece: Window) -> LayerSpans:
+        tagging = tagger.tag([text[piece.start : piece.end]], [piece.start], layers, may_leave)
+        models.update(tagging.models)
+        progress("tagging", next(counter), len(parts))
+        return piece.keep(tagging.spans[0])
+
+    return united(parallel_map(tag, parts)), models
+
+
+def annotate(tagger: Tagger, asked: Annotating, progress: Progress = unwatched) -> list[Annotation]:
+    text = asked.text
+    spans, models = tag_text(tagger, text, asked.layers, may_leave=not asked.private, progress=progress)
+    return [
+        Annotation(
+            layer=layer, start=start, end=end, text=text[start:end], confidence=sure, model=models[layer]
+        )
+        for layer, start, end, sure in spans.rows()
+    ]

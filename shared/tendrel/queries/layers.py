@@ -1,0 +1,65 @@
+"""Reading a stored work's layers and its outline."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from tendrel.context import Context
+from tendrel.errors import BadInputError
+from tendrel.layers.outline import outline
+from tendrel.layers.review import Standing, standing
+from tendrel.layers.sources import BORROWED, Sources
+from tendrel.options import Layer, LayerSort, Origin
+from tendrel.queries.cursors import Lazy
+from tendrel.records import LayerSpan, Section
+from tendrel.requests import LayerFilter
+from tendrel.store import spans
+from tendrel.store.files import Served
+
+
+def list_layers(context: Context, work: str, where: LayerFilter) -> Sequence[LayerSpan]:
+    """Texts are cut, and sources sought, only for the spans that are read."""
+    served = context.shelf()[work]
+    origins = set(where.origin) or set(Origin) - {Origin.REJECTED}
+    chosen = [
+        it
+        for it in _standing(context, served, where)
+        if it.origin in origins and where.min_confidence <= _confidence(it) <= where.max_confidence
+    ]
+    if where.sort is LayerSort.CONFIDENCE:
+        chosen.sort(key=_confidence)
+    sources = cache(lambda: Sources(context, work))
+
+    def span(row: int) -> LayerSpan:
+        it = chosen[row]
+        is_linked = where.sources and it.layer in BORROWED
+        return LayerSpan(
+            **context.files.span_fields(served, it.start, it.end) | it._asdict(),
+            sources=sources().of(it.start, it.end)[: where.sources] if is_linked else None,
+        )
+
+    return Lazy(len(chosen), span)
+
+
+def read_outline(context: Context, work: str) -> list[Section]:
+    served = context.shelf()[work]
+    text = context.files.text(served.revision)
+    found = _standing(context, served, LayerFilter(layer=[Layer.CHAPTER, Layer.SABCHE]))
+    headings = (
+        (Layer(it.layer), it.start, text.cut(it.start, it.end))
+        for it in sorted(found, key=lambda it: (it.start, it.layer))
+        if it.origin is not Origin.REJECTED and it.start < it.end
+    )
+    return outline(headings, served.characters, lambda offset: text.cite(served.work, offset))
+
+
+def _standing(context: Context, work: Served, where: LayerFilter) -> list[Standing]:
+    with context.database.reading() as connection:
+        found = standing(connection, work, where.start, where.end)
+        known = {*map(str, Layer), *spans.imported_layers(connection, work.revision)}
+    for layer in set(where.layer) - known:
+        raise BadInputError(f"{work.work} has no layer {layer!r}. Choose from {', '.join(sorted(known))}.")
+    return [it for it in found if not where.layer or it.layer in where.layer]
+
+
+def _confidence(span: Standing) -> float:
+    return 1 if span.confidence is None else span.confidence

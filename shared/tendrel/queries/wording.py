@@ -1,0 +1,55 @@
+"""How two passages differ in wording, token by token. Punctuation and variant forms are no difference."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+from rapidfuzz.distance import Indel, MatchingBlock
+
+from tendrel.records import Difference, Excerpt
+from tendrel.store.files import Files
+from tendrel.store.text import StoredText
+from tendrel.tokens import Tokens
+
+
+@dataclass(frozen=True)
+class Passage:
+    text: StoredText
+    tokens: Tokens
+    """Its own."""
+
+    @classmethod
+    def of(cls, files: Files, revision: int, start: int, end: int) -> Self:
+        tokens = files.tokens(revision)
+        first = np.searchsorted(tokens.ends, np.int32(start), "right")
+        return cls(files.text(revision), tokens[first : np.searchsorted(tokens.starts, np.int32(end))])
+
+    def __getitem__(self, rows: slice) -> Self:
+        return type(self)(self.text, self.tokens[rows])
+
+    @cached_property
+    def ids(self) -> list[int]:
+        return list(self.tokens.ids.tolist())
+
+    def excerpt(self, first: int, stop: int) -> Excerpt:
+        """An empty one lies before the token `first`, or after the last."""
+        starts, ends = self.tokens.starts, self.tokens.ends
+        start = int(starts[first] if first < len(starts) else ends[-1])
+        end = int(ends[stop - 1]) if stop > first else start
+        return Excerpt(start=start, end=end, text=self.text.cut(start, end))
+
+
+def shared(source: Passage, target: Passage) -> list[MatchingBlock]:
+    """The runs of a longest common subsequence."""
+    return Indel.opcodes(source.ids, target.ids).as_matching_blocks()[:-1]
+
+
+def differences(source: Passage, target: Passage) -> list[Difference]:
+    blocks = [(0, 0, 0), *shared(source, target), (len(source.ids), len(target.ids), 0)]
+    return [
+        Difference(source=source.excerpt(a + size, next_a), target=target.excerpt(b + size, next_b))
+        for (a, b, size), (next_a, next_b, _) in pairwise(blocks)
+        if (a + size, b + size) != (next_a, next_b)
+    ]

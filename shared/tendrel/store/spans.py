@@ -1,0 +1,74 @@
+"""The spans of a revision's layers, as the tagger predicted them and as they came with the book."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+from sqlalchemy import Connection, delete, insert, select
+
+from tendrel.layers.spans import LayerSpans
+from tendrel.store.schema import spans
+
+_IMPORTED = spans.c.model.is_(None)
+
+
+class Stored(NamedTuple):
+    layer: str
+    start: int
+    end: int
+    confidence: float | None = None
+    model: str | None = None
+
+
+_COLUMNS = [spans.c[name] for name in Stored._fields]
+
+
+def write_predicted(
+    connection: Connection, revision: int, found: LayerSpans, models: Mapping[str, str]
+) -> None:
+    connection.execute(delete(spans).where(spans.c.revision == revision, ~_IMPORTED))
+    _insert(connection, revision, (Stored(*row, models[row[0]]) for row in found.rows()))
+
+
+def write_imported(
+    connection: Connection, revision: int, layers: Mapping[str, list[tuple[int, int]]]
+) -> bool:
+    """Say whether that changed anything."""
+    given = sorted(Stored(layer, *span) for layer, marked in layers.items() for span in marked)
+    ours = spans.c.revision == revision, _IMPORTED
+    if given == sorted(map(Stored._make, connection.execute(select(*_COLUMNS).where(*ours)))):
+        return False
+    connection.execute(delete(spans).where(*ours))
+    _insert(connection, revision, given)
+    return True
+
+
+def read(
+    connection: Connection, revision: int, start: int | None = None, end: int | None = None
+) -> list[Stored]:
+    """Those that overlap a range. A layer that came with the book hides the tagger's."""
+    shown = _IMPORTED | spans.c.layer.not_in(imported_layers(connection, revision))
+    query = select(*_COLUMNS).where(spans.c.revision == revision, shown)
+    if start is not None:
+        query = query.where(spans.c.end > start)
+    if end is not None:
+        query = query.where(spans.c.start < end)
+    return list(map(Stored._make, connection.execute(query)))
+
+
+def imported_layers(connection: Connection, revision: int) -> list[str]:
+    return list(
+        connection.scalars(select(spans.c.layer).where(spans.c.revision == revision, _IMPORTED).distinct())
+    )
+
+
+def covers(connection: Connection, revision: int, offset: int, layers: Collection[str]) -> bool:
+    around = spans.c.revision == revision, spans.c.start <= offset, spans.c.end > offset
+    return (
+        connection.scalar(select(spans.c.start).where(*around, spans.c.layer.in_(layers)).limit(1))
+        is not None
+    )
+
+
+def _insert(connection: Connection, revision: int, rows: Iterable[Stored]) -> None:
+    if values := [row._asdict() | {"revision": revision, "layer": str(row.layer)} for row in rows]:
+        connection.execute(insert(spans), values)
