@@ -7,7 +7,7 @@ import typer
 
 from tendrel.errors import BadInputError
 from tendrel.options import Layer
-from tendrel_cli.output import Format
+from tendrel_cli.output import Format, RowFormat
 
 if TYPE_CHECKING:
     from tendrel.client import RemoteLibrary
@@ -27,7 +27,13 @@ Url = Annotated[
 ]
 Form = Annotated[Format, typer.Option("--format", help="Text to read, or one JSON object a line.")]
 Paths = Annotated[
-    list[Path], typer.Argument(help="UTF-8 text files, or folders of .txt files.", readable=False)
+    list[Path],
+    typer.Argument(help="Files, folders or archives, in any format of docs/formats.md.", readable=False),
+]
+Encoding = Annotated[str | None, typer.Option(help="Such as big5, gb18030 or utf-16.", show_default="utf-8")]
+Rows = Annotated[RowFormat, typer.Option("--format", help="Text to read, JSON Lines, or a spreadsheet.")]
+Output = Annotated[
+    Path | None, typer.Option(dir_okay=False, help="A file to write.", show_default="standard output")
 ]
 Wait = Annotated[bool, typer.Option(help="Or leave the jobs to a suite's workers, or to `tendrel serve`.")]
 Top = Annotated[
@@ -83,6 +89,13 @@ def own_library(data: Path | None, *, create: bool = False) -> "Library":
             "run it with the suite's settings."
         )
     return Library(open_context(Settings.of(data), create=create, bulk=True))
+
+
+def read_text(file: Path, encoding: str | None) -> str:
+    """Of the one book in a file of any format."""
+    from tendrel.formats.books import read_one
+
+    return read_one(file, encoding).text
 
 
 def settings_with(models: list[str] | None, device: str | None) -> "Settings":

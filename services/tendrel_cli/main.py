@@ -5,10 +5,12 @@ import sys
 
 import typer
 
-from tendrel.errors import TendrelError
+from tendrel.errors import TendrelError, explain
 from tendrel.extras import naming_extras
 from tendrel_cli import (
     evaluate,
+    exports,
+    fetch,
     jobs,
     keys,
     layers,
@@ -24,11 +26,12 @@ from tendrel_cli import (
     works,
 )
 from tendrel_cli.common import Data, Url
-from tendrel_cli.output import complain, explain
+from tendrel_cli.output import complain
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for commands in (
     works,
+    fetch,
     queries,
     search,
     translations,
@@ -41,7 +44,7 @@ for commands in (
     processes,
 ):
     app.add_typer(commands.app)
-for name, commands in {"keys": keys, "train": train, "evaluate": evaluate}.items():
+for name, commands in {"export": exports, "keys": keys, "train": train, "evaluate": evaluate}.items():
     app.add_typer(commands.app, name=name)
 
 

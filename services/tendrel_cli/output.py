@@ -5,14 +5,19 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import typer
+
+from tendrel.errors import BadInputError
+from tendrel.options import TableFormat
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
 T = TypeVar("T")
+E = TypeVar("E", bound=StrEnum)
 R = TypeVar("R", bound="BaseModel")
 
 SHOWN = 240
@@ -24,6 +29,13 @@ _ONE_LINE = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], "\ufffd") | {0x0A:
 class Format(StrEnum):
     TEXT = "text"
     JSONL = "jsonl"
+
+
+class RowFormat(StrEnum):
+    TEXT = "text"
+    JSONL = "jsonl"
+    CSV = "csv"
+    XLSX = "xlsx"
 
 
 def plain(text: object) -> str:
@@ -42,18 +54,6 @@ def complain(message: object) -> None:
     typer.echo(f"{typer.style('Error:', fg='red', bold=True)} {plain(message)}", err=True)
 
 
-def explain(error: Exception) -> str:
-    """An error's message, with the faults of a failed validation on one line."""
-    from pydantic import ValidationError
-
-    if not isinstance(error, ValidationError):
-        return str(error)
-    faults = ((".".join(map(str, fault["loc"])), fault["msg"]) for fault in error.errors())
-    return "; ".join(f"{field}: {message}" if field else message for field, message in faults).replace(
-        "Value error, ", ""
-    )
-
-
 def emit(records: Iterable[R], form: Format, as_text: Callable[[R], str]) -> None:
     """Print each record as it comes."""
     for record in records:
@@ -62,6 +62,48 @@ def emit(records: Iterable[R], form: Format, as_text: Callable[[R], str]) -> Non
         else:
             typer.echo(as_text(record))
     sys.stdout.flush()
+
+
+def deliver(content: Iterable[bytes], output: Path | None, *, is_binary: bool = False) -> None:
+    """To standard output, or to a file that appears only when it is whole."""
+    if output:
+        from tendrel.arrays import replacing
+
+        if not output.parent.is_dir():
+            raise BadInputError(f"The folder {output.parent} does not exist. Make it, or write elsewhere.")
+        with replacing(output) as scratch, scratch.open("wb") as file:
+            file.writelines(content)
+    elif is_binary and sys.stdout.isatty():
+        raise BadInputError("This format is not for a terminal. Name a file with --output.")
+    else:
+        sys.stdout.buffer.writelines(content)
+        sys.stdout.flush()
+
+
+def chosen_format(form: E, output: Path | None) -> E:
+    """A file's suffix stands in for --format."""
+    if not output or form != "text":
+        return form
+    if (suffix := output.suffix[1:].lower()) not in (others := [it for it in type(form) if it != "text"]):
+        raise BadInputError(
+            f"{output} does not tell its format. Add --format, with one of {', '.join(others)}."
+        )
+    return type(form)(suffix)
+
+
+def emit_records(
+    records: Iterable[R],
+    form: RowFormat,
+    output: Path | None,
+    columns: Sequence[str],
+    as_text: Callable[[R], str],
+) -> None:
+    from tendrel.formats.tables import table
+
+    if form is RowFormat.TEXT or (form is RowFormat.JSONL and not output):
+        emit(records, Format(form), as_text)
+    else:
+        deliver(table(records, columns, TableFormat(form)), output, is_binary=form is RowFormat.XLSX)
 
 
 def emit_table(records: Sequence[R], form: Format, columns: dict[str, Callable[[R], object]]) -> None:

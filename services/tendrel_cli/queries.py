@@ -9,6 +9,8 @@ from tendrel_cli.common import (
     Category,
     Data,
     Form,
+    Output,
+    Rows,
     Top,
     Url,
     Without,
@@ -17,7 +19,17 @@ from tendrel_cli.common import (
     given,
     library,
 )
-from tendrel_cli.output import Format, emit, emit_table, note, plain, shortened
+from tendrel_cli.output import (
+    Format,
+    RowFormat,
+    chosen_format,
+    emit,
+    emit_records,
+    emit_table,
+    note,
+    plain,
+    shortened,
+)
 
 if TYPE_CHECKING:
     from tendrel.records import Parallel
@@ -58,9 +70,11 @@ def parallels(
     cursor: Annotated[str | None, typer.Option(help="Go on after a page.")] = None,
     data: Data = None,
     url: Url = None,
-    form: Form = Format.TEXT,
+    form: Rows = RowFormat.TEXT,
+    output: Output = None,
 ) -> None:
     """List the passages that a work shares with others, and with itself."""
+    from tendrel.formats.tables import PARALLELS
     from tendrel.requests import ParallelFilter
 
     where = ParallelFilter(
@@ -79,11 +93,8 @@ def parallels(
     )
     with library(data, url) as books:
         page = books.parallels(work, where, sort=sort, limit=limit or 1, cursor=cursor)
-        emit(
-            page.items if limit else books.all_parallels(work, where, sort=sort, cursor=cursor),
-            form,
-            _parallel,
-        )
+        listed = page.items if limit else books.all_parallels(work, where, sort=sort, cursor=cursor)
+        emit_records(listed, chosen_format(form, output), output, PARALLELS, _parallel)
     more = f" For the next page, add --cursor {page.next_cursor}" if limit and page.next_cursor else ""
     note(f"Parallels in all: {page.total:,}.{more}")
 
@@ -153,6 +164,24 @@ def formulas(
         },
     )
     note(f"Formulas in all: {len(found):,}.")
+
+
+@app.command()
+def show(
+    citation: Annotated[list[str], typer.Argument(help="Such as T31n1585_p0007c12, or D71 182a.3.")],
+    work: Annotated[
+        str | None, typer.Option("--in", metavar="WORK", help="If its id is not the citation's.")
+    ] = None,
+    lines: Annotated[int, typer.Option(min=1, max=1000, help="So many, from that one on.")] = 1,
+    data: Data = None,
+    url: Url = None,
+    form: Form = Format.TEXT,
+) -> None:
+    """Show the line that a citation names."""
+    with library(data, url) as books:
+        span = books.look_up(" ".join(citation), work, lines=lines)
+    heading = typer.style(plain(f"{span.ref}  ({span.work}:{span.start}-{span.end})"), bold=True)
+    emit([span], form, lambda _: "\n".join([heading, *map(plain, span.text.rstrip("\n").split("\n"))]))
 
 
 def _parallel(parallel: "Parallel") -> str:

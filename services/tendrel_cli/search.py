@@ -1,6 +1,7 @@
 """`tendrel search`, within a language or across."""
 
 import re
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,11 +9,23 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tendrel.errors import BadInputError
-from tendrel.formats.plain import read_book, read_lines
+from tendrel.formats.plain import read_lines
 from tendrel.language import Language, has_letters
 from tendrel.options import SearchMethod
-from tendrel_cli.common import Category, Data, Form, Url, Without, WithoutCategory, given, library
-from tendrel_cli.output import Format, complain, emit, note, plain, shortened
+from tendrel_cli.common import (
+    Category,
+    Data,
+    Encoding,
+    Output,
+    Rows,
+    Url,
+    Without,
+    WithoutCategory,
+    given,
+    library,
+    read_text,
+)
+from tendrel_cli.output import RowFormat, chosen_format, complain, emit_records, note, plain, shortened
 
 if TYPE_CHECKING:
     from tendrel.records import Hit
@@ -34,7 +47,9 @@ def _windows(text: str) -> Any:
 
 @app.command()
 def search(
-    text: Annotated[str | None, typer.Argument(help="A term or a passage.")] = None,
+    text: Annotated[
+        str | None, typer.Argument(help="A term or a passage, in Chinese, Tibetan or Wylie.")
+    ] = None,
     file: Annotated[
         Path | None, typer.Option(help="A draft to compare as a whole, without storing it.")
     ] = None,
@@ -63,14 +78,17 @@ def search(
     cluster: Annotated[int | None, _windows("Windows within so many words are one result.")] = None,
     data: Data = None,
     url: Url = None,
-    form: Form = Format.TEXT,
+    form: Rows = RowFormat.TEXT,
+    output: Output = None,
+    encoding: Encoding = None,
 ) -> None:
     """Find a term, a passage or the parallels of a draft, or with --to its translation, best first."""
+    from tendrel.formats.tables import HITS
     from tendrel.requests import MOST_TRANSLATIONS, Query
 
     if len(given(text=text, file=file, queries=queries, span=span)) != 1:
         raise BadInputError("Give one of TEXT, --file, --queries and --span.")
-    texts = read_lines(queries) if queries else [read_book(file) if file else text or ""]
+    texts = read_lines(queries, encoding) if queries else [read_text(file, encoding) if file else text or ""]
     options = given(
         include=include,
         exclude=without,
@@ -81,8 +99,9 @@ def search(
         method=method,
         windows=given(stretch=stretch, short_stretch=short_stretch, short_below=short_below, cluster=cluster),
     )
-    failed = False
-    with library(data, url) as books:
+    failed, form = list[int](), chosen_format(form, output)
+
+    def found() -> Iterator["Hit"]:
         for index, line in enumerate(texts):
             if queries and not line.strip():
                 continue
@@ -92,7 +111,7 @@ def search(
                 hits = books.search(query, index)
             except BadInputError as error:
                 complain(f"{where}{error}")
-                failed = True
+                failed.append(index)
                 continue
             best = hits[0] if hits else None
             if to and has_letters(line, to) and not (best and best.model):
@@ -100,9 +119,12 @@ def search(
                     f"{where}The query is in {to.name.title()} script itself, so no translation is sought. "
                     f"For one, use --to {to.other}."
                 )
-            if form is Format.TEXT or not queries:
+            if form is RowFormat.TEXT or not queries:
                 note(f"{where}Hits in all: {len(hits):,}.{_advice(best, query, top)}")
-            emit(islice(hits, top), form, _hit)
+            yield from islice(hits, top)
+
+    with library(data, url) as books:
+        emit_records(found(), form, output, HITS, _hit)
     if failed:
         raise typer.Exit(1)
 

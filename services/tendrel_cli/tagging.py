@@ -9,10 +9,20 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tendrel.errors import BadInputError
-from tendrel.formats.plain import read_book
 from tendrel.options import Layer
 from tendrel_cli import evaluate, train
-from tendrel_cli.common import Device, Form, Layers, Models, check_output, library, own_tagger, settings_with
+from tendrel_cli.common import (
+    Device,
+    Encoding,
+    Form,
+    Layers,
+    Models,
+    check_output,
+    library,
+    own_tagger,
+    read_text,
+    settings_with,
+)
 from tendrel_cli.output import Format, emit, emit_rows, note, plain, progress, shortened, tracked
 
 if TYPE_CHECKING:
@@ -23,7 +33,9 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Gold = Annotated[list[Path], typer.Argument(help='JSON Lines of {"id", "text", "layers"}, plain or in xz.')]
+Gold = Annotated[
+    list[Path], typer.Argument(help='JSON Lines of {"id", "text", "layers"}, or books with layers.')
+]
 
 
 class Scheme(StrEnum):
@@ -34,6 +46,7 @@ class Scheme(StrEnum):
 @app.command()
 def tag(
     file: Annotated[Path, typer.Argument(help="A Tibetan book.", readable=False)],
+    encoding: Encoding = None,
     layer: Layers = None,
     model: Models = None,
     device: Device = None,
@@ -47,7 +60,7 @@ def tag(
     from tendrel.layers.tagging import annotate, check_tibetan
     from tendrel.requests import Annotating
 
-    asked = Annotating(text=read_book(file), layers=layer or list(Layer))
+    asked = Annotating(text=read_text(file, encoding), layers=layer or list(Layer))
     check_tibetan(asked.text, str(file))
     if url and (model or device or estimate):
         raise BadInputError(
@@ -193,9 +206,9 @@ def train_tagger(
 
 
 def _books(paths: list[Path], *, raw: bool = False) -> list["LabelledBook"]:
-    from tendrel.formats.labelled import read_labelled
+    from tendrel.formats.labelled import read_gold_books
 
-    return [book for path in dict.fromkeys(paths) for book in read_labelled(path, raw=raw)]
+    return [book for path in dict.fromkeys(paths) for book in read_gold_books(path, raw=raw)]
 
 
 def _split(books: list["LabelledBook"], seed: int) -> tuple[list["LabelledBook"], list["LabelledBook"]]:

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 from enum import StrEnum
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from tendrel.errors import BadInputError
-from tendrel.formats.plain import find_books, read_book
 from tendrel.language import Language
 from tendrel_cli.common import Form, Paths, check_output
-from tendrel_cli.output import Format, emit_rows, note, progress, tracked
+from tendrel_cli.output import Format, emit_rows, note, progress
 
 if TYPE_CHECKING:
     from tendrel.arrays import Array
@@ -33,12 +33,16 @@ def vectors(
     epochs: Annotated[int, typer.Option(min=1)] = 5,
     min_count: Annotated[int, typer.Option(min=1, help="Leave out rarer tokens.")] = 5,
     max_tokens: Sample = 300_000,
+    variants: Annotated[
+        bool, typer.Option("--variants", help="Also each witness's text, from the apparatus of CBETA's TEI.")
+    ] = False,
 ) -> None:
     """Train fastText token vectors: skip-gram, 100 dimensions."""
     from tendrel_embedder.training import train_vectors
 
     check_output(output, *paths)
-    works = (list(map(forms.__getitem__, ids.tolist())) for ids, forms in _read(paths, language, max_tokens))
+    texts = _read(paths, language, max_tokens, variants=variants)
+    works = (list(map(forms.__getitem__, ids.tolist())) for ids, forms in texts)
     size = train_vectors(works, language, output, epochs=epochs, min_count=min_count)
     note(f"Wrote {size:,} vectors to {output}. To use them, set TENDREL_VECTORS_{language.upper()} to it.")
 
@@ -151,10 +155,19 @@ def phrasing(paths: Paths, output: Output, max_tokens: Sample = 300_000) -> None
     )
 
 
-def _read(paths: list[Path], language: Language, limit: int) -> Iterator[tuple["Array", dict[int, str]]]:
-    """Each work's token ids in one language, with their forms."""
+def _read(
+    paths: list[Path], language: Language, limit: int, *, variants: bool = False
+) -> Iterator[tuple["Array", dict[int, str]]]:
+    """Each work's token ids in one language, with their forms. With `variants`, each witness's too."""
+    from tendrel.formats.books import Delivery
     from tendrel_tokenizer.splitting import split
 
-    for file in tracked([file for path in paths for file in find_books(path)], "reading"):
-        pieces, forms = split(read_book(file))
-        yield pieces.ids[pieces.languages == language.number][:limit], forms
+    with Delivery() as delivery, progress() as show:
+        delivery.read(paths, show)
+        for done, work in enumerate(() if delivery.refusals else delivery.works()):
+            show("cutting", done, len(delivery))
+            for text in chain([work.text], work.witnesses() if variants else ()):
+                pieces, forms = split(text)
+                yield pieces.ids[pieces.languages == language.number][:limit], forms
+    for refusal in delivery.refusals:
+        raise refusal.error

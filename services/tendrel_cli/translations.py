@@ -1,15 +1,16 @@
 """The commands for whole works in both languages."""
 
-import sys
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tendrel.names import work_key
 from tendrel_cli.common import (
     Category,
     Data,
     Form,
+    Output,
     Url,
     Wait,
     Without,
@@ -19,10 +20,10 @@ from tendrel_cli.common import (
     library,
 )
 from tendrel_cli.jobs import print_jobs, report_failures
-from tendrel_cli.output import Format, emit, emit_table, note, plain, progress
+from tendrel_cli.output import Format, chosen_format, deliver, emit, emit_table, note, plain, progress
 
 if TYPE_CHECKING:
-    from tendrel.records import SentencePair
+    from tendrel.records import Alignment, SentencePair
 
 app = typer.Typer()
 
@@ -35,6 +36,8 @@ class AlignmentFormat(StrEnum):
     JSONL = "jsonl"
     TSV = "tsv"
     TMX = "tmx"
+    CSV = "csv"
+    XLSX = "xlsx"
 
 
 @app.command()
@@ -77,17 +80,19 @@ def align(
     data: Data = None,
     url: Url = None,
     form: Annotated[AlignmentFormat, typer.Option("--format")] = AlignmentFormat.TEXT,
+    output: Output = None,
 ) -> None:
     """Align a Chinese and a Tibetan work sentence by sentence, store that, and print it."""
     from tendrel.errors import ForbiddenError, UnauthorisedError
     from tendrel.formats.alignments import Export
 
+    form = chosen_format(form, output)
     simple = Format.JSONL if form is AlignmentFormat.JSONL else Format.TEXT
     with library(data, url) as books:
         try:
             job = books.align(work, other)
         except (ForbiddenError, UnauthorisedError):  # a reader may still have what is stored
-            if not any(other in (it.chinese, it.tibetan) for it in books.alignments(work)):
+            if not any(_joins(it, other) for it in books.alignments(work)):
                 raise
         else:
             if not wait:
@@ -96,17 +101,21 @@ def align(
                 if report_failures(books.finish([job], show)):
                     raise typer.Exit(1)
         pairs = books.sentences(work, other)
-        if form in (AlignmentFormat.TSV, AlignmentFormat.TMX):
-            sys.stdout.buffer.writelines(line.encode() for line in Export(form).lines(pairs))
-        else:
+        if form is AlignmentFormat.TEXT:
             emit(pairs, simple, _pair)
-        [it] = (it for it in books.alignments(work) if other in (it.chinese, it.tibetan))
+        else:
+            deliver(Export(form).content(pairs), output, is_binary=form is AlignmentFormat.XLSX)
+        [it] = (it for it in books.alignments(work) if _joins(it, other))
     return note(
         f"Pairs: {it.pairs:,}, with {it.chinese_share:.0%} of {it.chinese} and {it.tibetan_share:.0%} of "
         f"{it.tibetan}. Omissions: {it.omissions:,}. Sections: {it.sections:,}. Mean score: {it.score:.2f}."
         + " These works hardly translate the same text."
         * (it.score < CONVINCING_ALIGNMENT)
     )
+
+
+def _joins(alignment: "Alignment", work: str) -> bool:
+    return work_key(work) in map(work_key, (alignment.chinese, alignment.tibetan))
 
 
 def _pair(pair: "SentencePair") -> str:

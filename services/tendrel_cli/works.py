@@ -1,24 +1,28 @@
 """The commands that change a library, and the list of its works."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tendrel.errors import BadInputError, ForbiddenError, TendrelError
-from tendrel.formats.plain import find_books, read_book, read_terms
-from tendrel.options import JobState, Pass, Profile
-from tendrel_cli.common import Data, Form, Paths, Url, Wait, WorkName, given, library
+from tendrel.errors import BadInputError, ConflictError, ForbiddenError
+from tendrel.formats.plain import read_terms
+from tendrel.options import BookFormat, JobState, Pass, Profile
+from tendrel_cli.common import Data, Encoding, Form, Paths, Url, Wait, WorkName, given, library
 from tendrel_cli.jobs import print_jobs, report_failures
-from tendrel_cli.output import Format, complain, emit_table, explain, note, progress
+from tendrel_cli.output import Format, complain, emit_table, note, progress
 
 if TYPE_CHECKING:
+    from tendrel.client import RemoteLibrary
+    from tendrel.formats.books import Delivery
+    from tendrel.library import Library
     from tendrel.records import Job, Work
-    from tendrel.requests import Book
 
 app = typer.Typer()
 
+Passes = Annotated[
+    str | None, typer.Option(metavar="LIST", help="Any can be added later.", show_default=",".join(Pass))
+]
 Detail = Annotated[str | None, typer.Option(rich_help_panel="Details (an empty value clears one)")]
 Access = Annotated[
     str | None,
@@ -35,11 +39,21 @@ Meta = Annotated[
 @app.command()
 def ingest(
     paths: Paths,
-    passes: Annotated[str, typer.Option(metavar="LIST", help="Any can be added later.")] = ",".join(Pass),
+    passes: Passes = None,
+    encoding: Encoding = None,
+    read_as: Annotated[
+        BookFormat | None, typer.Option("--as", help="The files' format.", show_default="as each shows")
+    ] = None,
+    catalogue: Annotated[
+        list[Path] | None, typer.Option(help="A CSV or TSV file of ids and details.")
+    ] = None,
     profile: Annotated[Profile | None, typer.Option(help="`paper` runs Nehrdich 2020 as published.")] = None,
     terms: Annotated[Path | None, typer.Option(help="Compounds, one a line, that count as one word.")] = None,
     work: Annotated[
-        str | None, typer.Option("--id", help="The id of a single book.", show_default="its file's stem")
+        str | None,
+        typer.Option(
+            "--id", help="The id of a single book.", show_default="its format's, or its file's stem"
+        ),
     ] = None,
     title: Detail = None,
     category: Detail = None,
@@ -53,40 +67,65 @@ def ingest(
     form: Form = Format.TEXT,
 ) -> None:
     """Add or replace books, and find their parallels. Run it again to resume after an interruption."""
-    fields = (
-        _details(meta, title=title, category=category, author=author, date=date, access=access)
-        | given(id=work)
-        | {"passes": _passes(passes)}
-    )
-    term_list = read_terms(terms) if terms else None
-    refused: list[Path] = []
-    files = _files(paths, refused)
-    if work is not None and len(files) > 1:
-        raise BadInputError(
-            f"--id names one book, and there are {len(files)} files. Ingest them one at a time."
-        )
+    from tendrel.formats.books import Delivery
 
-    with library(data, url, create=True) as books, progress() as show:
-        books.choose_method(profile=profile, terms=term_list)
-        queued: list[Job] = []
-        for book in _books(files, fields, refused):
-            show("reading", len(queued) + 1, len(files))
+    fields = _details(meta, title=title, category=category, author=author, date=date, access=access)
+    fields |= given(id=work, passes=None if passes is None else read_passes(passes))
+    term_list = read_terms(terms) if terms else None
+    with Delivery(encoding, read_as) as delivery:
+        with progress() as show:
+            delivery.read([*paths, *(catalogue or [])], show)
+        if work is not None and len(delivery) > 1:
+            raise BadInputError(
+                f"--id names one book, and there are {len(delivery)}. Ingest them one at a time."
+            )
+        if delivery.refusals and not (len(delivery) or delivery.catalogue):
+            _report(delivery)
+            raise typer.Exit(1)
+        with library(data, url, create=True) as books:
+            books.choose_method(profile=profile, terms=term_list)
+            take_in(books, delivery, fields, form, wait=wait)
+
+
+def take_in(
+    books: "Library | RemoteLibrary",
+    delivery: "Delivery",
+    fields: dict[str, Any],
+    form: Format,
+    *,
+    wait: bool,
+) -> None:
+    from tendrel.formats.books import Refusal
+
+    queued: list[Job] = []
+    with progress() as show:
+        for book in delivery.books(**fields):
+            show("storing", len(queued) + 1, len(delivery))
             try:
                 queued.append(books.submit(book))
-            except (BadInputError, ForbiddenError) as error:  # by a gateway's limits or labels
-                complain(f"{book.id}: {error}")
-                refused.append(Path(book.id))
+            except (
+                BadInputError,
+                ConflictError,
+                ForbiddenError,
+            ) as error:  # by a gateway's limits, or labels
+                delivery.refusals.append(Refusal(book.id, BadInputError(f"{book.id}: {error}")))
+        described = [books.describe(*entry) for entry in delivery.other_entries(books.works())]
+        _report(delivery)
         ended = books.finish(queued, show) if wait else []
         works = {work.id: work for work in books.works()}
 
     failed = report_failures(ended)
     if wait:
-        _print_works([works[job.work] for job in ended if job not in failed and job.work in works], form)
+        _print_works(
+            described + [works[job.work] for job in ended if job not in failed and job.work in works], form
+        )
     else:
         print_jobs(queued, form)
     if unchanged := sum(job.state is JobState.DONE for job in queued):
         note(f"Already in the library as they are: {unchanged} of {len(queued)}.")
-    if refused or failed:
+    if delivery.catalogue and not (described or queued):
+        note(f"None of the catalogue's {len(delivery.catalogue):,} works is in the library.")
+    if delivery.refusals or failed:
         raise typer.Exit(1)
 
 
@@ -140,7 +179,7 @@ def remove(work: WorkName, data: Data = None, url: Url = None) -> None:
     note(f"Removed {work}.")
 
 
-def _passes(listed: str) -> list[Pass]:
+def read_passes(listed: str) -> list[Pass]:
     try:
         return [Pass(name.strip().lower()) for name in listed.strip(", ").split(",")]
     except ValueError as error:
@@ -159,36 +198,11 @@ def _details(meta: list[str] | None, **labels: str | None) -> dict[str, Any]:
     return {name: value or None for name, value in given(**labels).items()} | {"metadata": metadata}
 
 
-def _files(paths: list[Path], refused: list[Path]) -> list[Path]:
-    files: dict[Path, Path] = {}
-    for path in paths:
-        try:
-            files |= {file.absolute(): file for file in find_books(path)}
-        except TendrelError as error:
-            complain(error)
-            refused.append(path)
-    return list(files.values())
-
-
-def _books(files: list[Path], fields: dict[str, Any], refused: list[Path]) -> Iterator["Book"]:
-    """The books that can be read. The rest are reported, and added to `refused`."""
-    from pydantic import ValidationError
-
-    from tendrel.requests import Book
-
-    claimed: dict[str, Path] = {}
-    for file in files:
-        try:
-            book = Book(**{"id": file.stem.strip(), "text": read_book(file), **fields})
-            if (first := claimed.setdefault(book.id, file)) != file:
-                raise BadInputError(
-                    f"{file} and {first} would both be {book.id}. Rename one, or give it an --id."
-                )
-        except (TendrelError, ValidationError) as error:
-            complain(error if isinstance(error, TendrelError) else f"{file}: {explain(error)}")
-            refused.append(file)
-        else:
-            yield book
+def _report(delivery: "Delivery") -> None:
+    for remark in delivery.notes:
+        note(remark)
+    for refusal in delivery.refusals:
+        complain(refusal.error)
 
 
 def _print_works(listed: list["Work"], form: Format) -> None:

@@ -9,7 +9,7 @@ from fastapi.security import HTTPBearer
 from tendrel.library import Library
 from tendrel.metrics import registry_with
 from tendrel.settings import Settings
-from tendrel_gateway import health, jobs, layers, management, problems, queries, translations, works
+from tendrel_gateway import files, health, jobs, layers, management, problems, queries, translations, works
 from tendrel_gateway.guards import Gate, Observer
 
 DESCRIPTION = """\
@@ -31,7 +31,7 @@ def create_app(library: Library, settings: Settings | None = None, *, is_local: 
     )
     app.state.library, app.state.registry = library, registry_with(library.backlog())
     documented_key = Depends(HTTPBearer(scheme_name="key", auto_error=False))  # `Gate` checks it
-    for routes in (queries, translations, layers, works, jobs, management):
+    for routes in (queries, translations, layers, works, files, jobs, management):
         app.include_router(
             routes.router, prefix="/v1", responses=problems.RESPONSES, dependencies=[documented_key]
         )

@@ -22,8 +22,8 @@ from tendrel_gateway.rates import Rates
 log = logging.getLogger(__name__)
 
 PROBES = ("/healthz", "/readyz")
-QUESTIONS = ("/v1/search", "/v1/searches", "/v1/annotations")
-"""Posts that store nothing."""
+QUESTIONS = ("/v1/search", "/v1/annotations")
+"""How the paths begin of posts that store nothing."""
 READER_BODY_BYTES = 6 * QUERY_LIMIT + 1_000_000
 """Room for the longest query, with every character escaped as JSON may."""
 ADMITTING_THREADS = 4
@@ -113,7 +113,7 @@ class Gate:
 
     def _body_limit(self, scope: Scope, headers: Headers, caller: Caller) -> int:
         if scope["path"].startswith("/v1/"):
-            only_reads = scope["method"] in ("GET", "HEAD") or scope["path"] in QUESTIONS
+            only_reads = scope["method"] in ("GET", "HEAD") or scope["path"].startswith(QUESTIONS)
             caller.require(KeyScope.READ if only_reads else KeyScope.WRITE)
         limit = self._settings.max_body_bytes
         if not caller.may(KeyScope.WRITE):

@@ -31,3 +31,5 @@ class Lane:
 searching = Lane("searches", threads=16, waiting=64)
 writing = Lane("changes", threads=8, waiting=256)
 tagging = Lane("texts to annotate", threads=4, waiting=32)
+uploading = Lane("uploads", threads=2, waiting=16)
+exporting = Lane("exports", threads=4, waiting=32)

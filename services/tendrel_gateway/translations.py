@@ -1,6 +1,5 @@
 """Routes for whole works in both languages."""
 
-from itertools import islice
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Response
@@ -12,12 +11,12 @@ from tendrel.queries.cursors import page_of
 from tendrel.records import Alignment, Counterpart, Job, Page, SentencePair
 from tendrel.requests import Scope
 from tendrel_gateway import examples, lanes
+from tendrel_gateway.files import download, downloads
 from tendrel_gateway.parameters import Books, BooksToWrite, Paging, WorkName
 
 router = APIRouter(tags=["translations"])
 
 OtherName = Annotated[str, Path(description="A work in the other language.", examples=["D71"])]
-LINES_AT_ONCE = 500
 
 
 class CounterpartParameters(Paging, Scope):
@@ -69,18 +68,11 @@ def list_sentences(
     return page_of(books.sentences(work, other, asked.start, asked.end), asked.limit, asked.cursor)
 
 
-@router.get(
-    "/works/{work}/alignments/{other}/{export}",
-    response_class=StreamingResponse,
-    responses={200: {"content": {export.media_type: {} for export in Export}}},
-)
+@router.get("/works/{work}/alignments/{other}/{export}", **downloads(*(it.media_type for it in Export)))
+@lanes.exporting
 def export_sentences(
     books: Books, work: WorkName, other: OtherName, export: Export, asked: Annotated[Range, Query()]
 ) -> StreamingResponse:
     """The alignment as a file."""
-    lines = export.lines(books.sentences(work, other, asked.start, asked.end))
-    return StreamingResponse(
-        iter(lambda: "".join(islice(lines, LINES_AT_ONCE)), ""),
-        headers={"Content-Disposition": f'attachment; filename="alignment.{export}"'},
-        media_type=export.media_type,
-    )
+    content = export.content(books.sentences(work, other, asked.start, asked.end))
+    return download(content, f"alignment.{export}", export.media_type)

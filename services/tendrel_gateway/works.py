@@ -10,7 +10,7 @@ from tendrel.errors import BadInputError, ConflictError, ForbiddenError
 from tendrel.problems import Problem, Submission, status_of
 from tendrel.queries.cursors import page_of
 from tendrel.records import Job, Page, Span, Work
-from tendrel.requests import Book, Details
+from tendrel.requests import Book, Details, Label
 from tendrel.requests import Request as Requested
 from tendrel_gateway import examples, lanes
 from tendrel_gateway.parameters import Books, BooksToWrite, Paging, WorkName
@@ -31,6 +31,13 @@ IdempotencyKey = Annotated[
 class Range(Requested):
     start: int = 0
     end: int | None = None
+
+
+class Citation(Requested):
+    ref: Annotated[Label, Field(min_length=1, examples=["T31n1585_p0007c12"])]
+    work: Label | None = None
+    """Needed only if the work's id is not the one in its citations."""
+    lines: Annotated[int, Field(ge=1, le=1000)] = 1
 
 
 class Batch(Requested):
@@ -107,6 +114,12 @@ def remove_work(books: BooksToWrite, work: WorkName) -> None:
 def read_text(books: Books, work: WorkName, asked: Annotated[Range, Query()]) -> Span:
     """The stored text, or a range of it."""
     return books.text(work, asked.start, asked.end)
+
+
+@router.get("/citations", responses=examples.answer(examples.SPAN))
+def look_up(books: Books, asked: Annotated[Citation, Query()]) -> Span:
+    """The line that a citation names."""
+    return books.look_up(asked.ref, asked.work, lines=asked.lines)
 
 
 def _receipt(request: Request, idempotency_key: str | None, item: str) -> str | None:

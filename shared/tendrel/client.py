@@ -159,6 +159,9 @@ class RemoteLibrary:
     def text(self, work: str, start: int = 0, end: int | None = None) -> Span:
         return self._ask(Span, "GET", "works", work, "text", params=_given(start=start, end=end))
 
+    def look_up(self, ref: str, work: str | None = None, *, lines: int = 1) -> Span:
+        return self._ask(Span, "GET", "citations", params=_given(ref=ref, work=work, lines=lines))
+
     def parallels(
         self,
         work: str,

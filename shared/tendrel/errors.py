@@ -43,3 +43,15 @@ class CutOffError(UnavailableError):
 
 class IndexBehindError(UnavailableError):
     """An index that lacks a work which it was asked about."""
+
+
+def explain(error: Exception) -> str:
+    """An error's message, with the faults of a failed validation on one line."""
+    from pydantic import ValidationError
+
+    if not isinstance(error, ValidationError):
+        return str(error)
+    faults = ((".".join(map(str, fault["loc"])), fault["msg"]) for fault in error.errors())
+    return "; ".join(f"{field}: {message}" if field else message for field, message in faults).replace(
+        "Value error, ", ""
+    )

@@ -37,7 +37,7 @@ class Problem(Record):
 
 
 class Submission(Record):
-    """What became of one book of a batch: it has a job, or else a problem."""
+    """What became of one book of many: it has a job or a problem, or neither if a catalogue described it."""
 
     work: str
     job: Job | None = None

@@ -23,10 +23,10 @@ def check_text(text: str, name: str) -> None:
     if found := _NOT_TEXT.search(text):
         raise BadInputError(
             f"{name} is binary, or not UTF-8: it has U+{ord(found[0]):04X} at offset {found.start()}. "
-            "Save it as plain UTF-8 text."
+            "Save it as UTF-8, or name its encoding with --encoding."
         )
     if not has_letters(text):
         raise BadInputError(
-            f"{name} has no Chinese or Tibetan letters. If it is transliterated or in a legacy font, "
-            "convert it to Unicode Chinese or Tibetan script."
+            f"{name} has no Chinese or Tibetan letters. If it is in a legacy font, or in a transliteration other "
+            "than Wylie or ACIP, convert it to Unicode Chinese or Tibetan script."
         )

@@ -1,4 +1,4 @@
-"""Sentence alignments as TSV, and as TMX 1.4b for translation memories."""
+"""Sentence alignments as tables, and as TMX 1.4b for translation memories."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,6 +6,9 @@ from enum import StrEnum
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, SubElement, tostring
+
+from tendrel.formats import tables
+from tendrel.options import TableFormat
 
 if TYPE_CHECKING:
     from tendrel.records import SentencePair, Span
@@ -19,13 +22,19 @@ _NOT_TEXT_TO_A_SPREADSHEET = ("=", "+", "-", "@", '"')
 class Export(StrEnum):
     TSV = "tsv"
     TMX = "tmx"
+    JSONL = "jsonl"
+    CSV = "csv"
+    XLSX = "xlsx"
 
     @property
     def media_type(self) -> str:
-        return "text/tab-separated-values" if self is Export.TSV else "application/x-tmx+xml"
+        own = {Export.TSV: "text/tab-separated-values", Export.TMX: "application/x-tmx+xml"}
+        return own.get(self) or tables.MEDIA_TYPES[TableFormat(self)]
 
-    def lines(self, pairs: Iterable["SentencePair"]) -> Iterator[str]:
-        return _tsv(pairs) if self is Export.TSV else _tmx(pairs)
+    def content(self, pairs: Iterable["SentencePair"]) -> Iterator[bytes]:
+        if self in (Export.TSV, Export.TMX):
+            return tables.joined(_tsv(pairs) if self is Export.TSV else _tmx(pairs))
+        return tables.table(pairs, tables.SENTENCES, TableFormat(self))
 
 
 def _tsv(pairs: Iterable["SentencePair"]) -> Iterator[str]:

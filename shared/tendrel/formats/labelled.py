@@ -9,11 +9,26 @@ from typing import Any
 from pydantic import ValidationError
 
 from tendrel.errors import BadInputError
+from tendrel.formats.archives import is_archive
+from tendrel.formats.books import Delivery
 from tendrel.layers.labelled import LabelledBook
 from tendrel.layers.tagging import check_tibetan
 from tendrel.options import Layer
 
 CLEANED = (Layer.SABCHE, Layer.CHAPTER)
+
+
+def read_gold_books(path: Path, *, raw: bool = False) -> Iterator[LabelledBook]:
+    """Of JSON Lines, or of any format that brings layers, such as OpenPecha's folders."""
+    if not (path.is_dir() or is_archive(path) or path.suffix.lower() in (".epub", ".xhtml", ".xml")):
+        yield from read_labelled(path, raw=raw)
+        return
+    with Delivery() as delivery:
+        for book in delivery.read([path]).books():
+            layers = {name: spans for name, spans in (book.layers or {}).items() if name in list(Layer)}
+            yield LabelledBook(id=book.id, text=book.text, layers=layers)
+    for refusal in delivery.refusals:
+        raise refusal.error
 
 
 def read_labelled(path: Path, *, raw: bool = False) -> Iterator[LabelledBook]:

@@ -1,19 +1,18 @@
 """Tables of Chinese with Tibetan: glossaries, and sentence pairs. Each column is known by what it holds."""
 
-import csv
-import io
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tendrel.errors import BadInputError
+from tendrel.formats.cells import read_rows
 from tendrel.formats.plain import read_file
 from tendrel.language import Language, has_letters
+from tendrel.wylie import is_spelt_right, to_tibetan
 
 SIZE_LIMIT = 400_000_000
 SAMPLE_ROWS = 500
@@ -46,7 +45,7 @@ def read_pairs(path: Path, *, is_glossary: bool) -> Table:
     pairs: list[Pair] = []
     unusable: dict[str, list[int]] = {}
     is_past_header, header = False, None
-    for line, cells in _rows(path, text, delimiter):
+    for line, cells in read_rows(path, text, delimiter):
         pair = written = Pair(*(cells[column] if column < len(cells) else "" for column in columns))
         if is_glossary and not has_letters(pair.tibetan, Language.TIBETAN):
             pair = pair._replace(tibetan=_from_wylie(pair.tibetan))
@@ -67,7 +66,7 @@ def _layout(path: Path, text: str, is_glossary: bool) -> tuple[str, tuple[int, i
     """The delimiter that sets the Chinese apart from the Tibetan, and their columns."""
     lines = text[: 1 << 16].split("\n")
     for delimiter in sorted("\t;,", key=lambda mark: -sum(mark in line for line in lines)):
-        sample = [cells for _, cells in islice(_rows(path, text, delimiter, strict=False), SAMPLE_ROWS)]
+        sample = [cells for _, cells in islice(read_rows(path, text, delimiter, strict=False), SAMPLE_ROWS)]
         chinese, tibetan = (_column(sample, language) for language in Language)
         if tibetan is None and is_glossary:
             tibetan = _wylie_column(sample)
@@ -77,21 +76,6 @@ def _layout(path: Path, text: str, is_glossary: bool) -> tuple[str, tuple[int, i
         f"{path} needs a column of Chinese and one of Tibetan{' or Wylie' * is_glossary}, "
         "separated by tabs, commas or semicolons."
     )
-
-
-def _rows(path: Path, text: str, delimiter: str, *, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
-    """Each with its line. Quotes count in a TSV file only where they enclose a whole cell."""
-    quote, line = None if delimiter == "\t" else '"', 1
-    reader = csv.reader(
-        io.StringIO(text), delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=strict
-    )
-    try:
-        for row in reader:
-            if "".join(row).strip():
-                yield line, [" ".join(cell.strip('"').split()) for cell in row]
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise BadInputError(f"{path}, line {line}: {error}. Is a quote left open?") from error
 
 
 def _column(rows: list[list[str]], language: Language) -> int | None:
@@ -119,24 +103,10 @@ def _from_wylie(cell: str, least: float = 0.5) -> str:
     """Empty unless that share of its words spell Tibetan, as those of headings and of English seldom do."""
     if not _WYLIE.fullmatch(cell := cell.translate(_AS_WYLIE)):
         return ""
-    if sum(map(_is_spelt_right, words := cell.split())) < least * len(words):
+    if sum(map(is_spelt_right, words := cell.split())) < least * len(words):
         return ""
-    converted: str = _converter().toUnicode(cell)
+    converted = to_tibetan(cell)
     return "" if re.search("[A-Za-z]", converted) else converted
-
-
-@lru_cache(1 << 14)
-def _is_spelt_right(word: str) -> bool:
-    faults: list[str] = []
-    _converter().toUnicode(word, faults)
-    return not faults
-
-
-@cache
-def _converter() -> Any:
-    from pyewts import pyewts
-
-    return pyewts()
 
 
 def _fault(pair: Pair) -> str | None:

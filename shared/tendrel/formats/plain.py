@@ -1,4 +1,4 @@
-"""Plain UTF-8 files: books, and lists with one entry a line."""
+"""Plain text files: books, and lists with one entry a line."""
 
 import re
 from pathlib import Path
@@ -8,45 +8,33 @@ from tendrel.language import has_letters
 from tendrel.texts import SIZE_LIMIT, check_text
 
 
-def find_books(path: Path) -> list[Path]:
-    """The file itself, or a folder's `.txt` files at any depth, without hidden ones."""
-    if not path.is_dir():
-        return [path]
-    books = sorted(
-        file
-        for file in path.rglob("*")
-        if file.suffix.lower() == ".txt"
-        and file.is_file()
-        and not any(part.startswith(".") for part in file.relative_to(path).parts)
-    )
-    if not books:
-        raise BadInputError(f"{path} holds no .txt file. Name the files themselves, or another folder.")
-    return books
-
-
-def read_file(path: Path, limit: int = SIZE_LIMIT) -> str:
+def read_file(path: Path, limit: int = SIZE_LIMIT, encoding: str | None = None) -> str:
     """A file's text without its byte-order mark, with LF line ends, and cut at the size limit."""
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            return file.read(limit)
-    except UnicodeDecodeError as error:
+        with path.open(encoding=encoding or "utf-8") as file:
+            return file.read(limit + 1).removeprefix("\ufeff")[:limit]
+    except UnicodeError as error:
         raise BadInputError(
-            f"{path} is not UTF-8 text ({error.reason}): it is binary, or in an encoding such as Big5, "
-            "GB18030 or UTF-16. Save it as plain UTF-8 text."
+            f"{path} is not {encoding or 'UTF-8'} text: it is binary, or in an encoding such as Big5, GB18030 or "
+            "UTF-16. Save it as UTF-8, or name its encoding with --encoding."
         ) from error
+    except LookupError as error:
+        raise BadInputError(f"{encoding!r} is no text encoding. Try big5, gb18030 or utf-16.") from error
     except OSError as error:
         raise BadInputError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
 
 
-def read_book(path: Path) -> str:
-    text = read_file(path)
+def read_book(path: Path, encoding: str | None = None) -> str:
+    text = read_file(path, encoding=encoding)
     check_text(text, str(path))
     return text
 
 
-def read_lines(path: Path) -> list[str]:
+def read_lines(path: Path, encoding: str | None = None) -> list[str]:
     """Every line, blank ones included, so that a line's index is the one that an editor shows, less one."""
-    return read_book(path).removesuffix("\n").split("\n")
+    if not (text := read_file(path, encoding=encoding)).strip() or "\0" in text:
+        check_text(text, str(path))
+    return text.removesuffix("\n").split("\n")
 
 
 def read_terms(path: Path) -> list[str]:

@@ -30,7 +30,9 @@ class Sentences(Lazy[SentencePair]):
             )
         self._model, beads = stored
         side, served = (
-            ("chinese", self._works[0]) if self._works[0].work == work else ("tibetan", self._works[1])
+            ("chinese", self._works[0])
+            if self._works[0] == context.shelf()[work]
+            else ("tibetan", self._works[1])
         )
         tokens, last = self._files.tokens(served.revision), served.characters
         starts = np.append(tokens.starts, last)[getattr(beads, f"{side}_start")]

@@ -7,8 +7,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from tendrel import wylie
 from tendrel.context import Context
 from tendrel.errors import BadInputError, TooLargeError
+from tendrel.language import has_letters
 from tendrel.records import Excerpt, Method
 from tendrel.requests import Query
 from tendrel.store.files import Files, Served
@@ -37,9 +39,9 @@ class Asked:
         with context.database.glancing() as connection:
             method = read_method(connection)
         if not (span := query.span):
-            _check(query.text)
-            [tokens] = context.services.tokenizer.tokenize([query.text], method.terms)
-            return cls(method, lambda start, end: query.text[start:end], tokens, 0, len(tokens))
+            _check(text := _in_script(query.text))
+            [tokens] = context.services.tokenizer.tokenize([text], method.terms)
+            return cls(method, lambda start, end: text[start:end], tokens, 0, len(tokens))
         work = context.shelf()[span.work]
         if not span.start < span.end <= work.characters:
             raise BadInputError(
@@ -74,6 +76,18 @@ def in_context(files: Files, work: Served, start: int, end: int) -> dict[str, An
         "before": text.cut(int(tokens.starts[max(0, start - SHOWN_TOKENS)]), target.start),
         "after": text.cut(target.end, int(tokens.ends[min(len(tokens), end + SHOWN_TOKENS) - 1])),
     }
+
+
+def _in_script(text: str) -> str:
+    """A query in Wylie or ACIP as Tibetan. A phone may have capitalised its first letter."""
+    if has_letters(text) or len(text) > QUERY_LIMIT:
+        return text
+    if wylie.is_acip(text):
+        return wylie.to_tibetan(text, acip=True)
+    typed = text.strip()
+    if not wylie.is_spelt_right(typed.partition(" ")[0]):
+        typed = typed[:1].lower() + typed[1:]
+    return wylie.to_tibetan(typed) if wylie.is_wylie(typed, least=0.5) else text
 
 
 def _check(text: str) -> None:

@@ -8,7 +8,7 @@ from tendrel.context import Context
 from tendrel.errors import ConflictError
 from tendrel.queries.cursors import Cursors
 from tendrel.records import Feed, Job, Page
-from tendrel.store import changes, jobs
+from tendrel.store import catalogue, changes, jobs
 
 Serial = Annotated[int, Field(ge=0, lt=2**63)]
 _FEED = Cursors(tuple[Serial, Serial])
@@ -31,6 +31,7 @@ def read_feed(context: Context, cursor: str | None, limit: int) -> Feed:
 def list_jobs(context: Context, where: jobs.JobFilter, limit: int, cursor: str | None) -> Page[Job]:
     before = _JOBS.decode(cursor)[0] if cursor else None
     with context.database.reading() as connection:
+        where = where._replace(work=where.work and catalogue.named(connection, where.work))
         found, total = jobs.list_jobs(connection, context.clearance, where, before, limit + 1)
     serials = list(found)[:limit]
     following = _JOBS.encode((serials[-1],)) if len(found) > limit else None

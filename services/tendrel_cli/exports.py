@@ -1,0 +1,65 @@
+"""`tendrel export`: layers for OpenPecha, and the network of works."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+
+from tendrel.errors import ConflictError
+from tendrel.options import Kind, LayerFormat, Origin
+from tendrel_cli.common import Category, Data, Output, Url, Without, WithoutCategory, WorkName, given, library
+from tendrel_cli.output import deliver, note, progress
+
+app = typer.Typer(
+    help="Write layers and the network of works. Tables come from --format.", no_args_is_help=True
+)
+
+
+@app.command()
+def layers(
+    work: WorkName,
+    form: Annotated[LayerFormat, typer.Option("--format")] = LayerFormat.OPF,
+    output: Annotated[Path, typer.Option(file_okay=False, help="Where the work's folder is made.")] = Path(),
+    origin: Annotated[list[Origin] | None, typer.Option(show_default="all but rejected")] = None,
+    data: Data = None,
+    url: Url = None,
+) -> None:
+    """Write a work's text and layers as OPF, as STAM, or as requests to OpenPecha's backend."""
+    from tendrel.exports import export_layers
+
+    with library(data, url) as books:
+        files = export_layers(books, work, form, origin or [])
+    output.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=output) as scratch:
+        for name, content in files:
+            (path := Path(scratch, name)).parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+        [made] = Path(scratch).iterdir()
+        if (folder := output / made.name).exists():
+            raise ConflictError(f"{folder} exists, and is left as it is. Name another --output.")
+        made.rename(folder)
+    note(f"Wrote {folder}.")
+
+
+@app.command()
+def network(
+    output: Output = None,
+    without: Without = None,
+    category: Category = None,
+    without_category: WithoutCategory = None,
+    kind: Kind | None = None,
+    min_similarity: Annotated[float | None, typer.Option(min=0, max=1)] = None,
+    min_length: Annotated[int | None, typer.Option(min=0)] = None,
+    max_cooccurrences: Annotated[int | None, typer.Option(min=0)] = None,
+    data: Data = None,
+    url: Url = None,
+) -> None:
+    """Write the works, and how much each shares with each other, as GraphML."""
+    from tendrel.exports import export_network
+    from tendrel.requests import ParallelFilter
+
+    scope = given(exclude=without, include_category=category, exclude_category=without_category)
+    bounds = given(min_similarity=min_similarity, min_length=min_length, max_cooccurrences=max_cooccurrences)
+    with library(data, url) as books, progress() as show:
+        deliver(export_network(books, ParallelFilter(**scope, **bounds, kind=kind), show), output)

@@ -1,0 +1,49 @@
+"""`tendrel fetch`: real texts from their publishers."""
+
+from enum import StrEnum
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+
+from tendrel_cli.common import Data, Form, Url, Wait, given, library
+from tendrel_cli.output import Format, note, progress
+from tendrel_cli.works import Passes, read_passes, take_in
+
+app = typer.Typer()
+
+
+class Canon(StrEnum):
+    CBETA = "cbeta"
+    KANGYUR = "kangyur"
+
+
+@app.command()
+def fetch(
+    canon: Annotated[Canon, typer.Argument(case_sensitive=False)],
+    works: Annotated[list[str], typer.Argument(metavar="WORK...", help="Such as T1585, or D71.")],
+    passes: Passes = None,
+    mirror: Annotated[str | None, typer.Option(envvar="TENDREL_MIRROR", help="In place of GitHub.")] = None,
+    wait: Wait = True,
+    data: Data = None,
+    url: Url = None,
+    form: Form = Format.TEXT,
+) -> None:
+    """Download works from CBETA's or Esukhia's repository, show their licence, and ingest them."""
+    import httpx2
+
+    from tendrel.formats.books import Delivery
+    from tendrel.publishers import CBETA, ESUKHIA, Downloads
+
+    fields = given(passes=None if passes is None else read_passes(passes))
+    note((CBETA if canon is Canon.CBETA else ESUKHIA).licence)
+    with TemporaryDirectory(prefix="tendrel-") as folder, Delivery() as delivery:
+        with httpx2.Client(timeout=60) as http, progress() as show:
+            downloads = Downloads(http, Path(folder), mirror and mirror.rstrip("/"), show)
+            find = downloads.cbeta if canon is Canon.CBETA else downloads.kangyur
+            files = {name: own for work in works for name, own in find(work[:1].upper() + work[1:]).items()}
+            delivery.read((file for own in files.values() for file in own), show, within=Path(folder))
+        delivery.keep(files)
+        with library(data, url, create=True) as books:
+            take_in(books, delivery, fields, form, wait=wait)

@@ -1,0 +1,74 @@
+"""Parsing XML, JSON and YAML from strangers: nothing is fetched, expanded or nested without bound."""
+
+import json
+from html.entities import html5
+from typing import Any
+
+import yaml
+from lxml import etree
+
+from tendrel.errors import BadInputError, TooLargeError
+from tendrel.formats.parts import FILE_LIMIT, Source
+
+Element = etree._Element
+XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
+DEEPEST = 64
+
+
+def read_xml(source: Source) -> Element:
+    """The file's own declaration gives its encoding, unless the source does."""
+    if source.encoding:
+        return parse_xml(source.text().encode(), source.path, "utf-8")
+    if source.path.stat().st_size >= FILE_LIMIT:
+        raise TooLargeError(f"{source.path} has {FILE_LIMIT:,} bytes or more. Split it into volumes.")
+    return parse_xml(source.path.read_bytes(), source.path)
+
+
+def parse_xml(content: bytes, name: object, encoding: str | None = None) -> Element:
+    parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True, encoding=encoding)
+    refusal = BadInputError(f"{name} declares XML entities, which could expand without end. Write them out.")
+    try:
+        root = etree.fromstring(content.lstrip(b" \t\r\n"), parser)
+    except etree.XMLSyntaxError as error:
+        if b"<!ENTITY" in content:
+            raise refusal from error
+        advice = (
+            "If it is not UTF-8, name its encoding with --encoding." if "ncod" in error.msg else "Mend it."
+        )
+        raise BadInputError(f"{name} is broken XML: {error.msg}. {advice}") from error
+    if (declarations := root.getroottree().docinfo.internalDTD) and declarations.entities():
+        raise refusal
+    for entity in root.iter(etree.Entity):  # of XHTML, such as &nbsp;
+        entity.tail = html5.get(f"{entity.name};", "") + (entity.tail or "")
+    etree.strip_elements(root, etree.Entity, with_tail=False)
+    return root
+
+
+def name_of(element: Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def text_of(element: Element | None) -> str:
+    return "" if element is None else "".join(element.itertext())
+
+
+def parse_json(text: str, name: object) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise BadInputError(f"{name} is broken JSON: {error}. Mend it.") from error
+
+
+def read_yaml(source: Source) -> Any:
+    """Every value is a string, so that an id such as 0012 stays as it is."""
+    text, depth = source.text(), 0
+    try:
+        for event in yaml.parse(text, yaml.CBaseLoader):  # the loader would overflow the stack
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > DEEPEST:
+                raise yaml.YAMLError(f"it is nested over {DEEPEST} deep")
+        return yaml.load(text, yaml.CBaseLoader)
+    except yaml.YAMLError as error:
+        raise BadInputError(
+            f"{source.path} is broken YAML: {' '.join(str(error).split())}. Mend it."
+        ) from error

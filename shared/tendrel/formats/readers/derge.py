@@ -1,0 +1,34 @@
+"""Esukhia's volumes of the Derge Kangyur and Tengyur."""
+
+import re
+from collections.abc import Iterator
+
+from tendrel.formats.parts import Part, Source
+
+FOLIO_LINE = re.compile(r"^\s*\[\d+x?[ab]\.\d+\]", re.MULTILINE)
+WORK = re.compile(r"\{[DT](\d+)([a-z]?)(?:-\w+)?\}")
+
+# Of `(a,b)` and `{a,b}` the first is the woodblock's. Brackets flag a doubtful spelling, and # an unreadable one.
+_MARKUP = re.compile(
+    rf"\[(?P<folio>\d+x?[ab](?:\.\d+)?)\]|(?P<work>{WORK.pattern})|,[^(){{}}\[\n]{{0,200}}[)}}]|[][(){{}}#\n]"
+)
+
+
+def read(source: Source) -> Iterator[Part]:
+    """Lines are joined as they stand, since they break in mid-sentence and keep their own spaces."""
+    number = re.search(r"^\d+|(?<=vol)\D?\d+|\d+", source.path.stem, re.IGNORECASE)
+    volume = int(re.sub(r"\D", "", number[0])) if number else 0
+    text, reached = source.text(), 0
+    parts = [Part(None, (volume, 0), volume, cites_work=True)]
+    for mark in _MARKUP.finditer(text):
+        parts[-1].write(text[reached : mark.start()])
+        reached = mark.end()
+        if mark["folio"]:
+            parts[-1].cite(mark["folio"])
+        elif mark["work"]:
+            place = parts[-1].marks[-1:]
+            parts[-1].marks = [it for it in parts[-1].marks if it[0] < parts[-1].length]
+            parts.append(Part(f"D{int(mark[3])}{mark[4]}", (volume, len(parts)), volume, cites_work=True))
+            parts[-1].marks = [(0, folio) for _, folio in place]
+    parts[-1].write(text[reached:])
+    yield from (part for part in parts if part.work or part.text.strip(" ༄༅།"))

@@ -1,0 +1,56 @@
+"""Plain text, and JSON Lines with a book on each line."""
+
+import lzma
+from collections.abc import Iterator
+
+from pydantic import ValidationError
+
+from tendrel.errors import BadInputError
+from tendrel.formats.markup import parse_json
+from tendrel.formats.parts import FILE_LIMIT, Part, Source
+from tendrel.formats.plain import read_file
+from tendrel.requests import Book, Details
+
+
+def read_plain(source: Source) -> Iterator[Part]:
+    part = Part(source.path.stem.strip())
+    part.write(read_file(source.path, encoding=source.encoding))
+    yield part
+
+
+def read_jsonl(source: Source) -> Iterator[Part]:
+    """The fields of `POST /v1/works`. Any other that is a string or a number is metadata."""
+    opened = lzma.open if source.path.suffix.lower() == ".xz" else open
+    try:
+        with opened(source.path, "rt", encoding=source.encoding or "utf-8") as file:
+            for number, line in enumerate(iter(lambda: file.readline(FILE_LIMIT), ""), 1):
+                if line := line.removeprefix("\ufeff").strip():
+                    yield _part(line, f"{source.path}, line {number}")
+    except (UnicodeError, LookupError, lzma.LZMAError, EOFError) as error:
+        raise BadInputError(
+            f"{source.path} cannot be read ({error}). Name its encoding with --encoding."
+        ) from error
+
+
+def _part(line: str, name: str) -> Part:
+    if not isinstance(record := parse_json(line, name), dict):
+        raise BadInputError(f'{name} is not a book. Give each a line: {{"id": …, "text": …}}.')
+    fields = {
+        key: str(it) if isinstance(it, int) else it for key, it in record.items() if key in Book.model_fields
+    }
+    others = {
+        key: it for key, it in record.items() if key not in fields and isinstance(it, str | int | float)
+    }
+    if others and isinstance(metadata := fields.get("metadata", {}), dict):
+        fields["metadata"] = others | metadata
+    try:
+        book = Book.model_validate(fields)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise BadInputError(
+            f"{name}: {''.join(f'{it}: ' for it in fault['loc'][:2])}{fault['msg']}."
+        ) from error
+    part = Part(book.id, marks=[(mark.offset, mark.ref) for mark in book.marks], layers=book.layers)
+    part.details = book.model_dump(include={*Details.model_fields, "passes"}, exclude_unset=True)
+    part.write(book.text)
+    return part

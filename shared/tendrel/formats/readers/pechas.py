@@ -1,0 +1,117 @@
+"""OpenPecha's folders, OPF and STAM, with their layers. A pecha of several base texts is one work."""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from tendrel.errors import BadInputError
+from tendrel.formats.markup import parse_json, read_yaml
+from tendrel.formats.parts import Part, Source
+from tendrel.options import Layer
+
+VERBATIM = "tendrel_verbatim"
+"""Set in an export whose offsets count carriage returns, or a byte-order mark."""
+_NAMES = {"citation": Layer.QUOTATION, "sapche": Layer.SABCHE, "chapter_title": Layer.CHAPTER}
+
+Spans = Iterator[tuple[int, int]]
+
+
+def is_pecha(folder: Path) -> bool:
+    return (folder / "base").is_dir() and any(
+        (folder / it).exists() for it in ("meta.yml", "metadata.json", "layers")
+    )
+
+
+def read(source: Source) -> Iterator[Part]:
+    folder = source.path
+    meta = _metadata(source)
+    whole = Part(_first(meta.get("id")) or folder.resolve().name.removesuffix(".opf"), cites_work=True)
+    for about in (it for it in (meta.get("source_metadata"), meta) if isinstance(it, dict)):
+        whole.describe(
+            title=_first(about.get("title")), author=_first(about.get("authors") or about.get("author"))
+        )
+    whole.layers = {}
+    for base in sorted(
+        it for it in (folder / "base").iterdir() if it.suffix.lower() == ".txt" and it.name[0] != "."
+    ):
+        part = Part(whole.work)
+        part.write(base.read_bytes().decode() if meta.get(VERBATIM) else source._replace(path=base).text())
+        files = sorted((folder / "layers" / base.stem).glob("[!.]*"))
+        for file in files:
+            if reader := _READERS.get(file.suffix.lower()):
+                _add_layer(part, _layer_name(file, files), source._replace(path=file), reader)
+        whole.end_line()
+        whole.append(part)
+    yield whole
+
+
+def _metadata(source: Source) -> dict[str, Any]:
+    opf, stam = (source._replace(path=source.path / name) for name in ("meta.yml", "metadata.json"))
+    meta = (
+        read_yaml(opf)
+        if opf.path.exists()
+        else parse_json(stam.text(), stam.path)
+        if stam.path.exists()
+        else {}
+    )
+    return meta if isinstance(meta, dict) else {}
+
+
+def _first(value: object) -> str | None:
+    """Of a list of names, or of one in several languages."""
+    if isinstance(value, dict):
+        value = value.get("bo") or list(value.values())
+    if isinstance(value, list):
+        value = value[0] if value else None
+    return value if isinstance(value, str) else None
+
+
+def _layer_name(file: Path, beside: list[Path]) -> str:
+    """By the file's name, since the type that it gives inside is often wrong."""
+    kind = file.stem.rpartition("-")[0] or file.stem if file.suffix.lower() == ".json" else file.stem
+    name = re.sub("[^a-z0-9]+", "_", re.sub("(?<=[a-z])(?=[A-Z])", "_", kind).lower())
+    is_superseded = name == "citation" and any(it.stem.lower() == Layer.QUOTATION for it in beside)
+    return name if is_superseded else _NAMES.get(name, name)
+
+
+def _add_layer(part: Part, name: str, source: Source, reader: Callable[[Source, Part], Spans]) -> None:
+    try:
+        for start, end in reader(source, part):
+            if not 0 <= start <= end <= part.length:
+                raise BadInputError(
+                    f"{source.path} has a span, {start} to {end}, that is reversed or outside its text of "
+                    f"{part.length:,} code points. Mend it, or remove that layer's file."
+                )
+            part.mark(name, start, end)
+    except (AttributeError, LookupError, TypeError, ValueError, RecursionError) as error:
+        raise BadInputError(
+            f"{source.path} is not a layer: it has an annotation without a span ({error!r})."
+        ) from error
+    part.marks.sort(key=lambda mark: mark[0])
+
+
+def _opf_spans(source: Source, part: Part) -> Spans:
+    """Ends are inclusive. A page of the Pagination layer gives the citation too."""
+    annotations = (read_yaml(source) or {}).get("annotations") or []
+    for it in annotations.values() if isinstance(annotations, dict) else annotations:
+        start, end = int(it["span"]["start"]), int(it["span"]["end"]) + 1
+        if page := _first(it.get("page_index")):
+            part.marks.append((start, page))
+        yield start, end
+
+
+def _stam_spans(source: Source, part: Part) -> Spans:
+    """The file that a store includes is not opened: a layer lies in the folder of its base text."""
+    annotations = parse_json(source.text(), source.path).get("annotations", [])
+
+    def offset(cursor: dict[str, Any]) -> int:
+        return int(cursor["value"]) + part.length * (cursor["@type"] == "EndAlignedCursor")
+
+    for target in (annotation["target"] for annotation in annotations):
+        for selector in target.get("selectors", [target]):
+            if selector["@type"] == "TextSelector":
+                yield offset(selector["offset"]["begin"]), offset(selector["offset"]["end"])
+
+
+_READERS = {".yml": _opf_spans, ".yaml": _opf_spans, ".json": _stam_spans}

@@ -1,0 +1,31 @@
+"""The numbers of the canons' catalogues, which people write in several ways."""
+
+import re
+from functools import lru_cache
+
+_NUMBERED = re.compile(
+    r"(?:(?P<short>[TXD])|(?P<canon>[A-Z]{1,2})\d{2,3}n)(?P<number>[AB]?\d{1,4})(?P<part>[A-Za-z]?)"
+)
+_IN_PARTS = "T0220"
+"""CBETA's letters after this number are files of one work. After any other, they are works."""
+
+
+def canonical(work: str) -> str:
+    """`T0251` for `T251` and `T08n0251`, and `D71` for `D0071`. Any other id is its own."""
+    if not (parts := _NUMBERED.fullmatch(work)):
+        return work
+    canon, number = parts["short"] or parts["canon"], parts["number"]
+    name = canon + (number.lstrip("0") or "0" if canon == "D" else number.rjust(4, "0"))
+    return name if name == _IN_PARTS else name + parts["part"]
+
+
+@lru_cache(1 << 14)
+def work_key(work: str) -> str:
+    """Equal for ids that name one work."""
+    name = canonical(work)
+    return name[:-1] + name[-1].lower() if _NUMBERED.fullmatch(work) else name
+
+
+def cbeta_ref(file: str, line: str) -> str:
+    """`T31n1585_p0007c12`. A letter after the number takes the place of the underscore."""
+    return f"{file}{'_' * file[-1].isdigit()}p{line}"
