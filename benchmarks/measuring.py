@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,15 +13,37 @@ from typing import Any
 
 import psutil
 
+from benchmarks import reference
+from tendrel.threads import CORES
+
 COMMAND = [sys.executable, "-m", "tendrel_cli"]
 SAMPLE_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
 class Cost:
-    seconds: float
-    gigabytes: float
-    """The peak of the resident memory of all the command's processes together."""
+    seconds: float = 0
+    gigabytes: float = 0
+    """The peak of the resident memory of all the command's processes together. A shared page counts once."""
+    own_gigabytes: float = 0
+    """The same without mapped files, which the system takes back when memory is short."""
+
+    def __add__(self, other: "Cost") -> "Cost":
+        peaks = max(self.gigabytes, other.gigabytes), max(self.own_gigabytes, other.own_gigabytes)
+        return Cost(self.seconds + other.seconds, *peaks)
+
+
+def run_parts(*parts: Callable[[], None]) -> None:
+    """Those that the command line names, or all."""
+    named = {part.__name__: part for part in parts}
+    if unknown := set(sys.argv[1:]) - named.keys():
+        sys.exit(f"There is no part {unknown.pop()!r}. Choose from {', '.join(named)}.")
+    if not reference.GOLD.is_dir():
+        sys.exit(f"The reference data is not in {reference.DATA}. Set TENDREL_REFERENCE_DATA to its folder.")
+    print(f"On {CORES} cores.")
+    for name in sys.argv[1:] or named:
+        print(f"\n{name}: {named[name].__doc__}", flush=True)
+        named[name]()
 
 
 @contextmanager
@@ -43,15 +65,39 @@ def serving(library: Path) -> Iterator[tuple[subprocess.Popen[str], str]]:
 
 
 def timed(*arguments: object) -> Cost:
-    started, peak = time.perf_counter(), 0
-    process = psutil.Popen([*COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            peak = max(peak, sum(p.memory_info().rss for p in (process, *process.children(recursive=True))))
-        time.sleep(SAMPLE_SECONDS)
-    if process.returncode:
-        raise SystemExit(f"tendrel {arguments[0]} failed")
-    return Cost(time.perf_counter() - started, peak / 1e9)
+    *_, cost = watch(*arguments)
+    return cost
+
+
+def watch(*arguments: object) -> Iterator[Cost]:
+    """Run the command, and yield its cost so far every few seconds and at its end."""
+    started = told = time.perf_counter()
+    process, peaks, pause = (
+        psutil.Popen([*COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL),
+        Cost(),
+        0.0,
+    )
+    while True:
+        with suppress(psutil.TimeoutExpired):
+            if process.wait(pause):
+                raise SystemExit(f"tendrel {arguments[0]} failed")
+            yield peaks + Cost(time.perf_counter() - started)
+            return
+        now = time.perf_counter()
+        peaks += _memory(process)
+        pause = max(
+            SAMPLE_SECONDS, 50 * (time.perf_counter() - now)
+        )  # reading a large process's pages is slow
+        if now - told > 5:
+            told = now
+            yield peaks + Cost(now - started)
+
+
+def _memory(process: psutil.Process) -> Cost:
+    with suppress(psutil.Error):
+        each = [it.memory_full_info() for it in (process, *process.children(recursive=True))]
+        return Cost(0, sum(it.pss for it in each) / 1e9, sum(it.rss - it.shared for it in each) / 1e9)
+    return Cost()
 
 
 def rows(*arguments: object, env: dict[str, str] | None = None) -> list[dict[str, Any]]:

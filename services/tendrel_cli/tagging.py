@@ -1,4 +1,4 @@
-"""The commands for layers that need no library: tagging a file, and auditing, scoring and training on gold."""
+"""Commands that need no library: tagging a file, and auditing, scoring and training on labelled books."""
 
 from collections import Counter
 from dataclasses import asdict
@@ -87,7 +87,7 @@ def audit(
     output: Annotated[Path, typer.Option(dir_okay=False, help="The mended books, each with its `fixes`.")],
     form: Form = Format.TEXT,
 ) -> None:
-    """Mend labelled books: drop reversed spans, repair drift, snap edges to syllables, and join neighbours."""
+    """Mend labelled books: drop reversed spans, repair drift, snap edges to syllables, join neighbours."""
     from tendrel.arrays import replacing
     from tendrel.layers import audit
 
@@ -179,8 +179,8 @@ def train_tagger(
     where, books = find_device(settings_with(None, device).device), _books(gold)
     training, held_out = (books, _books(validation)) if validation else _split(books, seed)
     marked = [it for it in Layer if any(book.layers.get(it) for book in training)]
-    if unmarked := set(layer or ()).difference(marked) or (set() if marked else {"any layer"}):
-        raise BadInputError(f"No training book has a span of {', '.join(unmarked)}. Give books that do.")
+    if (unmarked := ", ".join(it for it in layer or () if it not in marked)) or not marked:
+        raise BadInputError(f"No training book has a span of {unmarked or 'any layer'}. Give books that do.")
     layers = [it for it in marked if it in (layer or marked)]
     if not any(book.layers.get(it) for book in held_out for it in layers):
         raise BadInputError("No validation book has a span of these layers. Name others with --validation.")
@@ -227,7 +227,8 @@ def _cost(tagger: "TaggerService", text: str, layers: list[Layer]) -> str | None
     model = tagger.models[sent[0]]
     assert isinstance(model, LanguageModel)
     cost = model.estimate(text, sent)
-    return f"For {model.name}: {cost.requests:,} requests of about {cost.tokens:,} tokens in all; {cost.cached:,} cached."
+    sum_up = f"{cost.requests:,} requests of about {cost.tokens:,} tokens in all; {cost.cached:,} cached"
+    return f"For {model.name}: {sum_up}."
 
 
 def _score(book: str | None, layer: Layer, tally: "Tally") -> dict[str, object]:

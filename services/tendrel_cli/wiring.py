@@ -31,9 +31,11 @@ def open_library(folder: str | PathLike[str] | None = None, *, create: bool = Tr
 @contextmanager
 def scratch_library() -> Iterator[Library]:
     """An embedded one that is thrown away, whatever suite the settings name."""
-    with TemporaryDirectory(prefix="tendrel-") as folder:
-        with Library(open_context(Settings.model_construct(data=Path(folder)))) as library:
-            yield library
+    with (
+        TemporaryDirectory(prefix="tendrel-") as folder,
+        Library(open_context(Settings.model_construct(data=Path(folder)))) as library,
+    ):
+        yield library
 
 
 def open_context(settings: Settings, *, create: bool = True, bulk: bool = False) -> Context:

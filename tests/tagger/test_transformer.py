@@ -106,9 +106,12 @@ def test_batches_shrink_when_memory_runs_out(base):
 
 def test_callers_who_wait_share_a_batch(base):
     network, sizes, go = ModernBertForTokenClassification.from_pretrained(base), [], threading.Event()
-    network.register_forward_hook(
-        lambda _, __, output: (sizes.append(len(output.logits)), go.wait()) and None
-    )
+
+    def count_and_wait(_network, _inputs, output):
+        sizes.append(len(output.logits))
+        go.wait()
+
+    network.register_forward_hook(count_and_wait)
     batcher = Batcher(network)
     with ThreadPoolExecutor(4) as pool:
         pool.submit(batcher.run, [np.arange(9)])

@@ -31,8 +31,8 @@ def spans(likeliest, labels, cost):
 
 
 def test_the_cost_of_ending_a_span_keeps_a_passage_whole():
-    assert spans("OBIIIOBIIIO", "OBI", 0) == [(1, 5), (6, 10)]
-    assert spans("OBIIIOBIIIO", "OBI", 5) == [(1, 10)]
+    assert spans("OBIIIOBIIIOOOO", "OBI", 0) == [(1, 5), (6, 10)]
+    assert spans("OBIIIOBIIIOOOO", "OBI", 5) == [(1, 10)]
 
 
 def test_under_bioe_two_passages_may_touch():

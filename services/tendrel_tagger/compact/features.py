@@ -22,7 +22,7 @@ PLACES = np.array([1, 2, 3, 4, 6, 8, 12, 20, 40])
 """Clauses from the beginning of the book, where its title and author stand."""
 ECHO_LENGTHS = (1, 2, 4)
 ECHO_DISTANCES = np.array([12, 60, 300, 1500, 10**9])
-"""Root text recurs word by word in the gloss after it, and a heading repeats what an earlier one announced."""
+"""Root text recurs word by word in the gloss after it, and a heading repeats its announcement."""
 
 _QUOTATIVES = ("ཞེས", "ཅེས")
 _NUMBERS = str.maketrans(dict.fromkeys("0123456789", "0") | dict.fromkeys("༠༡༢༣༤༥༦༧༨༩", "༠"))

@@ -39,7 +39,7 @@ TIMEOUT_SECONDS = 300
 class Estimate(NamedTuple):
     requests: int
     tokens: int
-    """Sent, at one for each Tibetan code point and four letters of English. Models differ by a factor of 2."""
+    """Sent, at one for a Tibetan code point or four English letters. Models differ by a factor of 2."""
     cached: int
     """Further requests, which cost nothing."""
 
@@ -125,7 +125,8 @@ class LanguageModel:
                 content = (choice.message.content or "").rpartition("</think>")[2]
                 return Reply.model_validate_json(content[content.index("{") : content.rindex("}") + 1])
         raise BadInputError(
-            f"{self.name} gave {TRIES} replies for {layer} that are not the JSON asked for. Choose another model."
+            f"{self.name} gave {TRIES} replies for {layer} that are not the JSON asked for. "
+            "Choose another model."
         )
 
     def _complete(self, layer: Layer, text: str) -> openai.types.chat.ChatCompletion:

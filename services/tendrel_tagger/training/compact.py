@@ -26,7 +26,7 @@ CLAUSES = 80
 PASSAGES = 12
 """A batch has so many passages of so many clauses."""
 LEAST_BOOKS = 4
-"""A word has its own embedding if so many books have it, or a quarter of them. Rarer ones only name a book."""
+"""A word has its own embedding if so many books have it, or a quarter of them. Rarer ones name a book."""
 RARE = (Layer.CHAPTER, Layer.AUTHOR, Layer.BOOK_TITLE)
 """An epoch reads the passages that have these twice."""
 

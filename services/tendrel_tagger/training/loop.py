@@ -79,7 +79,10 @@ def fit(
     """`output` holds the best model so far. A checkpoint beside it lets an interrupted run go on."""
     device = next(learner.network.parameters()).device
     loss = Loss(len(training), learner.counts).to(device)
-    groups = [{"params": learner.network.parameters()}, {"params": loss.parameters(), "weight_decay": 0}]
+    groups: list[dict[str, Any]] = [
+        {"params": learner.network.parameters()},
+        {"params": loss.parameters(), "weight_decay": 0},
+    ]
     optimiser = torch.optim.AdamW(groups, weight_decay=learner.weight_decay, betas=(0.9, 0.98), fused=True)
     average = AveragedModel(learner.network).eval()
     parts: dict[str, Any] = {
@@ -97,7 +100,8 @@ def fit(
     while standing.epoch < min(schedule.epochs, standing.best_epoch + schedule.patience):
         torch.manual_seed(schedule.seed + standing.epoch)
         batches = learner.batches(np.random.default_rng([schedule.seed, standing.epoch]))
-        average.multi_avg_fn = get_ema_multi_avg_fn(max(0, 1 - 1 / (AVERAGED_EPOCHS * len(batches))))
+        decay = max(0, 1 - 1 / (AVERAGED_EPOCHS * len(batches)))
+        average.multi_avg_fn = get_ema_multi_avg_fn(decay)  # type: ignore[no-untyped-call]
         learner.network.train()
         for step, batch in enumerate(batches):
             done = (standing.epoch + (step + 0.5) / len(batches)) / schedule.epochs

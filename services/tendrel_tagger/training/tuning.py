@@ -19,7 +19,7 @@ Scored = tuple[LabelledBook, list[tuple[Window, TokenScores]]]
 
 
 def tune(books: Sequence[Scored], layer: Layer) -> tuple[Decoding, float]:
-    """The best decoding and its F1. Each is judged with its neighbours, since a few books give noisy peaks."""
+    """The best decoding and its F1. Each is judged with its neighbours, since few books give noisy peaks."""
     labelled = [scored for scored in books if layer in scored[0].layers]
     if not any(len(pairs(book.layers, layer)) for book, _ in labelled):
         return Decoding(break_cost=4), 0

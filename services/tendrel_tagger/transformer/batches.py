@@ -21,7 +21,7 @@ CPU_TOKENS = 2048
 
 
 def run_padded(network: nn.Module, rows: Sequence[Array]) -> Tensor:
-    """float[rows, longest, labels]. Equally long rows need no mask, which lets attention take its fast path."""
+    """float[rows, longest, labels]. Equally long rows need no mask, so attention takes its fast path."""
     device, lengths = next(network.parameters()).device, np.array(list(map(len, rows)))
     is_token = np.arange(lengths.max()) < lengths[:, None]
     ids = np.full(is_token.shape, getattr(network.config, "pad_token_id", 0) or 0)

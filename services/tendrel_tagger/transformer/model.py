@@ -42,8 +42,8 @@ class Encoder:
             is_read[start:end] = True
         if (lost := 1 - is_read[[sign.isalpha() for sign in PROBE]].mean()) > MOST_UNKNOWN:
             raise BadInputError(
-                f"The tokenizer of {name} turns {lost:.0%} of Tibetan into unknown tokens, so the model cannot "
-                "read it. Choose one that can, such as jhu-clsp/mmBERT-base or sentence-transformers/LaBSE."
+                f"The tokenizer of {name} turns {lost:.0%} of Tibetan into unknown tokens, so the model "
+                "cannot read it. Choose another, such as jhu-clsp/mmBERT-base or sentence-transformers/LaBSE."
             )
         framed = self.tokenizer(PROBE, return_special_tokens_mask=True)
         first = framed["special_tokens_mask"].index(0)
@@ -84,8 +84,8 @@ class TransformerModel:
         self._encoder, self._schemes, self._room = encoder, schemes(config.id2label), encoder.room(config)
         if not self._schemes:
             raise BadInputError(
-                f"{name} has the labels {', '.join(list(config.id2label.values())[:9])}, and none is a layer's, "
-                f"such as B-TSAWA. Train it first: tendrel train tagger --base {name}"
+                f"{name} has the labels {', '.join(list(config.id2label.values())[:9])}, and none is a "
+                f"layer's, such as B-TSAWA. Train it first: tendrel train tagger --base {name}"
             )
         self._step = min(preset.step if preset else max(1, int(STEP * self._room)), self._room)
         tuned = getattr(config, NOTES, {}).get("decodings", {})

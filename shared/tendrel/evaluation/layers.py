@@ -65,7 +65,7 @@ def judged(book: LabelledBook, layer: Layer, predicted: Array) -> tuple[Array, A
 
 
 def on_list(book: LabelledBook, lists: Sequence[Listed], split: str) -> LabelledBook:
-    """Labelled for just the layers whose list has it. A layer without any list counts wherever it has spans."""
+    """Labelled for just the layers whose list has it. A layer without a list counts where it has spans."""
     listed, have_lists = (
         {it.layer for it in lists if (it.book, it.split) == (book.id, split)},
         {it.layer for it in lists},

@@ -12,7 +12,7 @@ from tendrel.options import Layer
 from tendrel.records import Record
 
 JOINED_ACROSS_LINES = (Layer.TSAWA, Layer.QUOTATION, Layer.YIGCHUNG)
-"""E-books mark these line by line. A title is joined only within its line, and a sabche never: each is a heading."""
+"""E-books mark these line by line. A title is joined only within its line, and a sabche never."""
 
 Offsets = tuple[int, int]
 

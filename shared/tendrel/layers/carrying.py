@@ -28,7 +28,7 @@ class Carrier:
                 self._diff(old, news[work])
 
     def carry(self, connection: Connection, work: str, old: int | None, new: int) -> None:
-        """A correction whose passage is gone keeps its old offsets and its text, and is no longer `placed`."""
+        """A correction whose passage is gone keeps its old offsets and text, and is no longer `placed`."""
         for it in corrections.read(connection, work):
             if not it.placed:
                 continue

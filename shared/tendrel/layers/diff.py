@@ -7,17 +7,18 @@ from itertools import accumulate
 
 from rapidfuzz.distance import Indel, Levenshtein, Opcode
 
+from tendrel import syllables
 from tendrel.language import letters_only
 
-LEAST_LIKENESS = 0.7
-"""Of a span's letters before and after. Under it, the span is no longer the passage that was meant."""
+LEAST_LETTERS, LEAST_SYLLABLES = 0.7, 0.5
+"""What a span must keep to be the passage that was meant. Letters alone agree too often by chance."""
 LARGEST_GAP = 100_000
 """A stretch that has no clause in common is compared letter by letter up to this length."""
 _CLAUSE = re.compile("[^།༎༑༔]+[།༎༑༔]*|[།༎༑༔]+")
 
 
 class Diff:
-    """Clauses are matched first, by their letters alone. Only those around a span are then compared closely."""
+    """Clauses are matched first, by their letters alone. Those around a span are then compared closely."""
 
     def __init__(self, old: str, new: str) -> None:
         self._old, self._new = old, new
@@ -40,8 +41,7 @@ class Diff:
         first, last = self._offset(start), self._offset(end - 1)
         if not (first and last) or first[0] >= last[1]:
             return None
-        was, now = letters_only(self._old[start:end]), letters_only(self._new[first[0] : last[1]])
-        return (first[0], last[1]) if Indel.normalized_similarity(was, now) >= LEAST_LIKENESS else None
+        return (first[0], last[1]) if _is_alike(self._old[start:end], self._new[first[0] : last[1]]) else None
 
     def _offset(self, offset: int) -> tuple[int, int] | None:
         """The range that one code point has become, which is empty if it was deleted."""
@@ -59,3 +59,10 @@ class Diff:
         if (old_end - old) * (new_end - new) > LARGEST_GAP**2:
             return []
         return list(Levenshtein.opcodes(self._old[old:old_end], self._new[new:new_end]))
+
+
+def _is_alike(was: str, now: str) -> bool:
+    old, new = syllables.listed(was), syllables.listed(now)
+    return Indel.normalized_similarity(letters_only(was), letters_only(now)) >= LEAST_LETTERS and (
+        len(old) <= 2 or Indel.normalized_similarity(old, new) >= LEAST_SYLLABLES
+    )

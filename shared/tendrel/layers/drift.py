@@ -1,7 +1,7 @@
 """Repairing offsets that have drifted, as they do when a text is edited after it was annotated.
 
-All layers of a book drift together, by a shift that changes now and then. The shifts chosen are those that put
-most edges where edges belong, at the ends of lines and clauses, for the fewest and smallest changes.
+All layers of a book drift together, by a shift that changes now and then. The shifts chosen are those that
+put most edges where edges belong, at the ends of lines and clauses, for the fewest and smallest changes.
 """
 
 import numpy as np
@@ -36,7 +36,8 @@ def shifts(text: str, words: Words, spans: Array) -> Array:
         found[first : first + BLOCK] = base + _best_shifts(scores, spans[first : first + BLOCK] + base)
     moved = spans + found[:, None]
     is_inside = moved.min() >= 0 and moved.max() <= len(text)
-    return found * (is_inside and np.mean(kinds[moved] == INSIDE_SYLLABLE) < before / 2)
+    is_mended = is_inside and np.mean(kinds[moved] == INSIDE_SYLLABLE) < before / 2
+    return found if is_mended else np.zeros_like(found)
 
 
 def _kinds(text: str, words: Words) -> Array:

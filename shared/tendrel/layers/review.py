@@ -68,7 +68,7 @@ class _Verdicts:
         self._longest = max((end - start for _, start, end in self._places), default=0)
 
     def overrule(self, layer: str, start: int, end: int) -> bool:
-        """A span gives way to one that people marked and that it overlaps, or to a rejected one that it is like."""
+        """A span gives way to an overlapping one that people marked, or to a rejected one like it."""
         low, high = (bisect_left(self._places, (layer, offset, 0)) for offset in (start - self._longest, end))
         for place in self._places[low:high]:
             shared, verdict = min(end, place[2]) - max(start, place[1]), self.shown.get(place)
@@ -85,13 +85,13 @@ def correct(context: Context, work: str, edit: Edit, by: str | None) -> Correcti
         served = catalogue.Shelf(connection, context.clearance)[work]
         if edit.revision != served.number:
             raise ConflictError(
-                f"This edit is for revision {edit.revision} of {served.work}, which is now at {served.number}. "
-                "Read its layers again, since the offsets may have moved."
+                f"This edit is for revision {edit.revision} of {served.work}, which is now at "
+                f"{served.number}. Read its layers again, since the offsets may have moved."
             )
         if end > served.characters or end - start > LONGEST_SPAN:
             raise BadInputError(
-                f"The span {start} to {end} must lie in the {served.characters:,} code points of {served.work}, "
-                f"and have {LONGEST_SPAN:,} at most."
+                f"The span {start} to {end} must lie in the {served.characters:,} code points of "
+                f"{served.work}, and have {LONGEST_SPAN:,} at most."
             )
         near = standing(connection, served, min(start, edit.start), max(end, edit.end))
         if edit.action is not Action.ADD and named not in [it[:3] for it in near]:
@@ -102,7 +102,8 @@ def correct(context: Context, work: str, edit: Edit, by: str | None) -> Correcti
             is_rival = it.correction and it.origin is not Origin.REJECTED and it.layer == edit.layer
             if is_rival and it[:3] != named and it.start < end and start < it.end:
                 raise ConflictError(
-                    f"That overlaps the {it.origin} {it.layer} from {it.start} to {it.end}. Move or reject it first."
+                    f"That overlaps the {it.origin} {it.layer} from {it.start} to {it.end}. "
+                    "Move or reject it first."
                 )
         _announce(connection, served)
         return corrections.add(
@@ -125,7 +126,7 @@ def list_corrections(context: Context, work: str, placed: bool | None) -> list[C
 
 
 def training_book(context: Context, work: str) -> LabelledBook:
-    """What people marked is gold, and what they rejected is known to be wrong. Other predictions are unsure."""
+    """What people marked is gold, and what they rejected is wrong. Other predictions are unsure."""
     with context.database.reading() as connection:
         served = catalogue.Shelf(connection, context.clearance)[work]
         found = standing(connection, served)

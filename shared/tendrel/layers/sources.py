@@ -47,7 +47,8 @@ class Sources:
     def of(self, start: int, end: int) -> list[Source]:
         """The likeliest first."""
         files = self._context.files
-        quoted, ranked = Passage.of(files, self._view.source.revision, start, end), {}
+        quoted = Passage.of(files, self._view.source.revision, start, end)
+        ranked: dict[tuple[str, int], tuple[float, Source]] = {}
         for place in self._places(start, end) if quoted.ids else ():
             target, count = _trimmed(quoted, Passage.of(files, place.work.revision, place.start, place.end))
             if count < min(LEAST_SHARE * len(quoted.ids), LONG_MATCH):
@@ -70,7 +71,7 @@ class Sources:
         return [source for _, source in sorted(ranked.values(), key=lambda it: -it[0])]
 
     def _places(self, start: int, end: int) -> Iterator[_Place]:
-        """Where each parallel's target would have the whole span, with room for words that the quotation omits."""
+        """Where each parallel's target would have the whole span, with room for words that it omits."""
         view, length, places = self._view, end - start, []
         rows = view.rows[
             np.searchsorted(self._reach, np.int32(start), "right") : np.searchsorted(

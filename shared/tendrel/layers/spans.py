@@ -42,7 +42,8 @@ class LayerSpans(Columns):
 
     def pairs(self, layer: Layer) -> Array:
         """int[n, 2]: the starts and ends of one layer."""
-        return np.column_stack([self.starts, self.ends])[self.layers == layer.number]
+        own = self[self.layers == layer.number]
+        return np.column_stack([own.starts, own.ends])
 
     def in_order(self) -> Self:
         return self[np.lexsort((self.layers, -self.ends, self.starts))]
@@ -65,7 +66,7 @@ class Window(NamedTuple):
     own_end: int
 
     def keep(self, spans: LayerSpans) -> LayerSpans:
-        """Of spans counted from the window's start, those that reach its own part, counted from the text's."""
+        """Of spans counted from the window's start, those in its own part, counted from the text's."""
         moved = LayerSpans(
             spans.layers, spans.starts + self.start, spans.ends + self.start, spans.confidences
         )

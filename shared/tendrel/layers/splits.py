@@ -33,7 +33,7 @@ def families(books: Sequence[LabelledBook], scratch: Library, progress: Progress
 def split(
     books: Sequence[LabelledBook], groups: Sequence[set[int]], share: float, seed: int
 ) -> tuple[list[LabelledBook], list[LabelledBook]]:
-    """Training and validation books. Validation gets about a `share` of each layer's, and never all of them."""
+    """Training and validation books. Validation gets about a `share` of each layer's, and never all."""
 
     def labelled(numbers: set[int] | range) -> Counter[str]:
         return Counter(layer for number in numbers for layer, spans in books[number].layers.items() if spans)

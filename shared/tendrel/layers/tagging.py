@@ -20,7 +20,7 @@ _LATIN = re.compile("[A-Za-z]")
 
 
 def is_tibetan(text: str) -> bool:
-    """Chiefly so, judged by evenly spaced code points. A translation beside it takes far more Latin letters."""
+    """Chiefly so, judged by evenly spaced code points. A translation takes far more Latin letters."""
     sample = text[:: len(text) // SAMPLE + 1]
     others = count_letters(sample, Language.CHINESE) + len(_LATIN.findall(sample)) / 4
     return count_letters(sample, Language.TIBETAN) > others

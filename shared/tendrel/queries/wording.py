@@ -47,7 +47,8 @@ def shared(source: Passage, target: Passage) -> list[MatchingBlock]:
 
 
 def differences(source: Passage, target: Passage) -> list[Difference]:
-    blocks = [(0, 0, 0), *shared(source, target), (len(source.ids), len(target.ids), 0)]
+    runs = [(run.a, run.b, run.size) for run in shared(source, target)]
+    blocks = [(0, 0, 0), *runs, (len(source.ids), len(target.ids), 0)]
     return [
         Difference(source=source.excerpt(a + size, next_a), target=target.excerpt(b + size, next_b))
         for (a, b, size), (next_a, next_b, _) in pairwise(blocks)

@@ -31,14 +31,19 @@ def test_edges_are_snapped_and_neighbours_joined_by_the_layers_rule(layer, expec
 
 
 def test_drift_is_repaired_into_a_file_of_its_own(tmp_path):
-    book = labelled(3, paragraphs=120)
+    annotated = labelled(3, paragraphs=120)
+    cuts = [annotated.text.index("\n", offset) + 1 for offset in (4000, 12_000)]
+    added = ["ཧ་ཨ་ས་ཧེ་ཨོ། " * count + "\n" for count in (3, 21)]
+    old = annotated.text
+    text = old[: cuts[0]] + added[0] + old[cuts[0] : cuts[1]] + added[1] + old[cuts[1] :]
 
-    def drifted(start, end):
-        shift = 0 if start < 4000 else 37 if start < 12_000 else 310
-        return start - shift, end - shift
+    def moved(start, end):
+        shift = sum(len(words) for cut, words in zip(cuts, added, strict=True) if cut <= start)
+        return start + shift, end + shift
 
-    raw = book.model_copy(
-        update={"layers": {name: [drifted(*it) for it in spans] for name, spans in book.layers.items()}}
+    raw = annotated.model_copy(update={"text": text})
+    book = raw.model_copy(
+        update={"layers": {name: [moved(*it) for it in spans] for name, spans in raw.layers.items()}}
     )
     gold = write_books(tmp_path / "raw.jsonl", [raw, labelled(4)])
     before = gold.read_bytes()
