@@ -68,9 +68,13 @@ def ingest(
 ) -> None:
     """Add or replace books, and find their parallels. Run it again to resume after an interruption."""
     from tendrel.formats.books import Delivery
+    from tendrel.formats.finding import TABLES
 
     fields = _details(meta, title=title, category=category, author=author, date=date, access=access)
     fields |= given(id=work, passes=None if passes is None else read_passes(passes))
+    for path in catalogue or ():
+        if path.suffix.lower() not in TABLES:
+            raise BadInputError(f"--catalogue takes a .csv or .tsv file, and {path} is neither.")
     term_list = read_terms(terms) if terms else None
     with Delivery(encoding, read_as) as delivery:
         with progress() as show:
@@ -103,11 +107,7 @@ def take_in(
             show("storing", len(queued) + 1, len(delivery))
             try:
                 queued.append(books.submit(book))
-            except (
-                BadInputError,
-                ConflictError,
-                ForbiddenError,
-            ) as error:  # by a gateway's limits, or labels
+            except (BadInputError, ConflictError, ForbiddenError) as error:
                 delivery.refusals.append(Refusal(book.id, BadInputError(f"{book.id}: {error}")))
         described = [books.describe(*entry) for entry in delivery.other_entries(books.works())]
         _report(delivery)
@@ -155,20 +155,9 @@ def describe(
     """Change a work's title, category, author, date, metadata or access label."""
     from tendrel.requests import Details
 
+    fields = _details(meta, title=title, category=category, author=author, date=date, access=access)
     with library(data, url) as books:
-        _print_works(
-            [
-                books.describe(
-                    work,
-                    Details(
-                        **_details(
-                            meta, title=title, category=category, author=author, date=date, access=access
-                        )
-                    ),
-                )
-            ],
-            form,
-        )
+        _print_works([books.describe(work, Details(**fields))], form)
 
 
 @app.command()

@@ -66,7 +66,7 @@ def downloads(*media_types: str) -> dict[str, Any]:
 def upload_files(
     books: BooksToWrite, asked: Annotated[Upload, Form(media_type="multipart/form-data")]
 ) -> Page[Submission]:
-    """Add the books in files of any format. Each gets a job or a problem. If none gets a job, that is the error."""
+    """Add the books in these files. Each gets a job or a problem. If all fail, so does the request."""
     given = asked.model_dump(exclude={"file", "encoding", "format"}, exclude_none=True)
     with TemporaryDirectory(prefix="tendrel-") as folder, Delivery(asked.encoding, asked.format) as delivery:
         delivery.read(_saved(asked.file, Path(folder)), within=Path(folder))

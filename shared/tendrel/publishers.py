@@ -17,40 +17,13 @@ from tendrel.formats.readers import derge
 from tendrel.names import canonical, work_key
 from tendrel.progress import Progress
 
-_TAISHO_VOLUMES = dict(
-    zip(
-        (
-            *(
-                1,
-                99,
-                152,
-                192,
-                220,
-                221,
-                262,
-                279,
-                310,
-                321,
-                397,
-                425,
-                585,
-                656,
-                721,
-                848,
-                918,
-                1030,
-                1199,
-                1421,
-            ),
-            *(1435, 1448, 1505, 1519, 1545, 1546, 1558, 1564, 1585, 1628, 1693, 1718, 1731, 1736, 1744, 1765),
-            *(1783, 1804, 1821, 1824, 1829, 1835, 1852, 1911, 1957, 2001, 2026, 2040, 2066, 2102, 2121, 2123),
-            *(2145, 2732),
-        ),
-        (*range(1, 6), *range(8, 56), 85),
-        strict=True,
-    )
+_FIRST_WORKS = (
+    *(1, 99, 152, 192, 220, 221, 262, 279, 310, 321, 397, 425, 585, 656, 721, 848, 918, 1030, 1199, 1421),
+    *(1435, 1448, 1505, 1519, 1545, 1546, 1558, 1564, 1585, 1628, 1693, 1718, 1731, 1736, 1744, 1765, 1783),
+    *(1804, 1821, 1824, 1829, 1835, 1852, 1911, 1957, 2001, 2026, 2040, 2066, 2102, 2121, 2123, 2145, 2732),
 )
-"""By the number of each one's first work. T0220 fills volumes 5 to 7."""
+_VOLUMES = (*range(1, 6), *range(8, 56), 85)
+"""Those of the Taishō that CBETA has, in step with `_FIRST_WORKS`. T0220 fills volumes 5 to 7."""
 OUT_OF_ORDER = 4
 """The Kangyur's last volumes are not bound in the order of the Tōhoku catalogue."""
 
@@ -68,13 +41,13 @@ CBETA = Publisher(
 )
 ESUKHIA = Publisher(
     "Esukhia/derge-kangyur",
-    "The Derge Kangyur is in the public domain. Esukhia proofread it from e-texts of UVA, BDRC, ACIP and Adarsha.",
+    "The Derge Kangyur is in the public domain. Esukhia proofread it from e-texts of UVA, BDRC, ACIP "
+    "and Adarsha.",
 )
 
 
 def taisho_volumes(number: int) -> list[int]:
-    firsts = list(_TAISHO_VOLUMES)
-    return [5, 6, 7] if number == 220 else [_TAISHO_VOLUMES[firsts[bisect_right(firsts, number) - 1]]]
+    return [5, 6, 7] if number == 220 else [_VOLUMES[bisect_right(_FIRST_WORKS, number) - 1]]
 
 
 class Downloads:
@@ -102,13 +75,11 @@ class Downloads:
         return found
 
     def kangyur(self, work: str) -> dict[str, list[Path]]:
-        """The volumes have no index, so the first is found by bisection. The last is where another work begins."""
-        if not (wanted := re.fullmatch(r"D(\d+)([a-z]?)", work := work_key(work))):
+        """The volumes have no index, so the work's first is found by bisection."""
+        if not (wanted := re.fullmatch(r"D(\d{1,4})([a-z]?)", key := work_key(work))):
             raise BadInputError(f"{work!r} is no Tōhoku number. Write D71.")
-        names, number = (
-            [it for it in self._names(ESUKHIA, "text") if it.endswith(".txt")],
-            (int(wanted[1]), wanted[2]),
-        )
+        names = [it for it in self._names(ESUKHIA, "text") if it.endswith(".txt")]
+        number = int(wanted[1]), wanted[2]
 
         def volume(place: int) -> Path:
             return self._file(ESUKHIA, f"text/{names[place]}")
@@ -133,7 +104,7 @@ class Downloads:
             last += 1
         while first and begun(first)[:1] in ([], [number]) and begun(first - 1)[-1:] in ([], [number]):
             first -= 1  # an earlier part of it, such as D1-1
-        return {work: list(map(volume, range(first, last + 1)))}
+        return {key: list(map(volume, range(first, last + 1)))}
 
     def _list(self, publisher: Publisher, folder: str) -> list[str]:
         url = f"{self._mirror or 'https://api.github.com'}/repos/{publisher.repository}/contents/{folder}"
@@ -165,6 +136,6 @@ class Downloads:
                     yield chunk
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             raise UnavailableError(
-                f"{url} cannot be fetched ({str(error).partition(chr(10))[0]}). Check the connection, or clone the "
-                "repository and give its folder to `tendrel ingest`."
+                f"{url} cannot be fetched ({str(error).partition(chr(10))[0]}). Check the connection, "
+                "or clone the repository and give its folder to `tendrel ingest`."
             ) from error

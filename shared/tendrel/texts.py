@@ -27,6 +27,6 @@ def check_text(text: str, name: str) -> None:
         )
     if not has_letters(text):
         raise BadInputError(
-            f"{name} has no Chinese or Tibetan letters. If it is in a legacy font, or in a transliteration other "
-            "than Wylie or ACIP, convert it to Unicode Chinese or Tibetan script."
+            f"{name} has no Chinese or Tibetan letters. If it is in a legacy font, or in a "
+            "transliteration other than Wylie or ACIP, convert it to Unicode Chinese or Tibetan script."
         )

@@ -3,71 +3,72 @@
 import re
 from functools import cache, lru_cache
 from typing import Any
+from unicodedata import normalize
 
 LEAST_SPELT = 0.7
 """Of a text's words. Many short English ones are Wylie too."""
 SAMPLE_WORDS = 2000
 
-_TYPED = str.maketrans(
-    {
-        "ā": "A",
-        "ī": "I",
-        "ū": "U",
-        "ṃ": "M",
-        "ṁ": "M",
-        "ḥ": "H",
-        "ṭ": "T",
-        "ḍ": "D",
-        "ṇ": "N",
-        "ṣ": "Sh",
-        "ś": "sh",
-    }
-    | {"ṅ": "ng", "ñ": "ny", "ź": "zh"}
-    | dict.fromkeys("’‘ʼ", "'")
-)
+_TYPED = str.maketrans("āīūṃṁḥṭḍṇ’‘ʼ", "AIUMMHTDN'''")
+_DIGRAPHS = str.maketrans({"ṣ": "Sh", "ś": "sh", "ṅ": "ng", "ñ": "ny", "ź": "zh"})
 _WORD = re.compile(r"[A-Za-z'](?:[A-Za-z'+~^%-]|\.(?=[A-Za-z]))*")
 _WYLIE_MARKS = str.maketrans("/;|!:=@#<>()_*0123456789", "།༏༑༈༔༴༄༅༺༻༼༽\xa0༌༠༡༢༣༤༥༦༧༨༩")
-_ACIP_MARKS = str.maketrans("0123456789,;`:", "༠༡༢༣༤༥༦༧༨༩།༑༈ཿ", "()/\\") | {ord("*"): "༄༅", ord("#"): "༄༅༅"}
+_ACIP_MARKS = str.maketrans("0123456789,;`:", "༠༡༢༣༤༥༦༧༨༩།༑༈ཿ", "()/\\")
+_ACIP_FLOURISHES = str.maketrans({"*": "༄༅", "#": "༄༅༅"})
+_VOWEL = re.compile("(?<![aeiouAIU]')[aeiouAIU]")
 _LONG_VOWEL = re.compile("(^a|[b-df-hj-np-tv-zDNT])'([aiu])")
 _SPACE_AFTER_SYLLABLE = re.compile(r"(?<=[\u0f20-\u0f29\u0f40-\u0f7e\u0f80-\u0fbc])\s+")
 
 
 def is_wylie(text: str, least: float = LEAST_SPELT) -> bool:
     words = _words(text)
-    spelt = [word for word in words if not word.isupper() and _spell(word)[1]]
+    spelt = [word for word in words if not word.isupper() and _is_syllable(word)]
     return len(spelt) >= least * len(words) > 0
 
 
 def is_acip(text: str) -> bool:
     words = _words(text)
     return (
-        sum(word.isupper() and _spell(_from_acip(word))[1] for word in words) >= LEAST_SPELT * len(words) > 0
+        sum(word.isupper() and _is_syllable(_from_acip(word)) for word in words)
+        >= LEAST_SPELT * len(words)
+        > 0
     )
 
 
 def is_spelt_right(word: str) -> bool:
-    return _spell(word.translate(_TYPED))[1]
+    return _spell(_as_typed(word))[1]
 
 
 def to_tibetan(text: str, *, acip: bool = False) -> str:
-    """Any space after a syllable, a line break too, is a tsheg. Before a shad only ང keeps it, and ཀ and ག a space."""
+    """Any space after a syllable is a tsheg. Before a shad only ང keeps it, and ཀ and ག a space."""
     if acip:
-        text = _WORD.sub(lambda word: _spell(_from_acip(word[0]))[0], text).translate(_ACIP_MARKS)
+        text = _WORD.sub(lambda word: _spell(_from_acip(word[0]))[0], text)
+        text = text.translate(_ACIP_MARKS).translate(_ACIP_FLOURISHES)
     else:
-        text = _WORD.sub(lambda word: _spell(word[0])[0], text.translate(_TYPED).replace("//", "/ /"))
-        text = text.translate(_WYLIE_MARKS)
+        text = _WORD.sub(lambda word: _spell(word[0])[0], _as_typed(text))
+        text = re.sub("// *", "/ /", text).translate(_WYLIE_MARKS)
     text = re.sub("(?<![ངཀག])་(?=[།༑])", "", _SPACE_AFTER_SYLLABLE.sub("་", text).replace("ག་།", "ག །"))
     return re.sub(r"\s+", " ", re.sub("ང(?=།)", "ང་", text).replace("ཀ་།", "ཀ །"))
 
 
+def _as_typed(text: str) -> str:
+    """With diacritics and curly quotes as plain Wylie has them, and `g-y` as `g.y`."""
+    return normalize("NFC", text).translate(_TYPED).translate(_DIGRAPHS).replace("g-y", "g.y")
+
+
+def _is_syllable(word: str) -> bool:
+    """pyewts finds no fault with `have` or `time`, which could be Sanskrit. So one vowel is asked for too."""
+    return _spell(word)[1] and ("+" in word or len(_VOWEL.findall(word)) == 1)
+
+
 def _words(text: str) -> list[str]:
-    sample = re.sub(r"\[[^][]*\]|@\w+", " ", text[: 10 * SAMPLE_WORDS].translate(_TYPED))
+    sample = re.sub(r"\[[^][]*\]|@\w+", " ", _as_typed(text[: 10 * SAMPLE_WORDS]))
     return _WORD.findall(sample)[:SAMPLE_WORDS]
 
 
 @lru_cache(1 << 14)
 def _spell(word: str) -> tuple[str, bool]:
-    """Its letters, and whether it is spelt as Tibetan is. A long vowel may be written as ACIP has it: `n'a`."""
+    """Its letters, and whether it is spelt as Tibetan is. A long vowel may be written as in ACIP: `n'a`."""
     from pyewts.ACIP import add_plus
 
     if len(word) > 40:

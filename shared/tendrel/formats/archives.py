@@ -5,14 +5,15 @@ import shutil
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import IO
 
 from tendrel.errors import BadInputError, TooLargeError
 
-SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2")
+_TARS = (".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2")
+SUFFIXES = (".zip", *_TARS)
 MOST_BYTES = 4_000_000_000
 MOST_FILES = 100_000
 MOST_GROWTH = 200
@@ -26,20 +27,29 @@ def is_archive(path: Path) -> bool:
     return path.name.lower().endswith(SUFFIXES) and path.is_file()
 
 
+def room_for(path: Path) -> int:
+    """The bytes that a packed file may grow to."""
+    return min(MOST_BYTES, max(ANY_GROWTH, MOST_GROWTH * path.stat().st_size))
+
+
 def unpack(path: Path, folder: Path) -> None:
     """Sizes are checked before their members are read."""
-    room = min(MOST_BYTES, max(ANY_GROWTH, MOST_GROWTH * path.stat().st_size))
+    room = room_for(path)
     try:
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as packed:
+        if not path.name.lower().endswith(_TARS):
+            with zipfile.ZipFile(path, metadata_encoding="utf-8") as packed:
                 listed = [
                     (it.filename, it.file_size, None if it.is_dir() else partial(packed.open, it))
                     for it in packed.infolist()
                 ]
-                _write(iter(list(_checked(path, iter(listed), room))), folder)
+                _write(list(_checked(path, listed, room)), folder)
         else:
             with tarfile.open(path, "r|*") as stream:
                 _write(_checked(path, _tar_members(path, stream), room), folder)
+    except UnicodeError as error:
+        raise BadInputError(
+            f"{path} has file names that are not UTF-8. Unpack it yourself, and give the folder."
+        ) from error
     except (
         zipfile.BadZipFile,
         tarfile.TarError,
@@ -72,7 +82,7 @@ def _tar_members(path: Path, stream: tarfile.TarFile) -> Iterator[_Member]:
         yield member.name, member.size, partial(stream.extractfile, member) if member.isfile() else None
 
 
-def _checked(path: Path, members: Iterator[_Member], room: int) -> Iterator[_Member]:
+def _checked(path: Path, members: Iterable[_Member], room: int) -> Iterator[_Member]:
     total = 0
     for count, member in enumerate(members):
         name, size, _ = member
@@ -80,13 +90,13 @@ def _checked(path: Path, members: Iterator[_Member], room: int) -> Iterator[_Mem
             raise BadInputError(f"{path} has a path outside itself, {name!r}. Pack it again from its folder.")
         if (total := total + size) > room or count >= MOST_FILES:
             raise TooLargeError(
-                f"{path} is too large unpacked: over {room:,} bytes, or {MOST_FILES:,} files. If you trust it, "
-                "unpack it yourself and give the folder."
+                f"{path} is too large unpacked: over {room:,} bytes, or {MOST_FILES:,} files. "
+                "If you trust it, unpack it yourself and give the folder."
             )
         yield member
 
 
-def _write(members: Iterator[_Member], folder: Path) -> None:
+def _write(members: Iterable[_Member], folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, _, opened in members:
         if opened and (target := inside(folder, name)) and (content := opened()):

@@ -4,8 +4,10 @@ All files are read before any book is handed on, so that a work's parts can be j
 conflict or are broken is withheld whole. Meanwhile the parts wait on disk.
 """
 
+import os
 import pickle
 import re
+import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -21,6 +23,7 @@ from tendrel.formats import archives
 from tendrel.formats.catalogues import read_catalogue
 from tendrel.formats.finding import READERS, TABLES, find, format_of
 from tendrel.formats.parts import OtherFormatError, Part, Source
+from tendrel.formats.plain import check_encoding
 from tendrel.names import work_key
 from tendrel.options import BookFormat
 from tendrel.progress import Progress, unwatched
@@ -41,6 +44,8 @@ class Refusal(NamedTuple):
 class _Entry:
     work: str | None
     order: tuple[int | str, ...] | None
+    reach: tuple[int | str, ...] | None
+    begins_work: bool
     volume: int | None
     path: Path
     form: BookFormat
@@ -52,9 +57,11 @@ class Delivery:
     """The books in some files. Whatever cannot be used is added to `refusals`, and the rest goes on."""
 
     def __init__(self, encoding: str | None = None, form: BookFormat | None = None) -> None:
+        check_encoding(encoding)
         self._encoding, self._form = encoding, form
         self._scratch, self._spool = TemporaryDirectory(prefix="tendrel-"), TemporaryFile()  # noqa: SIM115
-        self._shown: dict[str, str] = {}
+        self._shown: list[tuple[str, str]] = []
+        """Scratch folders, and what a message has in place of each."""
         self._works: dict[str, list[_Entry]] = {}
         self.catalogue: dict[str, tuple[str, Details]] = {}
         """By `work_key`: each work's id there, and its details."""
@@ -75,7 +82,8 @@ class Delivery:
         self, paths: Iterable[Path], progress: Progress = unwatched, *, within: Path | None = None
     ) -> Self:
         """Messages name files from the folder that they are `within`."""
-        self._shown |= {f"{within}/": ""} if within else {}
+        if within:
+            self._shown.append((f"{within}/", ""))
         files = list(
             {file.resolve(): (file, file == path) for path in paths for file in self._find(path)}.values()
         )
@@ -153,7 +161,7 @@ class Delivery:
 
     def _unpacked(self, path: Path) -> Path:
         folder = Path(self._scratch.name, str(len(self._shown)), path.name)
-        self._shown = {str(folder): str(path)} | self._shown
+        self._shown.append((str(folder), str(path)))
         archives.unpack(path, folder)
         return folder
 
@@ -163,17 +171,23 @@ class Delivery:
             self.catalogue |= {work_key(work): (work, it) for work, it in read_catalogue(source).items()}
             return []
         form = self._form or format_of(source)
-        source = Source(self._unpacked(file)) if form in _PACKED and not file.is_dir() else source
+        if is_packed := form in _PACKED and not file.is_dir():
+            source = Source(self._unpacked(file))
         entries = []
         try:
             for part in READERS[form](source):
-                entries.append(_Entry(part.work, part.order, part.volume, file, form, self._spool.seek(0, 2)))
+                where = part.order, part.reach, part.begins_work, part.volume
+                entries.append(_Entry(part.work, *where, file, form, self._spool.seek(0, os.SEEK_END)))
                 pickle.dump(part, self._spool)
         except OtherFormatError as error:
             if is_named:
                 raise BadInputError(
-                    f"{file} holds no book: XML must be TEI, and JSON the segments of BuddhaNexus or DharmaNexus."
+                    f"{file} holds no book: XML must be TEI, and JSON the segments of BuddhaNexus or "
+                    "DharmaNexus."
                 ) from error
+        finally:
+            if is_packed:
+                shutil.rmtree(source.path)
         if is_named and not entries:
             raise BadInputError(f"{file} has no text in the format {form}. Is it empty, or in another?")
         return entries
@@ -214,21 +228,31 @@ class Delivery:
                 f"{error.filename or name} cannot be read: {error.strerror}. Check the path."
             )
         name, message = str(name), str(error)
-        for path, shown in self._shown.items():
+        for path, shown in reversed(self._shown):
             name, message = name.replace(path, shown), message.replace(path, shown)
         self.refusals.append(Refusal(name, type(error)(message)))
 
 
 def _in_order(entries: list[_Entry], *, is_broken: bool) -> list[_Entry]:
     for one, other in pairwise(entries := sorted(entries, key=lambda it: (it.form, it.order or ()))):
-        if one.form != other.form or one.order is None or other.order in (None, one.order):
+        if not _follows(one, other):
             raise BadInputError(
-                f"{one.path} and {other.path} would both be {one.work}, so neither is taken. Give one at a time, "
-                "with an id of its own."
+                f"{one.path} and {other.path} would both be {one.work}, so neither is taken. "
+                "Give one at a time, with an id of its own."
             )
     if is_broken:
         raise BadInputError(f"{entries[0].work} is not taken, since another of its files cannot be read.")
     return entries
+
+
+def _follows(one: _Entry, other: _Entry) -> bool:
+    """Whether two parts are one work going on, and not two copies of it."""
+    if one.form != other.form or one.order is None or other.order is None or other.order == one.order:
+        return False
+    if one.path == other.path:
+        return True
+    is_same_volume = one.volume is not None and one.volume == other.volume
+    return not (other.begins_work or is_same_volume or other.order < (one.reach or one.order))
 
 
 def read_one(path: Path, encoding: str | None = None) -> Book:

@@ -60,7 +60,8 @@ def _header(source: Source, text: str) -> tuple[str, int, list[str]]:
                     raise BadInputError(f"{source.path}, line {line} names a column twice. Rename one.")
                 return delimiter, line, names
     raise BadInputError(
-        f"{source.path} is no catalogue: it needs a header with `id`, and any of title, category, author and date."
+        f"{source.path} is no catalogue: it needs a header with `id`, and any of title, category, "
+        "author and date."
     )
 
 

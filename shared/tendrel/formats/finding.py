@@ -44,7 +44,7 @@ _NOT_BOOKS = ("scripts", "schema", "__macosx", "readme.txt", "license.txt", "lic
 
 
 def find(path: Path) -> Iterator[Path]:
-    """A folder's books and catalogues at any depth, in order. Hidden files and a checkout's tools are left."""
+    """A folder's books and catalogues at any depth, in order. Not hidden files, nor a checkout's tools."""
     if not path.is_dir() or _is_book(path):
         yield path
         return
@@ -75,13 +75,9 @@ def format_of(source: Source) -> BookFormat:
     }
     if has_letters(head):
         return next((form for form, sign in marked.items() if sign.search(head)), BookFormat.TEXT)
-    return (
-        BookFormat.ACIP
-        if wylie.is_acip(head)
-        else BookFormat.WYLIE
-        if wylie.is_wylie(head)
-        else BookFormat.TEXT
-    )
+    if wylie.is_acip(head):
+        return BookFormat.ACIP
+    return BookFormat.WYLIE if wylie.is_wylie(head) else BookFormat.TEXT
 
 
 def _is_book(folder: Path) -> bool:

@@ -8,7 +8,7 @@ import yaml
 from lxml import etree
 
 from tendrel.errors import BadInputError, TooLargeError
-from tendrel.formats.parts import FILE_LIMIT, Source
+from tendrel.formats.parts import FILE_LIMIT, UNENCODED, Source
 
 Element = etree._Element
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
@@ -39,7 +39,7 @@ def parse_xml(content: bytes, name: object, encoding: str | None = None) -> Elem
     if (declarations := root.getroottree().docinfo.internalDTD) and declarations.entities():
         raise refusal
     for entity in root.iter(etree.Entity):  # of XHTML, such as &nbsp;
-        entity.tail = html5.get(f"{entity.name};", "") + (entity.tail or "")
+        entity.tail = html5.get((entity.text or "").removeprefix("&"), UNENCODED) + (entity.tail or "")
     etree.strip_elements(root, etree.Entity, with_tail=False)
     return root
 

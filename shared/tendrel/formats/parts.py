@@ -45,6 +45,9 @@ class Part:
     """None goes on with the last work of the volume before."""
     order: tuple[int | str, ...] | None = None
     """Its place among the parts of its work. Without one, it is the whole."""
+    reach: tuple[int | str, ...] | None = None
+    """The place of its end, before which no other part may begin."""
+    begins_work: bool = False
     volume: int | None = None
     """Where works run on from one volume into the next."""
     cites_work: bool = False
@@ -84,6 +87,11 @@ class Part:
         self.end_line()
         self.cite(ref)
         self.write(text)
+
+    def order_by_citations(self) -> None:
+        """For an edition whose citations sort as its lines do."""
+        if refs := [ref for _, ref in self.marks]:
+            self.order, self.reach = (min(refs),), (max(refs),)
 
     def mark(self, layer: str, start: int, end: int) -> None:
         self.layers = self.layers or {}

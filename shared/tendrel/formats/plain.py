@@ -8,26 +8,30 @@ from tendrel.language import has_letters
 from tendrel.texts import SIZE_LIMIT, check_text
 
 
+def check_encoding(encoding: str | None) -> None:
+    try:
+        "".encode(encoding or "utf-8")
+    except (LookupError, ValueError) as error:
+        raise BadInputError(f"{encoding!r} is no text encoding. Try big5, gb18030 or utf-16.") from error
+
+
+def undecodable(path: Path, encoding: str | None) -> BadInputError:
+    return BadInputError(
+        f"{path} is not {encoding or 'UTF-8'} text: it is binary, or in an encoding such as Big5 (on Windows "
+        "cp950), GB18030 or UTF-16. Save it as UTF-8, or name its encoding with --encoding."
+    )
+
+
 def read_file(path: Path, limit: int = SIZE_LIMIT, encoding: str | None = None) -> str:
     """A file's text without its byte-order mark, with LF line ends, and cut at the size limit."""
+    check_encoding(encoding)
     try:
         with path.open(encoding=encoding or "utf-8") as file:
             return file.read(limit + 1).removeprefix("\ufeff")[:limit]
     except UnicodeError as error:
-        raise BadInputError(
-            f"{path} is not {encoding or 'UTF-8'} text: it is binary, or in an encoding such as Big5, GB18030 or "
-            "UTF-16. Save it as UTF-8, or name its encoding with --encoding."
-        ) from error
-    except LookupError as error:
-        raise BadInputError(f"{encoding!r} is no text encoding. Try big5, gb18030 or utf-16.") from error
+        raise undecodable(path, encoding) from error
     except OSError as error:
         raise BadInputError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
-
-
-def read_book(path: Path, encoding: str | None = None) -> str:
-    text = read_file(path, encoding=encoding)
-    check_text(text, str(path))
-    return text
 
 
 def read_lines(path: Path, encoding: str | None = None) -> list[str]:

@@ -17,7 +17,7 @@ MEDIA_TYPES = {
 }
 SHEET_ROWS = 1_048_575
 CELL_LENGTH = 16_000
-"""Excel holds 32,767 UTF-16 units. The rest of a longer text goes into further cells at the end of its row."""
+"""Excel holds 32,767 UTF-16 units. The rest of a longer text goes into cells at the end of its row."""
 ROWS_AT_ONCE = 500
 
 

@@ -20,6 +20,8 @@ from tendrel.tokens import Tokens
 from tendrel.translations import CONTEXT_TOKENS
 
 QUERY_LIMIT = 2_000_000
+LEAST_WYLIE = 0.5
+"""Of a query's words. A slip or a Sanskrit word passes, and an English phrase seldom does."""
 SHOWN_TOKENS = 12
 """On each side of a hit."""
 
@@ -87,7 +89,7 @@ def _in_script(text: str) -> str:
     typed = text.strip()
     if not wylie.is_spelt_right(typed.partition(" ")[0]):
         typed = typed[:1].lower() + typed[1:]
-    return wylie.to_tibetan(typed) if wylie.is_wylie(typed, least=0.5) else text
+    return wylie.to_tibetan(typed) if wylie.is_wylie(typed, LEAST_WYLIE) else text
 
 
 def _check(text: str) -> None:

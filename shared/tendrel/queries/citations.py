@@ -13,13 +13,19 @@ from tendrel.store.text import StoredText
 LONGEST = 5000
 """Code points of a line that is returned. A work without marks may be all one line."""
 _CBETA = re.compile(
-    r"(?P<work>[A-Z]{1,2}(?:\d{2,3}n)?\w\d{1,3}[A-Za-z]??)(?:_|[ ,]+)?p\.? ?(?P<page>\d{1,4})(?P<line>[a-z]\d{0,2})?"
+    r"(?P<work>[A-Z]{1,2}(?:\d{2,3}n)?\w\d{1,3}[A-Za-z]??)(?:_|[ ,]+)?"
+    r"p\.? ?(?P<page>\d{1,4})(?P<line>[a-z]\d{0,2})?"
 )
+_IN_PROSE = re.compile(
+    r"^\(?(?:CBETA[^,]*, )?([A-Z]{1,2}\d{2,3}), no\. (\d{1,4})([A-Za-z]?), pp?\. (\d{1,4}),? ?([a-z]\d\d?).*"
+)
+"""As CBETA's readers copy it: `CBETA 2024.R1, T31, no. 1585, p. 7c12-14`."""
 
 
 def look_up(context: Context, ref: str, work: str | None, lines: int) -> Span:
     """So many lines from the first that the citation fits. A page or a folio alone names its first line."""
     shelf, ref = context.shelf(), " ".join(ref.split())
+    ref = _IN_PROSE.sub(lambda it: f"{it[1]}n{it[2]:0>4}{it[3]} p{it[4]}{it[5]}", ref)
     if cbeta := _CBETA.fullmatch(ref):
         column, line = (cbeta["line"] or "")[:1], (cbeta["line"] or "")[1:]
         named, place = cbeta["work"], f"p{cbeta['page']:0>4}{column}{line and line.zfill(2)}"

@@ -2,9 +2,15 @@ import pytest
 
 from tendrel import texts
 from tendrel.errors import BadInputError, TooLargeError
-from tendrel.formats.plain import find_books, read_book, read_lines, read_terms
+from tendrel.formats.books import read_one
+from tendrel.formats.finding import find
+from tendrel.formats.plain import read_lines, read_terms
 
 TEXT = "如是我聞：\n\n一時 ཆོས\n"
+
+
+def read_book(path):
+    return read_one(path).text
 
 
 @pytest.fixture
@@ -41,7 +47,7 @@ def test_a_bad_file_is_named_with_the_cause(saved, content, cause):
 
 
 def test_the_size_limit_counts_code_points(saved):
-    assert len(read_book(saved("佛" + " " * (texts.SIZE_LIMIT - 2)))) == texts.SIZE_LIMIT - 1
+    texts.check_text("佛" + " " * (texts.SIZE_LIMIT - 2), "The text")
     with pytest.raises(TooLargeError, match="50,000,000 code points"):
         read_book(saved("佛" + " " * texts.SIZE_LIMIT))
 
@@ -50,7 +56,7 @@ def test_a_folder_gives_its_text_files_but_no_hidden_ones(tmp_path):
     for name in ("a.txt", "deep/B.TXT", "notes.md", "._a.txt", ".git/c.txt"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
-    assert [path.name for path in find_books(tmp_path)] == ["a.txt", "B.TXT"]
+    assert [path.name for path in find(tmp_path)] == ["a.txt", "B.TXT"]
 
 
 def test_terms_are_the_first_column(saved):

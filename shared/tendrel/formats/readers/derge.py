@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from tendrel.formats.parts import Part, Source
 
-FOLIO_LINE = re.compile(r"^\s*\[\d+x?[ab]\.\d+\]", re.MULTILINE)
-WORK = re.compile(r"\{[DT](\d+)([a-z]?)(?:-\w+)?\}")
+FOLIO_LINE = re.compile(r"^[ \t]*\[\d+x?[ab]\.\d+\]", re.MULTILINE)
+WORK = re.compile(r"\{[DT](\d{1,5})([a-z]?)(?:-\w+)?\}")
 
-# Of `(a,b)` and `{a,b}` the first is the woodblock's. Brackets flag a doubtful spelling, and # an unreadable one.
+# Of `(a,b)` and `{a,b}` the first is the woodblock's. Brackets and # flag a doubtful place.
 _MARKUP = re.compile(
     rf"\[(?P<folio>\d+x?[ab](?:\.\d+)?)\]|(?P<work>{WORK.pattern})|,[^(){{}}\[\n]{{0,200}}[)}}]|[][(){{}}#\n]"
 )
@@ -19,7 +19,7 @@ def read(source: Source) -> Iterator[Part]:
     number = re.search(r"^\d+|(?<=vol)\D?\d+|\d+", source.path.stem, re.IGNORECASE)
     volume = int(re.sub(r"\D", "", number[0])) if number else 0
     text, reached = source.text(), 0
-    parts = [Part(None, (volume, 0), volume, cites_work=True)]
+    parts = [Part(None, (volume, 0), volume=volume, cites_work=True)]
     for mark in _MARKUP.finditer(text):
         parts[-1].write(text[reached : mark.start()])
         reached = mark.end()
@@ -28,7 +28,9 @@ def read(source: Source) -> Iterator[Part]:
         elif mark["work"]:
             place = parts[-1].marks[-1:]
             parts[-1].marks = [it for it in parts[-1].marks if it[0] < parts[-1].length]
-            parts.append(Part(f"D{int(mark[3])}{mark[4]}", (volume, len(parts)), volume, cites_work=True))
+            work = f"D{int(mark[3])}{mark[4]}"
+            parts.append(Part(work, (volume, len(parts)), volume=volume, cites_work=True))
+            parts[-1].begins_work = "-" not in mark["work"]
             parts[-1].marks = [(0, folio) for _, folio in place]
     parts[-1].write(text[reached:])
     yield from (part for part in parts if part.work or part.text.strip(" ༄༅།"))

@@ -71,7 +71,7 @@ def _within(folder: Path, parent: Path, name: str) -> Path:
 
 def _write_page(part: Part, page: Element) -> None:
     def words(text: str | None) -> None:
-        text = re.sub(r"[ \t]*\n[ \t\n]*", " ", text or "")
+        text = re.sub(r"(?<![ \t])[ \t]*\n[ \t\n]*", " ", text or "")
         part.write(text.lstrip(" \t") if part.last == "\n" else text)
 
     def write(element: Element, around: Layer | None) -> None:

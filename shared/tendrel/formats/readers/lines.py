@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from pydantic import ValidationError
 
-from tendrel.errors import BadInputError
+from tendrel.errors import BadInputError, TooLargeError
+from tendrel.formats.archives import room_for
 from tendrel.formats.markup import parse_json
 from tendrel.formats.parts import FILE_LIMIT, Part, Source
-from tendrel.formats.plain import read_file
+from tendrel.formats.plain import read_file, undecodable
 from tendrel.requests import Book, Details
 
 
@@ -21,15 +22,21 @@ def read_plain(source: Source) -> Iterator[Part]:
 def read_jsonl(source: Source) -> Iterator[Part]:
     """The fields of `POST /v1/works`. Any other that is a string or a number is metadata."""
     opened = lzma.open if source.path.suffix.lower() == ".xz" else open
+    room = left = room_for(source.path) if opened is lzma.open else source.path.stat().st_size
     try:
         with opened(source.path, "rt", encoding=source.encoding or "utf-8") as file:
-            for number, line in enumerate(iter(lambda: file.readline(FILE_LIMIT), ""), 1):
+            for number, line in enumerate(iter(lambda: file.readline(min(room + 1, FILE_LIMIT)), ""), 1):
+                if (left := left - len(line)) < 0:
+                    raise TooLargeError(
+                        f"{source.path} is too large unpacked: over {room:,} code points. If you trust it, "
+                        "unpack it yourself."
+                    )
                 if line := line.removeprefix("\ufeff").strip():
                     yield _part(line, f"{source.path}, line {number}")
-    except (UnicodeError, LookupError, lzma.LZMAError, EOFError) as error:
-        raise BadInputError(
-            f"{source.path} cannot be read ({error}). Name its encoding with --encoding."
-        ) from error
+    except UnicodeError as error:
+        raise undecodable(source.path, source.encoding) from error
+    except (lzma.LZMAError, EOFError) as error:
+        raise BadInputError(f"{source.path} cannot be unpacked ({error}). Is it whole?") from error
 
 
 def _part(line: str, name: str) -> Part:

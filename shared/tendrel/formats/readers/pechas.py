@@ -12,7 +12,7 @@ from tendrel.options import Layer
 
 VERBATIM = "tendrel_verbatim"
 """Set in an export whose offsets count carriage returns, or a byte-order mark."""
-_NAMES = {"citation": Layer.QUOTATION, "sapche": Layer.SABCHE, "chapter_title": Layer.CHAPTER}
+_NAMES: dict[str, str] = {"citation": Layer.QUOTATION, "sapche": Layer.SABCHE, "chapter_title": Layer.CHAPTER}
 
 Spans = Iterator[tuple[int, int]]
 
@@ -36,11 +36,13 @@ def read(source: Source) -> Iterator[Part]:
         it for it in (folder / "base").iterdir() if it.suffix.lower() == ".txt" and it.name[0] != "."
     ):
         part = Part(whole.work)
-        part.write(base.read_bytes().decode() if meta.get(VERBATIM) else source._replace(path=base).text())
-        files = sorted((folder / "layers" / base.stem).glob("[!.]*"))
-        for file in files:
+        part.write(_verbatim(base) if meta.get(VERBATIM) else source._replace(path=base).text())
+        files = {file: _kind(file) for file in sorted((folder / "layers" / base.stem).glob("[!.]*"))}
+        # An older `Citation` beside `Quotation` is not the quotations.
+        names = _NAMES | ({"citation": "citation"} if Layer.QUOTATION in files.values() else {})
+        for file, kind in files.items():
             if reader := _READERS.get(file.suffix.lower()):
-                _add_layer(part, _layer_name(file, files), source._replace(path=file), reader)
+                _add_layer(part, names.get(kind, kind), source._replace(path=file), reader)
         whole.end_line()
         whole.append(part)
     yield whole
@@ -67,12 +69,17 @@ def _first(value: object) -> str | None:
     return value if isinstance(value, str) else None
 
 
-def _layer_name(file: Path, beside: list[Path]) -> str:
+def _verbatim(path: Path) -> str:
+    try:
+        return path.read_bytes().decode()
+    except UnicodeError as error:
+        raise BadInputError(f"{path} is no longer the UTF-8 text that its layers count in.") from error
+
+
+def _kind(file: Path) -> str:
     """By the file's name, since the type that it gives inside is often wrong."""
     kind = file.stem.rpartition("-")[0] or file.stem if file.suffix.lower() == ".json" else file.stem
-    name = re.sub("[^a-z0-9]+", "_", re.sub("(?<=[a-z])(?=[A-Z])", "_", kind).lower())
-    is_superseded = name == "citation" and any(it.stem.lower() == Layer.QUOTATION for it in beside)
-    return name if is_superseded else _NAMES.get(name, name)
+    return re.sub("[^a-z0-9]+", "_", re.sub("(?<=[a-z])(?=[A-Z])", "_", kind).lower())
 
 
 def _add_layer(part: Part, name: str, source: Source, reader: Callable[[Source, Part], Spans]) -> None:
@@ -84,7 +91,7 @@ def _add_layer(part: Part, name: str, source: Source, reader: Callable[[Source, 
                     f"{part.length:,} code points. Mend it, or remove that layer's file."
                 )
             part.mark(name, start, end)
-    except (AttributeError, LookupError, TypeError, ValueError, RecursionError) as error:
+    except (AttributeError, LookupError, TypeError, ValueError, OverflowError) as error:
         raise BadInputError(
             f"{source.path} is not a layer: it has an annotation without a span ({error!r})."
         ) from error

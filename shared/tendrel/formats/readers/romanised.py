@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tendrel.formats.parts import Part, Source
 from tendrel.wylie import to_tibetan
 
-FOLIO = re.compile(r"@0*(\d+[ABab]?)\b\s*(?:[*#]+\s*(?=[,/]))?")
+FOLIO = re.compile(r"@0{0,5}(\d{1,5}[ABab]?)\b\s*(?:[*#]+\s*(?=[,/]))?")
 _COMMENT = re.compile(r"\[[^][]*\]|\{[^{}]*\}")
 
 

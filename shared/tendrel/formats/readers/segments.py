@@ -2,7 +2,9 @@
 
 import html
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import groupby
 
 from tendrel.formats.markup import parse_json
 from tendrel.formats.parts import OtherFormatError, Part, Source
@@ -12,32 +14,49 @@ from tendrel.language import has_letters
 from tendrel.names import canonical, cbeta_ref
 
 _CHINESE = re.compile(r"(?:ZH_)?([A-Z]{1,2}\d{2,3})[n_](\w{4}[A-Za-z]?)(?:_\d+)?:(\w\d{3}[a-z]\d{2}).*")
-_TIBETAN = re.compile(r"(?P<file>[^:]+):(?P<folio>\d+[ab])?.*")
 _PARAGRAPH = re.compile(r"\[\w\d{3}[a-z]\d{2}\] ?")
 
 
 def read(source: Source) -> Iterator[Part]:
-    segments, parts = _segments(source), dict[str, Part]()
-    marks_folios = any(FOLIO.search(words) for _, words in segments)
-    for name, words in segments:
-        if chinese := _CHINESE.fullmatch(name):
-            ref = cbeta_ref(file := f"{chinese[1]}n{chinese[2]}", chinese[3])
-            part = parts.setdefault(file, Part(canonical(file), order=(ref,)))
-            part.line(ref, cleaned(_PARAGRAPH.sub("", html.unescape(words))))
-        elif tibetan := _TIBETAN.fullmatch(name):
-            derge = re.search(r"D0*(\d+[a-z]?)(?![a-z\d])", tibetan["file"])
-            part = parts.setdefault(
-                tibetan["file"], Part(f"D{derge[1]}" if derge else tibetan["file"], cites_work=True)
-            )
-            if tibetan["folio"] and not (marks_folios and part.marks):
-                part.cite(tibetan["folio"])
-            if has_letters(words):
-                part.write(words + " " * (not words.endswith("་")))
-            else:
-                write_wylie(part, words)
-    for part in parts.values():
+    by_file = defaultdict(list)
+    for name, words in _segments(source):
+        chinese = _CHINESE.fullmatch(name)
+        file, _, place = name.partition(":")
+        key = (f"{chinese[1]}n{chinese[2]}", True) if chinese else (file, False)
+        by_file[key].append((chinese[3] if chinese else _folio(place), words))
+    for (file, is_chinese), segments in by_file.items():
+        part = (_chinese if is_chinese else _tibetan)(file, segments)
         part.end_line()
         yield part
+
+
+def _chinese(file: str, segments: list[tuple[str, str]]) -> Part:
+    part = Part(canonical(file))
+    for line, words in segments:
+        part.line(cbeta_ref(file, line), cleaned(_PARAGRAPH.sub("", html.unescape(words))))
+    part.order_by_citations()
+    return part
+
+
+def _tibetan(file: str, segments: list[tuple[str, str]]) -> Part:
+    """Segments end anywhere, even between a syllable and its shad, so Wylie is converted in longer runs."""
+    derge = re.search(r"D0*(\d+[a-z]?)(?![a-z\d])", file)
+    part = Part(f"D{derge[1]}" if derge else file, cites_work=True)
+    marks_folios = any(FOLIO.search(words) for _, words in segments)
+    for (folio, is_script), run in groupby(
+        segments, lambda it: ("" if marks_folios else it[0], has_letters(it[1]))
+    ):
+        if first := folio or (not part.marks and segments[0][0]):
+            part.cite(first)
+        if is_script:
+            part.write("".join(words + " " * (not words.endswith("་")) for _, words in run))
+        else:
+            write_wylie(part, " ".join(words for _, words in run))
+    return part
+
+
+def _folio(place: str) -> str:
+    return folio[0] if (folio := re.match(r"\d+[ab]", place)) else ""
 
 
 def _segments(source: Source) -> list[tuple[str, str]]:

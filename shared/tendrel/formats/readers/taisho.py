@@ -7,7 +7,7 @@ from tendrel.formats.parts import UNENCODED, Part, Source
 from tendrel.names import canonical, cbeta_ref
 
 LINE_HEAD = re.compile(
-    r"^([A-Z]{1,2}\d{2,3}n\w{4}[A-Za-z]?)_?p(\w\d{3}[a-z]\d{2}) ?(?:\((\d+)\))?║(.*)", re.MULTILINE
+    r"^([A-Z]{1,2}\d{2,3}n\w{4}[A-Za-z]?)_?p(\w\d{3}[a-z]\d{2}) ?(?:\((\d{1,3})\))?║(.*)", re.MULTILINE
 )
 MANDOKU = re.compile(r"mode: mandoku|^#\+PROPERTY: |<pb:KR", re.MULTILINE)
 COLUMN_LINES = 29
@@ -33,12 +33,13 @@ def read_line_heads(source: Source) -> Iterator[Part]:
     for file, place, moved, written in LINE_HEAD.findall(text):
         ref, line, moved = cbeta_ref(file, place), cleaned(written).rstrip(" \t"), int(moved or 0)
         if (part := parts.get(work := canonical(file))) is None:
-            part = parts[work] = Part(work, order=(ref,))
+            part = parts[work] = Part(work)
         part.write(line[:moved])
         part.line(ref, line[moved:] if moved else line.lstrip("\u3000 "))
-    title = re.search("【經文資訊】.*?《(.+)》", text[:5000])
+    title = re.search("【經文資訊】[^《\n]*《(.+)》", text[:5000])
     for part in parts.values():
         part.end_line()
+        part.order_by_citations()
         part.describe(title=title[1] if title and len(parts) == 1 else None)
         yield part
 
@@ -48,7 +49,7 @@ def read_kanripo(source: Source) -> Iterator[Part]:
     text = source.text()
     known = {name.upper(): value.strip() for name, value in reversed(_PROPERTY.findall(text))}
     file, own = known.get("CBETA_ID", ""), known.get("ID") or source.path.stem.partition("_")[0]
-    fascicle = re.search(r"\d+", known.get("JUAN", "")) or re.search(r"\d+$", source.path.stem)
+    fascicle = re.search(r"\d{1,6}", known.get("JUAN", "")) or re.search(r"\d+$", source.path.stem)
     part = Part(canonical(file) or own, order=(int(fascicle[0]) if fascicle else 0,), cites_work=not file)
     part.describe(title=known.get("TITLE"))
     first, *rest = _PAGE.split(re.sub(r"^#.*|^ *\*+ |\n|<[^p][^<>]*>|@[a-z]+", "", text, flags=re.MULTILINE))

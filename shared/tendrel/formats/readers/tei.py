@@ -53,8 +53,8 @@ class _Walk:
             self.words("" if is_choice else child.tail)
 
     def words(self, text: str | None) -> None:
-        """A line break in the file is the encoder's, unless nothing else parts two words."""
-        text = re.sub(r"[ \t]*\n\s*", "\n", text or "")
+        """A line break beside an element is the encoder's."""
+        text = re.sub(r"(?<![ \t])[ \t]*\n\s*", "\n", text or "")
         if text.strip() or (text == " " and self.part.last != "\n"):
             self.part.write(text.strip("\n"))
 
@@ -81,13 +81,13 @@ class _Cbeta(_Walk):
     """One line for each printed line. Paragraphs begin in mid-line, and make no break."""
 
     def __init__(self, root: Element, edition: re.Match[str]) -> None:
-        super().__init__(Part(canonical(edition[0])))
+        super().__init__(Part(canonical(edition[0]), order=(edition[0],)))
         self._file, self._canon = edition[0], edition[1]
         self._gaiji = {f"#{it.get(XML_ID)}": _character(it) for it in root.iterfind("{*}teiHeader//{*}char")}
         self._anchors: dict[str, int] = {}
 
     def words(self, text: str | None) -> None:
-        self.part.write(re.sub(r"[ \t]*[\r\n]\s*", "", text or "").replace("\t", ""))
+        self.part.write(re.sub(r"(?<![ \t])[ \t]*[\r\n]\s*", "", text or "").replace("\t", ""))
 
     def visit(self, name: str, element: Element) -> None:
         part, start = self.part, self.part.length
@@ -116,7 +116,7 @@ class _Cbeta(_Walk):
 
     def finish(self, root: Element) -> None:
         """The apparatus at the back points at anchors in the text."""
-        self.part.order = (self.part.marks[0][1] if self.part.marks else self._file,)
+        self.part.order_by_citations()
         for entry in root.iterfind("{*}text/{*}back//{*}app"):
             start, end = (self._anchors.get(entry.get(edge, "")) for edge in ("from", "to"))
             if start is not None and end is not None and start <= end:
@@ -157,7 +157,7 @@ def _character(declaration: Element) -> str:
         point = re.fullmatch(
             r"U\+([0-9A-F]{4,5})", text_of(declaration.find(f"{{*}}mapping[@type='{kind}']")).strip()
         )
-        if point:
+        if point and not 0xD800 <= int(point[1], 16) < 0xF900:  # surrogates, and private use
             return chr(int(point[1], 16))
     forms = (
         it

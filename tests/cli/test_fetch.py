@@ -1,0 +1,110 @@
+"""Against a local server that answers as GitHub does."""
+
+import json
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
+from urllib.parse import unquote
+
+import httpx2
+import pytest
+from typer.testing import CliRunner
+
+from tendrel.errors import BadInputError, NotFoundError, UnavailableError
+from tendrel.progress import unwatched
+from tendrel.publishers import Downloads
+from tendrel_cli.main import app
+from tests.shared.formats.samples import LINES, tei_lines
+
+CBETA = ("T31n1585", "T08n0236a", "T08n0236b", "T05n0220a", "T06n0220b", "T07n0220c", "X01n0001")
+BEGUN = ["{D1-1}", "{D1-2}", "{D2}ཀ{D3}", "", "", "{D4}ཀ{D4a}", "{D5}", "{D6}", "{D7}", "{D9}", "{D8}", ""]
+FILES = {f"cbeta-org/xml-p5/HEAD/{it[0]}/{it[:3]}/{it}.xml": tei_lines(LINES, it) for it in CBETA} | {
+    f"Esukhia/derge-kangyur/HEAD/text/{number:03}_མདོ།.txt": f"[1a.1]{'ཁ་' * (number > 1)}{begun}ག་\n"
+    for number, begun in enumerate(BEGUN, 1)
+}
+
+
+class StandIn(BaseHTTPRequestHandler):
+    def do_GET(self):
+        path = unquote(self.path[1:])
+        folder = path.removeprefix("repos/").replace("/contents/", "/HEAD/") + "/"
+        listed = [{"name": name.removeprefix(folder)} for name in FILES if name.startswith(folder)]
+        body = FILES.get(path) or (listed and json.dumps(listed))
+        self.send_response(200 if body else 404)
+        self.end_headers()
+        self.wfile.write((body or "").encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(scope="module")
+def mirror():
+    with HTTPServer(("127.0.0.1", 0), StandIn) as server:
+        Thread(target=server.serve_forever, args=[0.01]).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+@pytest.fixture
+def downloads(mirror, tmp_path):
+    with httpx2.Client() as http:
+        yield Downloads(http, tmp_path, mirror, unwatched)
+
+
+def fetch(mirror, folder, *arguments):
+    options = ["--mirror", mirror, "--data", str(folder), "--passes", "literal", "--format", "jsonl"]
+    return CliRunner().invoke(app, ["fetch", *arguments, *options], catch_exceptions=False)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "works", "licence"),
+    [
+        (["cbeta", "t1585", "T236"], {"T1585": 28, "T0236a": 28, "T0236b": 28}, "non-commercial"),
+        (["kangyur", "D3"], {"D3": 12}, "public domain"),
+    ],
+)
+def test_works_are_fetched_with_their_licence(mirror, tmp_path, arguments, works, licence):
+    result = fetch(mirror, tmp_path, *arguments)
+    assert {row["id"]: row["characters"] for row in map(json.loads, result.stdout.splitlines())} == works
+    assert (result.exit_code, licence in result.stderr) == (0, True)
+
+
+@pytest.mark.parametrize(("work", "files"), [("T220", CBETA[3:6]), ("X01n0001", CBETA[6:])])
+def test_all_of_a_cbeta_works_files_are_found(downloads, work, files):
+    [found] = downloads.cbeta(work).values()
+    assert tuple(path.stem for path in found) == files
+
+
+@pytest.mark.parametrize(
+    ("work", "volumes"),
+    [
+        ("D1", [1, 2, 3]),
+        ("D2", [3]),
+        ("D3", [3, 4, 5, 6]),
+        ("D4a", [6, 7]),
+        ("D8", [11, 12]),
+        ("D9", [10, 11]),
+    ],
+)
+def test_every_volume_of_a_kangyur_work_is_found(downloads, work, volumes):
+    assert [int(path.name[:3]) for path in downloads.kangyur(work)[work]] == volumes
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error"),
+    [
+        (["cbeta", "T1585", "T1586"], NotFoundError),
+        (["cbeta", "heart"], BadInputError),
+        (["kangyur", "D99"], NotFoundError),
+        (["kangyur", "T1"], BadInputError),
+    ],
+)
+def test_a_wrong_id_stores_nothing(mirror, tmp_path, arguments, error):
+    with pytest.raises(error, match=f"(?i){arguments[-1]}"):
+        fetch(mirror, tmp_path / "library", *arguments)
+    assert not (tmp_path / "library").exists()
+
+
+def test_a_server_that_is_down_is_reported(closed_port, tmp_path):
+    with pytest.raises(UnavailableError, match="clone the repository"):
+        fetch(f"http://127.0.0.1:{closed_port}", tmp_path, "cbeta", "T1585")

@@ -1,0 +1,143 @@
+import csv
+import io
+import json
+import zipfile
+
+import networkx
+import openpyxl
+import pytest
+from fastapi.testclient import TestClient
+
+from tendrel.requests import KeyRequest
+from tendrel_cli.wiring import open_library
+from tendrel_gateway.app import create_app
+from tests.shared.formats import samples
+from tests.texts import prose
+
+PASSAGE = prose(40, "shared")
+FILES = {
+    "canon/T09n0999.xml": samples.tei_lines(
+        {"0007c11": "空谷燈喻經", "0007c12": PASSAGE, "0008a01": "觀無邊"}
+    ),
+    "canon/notes.txt": prose(20, "own") + PASSAGE,
+    "canon/catalogue.csv": "id,title\nnotes,<註>\n",
+    "001.txt": "[1a.1]{D1}བཀྲ་ཤིས་\n[1a.2]བདེ་ལེགས།\n[10a.1]ཆོས།",
+    "pecha.zip": samples.zipped(samples.opf()),
+}
+
+
+def upload(client, files, **fields):
+    parts = [("file", (name, it.encode() if isinstance(it, str) else it)) for name, it in files.items()]
+    return client.post("uploads", files=parts, data={"passes": "literal"} | fields)
+
+
+@pytest.fixture(scope="module")
+def filled(tmp_path_factory):
+    with open_library(tmp_path_factory.mktemp("files")) as library:
+        assert upload(TestClient(create_app(library), "http://localhost/v1"), FILES).status_code == 202
+        library.run_jobs()
+        yield library
+
+
+@pytest.fixture(scope="module")
+def client(filled):
+    return TestClient(create_app(filled), "http://localhost/v1")
+
+
+def test_uploads_bring_ids_titles_and_layers(filled):
+    titles = {work.id: work.title for work in filled.works()}
+    assert titles == {"T0999": "空谷燈喻經", "notes": "<註>", "D1": None, "P1": "མར་མེ"}
+    assert {it.layer: [(it.start, it.end)] for it in filled.layers("P1")} == samples.LAYERS
+
+
+@pytest.mark.parametrize(
+    ("files", "fields", "cause"),
+    [
+        ({"T09n0999.xml": "<TEI>"}, {}, "T09n0999.xml is broken XML"),
+        ({"a.xml": '<!DOCTYPE TEI [<!ENTITY e "佛">]><TEI><text>&e;</text></TEI>'}, {}, "a.xml declares"),
+        (samples.opf({"tsawa": [(0, 900)]}), {}, "P1/P1.opf/layers/v001/Tsawa.yml has a span"),
+        ({"a/notes.txt": "佛", "b/notes.txt": "法"}, {}, "a/notes.txt and b/notes.txt would both"),
+        ({"a.zip": samples.zipped({"notes.txt": "佛", "../b": ""})}, {}, "a.zip has a path outside"),
+        ({"../notes.txt": "佛"}, {}, "The file name"),
+        ({"notes.txt": "佛法".encode("big5")}, {}, "notes.txt is not UTF-8"),
+        ({"notes.txt": "佛"}, {"encoding": "klingon"}, "'klingon' is no"),
+        ({"a.txt": "佛", "b.txt": "法"}, {"id": "notes"}, "An id names one book"),
+    ],
+)
+def test_a_refused_upload_changes_nothing(client, filled, files, fields, cause):
+    before = filled.works(), filled.jobs()
+    answer = upload(client, files, **fields)
+    assert (answer.status_code, answer.json()["detail"][: len(cause)]) == (422, cause)
+    assert (filled.works(), filled.jobs()) == before
+
+
+def test_one_bad_file_does_not_stop_the_others_and_a_reader_may_not_upload(library):
+    client = TestClient(create_app(library), "http://localhost/v1")
+    good, bad = upload(client, {"a.txt": "佛法".encode("big5"), "b.txt": ""}, encoding="big5").json()["items"]
+    assert (good["job"]["work"], bad["problem"]["status"]) == ("a", 422)
+    client.headers["Authorization"] = f"Bearer {library.create_key(KeyRequest(name='reader')).secret}"
+    assert upload(client, {"c.txt": "佛"}).status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("ref", "text"),
+    [
+        ("T09n0999_p0007c12", PASSAGE),
+        ("T999 p7c12", PASSAGE),
+        ("CBETA 2024.R1, T09, no. 999, p. 7c12-14", PASSAGE),
+        ("T0999_p0008", "觀無邊"),
+        ("D1 1a.2", "བདེ་ལེགས།"),
+        ("D0001 10a", "ཆོས།"),
+        ("P1 2:4", "པོ་ནི།"),
+        ("T09n0999_p0007c13", None),
+        ("T10n0999_p0007c12", None),
+        ("D1 0a.1", None),
+    ],
+)
+def test_a_citation_is_looked_up(client, ref, text):
+    answer = client.get("citations", params={"ref": ref})
+    assert (answer.json()["text"].strip() if answer.status_code != 404 else None) == text
+
+
+@pytest.mark.parametrize(
+    ("typed", "found"),
+    [("shis bde", "ཤིས་བདེ"), ("Bde legs", "བདེ་ལེགས"), ("BDE LEGS", "བདེ་ལེགས"), ("观无边", "觀無邊")],
+)
+def test_a_query_may_be_in_wylie_or_in_simplified_characters(client, typed, found):
+    [hit] = map(json.loads, client.post("search/jsonl", json={"text": typed}).text.splitlines())
+    assert hit["target"]["text"] == found
+
+
+def test_parallels_are_the_same_in_each_format(client):
+    jsonl, table, xlsx = (client.get(f"works/T999/parallels/{form}") for form in ("jsonl", "csv", "xlsx"))
+    [parallel] = client.get("works/T0999/parallels").json()["items"]
+    [row] = csv.DictReader(io.StringIO(table.content.decode("utf-8-sig")))
+    header, cells = openpyxl.load_workbook(io.BytesIO(xlsx.content)).active.values
+    assert jsonl.json() == parallel
+    assert row == {
+        name: "" if cell is None else str(cell) for name, cell in zip(header, cells, strict=True)
+    } | {"similarity": "1.0"}
+    assert (row["source_ref"], row["target_text"]) == ("T09n0999_p0007c12", parallel["target"]["text"])
+    assert client.get("works/absent/parallels/csv").status_code == 404
+
+
+def test_the_network_is_graphml(client):
+    graph = networkx.parse_graphml(client.get("network", params={"exclude": "D1"}).text)
+    assert (set(graph), graph.nodes["notes"]["title"]) == ({"T0999", "notes", "P1"}, "<註>")
+    assert set(graph.edges(data="parallels")) == {("T0999", "notes", 1), ("notes", "T0999", 1)}
+
+
+@pytest.mark.parametrize("form", ["opf", "stam"])
+def test_exported_layers_are_read_back(client, tmp_path, form):
+    book = samples.read(tmp_path, {"a.zip": client.get(f"works/P1/layers/{form}").content})["P1"]
+    assert (book.text, book.layers) == (samples.TIBETAN, samples.LAYERS)
+
+
+def test_the_backends_table_of_contents_is_nested(client):
+    archive = zipfile.ZipFile(io.BytesIO(client.get("works/P1/layers/backend").content))
+    [chapter] = json.loads(archive.read("P1/table-of-contents.jsonl"))["sections"]
+    [section] = chapter["subsections"]
+    assert (chapter["title"], section["span"]) == (
+        {"bo": "བཀྲ་ཤིས་ལེའུ།"},
+        {"start": 14, "end": len(samples.TIBETAN)},
+    )
