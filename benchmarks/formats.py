@@ -156,7 +156,9 @@ def formats() -> None:
     for one, other in combinations(found, 2):
         shared = found[one].keys() & found[other].keys()
         report(f"  the same from {one} and {other}", len(shared))
-        report("  and cited by the same line", sum(found[one][it] == found[other][it] for it in shared))
+        apart = [abs(int(found[one][it][-2:]) - int(found[other][it][-2:])) for it in shared]
+        report("  of those, cited by the same line", sum(found[one][it] == found[other][it] for it in shared))
+        report("  cited one line apart", apart.count(1))
     with scratch() as folder, open_library(folder) as library:
         for name, share in zip(("Esukhia", "Wylie"), aligned_shares(library), strict=True):
             report(f"D75 from {name}, share aligned with the other", share)

@@ -21,11 +21,15 @@ _COLUMNS = {
 }
 """The first of each that the header has. Every other column is metadata."""
 HEADER_ROWS = 50
+_OPEN_QUOTE = re.compile(r'(?:^|\t)"(?:[^"\t\n]|"")*+$', re.MULTILINE)
 
 
 def read_catalogue(source: Source) -> dict[str, Details]:
     """By each work's id as it is written there. An empty cell says nothing."""
     delimiter, first, header = _header(source, text := source.text())
+    if delimiter == "\t" and (opened := _OPEN_QUOTE.search(text)):
+        line = text.count("\n", 0, opened.end()) + 1
+        raise BadInputError(f"{source.path}, line {line} leaves a quote open. Keep each row on one line.")
     fields = {next((it for it in names if it in header), field): field for field, names in _COLUMNS.items()}
     entries: dict[str, tuple[int, str, Details]] = {}
     for line, cells in read_rows(source.path, text, delimiter):
@@ -48,6 +52,8 @@ def read_catalogue(source: Source) -> dict[str, Details]:
         earlier, _, known = entries.setdefault(work_key(work), (line, work, details))
         if known != details:
             raise BadInputError(f"{source.path}: lines {earlier} and {line} both describe {work}. Keep one.")
+    if not entries:
+        raise BadInputError(f"{source.path} has no rows under its header.")
     return {work: details for _, work, details in entries.values()}
 
 

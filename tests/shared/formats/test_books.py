@@ -140,6 +140,12 @@ def test_a_catalogue_overrules_the_files_own_details(tmp_path, name, text):
         ({"a.zip": zipped({"deep/b.xml": "<TEI>"})}, r"a\.zip/deep/b\.xml is broken"),
         ({"a.docx": zipped({"b.txt": "佛"})}, "lacks its part"),
         ({"a.epub": zipped({"META-INF/container.xml": '<c><rootfile full-path="../../x"/></c>'})}, "lacks"),
+        ({"a.tsv": 'id\ttitle\nT1\t"甲\n乙"\n'}, "line 2 leaves a quote open"),
+        ({"a.csv": "id,title\n"}, "no rows"),
+        (
+            {name: it.replace("TextS", "AnnotationS") for name, it in samples.stam(1, 2).items()},
+            "TextSelector",
+        ),
         ({"a.csv": "name,size\nT1,3\n"}, "no catalogue"),
         ({"a.csv": "id,title\nT1,甲\nT0001,乙\n"}, "lines 2 and 3 both describe"),
         ({"a.csv": "id,title\nT1,甲,乙\n"}, "line 2 has more cells"),

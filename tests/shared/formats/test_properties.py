@@ -110,4 +110,4 @@ def test_a_damaged_file_gives_books_or_a_refusal(files, chance, debris):
     with TemporaryDirectory() as folder:
         damaged = text[:start] + debris + text[start + chance.randrange(4) :]
         books, errors = deliver(Path(folder), files | {name: damaged})
-    assert books or errors or name == "a.csv"
+    assert books or errors or name == "a.csv"  # a catalogue gives no book

@@ -20,8 +20,8 @@ from tests.shared.formats.samples import (
 )
 
 VOLUMES = {
-    "text/009.txt": "[1a]\n[1a.1]{D7}ཀ་(ཁ་,ག་)\n[1a.2]{ང་,ཅ་}[ཆ་]#ཇ། {D7a}ཉ་\n",
-    "text/010.txt": "[1b]\n[1b.1]ཏ། \n[2xa.1]{D8}{D8-1}ཐ། {D8-2}ད།\n",
+    "text/009.txt": "[1a]\n[1a.1]{D7}ཀ་(ཁ,ག)་ \n[1a.2]{ང་,ཅ་}[ཆ་]#ཇ། {D7a}ཉ་\n",
+    "text/010.txt": "[1b] \n  \n[1b.1]ཏ། \n[2xa.1]{D8}{D8-1}ཐ། {D8-2}ད།\n",
 }
 
 
@@ -69,13 +69,13 @@ def test_wylie_and_acip_are_cited_by_their_folios(tmp_path):
     }
 
 
-def test_a_segment_may_end_before_its_shad(tmp_path):
+def test_segments_follow_their_ids_and_may_end_before_a_shad(tmp_path):
     segments = {
-        "K08D0075_H0075:3b-0": "gnas so",
-        "K08D0075_H0075:3b-1": "// de",
+        "K08D0075_H0075:3b-9": "gnas so",
+        "K08D0075_H0075:3b-10": "// de",
         "K08D0075_H0075:4a-0": "nas /",
     }
-    book = read(tmp_path, {"a.json": json.dumps(segments)})["D75"]
+    book = read(tmp_path, {"a.json": json.dumps(segments, sort_keys=True)})["D75"]
     assert by_line(book) == {"D75 3b": "གནས་སོ། །དེ་", "D75 4a": "ནས། "}
 
 

@@ -11,6 +11,7 @@ WORK = re.compile(r"\{[DT](\d{1,5})([a-z]?)(?:-\w+)?\}")
 # Of `(a,b)` and `{a,b}` the first is the woodblock's. Brackets and # flag a doubtful place.
 _MARKUP = re.compile(
     rf"\[(?P<folio>\d+x?[ab](?:\.\d+)?)\]|(?P<work>{WORK.pattern})|,[^(){{}}\[\n]{{0,200}}[)}}]|[][(){{}}#\n]"
+    r"|(?:(?<=[་\n])|(?<=[ab]\]))[ \t]+(?=\n)"  # an editor's spaces, where the edition has none
 )
 
 

@@ -113,12 +113,18 @@ def _stam_spans(source: Source, part: Part) -> Spans:
     annotations = parse_json(source.text(), source.path).get("annotations", [])
 
     def offset(cursor: dict[str, Any]) -> int:
-        return int(cursor["value"]) + part.length * (cursor["@type"] == "EndAlignedCursor")
+        return (
+            int(cursor["value"]) + {"BeginAlignedCursor": 0, "EndAlignedCursor": part.length}[cursor["@type"]]
+        )
 
     for target in (annotation["target"] for annotation in annotations):
         for selector in target.get("selectors", [target]):
             if selector["@type"] == "TextSelector":
                 yield offset(selector["offset"]["begin"]), offset(selector["offset"]["end"])
+            elif "offset" in selector:
+                raise BadInputError(
+                    f"{source.path} has offsets in a {selector['@type']!r}. Only a TextSelector's are read."
+                )
 
 
 _READERS = {".yml": _opf_spans, ".yaml": _opf_spans, ".json": _stam_spans}

@@ -59,10 +59,17 @@ def _folio(place: str) -> str:
     return folio[0] if (folio := re.match(r"\d+[ab]", place)) else ""
 
 
+def _place(name: str) -> tuple[str, bool, str]:
+    """Tools reorder an object's keys. Numbers count as numbers, and a preface's lettered pages go first."""
+    file, _, place = name.partition(":")
+    padded = re.sub(r"\d+", lambda digits: digits[0].zfill(9), place)
+    return file, place[:1].isdigit(), padded
+
+
 def _segments(source: Source) -> list[tuple[str, str]]:
     match parse_json(source.text(), source.path):
         case dict(texts):
-            segments = list(texts.items())
+            segments = sorted(texts.items(), key=lambda it: _place(it[0]))
         case list(rows) if all(isinstance(row, dict) for row in rows):
             segments = [(row.get("segmentnr"), row.get("original", row.get("segtext"))) for row in rows]
         case _:
