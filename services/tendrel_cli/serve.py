@@ -24,6 +24,8 @@ from tendrel_cli.processes import LOOPBACK, Host, MetricsPort, serve_metrics
 app = typer.Typer()
 log = logging.getLogger("tendrel.serve")
 
+OWN_ADDRESSES = {"0.0.0.0": LOOPBACK, "::": "::1"}
+"""Where a browser finds a server that listens on every interface."""
 RESTART_SECONDS = 1
 GRACE_SECONDS = 25
 YOUNG_OBJECTS = 100_000
@@ -35,11 +37,12 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8000,
     host: Host = LOOPBACK,
     processes: Annotated[int, typer.Option(min=1, max=64, help="Each can use about one core.")] = 1,
+    show: Annotated[bool, typer.Option("--open", help="Open the reader in a browser.")] = False,
     metrics_port: MetricsPort = None,
     inherit: Annotated[int | None, typer.Option(hidden=True, help="The first process's socket.")] = None,
     data: Data = None,
 ) -> None:
-    """Serve the library over HTTP. Until it has an API key, that is to this machine only."""
+    """Serve the reader and the HTTP API. Until the library has an API key, that is to this machine only."""
     from tendrel.logs import log_as_json
     from tendrel.settings import Settings
 
@@ -82,14 +85,28 @@ def serve(
             for _ in range(processes - 1):
                 options = "--host", host, "--data", folder, "--inherit", str(shared)
                 stack.enter_context(_supervised(["tendrel_cli", "serve", *options], shared))
-            shown = f"[{host}]" if ":" in host else host
-            (note if is_embedded else log.info)(f"Serving on http://{shown}:{listener.getsockname()[1]}")
+            bound = listener.getsockname()[1]
+            (note if is_embedded else log.info)(f"Serving on {_url(host, bound)}")
+            if show:  # a browser in the terminal returns only when it is closed
+                url = _url(OWN_ADDRESSES.get(host, host), bound)
+                threading.Thread(target=_browse, args=[url], daemon=True).start()
         else:
             listener = socket.socket(fileno=inherit)
             threading.Thread(target=_stop_with_parent, daemon=True).start()
         gc.freeze()
         gc.set_threshold(YOUNG_OBJECTS)
         server.run([listener])
+
+
+def _url(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _browse(url: str) -> None:
+    import webbrowser
+
+    if not webbrowser.open(url):
+        note(f"No browser could be started. Open {url} in one.")
 
 
 def _stop_with_parent() -> None:

@@ -3,13 +3,24 @@
 from importlib.metadata import version
 
 from fastapi import Depends, FastAPI
-from fastapi.responses import RedirectResponse
 from fastapi.security import HTTPBearer
 
 from tendrel.library import Library
 from tendrel.metrics import registry_with
 from tendrel.settings import Settings
-from tendrel_gateway import files, health, jobs, layers, management, problems, queries, translations, works
+from tendrel_gateway import (
+    charts,
+    files,
+    health,
+    jobs,
+    layers,
+    management,
+    pages,
+    problems,
+    queries,
+    translations,
+    works,
+)
 from tendrel_gateway.guards import Gate, Observer
 
 DESCRIPTION = """\
@@ -26,22 +37,19 @@ def create_app(library: Library, settings: Settings | None = None, *, is_local: 
         title="Tendrel",
         version=version("tendrel"),
         description=DESCRIPTION,
+        docs_url=None,  # it would run another host's scripts on the origin where the reader keeps a key
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.library, app.state.registry = library, registry_with(library.backlog())
     documented_key = Depends(HTTPBearer(scheme_name="key", auto_error=False))  # `Gate` checks it
-    for routes in (queries, translations, layers, works, files, jobs, management):
+    for routes in (queries, charts, translations, layers, works, files, jobs, management):
         app.include_router(
             routes.router, prefix="/v1", responses=problems.RESPONSES, dependencies=[documented_key]
         )
     app.include_router(health.router)
+    pages.install(app)
     problems.install(app)
     app.add_middleware(Gate, library, settings or Settings(), is_local=is_local)
     app.add_middleware(Observer)
-
-    @app.get("/", include_in_schema=False)
-    def home() -> RedirectResponse:
-        return RedirectResponse("/docs")
-
     return app

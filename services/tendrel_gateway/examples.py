@@ -15,6 +15,7 @@ from tendrel.records import (
     Change,
     Correction,
     Counterpart,
+    Coverage,
     Excerpt,
     Feed,
     Formula,
@@ -22,16 +23,19 @@ from tendrel.records import (
     Job,
     Key,
     LayerSpan,
+    Links,
     NewKey,
     Page,
     Parallel,
     Relative,
     Section,
     SentencePair,
+    Share,
     Source,
     Span,
     Work,
 )
+from tendrel.requests import Mark
 
 LINE = "譬如有人，夜持明燈，入於空谷，燈不念暗，而暗自除。"
 BOOK = {"id": "lamp-sutra", "title": "空谷燈喻經", "category": "sūtra", "text": LINE}
@@ -59,6 +63,19 @@ FORMULA = Formula(source=SPAN, length=20, count=31)
 RELATIVE = Relative(
     work=QUOTED.work, title=None, category=None, parallels=1, shared_characters=24, share=0.96
 )
+SHARE = Share(
+    name=QUOTED.work,
+    period="later",
+    title=None,
+    date="680",
+    works=1,
+    parallels=1,
+    shared_characters=24,
+    share=0.96,
+)
+COVERAGE = Coverage(revision=1, start=0, end=25, parallels=2, depths=[2, 1.25], shares=[1, 0.92])
+LINKS = Links(total=1, rows=[(SPAN.start, SPAN.end, QUOTED.start, QUOTED.end)])
+MARK = Mark(offset=0, ref="T31n1585_p0001a07")
 WORK = Work(
     id=SPAN.work,
     revision=1,

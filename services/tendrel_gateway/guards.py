@@ -15,7 +15,7 @@ from tendrel.library import Library
 from tendrel.options import KeyScope
 from tendrel.queries.asked import QUERY_LIMIT
 from tendrel.settings import Settings
-from tendrel_gateway import problems
+from tendrel_gateway import pages, problems
 from tendrel_gateway.callers import OWNER, STRANGER, Caller, identify
 from tendrel_gateway.rates import Rates
 
@@ -81,7 +81,7 @@ class Gate:
         self._threads = CapacityLimiter(ADMITTING_THREADS)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or scope["path"] in PROBES:
+        if scope["type"] != "http" or scope["path"] in PROBES or pages.is_page(scope["path"]):
             return await self._app(scope, receive, send)
         headers, address = Headers(scope=scope), (scope.get("client") or ("",))[0]
         try:

@@ -3,10 +3,11 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Query
+from fastapi import Request as HttpRequest
 
-from tendrel.options import Rerun
+from tendrel.options import KeyScope, Rerun
 from tendrel.queries.cursors import page_of
-from tendrel.records import Job, Key, Method, NewKey, Page
+from tendrel.records import Job, Key, Method, NewKey, Page, Record
 from tendrel.requests import KeyRequest, MethodRequest, Request
 from tendrel_gateway import examples
 from tendrel_gateway.parameters import Books, BooksToManage, Paging
@@ -17,6 +18,18 @@ router = APIRouter(tags=["management"])
 class Reprocessing(Request):
     kind: Rerun
     """The pass to run again."""
+
+
+class Permission(Record):
+    key: str | None
+    """The id of the key that was sent. Null where none was, and none is needed."""
+    scope: KeyScope
+
+
+@router.get("/caller", responses=examples.answer(Permission(key=examples.KEY.id, scope=KeyScope.READ)))
+async def read_caller(request: HttpRequest) -> Permission:
+    """What the caller may do. Like every route, it answers 401 if that is nothing."""
+    return Permission(key=request.state.caller.key, scope=request.state.caller.scope)
 
 
 @router.post("/keys", status_code=201, responses=examples.answer(examples.NEW_KEY, 201))

@@ -10,7 +10,7 @@ from tendrel.errors import BadInputError, ConflictError, ForbiddenError
 from tendrel.problems import Problem, Submission, status_of
 from tendrel.queries.cursors import page_of
 from tendrel.records import Job, Page, Span, Work
-from tendrel.requests import Book, Details, Label
+from tendrel.requests import Book, Details, Label, Mark
 from tendrel.requests import Request as Requested
 from tendrel_gateway import examples, lanes
 from tendrel_gateway.parameters import Books, BooksToWrite, Paging, WorkName
@@ -31,6 +31,10 @@ IdempotencyKey = Annotated[
 class Range(Requested):
     start: int = 0
     end: int | None = None
+
+
+class MarkParameters(Paging, Range):
+    pass
 
 
 class Citation(Requested):
@@ -114,6 +118,12 @@ def remove_work(books: BooksToWrite, work: WorkName) -> None:
 def read_text(books: Books, work: WorkName, asked: Annotated[Range, Query()]) -> Span:
     """The stored text, or a range of it."""
     return books.text(work, asked.start, asked.end)
+
+
+@router.get("/works/{work}/marks", responses=examples.page(examples.MARK))
+def list_marks(books: Books, work: WorkName, asked: Annotated[MarkParameters, Query()]) -> Page[Mark]:
+    """The citations that hold in a range. A work that came without marks has one for each line."""
+    return page_of(books.marks(work, asked.start, asked.end), asked.limit, asked.cursor)
 
 
 @router.get("/citations", responses=examples.answer(examples.SPAN))

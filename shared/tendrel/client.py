@@ -20,12 +20,14 @@ from tendrel.records import (
     Annotation,
     Correction,
     Counterpart,
+    Coverage,
     Feed,
     Formula,
     Hit,
     Job,
     Key,
     LayerSpan,
+    Links,
     Method,
     NewKey,
     Page,
@@ -33,18 +35,23 @@ from tendrel.records import (
     Relative,
     Section,
     SentencePair,
+    Share,
     Span,
     Work,
 )
 from tendrel.requests import (
     ALL_LAYERS,
+    BINS,
     EVERYTHING,
+    LINKS,
     Annotating,
     Book,
     Details,
     Edit,
+    Grouping,
     KeyRequest,
     LayerFilter,
+    Mark,
     MethodRequest,
     ParallelFilter,
     Query,
@@ -159,6 +166,10 @@ class RemoteLibrary:
     def text(self, work: str, start: int = 0, end: int | None = None) -> Span:
         return self._ask(Span, "GET", "works", work, "text", params=_given(start=start, end=end))
 
+    def marks(self, work: str, start: int = 0, end: int | None = None) -> Sequence[Mark]:
+        path, asked = ["works", work, "marks"], _given(start=start, end=end)
+        return _fetched(lambda cursor: self._page(Page[Mark], path, asked, PAGE, cursor))
+
     def look_up(self, ref: str, work: str | None = None, *, lines: int = 1) -> Span:
         return self._ask(Span, "GET", "citations", params=_given(ref=ref, work=work, lines=lines))
 
@@ -189,6 +200,18 @@ class RemoteLibrary:
 
     def related(self, work: str, where: ParallelFilter = EVERYTHING) -> list[Relative]:
         return list(self._all(Page[Relative], ["works", work, "related"], _given(**_body(where))))
+
+    def shares(self, work: str, where: ParallelFilter = EVERYTHING, *, by: Grouping = "work") -> list[Share]:
+        return list(self._all(Page[Share], ["works", work, "shares"], _given(**_body(where), by=by)))
+
+    def coverage(self, work: str, where: ParallelFilter = EVERYTHING, *, bins: int = BINS) -> Coverage:
+        return self._ask(Coverage, "GET", "works", work, "coverage", params=_given(**_body(where), bins=bins))
+
+    def links(
+        self, work: str, other: str, where: ParallelFilter = EVERYTHING, *, limit: int = LINKS
+    ) -> Links:
+        asked = _given(**_body(where), limit=limit)
+        return self._ask(Links, "GET", "works", work, "links", other, params=asked)
 
     def formulas(self, work: str, min_count: int | None = None) -> list[Formula]:
         return list(self._all(Page[Formula], ["works", work, "formulas"], _given(min_count=min_count)))

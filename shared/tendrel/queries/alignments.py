@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tendrel.arrays import Array
 from tendrel.context import Context
 from tendrel.errors import BadInputError, NotFoundError
 from tendrel.queries.cursors import Lazy
@@ -29,11 +30,10 @@ class Sentences(Lazy[SentencePair]):
                 f"{work} and {other} have not been aligned, as they are now. Align them first."
             )
         self._model, beads = stored
-        side, served = (
-            ("chinese", self._works[0])
-            if self._works[0] == context.shelf()[work]
-            else ("tibetan", self._works[1])
-        )
+        self._sides = list(zip(("chinese", "tibetan"), self._works, strict=True))
+        if self._works[0] != context.shelf()[work]:
+            self._sides.reverse()
+        side, served = self._sides[0]
         tokens, last = self._files.tokens(served.revision), served.characters
         starts = np.append(tokens.starts, last)[getattr(beads, f"{side}_start")]
         ends = np.maximum(tokens.ends[getattr(beads, f"{side}_end") - 1], starts + 1)
@@ -58,6 +58,18 @@ class Sentences(Lazy[SentencePair]):
             tibetan_share=round(shares[1], 4),
             score=round(float(beads.score[is_pair].sum()) / max(1, int(is_pair.sum())), 4),
         )
+
+    def links(self) -> Array:
+        """int[n, 4]: the start and end of each pair in `work`, and in the other. Omissions are left out."""
+        beads = self._beads
+        beads = beads[(beads.chinese_start < beads.chinese_end) & (beads.tibetan_start < beads.tibetan_end)]
+        offsets = (
+            self._files.tokens(work.revision).offsets(
+                getattr(beads, f"{side}_start"), getattr(beads, f"{side}_end")
+            )
+            for side, work in self._sides
+        )
+        return np.column_stack([column for side in offsets for column in side])
 
     def _pair(self, row: int) -> SentencePair:
         beads = self._beads

@@ -1,0 +1,15 @@
+/** Numbers: bounding them, and putting them into words. */
+
+export const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
+
+export const figure = (number) => number.toLocaleString("en");
+
+export const counted = (number, one, many = `${one}s`) => `${figure(number)} ${number === 1 ? one : many}`;
+
+/** Only all is 100%, and only nothing is 0%. */
+export function percent(share) {
+  if (share > 0 && share < 0.005) return "<1%";
+  return `${Math.min(Math.round(100 * share), share < 1 ? 99 : 100)}%`;
+}
+
+export const tokens = (number, language) => counted(number, language === "bo" ? "syllable" : "character");

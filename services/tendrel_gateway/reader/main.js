@@ -1,0 +1,90 @@
+/** The reader: shows the view that the URL names. */
+
+import { demandKey, offerKey } from "./core/access.js";
+import { api, failure } from "./core/api.js";
+import { fill } from "./core/dom.js";
+import { loading, problem } from "./core/notices.js";
+import { go, onRoute, route } from "./core/route.js";
+import { offerShortcuts, onKeys } from "./core/shortcuts.js";
+import { offerThemes } from "./core/theme.js";
+import { showHeading } from "./parts/heading.js";
+import { compare } from "./views/compare.js";
+import { layers } from "./views/layers.js";
+import { library } from "./views/library.js";
+import { overview } from "./views/overview.js";
+import { search } from "./views/search.js";
+import { table } from "./views/table.js";
+import { text } from "./views/text.js";
+
+const WORK_VIEWS = new Map(Object.entries({ text, compare, table, layers, overview }));
+const VIEWS = new Map([...Object.entries({ library, search }), ...WORK_VIEWS]);
+const main = document.querySelector("main");
+
+let shown = null;
+
+/** What a view is given. Its `signal` aborts when the reader leaves it. */
+class Page {
+  work = null;
+  mayWrite = false;
+  #leaving = new AbortController();
+  signal = this.#leaving.signal;
+  api = api(this.signal);
+  #route = route();
+  #followed = [];
+  #onChange = null;
+
+  show(...content) {
+    this.signal.throwIfAborted();
+    fill(main, content);
+  }
+
+  /** Stay up when only these parameters change. `onChange` is called now, and then after each change. */
+  follow(names, onChange) {
+    this.#followed = names;
+    this.#onChange = onChange;
+    onChange();
+  }
+
+  /** Says whether the view could take the new route as it stands. */
+  adapt(next) {
+    if (!this.#onChange || !next.equals(this.#route, this.#followed)) return false;
+    this.#onChange();
+    return true;
+  }
+
+  leave() {
+    this.#leaving.abort();
+  }
+}
+
+async function open() {
+  shown?.leave();
+  const page = (shown = new Page());
+  const { view } = route();
+  try {
+    page.show(loading());
+    if (!VIEWS.has(view)) throw failure(404, `The reader has no view “${view}”. Go to the library.`);
+    const id = WORK_VIEWS.has(view) ? route().get("work") : undefined;
+    if (id === null) throw failure(404, "This address names no work. Choose one in the library.");
+    const [caller, work] = await Promise.all([page.api.get(["caller"]), id && page.api.get(["works", id])]);
+    Object.assign(page, { work, mayWrite: caller.scope !== "read" });
+    showHeading(work);
+    offerKey(caller, open);
+    await VIEWS.get(view)(page);
+    if (document.activeElement === document.body) main.focus();
+  } catch (error) {
+    if (page.signal.aborted) return;
+    if (!page.work) showHeading(null);
+    if (error.status === 401) offerKey(null);
+    page.show(error.status === 401 ? demandKey(open) : problem(error, open, true));
+    main.querySelector("input")?.focus();
+  }
+}
+
+offerThemes(document.querySelector("#theme"));
+offerShortcuts(document.querySelector("#help"));
+onKeys(undefined, [
+  ["/", "Search", () => (route().view === "search" ? main.querySelector("textarea")?.focus() : go("search"))],
+]);
+onRoute((next) => shown.adapt(next) || open());
+open();

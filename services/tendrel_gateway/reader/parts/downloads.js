@@ -1,0 +1,25 @@
+/** Buttons that save a list as a file. */
+
+import { download } from "../core/api.js";
+import { button, h } from "../core/dom.js";
+import { reporting } from "../core/notices.js";
+
+const TABLES = { csv: "CSV", xlsx: "Excel", jsonl: "JSON Lines" };
+
+/** The name of the format ends both the path and the file's name. */
+export function downloads(name, path, options, formats = TABLES) {
+  const offer = ([format, words]) => {
+    const save = async ({ currentTarget: control }) => {
+      Object.assign(control, { disabled: true, textContent: "Exporting…" });
+      await reporting(download)(`${name}.${format}`, [...path, format], options);
+      Object.assign(control, { disabled: false, textContent: words });
+    };
+    return button(words, save);
+  };
+  return h(
+    "span.actions",
+    { role: "group", "aria-label": "Export" },
+    h("span.muted", {}, "Export all"),
+    Object.entries(formats).map(offer),
+  );
+}

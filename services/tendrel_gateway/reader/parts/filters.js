@@ -1,0 +1,81 @@
+/** The filter of parallels. The URL has it under the names that the API gives it. */
+
+import { button, checkbox, field, form, h, select } from "../core/dom.js";
+import { change, route } from "../core/route.js";
+import { label } from "../text/script.js";
+import { categoryChoices, suggesting, workChoices } from "./works.js";
+
+const FRACTION = { max: 1, step: "any" };
+const BOUNDS = [
+  ["Similarity (0 to 1)", "min_similarity", "max_similarity", FRACTION],
+  ["Length", "min_length", "max_length"],
+  ["Co-occurrences", "min_cooccurrences", "max_cooccurrences"],
+];
+const RANGE = ["Offsets in this work", "start", "end"];
+const LISTS = [
+  ["Only these works", "include", workChoices],
+  ["Not these works", "exclude", workChoices],
+  ["Only these categories", "include_category", categoryChoices],
+  ["Not these categories", "exclude_category", categoryChoices],
+];
+const KINDS = { "": "Any", literal: "Literal", semantic: "Reworded" };
+
+const MEASURES = [...BOUNDS.flatMap(([, least, most]) => [least, most]), "kind"];
+const SCOPE = LISTS.map(([, name]) => name);
+
+export const currentFilter = () => route().values([...MEASURES, ...SCOPE]);
+export const currentMeasures = () => route().values(MEASURES);
+export const currentScope = () => route().values(SCOPE);
+
+export const scopeFields = () => LISTS.map(listField);
+
+/** What a form's fields say, with null for those that are empty. */
+export function answers(data, names = SCOPE) {
+  const given = (name) => [...new Set(data.getAll(name).map((value) => value.trim()))];
+  return Object.fromEntries(names.map((name) => [name, given(name)]));
+}
+
+export function filterForm({ hasRange = false, hasScope = true } = {}) {
+  const names = [...MEASURES, ...(hasScope ? SCOPE : []), ...(hasRange ? RANGE.slice(1) : [])];
+  return form(
+    ".filters",
+    (data) => change(answers(data, names)),
+    [...BOUNDS, ...(hasRange ? [RANGE] : [])].map(boundsField),
+    field("Kind", select(KINDS, route().get("kind"), { name: "kind" })),
+    hasScope && scopeFields(),
+    h(
+      "p.actions",
+      {},
+      h("button.primary", {}, "Apply"),
+      button("Clear", () => change(answers(new FormData(), names))),
+    ),
+  );
+}
+
+/** The form, behind a button that says how many of its fields are set. */
+export function filterMenu({ hasScope = true } = {}) {
+  const count = Object.keys(hasScope ? currentFilter() : currentMeasures()).length;
+  const popover = h("div.popover", { id: "filters", popover: true }, filterForm({ hasScope }));
+  const words = count ? `Filters (${count})` : "Filters";
+  return [h("button", { popovertarget: popover.id, class: count ? "primary" : null }, words), popover];
+}
+
+function boundsField([words, least, most, limits]) {
+  const input = (name, side) => {
+    const about = { name, value: route().get(name), placeholder: side, "aria-label": `${words}, ${side}` };
+    return h("input", { type: "number", min: 0, ...limits, ...about });
+  };
+  return h(
+    "div.field",
+    {},
+    h("span", {}, words),
+    h("span.bounds", {}, input(least, "from"), input(most, "to")),
+  );
+}
+
+function listField([words, name, choose]) {
+  const chosen = route()
+    .getAll(name)
+    .map((value) => checkbox(label(value), { name, value, checked: true }));
+  return h("div.field", {}, h("span", {}, words), suggesting({ name, "aria-label": words }, choose), chosen);
+}

@@ -1,0 +1,126 @@
+/** Jobs as they run, and those that have failed. */
+
+import { button, fill, h } from "../core/dom.js";
+import { isAbort, problem, reporting } from "../core/notices.js";
+import { counted } from "../core/numbers.js";
+import { href } from "../core/route.js";
+import { label } from "../text/script.js";
+
+const STAGES = {
+  tokens: "reading the text",
+  seeds: "indexing",
+  literal: "finding literal parallels",
+  vectors: "indexing by meaning",
+  semantic: "finding reworded parallels",
+  alignment: "aligning sentences",
+  layers: "marking layers",
+};
+const SHOWN = 8;
+const BUSY_MS = 700;
+const IDLE_MS = 4000;
+
+export const isOpen = (job) => job.state === "queued" || job.state === "running";
+
+/** Until a job has ended, `seen` gets each of its states. */
+export async function finished(api, job, seen) {
+  while (isOpen(job)) {
+    seen(job);
+    await new Promise((resolve) => setTimeout(resolve, BUSY_MS));
+    job = await api.get(["jobs", job.id]);
+  }
+  return job;
+}
+
+export function progress(job) {
+  const words = [job.state, job.state !== "done" && STAGES[job.stage]].filter(Boolean).join(": ");
+  return [
+    h("progress", { value: job.progress, "aria-label": `Progress of ${job.work}` }),
+    h("span.state", {}, words),
+    job.error && h("p.problem", {}, job.error),
+  ];
+}
+
+export class JobList {
+  element = h("section.jobs", { "aria-label": "Jobs" });
+  #page;
+  #onChange;
+  /** The jobs of this page's own uploads, which stay listed when they have ended. */
+  #watched = new Map();
+  #drawn = null;
+  #timer;
+  #polls = 0;
+
+  /** `onChange` is called when the works may have changed. */
+  constructor(page, onChange) {
+    this.#page = page;
+    this.#onChange = reporting(onChange);
+    this.#poll();
+  }
+
+  watch(jobs) {
+    for (const job of jobs.slice(0, SHOWN)) this.#watched.set(job.id, job);
+    this.#drawn = { ended: null };
+    this.#poll();
+  }
+
+  async #poll() {
+    const { api, signal } = this.#page;
+    const poll = ++this.#polls;
+    let isBusy = false;
+    clearTimeout(this.#timer);
+    try {
+      const list = (state) => api.get(["jobs"], { state, limit: SHOWN });
+      const renewed = [...this.#watched.values()].map((job) =>
+        isOpen(job) ? api.get(["jobs", job.id]) : job,
+      );
+      const [running, queued, failed, done, ...own] = await Promise.all([
+        ...["running", "queued", "failed", "done"].map(list),
+        ...renewed,
+      ]);
+      if (poll !== this.#polls) return;
+      for (const job of own) this.#watched.set(job.id, job);
+      isBusy = running.total + queued.total > 0 || own.some(isOpen);
+      this.#draw([running, queued, failed], done.total);
+    } catch (error) {
+      if (isAbort(error)) return;
+      this.#drawn = { ended: null };
+      fill(this.element, problem(error));
+    }
+    if (!signal.aborted && poll === this.#polls)
+      this.#timer = setTimeout(() => this.#poll(), isBusy ? BUSY_MS : IDLE_MS);
+  }
+
+  #draw(lists, doneCount) {
+    const listed = lists.flatMap((list) => list.items);
+    const jobs = [...new Map([...listed, ...this.#watched.values()].map((job) => [job.id, job])).values()];
+    const unlisted = lists.reduce((sum, list) => sum + list.total, 0) - listed.length;
+    const ended = JSON.stringify([doneCount, jobs.map((job) => job.passes_done)]);
+    const all = JSON.stringify([jobs, unlisted]);
+    if (this.#drawn && ended !== this.#drawn.ended) this.#onChange();
+    if (all !== this.#drawn?.all) {
+      fill(
+        this.element,
+        h(
+          "ul",
+          {},
+          jobs.map((job) => this.#row(job)),
+        ),
+        unlisted > 0 && h("p.muted", {}, `And ${counted(unlisted, "more job")}.`),
+      );
+    }
+    this.#drawn = { ended, all };
+  }
+
+  #row(job) {
+    const act = (action) => async () => this.watch([await this.#page.api.post(["jobs", job.id, action])]);
+    const name = label(job.partner ? `${job.work} with ${job.partner}` : job.work);
+    return h(
+      "li",
+      { "data-state": job.state },
+      job.passes_done.length ? h("a", { href: href("text", { work: job.work }) }, name) : h("b", {}, name),
+      progress(job),
+      job.state !== "done" &&
+        (isOpen(job) ? button("Cancel", reporting(act("cancel"))) : button("Retry", reporting(act("retry")))),
+    );
+  }
+}

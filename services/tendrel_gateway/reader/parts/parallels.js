@@ -1,0 +1,52 @@
+/** A parallel, with the differences in its wording marked. */
+
+import { h } from "../core/dom.js";
+import { counted, percent, tokens } from "../core/numbers.js";
+import { href, written } from "../core/route.js";
+import { compared } from "../text/paint.js";
+import { languageOf } from "../text/script.js";
+import { citation, textAddress } from "./citations.js";
+import { currentMeasures } from "./filters.js";
+import { named } from "./works.js";
+
+export const KINDS = { literal: "literal", semantic: "reworded" };
+
+export function pairAddress(source, target) {
+  const places = { span: written(source), other_span: written(target) };
+  return href("compare", { work: source.work, other: target.work, ...currentMeasures(), ...places });
+}
+
+/** `side` is `source` or `target`. */
+export function wording(pair, side) {
+  const language = languageOf(pair[side].text);
+  return h(`blockquote.${side}`, {}, compared(pair[side], language, pair.differences, side));
+}
+
+/** The other work's wording over this one's. `pair` has a source, a target and their differences. */
+export function pairCard(pair, facts, attributes = {}) {
+  const { source, target } = pair;
+  return h(
+    "li.card",
+    attributes,
+    h("header", {}, h("a", { href: textAddress(target) }, named(target.work)), citation(target.ref)),
+    wording(pair, "target"),
+    pair.differences.length > 0 && h("div.ours", {}, h("span.muted", {}, "Here"), wording(pair, "source")),
+    h(
+      "footer",
+      {},
+      h("span.muted", {}, facts.filter(Boolean).join(" · ")),
+      h("a", { href: pairAddress(source, target) }, "Side by side"),
+    ),
+  );
+}
+
+export function parallelCard(parallel, attributes) {
+  const { source, similarity, length, kind, cooccurrences, differences } = parallel;
+  const facts = [
+    differences.length ? `${percent(similarity)} alike` : "Same wording",
+    tokens(length, languageOf(source.text)),
+    kind === "semantic" && KINDS[kind],
+    cooccurrences > 0 && counted(cooccurrences, "co-occurrence"),
+  ];
+  return pairCard(parallel, facts, attributes);
+}

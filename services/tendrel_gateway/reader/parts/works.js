@@ -1,0 +1,49 @@
+/** The library's works, for naming them and choosing among them. */
+
+import { api } from "../core/api.js";
+import { fill, h } from "../core/dom.js";
+import { label } from "../text/script.js";
+
+const FRESH_MS = 60_000;
+let known = { until: 0 };
+let lists = 0;
+
+/** A map from ids to works. Titles only adorn a page, so if they cannot be had it is empty. */
+export function catalogue() {
+  if (Date.now() > known.until) {
+    const works = api()
+      .all(["works"])
+      .catch(() => ((known.until = 0), []));
+    known = {
+      until: Date.now() + FRESH_MS,
+      works: works.then((all) => new Map(all.map((it) => [it.id, it]))),
+    };
+  }
+  return known.works;
+}
+
+export function forgetCatalogue() {
+  known = { until: 0 };
+}
+
+export const workName = (id, title) => [h("b.id", {}, label(id)), title && [" ", label(title)]];
+
+/** The same for a work of which only the id is at hand. Its title follows. */
+export function named(id) {
+  const element = h("span.name", {}, workName(id));
+  catalogue().then((works) => fill(element, workName(id, works.get(id)?.title)));
+  return element;
+}
+
+/** An input that suggests what `choose` makes of the works: pairs of a value and a label. */
+export function suggesting(attributes, choose) {
+  const list = h("datalist", { id: `suggestions-${++lists}` });
+  const option = ([value, words]) => h("option", { value }, words);
+  const onfocus = async () => fill(list, choose([...(await catalogue()).values()]).map(option));
+  return [h("input", { ...attributes, list: list.id, autocomplete: "off", onfocus }), list];
+}
+
+export const workChoices = (works) => works.map((work) => [work.id, work.title]);
+
+export const categoryChoices = (works) =>
+  [...new Set(works.flatMap((work) => work.category ?? []))].map((it) => [it]);

@@ -1,0 +1,175 @@
+/** Layers: a Tibetan book set as a book again, with its outline, its sources, and their review. */
+
+import { button, fill, h, select } from "../core/dom.js";
+import { empty, load, reporting } from "../core/notices.js";
+import { counted } from "../core/numbers.js";
+import { change, go, href, route, written } from "../core/route.js";
+import { onKeys } from "../core/shortcuts.js";
+import { citationBox } from "../parts/citations.js";
+import { Outline } from "../parts/outline.js";
+import { chosenSpan, naming, Review } from "../parts/review.js";
+import { controls, keyed, sources, spanHeader } from "../parts/span.js";
+import { book, layerLegend, LAYERS } from "../text/book.js";
+import { bookmark, resume } from "../text/bookmark.js";
+import { Pane, READING_LINE } from "../text/pane.js";
+import { STRIP_BINS } from "../text/strip.js";
+
+const ORIGINS = ["predicted", "imported", "accepted", "moved", "added", "rejected"];
+const SOURCES = 3;
+
+export function layers(page) {
+  const { work, api, signal } = page;
+  if (work.language !== "bo") {
+    return page.show(
+      empty(
+        "Only Tibetan books have layers",
+        "Read this one as ",
+        h("a", { href: href("text", { work: work.id }) }, "text"),
+        ".",
+      ),
+    );
+  }
+  const pane = new Pane(work, book(work), signal);
+  const [queue, tools, about, detail] = [h("div.queue"), h("div.stack"), h("div"), h("div.stack")];
+  const panel = h("aside.panel", { "aria-label": "The chosen span" }, queue, about, tools, detail);
+  const navigation = h("nav.outline", { "aria-label": "Outline" });
+  const spans = async (query) => (await api.get(["works", work.id, "layers"], query)).items;
+  const choose = (span) => change({ ...naming(span), at: pane.offsetAt() });
+
+  let outline = null;
+  async function readOutline() {
+    const sections = await api.all(["works", work.id, "outline"]);
+    outline = new Outline(sections, ({ start }) => href("layers", { work: work.id, at: start }));
+    const none = h("p.muted", {}, "No chapters or sabche are marked.");
+    fill(navigation, h("h2", {}, "Outline"), sections.length ? outline.element : none);
+    markOutline();
+  }
+  const markOutline = () => outline?.mark(pane.offsetAt(READING_LINE + 0.03));
+
+  function redraw(hasSaved) {
+    const span = chosenSpan();
+    pane.light("chosen", review?.draft ?? span);
+    panel.classList.toggle("idle", !span && !route().has("review"));
+    fill(queue, review && route().has("review") && queueHeader(review));
+    const focused = [...tools.querySelectorAll("button")].indexOf(document.activeElement);
+    fill(tools, review && span && controls(review, span));
+    tools.querySelectorAll("button")[focused]?.focus();
+    if (hasSaved) reporting(readOutline)();
+  }
+  const review = page.mayWrite ? new Review(page, pane, redraw) : null;
+
+  async function describe(span) {
+    if (!span) return welcome(work, review, await spans({ limit: 1, sources: 0 }));
+    if (!span.layer) return null;
+    const near = await spans({
+      layer: span.layer,
+      start: span.start,
+      end: span.start + 1,
+      origin: ORIGINS,
+      sources: SOURCES,
+    });
+    const found = near.find((it) => written(it) === written(span));
+    if (!found)
+      return empty(
+        "This span is no longer marked",
+        "It has been corrected, or the book has been tagged again.",
+      );
+    if (written(chosenSpan()) === written(span)) fill(about, spanHeader(found));
+    return sources(found);
+  }
+
+  /** The innermost span at an offset, and on another click the one around it. */
+  async function pick(offset) {
+    const here = (await spans({ start: offset, end: offset + 1, sources: 0 })).reverse();
+    const last = here.findIndex(
+      (it) => written(it) === route().get("span") && it.layer === route().get("layer"),
+    );
+    choose(here[(last + 1) % here.length]);
+  }
+
+  const toggleOutline = () => navigation.classList.toggle("drawn");
+  page.show(
+    h(
+      "div.toolbar",
+      {},
+      button("Outline", toggleOutline, { class: "narrow-only" }),
+      citationBox(page, (span) =>
+        go(span.work === work.id ? "layers" : "text", { work: span.work, at: span.start }),
+      ),
+      review && [keyed("Review", "r", () => review.start()), keyed("New span", "n", () => review.begin())],
+      layerLegend(),
+    ),
+    h("div.columns.book", {}, navigation, pane.element, panel),
+  );
+  pane.text.focus();
+  pane.text.addEventListener("settle", markOutline);
+  pane.onPoint(reporting(pick), (span) => review && written(span) !== route().get("span") && choose(span));
+  bookmark(signal, [pane.text], () => ({ at: pane.offsetAt() }));
+  reporting(readOutline)();
+  reporting(async () =>
+    pane.strip.show(await api.get(["works", work.id, "coverage"], { bins: STRIP_BINS })),
+  )();
+  onKeys(signal, [
+    [
+      "Escape",
+      "Let the span go, or end the review",
+      () => (chosenSpan() ? choose(null) : change({ review: null })),
+    ],
+  ]);
+
+  page.follow(["at", "span", "layer", "review"], () => {
+    const span = chosenSpan();
+    if (review) review.draft = null;
+    if (span?.layer || !span) getSelection().removeAllRanges();
+    navigation.classList.remove("drawn");
+    redraw(false);
+    resume(pane, "at", span?.start);
+    fill(about, span && !span.layer && h("h2", {}, "New span"));
+    load(detail, () => describe(span));
+  });
+}
+
+function queueHeader(review) {
+  const onchange = ({ target }) => {
+    target.blur();
+    review.start(target.value);
+  };
+  return [
+    h(
+      "header",
+      {},
+      select({ all: "All layers", ...LAYERS }, route().get("review"), {
+        onchange,
+        "aria-label": "Layer to review",
+      }),
+      h("span.muted.left", {}, review.left !== null && `${counted(review.left, "prediction")} left`),
+    ),
+    h(
+      "p.actions",
+      {},
+      keyed("Previous", "k", () => review.skip(-1)),
+      keyed("Skip", "j", () => review.skip(1)),
+      button("End", () => change({ review: null }), { class: "quiet" }),
+    ),
+  ];
+}
+
+function welcome(work, review, [any]) {
+  if (route().has("review") && review?.left === 0)
+    return empty("Nothing is left to review", "Choose another layer, or press n to add a span.");
+  if (any)
+    return empty(
+      "Click a marked passage",
+      "A quotation or a piece of root text shows its source.",
+      review && " Press r to review the predictions.",
+    );
+  if (work.passes.includes("layers"))
+    return empty(
+      "The tagger found no layers",
+      review ? "Select a passage to mark it." : "Read the work as text.",
+    );
+  return empty(
+    "This book has not been tagged",
+    "Its job may still be running. If not, ingest it again with the layers pass.",
+  );
+}

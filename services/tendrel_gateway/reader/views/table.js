@@ -1,0 +1,111 @@
+/** Table: a work's parallels under every filter and sort of the API. */
+
+import { folded, h, select } from "../core/dom.js";
+import { empty, load } from "../core/notices.js";
+import { counted, figure, percent } from "../core/numbers.js";
+import { change, route } from "../core/route.js";
+import { citation, textAddress } from "../parts/citations.js";
+import { downloads } from "../parts/downloads.js";
+import { currentFilter, filterForm } from "../parts/filters.js";
+import { paged } from "../parts/paged.js";
+import { KINDS, pairAddress, wording } from "../parts/parallels.js";
+import { named } from "../parts/works.js";
+
+const SORTS = {
+  "": "By place in this work",
+  target: "By the other work",
+  similarity: "Most alike first",
+  length: "Longest first",
+};
+const COLUMNS = ["Here", "There", "Alike", "Length", "Co‑occ."];
+const PAGE = 50;
+
+export function table(page) {
+  const results = h("div");
+  page.show(
+    h(
+      "section.sheet.wide",
+      {},
+      folded("Filters", () => filterForm({ hasRange: true }), innerWidth > 800),
+      results,
+    ),
+  );
+  load(results, () => rows(page));
+}
+
+async function rows({ api, work }) {
+  const path = ["works", work.id, "parallels"];
+  const query = { ...currentFilter(), ...route().values(["start", "end", "sort"]) };
+  const fetchPage = (cursor) => api.get(path, { ...query, differences: true, limit: PAGE, cursor });
+  const first = await fetchPage();
+  if (!first.total) {
+    const isFiltered = Object.keys(query).some((name) => name !== "sort");
+    return empty(
+      "No parallels",
+      isFiltered ? "Loosen or clear the filters." : "Add more works to the library.",
+    );
+  }
+  const [body, count] = [h("tbody"), h("h2.count")];
+  const footer = paged(
+    body,
+    first,
+    fetchPage,
+    row,
+    ({ total }) => (count.textContent = counted(total, "parallel")),
+  );
+  const onchange = (event) => change({ sort: event.target.value });
+  return [
+    h(
+      "header.results",
+      {},
+      count,
+      select(SORTS, route().get("sort"), { onchange, "aria-label": "Sort" }),
+      downloads(`${work.id}-parallels`, path, { query }),
+    ),
+    h(
+      "table.parallels",
+      {},
+      h(
+        "thead",
+        {},
+        h(
+          "tr",
+          {},
+          COLUMNS.map((name) => h("th", { scope: "col" }, name)),
+        ),
+      ),
+      body,
+    ),
+    footer,
+  ];
+}
+
+function row(parallel) {
+  const { source, target, similarity, length, cooccurrences, kind } = parallel;
+  const measure = (column, ...content) => h("td.measure", { "data-name": COLUMNS[column] }, content);
+  return h(
+    "tr",
+    {},
+    h(
+      "td",
+      {},
+      h(
+        "header",
+        {},
+        citation(source.ref),
+        h("a", { href: textAddress(source) }, "In the text"),
+        h("a", { href: pairAddress(source, target) }, "Side by side"),
+      ),
+      wording(parallel, "source"),
+    ),
+    h(
+      "td",
+      {},
+      h("header", {}, citation(target.ref), h("a", { href: textAddress(target) }, named(target.work))),
+      wording(parallel, "target"),
+    ),
+    measure(2, percent(similarity), h("small.muted", {}, KINDS[kind])),
+    measure(3, figure(length)),
+    measure(4, figure(cooccurrences)),
+  );
+}

@@ -1,0 +1,47 @@
+"""What a work shares with other works, with categories, and with what came before and after it."""
+
+from collections import Counter
+
+import numpy as np
+
+from tendrel.context import Context
+from tendrel.queries.dates import period_of
+from tendrel.queries.parallels import Selection
+from tendrel.records import Period, Share
+from tendrel.requests import Grouping, ParallelFilter
+from tendrel.store import catalogue
+from tendrel.store.files import Served
+
+
+def list_shares(context: Context, work: str, where: ParallelFilter, by: Grouping) -> list[Share]:
+    """The largest first. What the work repeats of itself is left out."""
+    chosen = Selection(context, work, where)
+    source, partners = chosen.view.source, chosen.view.partners
+    with context.database.reading() as connection:
+        dates = {it.id: it.date for it in catalogue.list_works(connection, context.clearance)}
+
+    def group_of(other: Served) -> tuple[str | None, Period] | None:
+        period = period_of(dates.get(other.work), dates.get(source.work))
+        names = {"work": other.work, "category": other.category, "period": period}
+        return None if other == source else (names[by], period)
+
+    groups = list(map(group_of, partners))
+    numbers = {group: number for number, group in enumerate(dict.fromkeys(groups))}
+    sums = chosen.sums(np.array([numbers[group] for group in groups], np.int32))
+    members = Counter(groups[it] for it in np.unique(chosen.view.rows.partner[chosen.mask]).tolist())
+    single = dict(zip(groups, partners, strict=True)) if by == "work" else {}
+    shares = [
+        Share(
+            name=group[0],
+            period=group[1],
+            title=single[group].title if single else None,
+            date=dates.get(single[group].work) if single else None,
+            works=members[group],
+            parallels=count,
+            shared_characters=shared,
+            share=round(shared / source.characters, 4),
+        )
+        for group, (count, shared) in zip(numbers, sums, strict=True)
+        if group and count
+    ]
+    return sorted(shares, key=lambda it: -it.shared_characters)
