@@ -13,12 +13,14 @@ install: .venv/.installed ## Install the command at .venv/bin/tendrel
 
 dev: .venv/.dev ## Install it with training, and the tools for tests and checks
 
-demo: install ## Ingest the example texts and show their parallels
+demo: install ## Ingest the example texts, show their parallels, and open the reader
 	@echo "The first run compiles Tendrel's inner loops, which takes about a minute."
 	$(BIN)/tendrel ingest examples $(DEMO)
 	$(BIN)/tendrel parallels lamp-sutra $(DEMO)
 	$(BIN)/tendrel parallels ferry-verses $(DEMO)
 	$(BIN)/tendrel search 有人持燈，暫入其中 --to bo --top 1 $(DEMO)
+	@echo "The reader stays up until you press Ctrl-C."
+	$(BIN)/tendrel serve --open --port 0 $(DEMO)
 
 test: dev ## Run the tests
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
