@@ -8,7 +8,7 @@ from tendrel import wylie
 from tendrel.formats.parts import Reader, Source
 from tendrel.formats.plain import read_file
 from tendrel.formats.readers import derge, documents, lines, pechas, romanised, segments, taisho, tei
-from tendrel.language import has_letters
+from tendrel.language import letters_only
 from tendrel.options import BookFormat
 
 READERS: dict[BookFormat, Reader] = {
@@ -29,6 +29,8 @@ READERS: dict[BookFormat, Reader] = {
 TABLES = (".csv", ".tsv")
 HEAD = 20_000
 """Code points, by which a text file's format is told."""
+STRAY_LETTERS = 0.1
+"""The share of a transliterated file that may be in script, as its title or a gloss often is."""
 
 _BY_SUFFIX = {
     ".xml": BookFormat.TEI,
@@ -73,8 +75,11 @@ def format_of(source: Source) -> BookFormat:
         BookFormat.KANRIPO: taisho.MANDOKU,
         BookFormat.DERGE: derge.FOLIO_LINE,
     }
-    if has_letters(head):
-        return next((form for form, sign in marked.items() if sign.search(head)), BookFormat.TEXT)
+    letters = len(letters_only(head))
+    if letters and (known := next((form for form, sign in marked.items() if sign.search(head)), None)):
+        return known
+    if letters > STRAY_LETTERS * len(head):
+        return BookFormat.TEXT
     if wylie.is_acip(head):
         return BookFormat.ACIP
     return BookFormat.WYLIE if wylie.is_wylie(head) else BookFormat.TEXT

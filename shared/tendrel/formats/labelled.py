@@ -70,7 +70,7 @@ def _chosen(record: dict[str, Any], raw: bool) -> dict[str, Any]:
         cleaned = {name: spans for name, spans in record.get("cleaned", {}).items() if name in CLEANED}
         layers = (record.get("realigned") or layers) | cleaned
     # An inclusive end that was made exclusive may lie one past the text.
-    past = len(record.get("text", "")) + 1
+    past = len(record.get("text") or "") + 1
     known = {
         name: [[edge - (edge == past) if isinstance(edge, int) else edge for edge in span] for span in spans]
         for name, spans in layers.items()

@@ -13,6 +13,8 @@ from tendrel.formats.parts import FILE_LIMIT, UNENCODED, Source
 Element = etree._Element
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 DEEPEST = 64
+ALIAS_GROWTH = 20
+"""PyYAML writes an alias for a repeated object, such as a style, which is shorter than its annotation."""
 
 
 def read_xml(source: Source) -> Element:
@@ -61,14 +63,33 @@ def parse_json(text: str, name: object) -> Any:
 
 def read_yaml(source: Source) -> Any:
     """Every value is a string, so that an id such as 0012 stays as it is."""
-    text, depth = source.text(), 0
+    text = source.text()
     try:
-        for event in yaml.parse(text, yaml.CBaseLoader):  # the loader would overflow the stack
-            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            if depth > DEEPEST:
-                raise yaml.YAMLError(f"it is nested over {DEEPEST} deep")
+        _check_bounds(text)
         return yaml.load(text, yaml.CBaseLoader)
     except yaml.YAMLError as error:
-        raise BadInputError(
-            f"{source.path} is broken YAML: {' '.join(str(error).split())}. Mend it."
-        ) from error
+        cause = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
+        raise BadInputError(f"{source.path} is broken YAML: {cause}. Mend it.") from error
+
+
+def _check_bounds(text: str) -> None:
+    """The loader would overflow the stack on deep nesting, and hands on whatever aliases stand for."""
+    opened: list[tuple[str | None, int]] = []
+    sizes: dict[str | None, int] = {}
+    size = 0
+    for event in yaml.parse(text, yaml.CBaseLoader):
+        if isinstance(event, yaml.AliasEvent):
+            size += sizes.get(event.anchor, 0)
+        elif isinstance(event, yaml.ScalarEvent):
+            sizes[event.anchor] = len(event.value) + 1
+            size += sizes[event.anchor]
+        elif isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, size))
+            size += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = opened.pop()
+            sizes[anchor] = size - before
+        if len(opened) > DEEPEST:
+            raise yaml.YAMLError(f"it is nested over {DEEPEST} deep")
+        if size > ALIAS_GROWTH * len(text):
+            raise yaml.YAMLError(f"its aliases make it over {ALIAS_GROWTH} times as long")

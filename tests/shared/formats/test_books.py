@@ -17,6 +17,7 @@ from tests.shared.formats.samples import LINES, TEXT_FILES, deliver, read, tei, 
 GOOD = {"good.txt": "如是我聞"}
 CATALOGUE = 'id,title,category,author,date,shelf\nT999,燈經,經集部,"甲, 乙",650,B12\n'
 LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
+ALIASES = "e0: &e0 ཀ\n" + "".join(f"e{n + 1}: &e{n + 1} [{f'*e{n}, ' * 10}]\n" for n in range(9))
 
 
 def tarred(files, link=None):
@@ -38,7 +39,7 @@ def word_file():
 
 
 def upper_suffix(name):
-    return str((path := PurePosixPath(name)).with_suffix(path.suffix.upper())) if "meta" not in name else name
+    return str((path := PurePosixPath(name)).with_suffix(path.suffix.upper()))
 
 
 @pytest.mark.parametrize("form", TEXT_FILES)
@@ -76,9 +77,20 @@ def test_a_word_file_gives_its_paragraphs_and_tables(tmp_path):
 
 def test_json_lines_carry_details_marks_and_layers(tmp_path):
     marked = {"marks": [{"offset": 0, "ref": "1a"}], "layers": {"tsawa": [[0, 2]]}}
-    line = json.dumps({"id": 7, "text": "ཀ་ཁ", "shelf": "B"} | marked)
+    line = json.dumps({"id": 7, "date": 649.0, "text": "ཀ་ཁ", "shelf": "B"} | marked)
     book = read(tmp_path, {"a.jsonl.xz": lzma.compress(f"\n{line}\n\n".encode())})["7"]
     assert (book.metadata, book.marks[0].ref, book.layers) == ({"shelf": "B"}, "1a", {"tsawa": [(0, 2)]})
+    assert book.date == "649"
+
+
+def test_a_title_in_script_leaves_a_wylie_file_wylie(tmp_path):
+    book = read(tmp_path, {"a.txt": "ཆོས།\n" + "bkra shis bde legs/\n" * 3})["a"]
+    assert book.text.split() == ["ཆོས།", *["བཀྲ་ཤིས་བདེ་ལེགས།"] * 3]
+
+
+def test_spaces_where_kanripo_wraps_a_line_are_not_text(tmp_path):
+    book = read(tmp_path, {"a.txt": samples.kanripo(["如是。 \t\n我聞"])})["T0999"]
+    assert book.text == "如是。我聞\n"
 
 
 def test_a_named_format_overrules_what_a_file_looks_like(tmp_path):
@@ -127,6 +139,10 @@ def test_a_catalogue_overrules_the_files_own_details(tmp_path, name, text):
         (samples.stam(3, 900), "outside its text"),
         (samples.opf() | {"P1/P1.opf/layers/v001/Tsawa.yml": "annotations: [{}]"}, "without a span"),
         (samples.opf() | {"P1/P1.opf/meta.yml": "[" * 5000}, "broken YAML"),
+        (samples.opf() | {"P1/P1.opf/meta.yml": ALIASES}, "aliases make it"),
+        (samples.opf() | {"P1/P1.opf/meta.yml": f"- &a {'x' * 500}\n" + "- *a\n" * 500}, "aliases make it"),
+        (samples.opf() | {"P1/P1.opf/meta.yml": "&a [*a]"}, "broken YAML"),
+        ({"in/a.json": samples.segments(LINES | {"0001a05": None})}, "0001a05', that is no segment"),
         ({"a.xml": tei_lines(LINES), "b.txt": samples.line_heads(LINES)}, "would both be T0999"),
         ({"a.xml": tei_lines(LINES), "b.xml": tei_lines({"0001a03": "佛"})}, "would both be T0999"),
         ({"T999.txt": "佛", "T0999.txt": "法"}, "would both be"),

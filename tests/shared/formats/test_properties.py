@@ -7,12 +7,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pyewts import pyewts
 from pyewts.ACIP import EWTStoACIPContent
 
 from tendrel.formats.catalogues import read_catalogue
+from tendrel.formats.markup import read_yaml
 from tendrel.formats.parts import Source
 from tests.shared.formats import samples
 from tests.shared.formats.samples import TEXT_FILES, by_line, deliver, marked, save
@@ -94,6 +96,16 @@ def test_a_catalogue_keeps_its_cells(titles, delimiter):
     with TemporaryDirectory() as folder:
         [path] = save(Path(folder), {"a.csv": text.getvalue()})
         assert [entry.title for entry in read_catalogue(Source(path)).values()] == titles
+
+
+@quick
+@given(
+    st.recursive(st.text("0: ཀ"), lambda it: st.lists(it) | st.dictionaries(st.text("a1"), it), max_leaves=6)
+)
+def test_yaml_is_read_with_its_aliases(value):
+    with TemporaryDirectory() as folder:
+        [path] = save(Path(folder), {"a.yml": yaml.dump([value, value])})
+        assert read_yaml(Source(path)) == [value, value]
 
 
 DEBRIS = st.sampled_from([*"[]{}()<>,:@#&/-\"'\n\0¶9", "", "9" * 5000, "null", "\\ud800", "{D2}", "<pb:-1>"])

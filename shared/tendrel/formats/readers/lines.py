@@ -42,9 +42,7 @@ def read_jsonl(source: Source) -> Iterator[Part]:
 def _part(line: str, name: str) -> Part:
     if not isinstance(record := parse_json(line, name), dict):
         raise BadInputError(f'{name} is not a book. Give each a line: {{"id": …, "text": …}}.')
-    fields = {
-        key: str(it) if isinstance(it, int) else it for key, it in record.items() if key in Book.model_fields
-    }
+    fields = {key: _as_label(it) for key, it in record.items() if key in Book.model_fields}
     others = {
         key: it for key, it in record.items() if key not in fields and isinstance(it, str | int | float)
     }
@@ -54,10 +52,14 @@ def _part(line: str, name: str) -> Part:
         book = Book.model_validate(fields)
     except ValidationError as error:
         fault = error.errors()[0]
-        raise BadInputError(
-            f"{name}: {''.join(f'{it}: ' for it in fault['loc'][:2])}{fault['msg']}."
-        ) from error
+        where = "".join(f"{it}: " for it in fault["loc"][:2])
+        raise BadInputError(f"{name}: {where}{fault['msg'].removeprefix('Value error, ')}.") from error
     part = Part(book.id, marks=[(mark.offset, mark.ref) for mark in book.marks], layers=book.layers)
     part.details = book.model_dump(include={*Details.model_fields, "passes"}, exclude_unset=True)
     part.write(book.text)
     return part
+
+
+def _as_label(value: object) -> object:
+    """A data frame writes the year 649 as 649.0 where its column has gaps."""
+    return str(int(value)) if isinstance(value, int | float) and value % 1 == 0 else value

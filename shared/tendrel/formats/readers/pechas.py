@@ -19,7 +19,7 @@ Spans = Iterator[tuple[int, int]]
 
 def is_pecha(folder: Path) -> bool:
     return (folder / "base").is_dir() and any(
-        (folder / it).exists() for it in ("meta.yml", "metadata.json", "layers")
+        it.name.lower() in ("meta.yml", "metadata.json", "layers") for it in folder.iterdir()
     )
 
 
@@ -49,14 +49,9 @@ def read(source: Source) -> Iterator[Part]:
 
 
 def _metadata(source: Source) -> dict[str, Any]:
-    opf, stam = (source._replace(path=source.path / name) for name in ("meta.yml", "metadata.json"))
-    meta = (
-        read_yaml(opf)
-        if opf.path.exists()
-        else parse_json(stam.text(), stam.path)
-        if stam.path.exists()
-        else {}
-    )
+    files = {it.name.lower(): source._replace(path=it) for it in source.path.iterdir()}
+    opf, stam = files.get("meta.yml"), files.get("metadata.json")
+    meta = read_yaml(opf) if opf else parse_json(stam.text(), stam.path) if stam else {}
     return meta if isinstance(meta, dict) else {}
 
 

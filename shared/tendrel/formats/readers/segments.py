@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 
+from tendrel.errors import BadInputError
 from tendrel.formats.markup import parse_json
 from tendrel.formats.parts import OtherFormatError, Part, Source
 from tendrel.formats.readers.romanised import FOLIO, write_wylie
@@ -74,8 +75,16 @@ def _segments(source: Source) -> list[tuple[str, str]]:
             segments = [(row.get("segmentnr"), row.get("original", row.get("segtext"))) for row in rows]
         case _:
             segments = []
-    if not segments or not all(
-        isinstance(name, str) and ":" in name[1:] and isinstance(it, str) for name, it in segments
-    ):
+    faulty = [
+        name
+        for name, it in segments
+        if not (isinstance(name, str) and ":" in name[1:] and isinstance(it, str))
+    ]
+    if 2 * len(faulty) >= len(segments):
         raise OtherFormatError
+    if faulty:
+        raise BadInputError(
+            f"{source.path} has an entry, {faulty[0]!r:.80}, that is no segment. Give it a text and an id "
+            "such as T08n0250_001:0847c06, or delete it."
+        )
     return segments

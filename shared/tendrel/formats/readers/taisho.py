@@ -16,8 +16,9 @@ COLUMN_LINES = 29
 _COMPOSED = re.compile(r"\[[^][\n]{0,60}?[-+*/@?][^][\n]{0,60}\]|&(?:KR|CB)\w+;")
 _NOTE_NUMBER = re.compile(r"\[(?:[A-Z]?\d+[A-Za-z]?|＊)\]")
 _CORRECTED = re.compile(r"\[[^][>\n]{0,60}>([^][\n]{0,60})\]")
-_NUMBER_LINE = re.compile(r"\s*No\. ?\d")
+_NUMBER_LINE = re.compile(r"\s*No\.\s?\d")
 _PAGE = re.compile(r"<pb:[^<>]*-(\w+)>")
+_MANDOKU_MARKUP = re.compile(r"^#.*|^ *\*+ |(?<![ \t])[ \t]*\n|\n|<[^p][^<>]*>|@[a-z]+", re.MULTILINE)
 _PROPERTY = re.compile(r"^#\+(?:PROPERTY: +)?(\w+):? +(.*)", re.MULTILINE)
 
 
@@ -52,7 +53,7 @@ def read_kanripo(source: Source) -> Iterator[Part]:
     fascicle = re.search(r"\d{1,6}", known.get("JUAN", "")) or re.search(r"\d+$", source.path.stem)
     part = Part(canonical(file) or own, order=(int(fascicle[0]) if fascicle else 0,), cites_work=not file)
     part.describe(title=known.get("TITLE"))
-    first, *rest = _PAGE.split(re.sub(r"^#.*|^ *\*+ |\n|<[^p][^<>]*>|@[a-z]+", "", text, flags=re.MULTILINE))
+    first, *rest = _PAGE.split(_MANDOKU_MARKUP.sub("", text))
     pages = [(it[1], first) for it in [_PAGE.search(known.get("LASTPB", ""))] if it] or [("", first)]
     for page, content in [*pages, *zip(rest[::2], (it.removeprefix("¶") for it in rest[1::2]), strict=True)]:
         lines = content.split("¶")
