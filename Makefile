@@ -4,10 +4,11 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 STUBS ?= shared
 DEMO := --data build/demo
 
-.PHONY: help install dev demo test lint format bench lock protos models up down chaos clean
+.PHONY: help install dev demo test lint format bench bench-canon snapshot font \
+	lock protos models up down chaos clean
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "%-9s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-12s %s\n", $$1, $$2}' Makefile
 
 install: .venv/.installed ## Install the command at .venv/bin/tendrel
 
@@ -38,6 +39,15 @@ format: dev ## Format the code
 bench: dev ## Measure speed and accuracy on the reference data; PARTS="speed planted" runs some
 	$(BIN)/python -m benchmarks $(PARTS)
 
+bench-canon: dev ## Measure both whole canons in build/canon; it resumes, and takes PARTS too
+	$(BIN)/python -m benchmarks.canon $(PARTS)
+
+snapshot: dev ## Keep this version's interfaces and a library that it wrote, for later versions' tests
+	$(BIN)/python -m tests.release.snapshot
+
+font: dev ## Copy the reader's Tibetan font out of its npm package
+	$(BIN)/python scripts/fetch_font.py
+
 lock: dev ## Rewrite constraints.txt and deploy/requirements after a change of dependencies
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
 		pyproject.toml --output-file constraints.txt
@@ -64,6 +74,9 @@ models: dev ## Train the bundled models' successors into build/models; see docs/
 	$(BIN)/tendrel train vectors build/corpus/bo --language bo --epochs 3 --min-count 10 \
 		--output build/models/vectors-bo.safetensors
 	$(BIN)/python -m benchmarks projections training
+	$(BIN)/python -m benchmarks.books
+	$(BIN)/tendrel train tagger build/books/train.jsonl --validation build/books/val.jsonl \
+		--output build/models/tagger.safetensors
 
 clean: ## Delete build outputs and compiled loops
 	rm -rf build

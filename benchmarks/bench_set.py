@@ -22,12 +22,12 @@ def speed() -> None:
             )
 
         literal = timed("ingest", *books, "--passes", "literal", "--data", folder / "literal")
-        report("Literal pass", literal.seconds, "s", most=10)
+        report("Literal pass", literal.seconds, "s", most=5)
         report("Literal pass, memory", literal.gigabytes, "GB")
         _recalls("Literal pass", folder / "literal", judged=False)
 
         both = timed("ingest", *books, "--data", folder / "both")
-        report("Both passes", both.seconds, "s", most=180)
+        report("Both passes", both.seconds, "s", most=90)
         report("Both passes, memory", both.gigabytes, "GB", most=3)
         _recalls("Both passes", folder / "both", judged=True)
 

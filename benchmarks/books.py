@@ -5,7 +5,7 @@ import lzma
 from collections.abc import Iterator
 from typing import Any
 
-from benchmarks.reference import DATA
+from benchmarks.reference import DATA, ROOT
 from tendrel.evaluation.gold import Listed, read_gold
 from tendrel.evaluation.layers import on_list
 from tendrel.formats.labelled import CLEANED, read_labelled
@@ -41,3 +41,10 @@ def books(split: str) -> list[LabelledBook]:
         )
         for it in found
     ]
+
+
+if __name__ == "__main__":
+    (folder := ROOT / "build" / "books").mkdir(parents=True, exist_ok=True)
+    for name in ("train", "val"):
+        with (folder / f"{name}.jsonl").open("w", encoding="utf-8") as output:
+            output.writelines(f"{book.model_dump_json()}\n" for book in books(name))

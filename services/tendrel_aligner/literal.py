@@ -9,7 +9,7 @@ from tendrel_aligner.boxes import unshadowed
 from tendrel_aligner.corridors import corridor_points
 from tendrel_aligner.evidence import weigh
 from tendrel_aligner.pairs import NO_MEANINGS, Pair
-from tendrel_aligner.paths import Paths, points_to_paths
+from tendrel_aligner.paths import Paths, points_around, points_to_paths
 from tendrel_aligner.sections import paths_to_sections
 from tendrel_aligner.smith_waterman import Scoring
 
@@ -35,16 +35,17 @@ def chains_to_paths(pair: Pair, chains: Candidates, min_words: int) -> Paths:
     boxes = pair.boxes(chains)
     long = np.flatnonzero(chains.score >= LONG_CHAIN)
     chain = np.append(np.arange(len(boxes)), long)
-    points = np.concatenate([boxes[:, [0, 2]], boxes[long][:, [1, 3]] - 1])
+    points = points_around(np.concatenate([boxes[:, ::2], boxes[long, 1::2] - 1]), 0)
     order = np.lexsort((points[:, 1], points[:, 0], -chains.score[chain]))
-    points = np.pad(points[order], ((0, 0), (0, 1)))
-    paths = points_to_paths(pair.a, pair.b, NO_MEANINGS, ENDS, points, pair.same, min_words)
+    paths = points_to_paths(pair.a, pair.b, NO_MEANINGS, ENDS, points[order], pair.same, min_words)
     return Paths(paths.matches, paths.first, paths.last, chain[order][paths.origin])
 
 
 def literal_boxes(pair: Pair, chains: Candidates) -> Array:
     """The parallels that stand on their own, and the weaker ones that lie in line with them."""
     paths = chains_to_paths(pair, chains, MIN_WORDS)
+    if not len(paths.first):
+        return np.empty((0, 4), np.int32)
     folded = chains.frequent[paths.origin] & (paths.last - paths.first <= LONGEST_FOLDED)
     if pair.same:
         boxes = _convincing(pair, paths[~folded], REPEAT_BITS, REPEAT_BITS)
@@ -53,7 +54,7 @@ def literal_boxes(pair: Pair, chains: Candidates) -> Array:
         if len(points := corridor_points(pair.a, pair.b, boxes)):
             paths = points_to_paths(pair.a, pair.b, NO_MEANINGS, ENDS, points, False, MIN_WORDS)
             boxes = np.concatenate([boxes, _convincing(pair, paths, CORRIDOR_BITS, CORRIDOR_BITS)])
-    return boxes[unshadowed(boxes)]
+    return boxes[unshadowed(boxes)] if len(boxes) > 1 else boxes
 
 
 def _convincing(pair: Pair, paths: Paths, needed: float, needed_by_section: float) -> Array:
@@ -62,15 +63,15 @@ def _convincing(pair: Pair, paths: Paths, needed: float, needed_by_section: floa
     whole, _ = weigh(pair.a, pair.b, NO_MEANINGS, EVIDENCE, paths)
     own, words = weigh(pair.a, pair.b, NO_MEANINGS, EVIDENCE, sections)
     enough = (np.maximum(own, whole[sections.origin]) >= needed) & (own >= needed_by_section)
-    enough[~enough] = _is_verbatim(pair, sections[np.flatnonzero(~enough)])
+    long = np.flatnonzero(~enough & (sections.last - sections.first >= min(VERBATIM_TOKENS.values())))
+    if len(long):
+        enough[long] = _is_verbatim(pair, sections[long])
     rows = np.flatnonzero(enough & (words >= MIN_WORDS))
     return sections[rows[np.argsort(-own[rows], kind="stable")]].boxes
 
 
 def _is_verbatim(pair: Pair, paths: Paths) -> Array:
     """Counted in tokens, less one for each slip, and less for wording that is a habit of either text."""
-    if not len(paths.first):
-        return np.zeros(0, bool)
     tokens, _ = weigh(pair.a, pair.b, NO_MEANINGS, COUNTING, paths)
     needed = np.array([VERBATIM_TOKENS[language] for language in Language])
     return np.asarray(tokens >= needed[pair.languages[paths.boxes[:, 0]]])

@@ -47,7 +47,7 @@ class Pair:
 
     def boxes(self, spans: SpanPairs) -> Array:
         columns = spans.source_start, spans.source_end, spans.target_start, spans.target_end
-        return self._turned(np.stack(columns, axis=1).astype(np.int32))
+        return self._turned(np.array(columns, np.int32).T)
 
     def alignments(self, boxes: Array) -> Alignments:
         if not len(boxes):
@@ -67,7 +67,7 @@ class Pair:
         )
 
     def _turned(self, boxes: Array) -> Array:
-        return np.ascontiguousarray(boxes[:, _SWAPPED]) if self.swapped else boxes
+        return np.ascontiguousarray(boxes[:, _SWAPPED] if self.swapped else boxes)
 
 
 def _words(side: Side, starts: Array, ends: Array) -> Array:

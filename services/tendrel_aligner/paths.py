@@ -40,8 +40,16 @@ class Paths:
 
     @property
     def boxes(self) -> Array:
-        starts, ends = self.matches[self.first], self.matches[self.last - 1] + 1
-        return np.stack([starts[:, 0], ends[:, 0], starts[:, 1], ends[:, 1]], axis=1)
+        boxes = np.empty((len(self.first), 4), self.matches.dtype)
+        boxes[:, ::2], boxes[:, 1::2] = self.matches[self.first], self.matches[self.last - 1] + 1
+        return boxes
+
+
+def points_around(positions: Array, radius: int) -> Array:
+    """For `points_to_paths`, from int32[p, 2] positions in a and in b."""
+    points = np.full((len(positions), 3), radius, np.int64)
+    points[:, :2] = positions
+    return points
 
 
 def points_to_paths(

@@ -9,7 +9,7 @@ from tendrel.tokens import ENDS_CLAUSE
 from tendrel_aligner.boxes import echoes, explained, unshadowed
 from tendrel_aligner.evidence import weigh
 from tendrel_aligner.pairs import Pair
-from tendrel_aligner.paths import Paths, points_to_paths
+from tendrel_aligner.paths import Paths, points_around, points_to_paths
 from tendrel_aligner.smith_waterman import Meanings, Scoring
 
 # Tuned on rival translations outside the bench set: see benchmarks/development.py.
@@ -37,14 +37,9 @@ def hits_to_paths(
 ) -> Paths:
     """Grow paths from the middle of the hits, best first, and then from the `literal` boxes."""
     boxes = pair.boxes(hits)
-    middles = (boxes[:, [0, 2]] + boxes[:, [1, 3]]) // 2
+    middles = (boxes[:, ::2] + boxes[:, 1::2]) // 2
     middles = middles[np.lexsort((middles[:, 1], middles[:, 0], -hits.score))]
-    points = np.concatenate(
-        [
-            np.pad(middles, ((0, 0), (0, 1)), constant_values=START_RADIUS),
-            np.pad(literal[:, [0, 2]], ((0, 0), (0, 1))),
-        ]
-    )
+    points = np.concatenate([points_around(middles, START_RADIUS), points_around(literal[:, ::2], 0)])
     return points_to_paths(pair.a, pair.b, meanings, ENDS, points, pair.same, min_matches)
 
 
@@ -60,11 +55,12 @@ def reworded_boxes(pair: Pair, meanings: Meanings, hits: Candidates, literal: Ar
     enough = news >= (REPEAT_BITS if pair.same else REWORDED_BITS)
     sizes = np.diff(pieces.boxes)[:, ::2].mean(axis=1)
     rows = np.flatnonzero(enough & (known < MOSTLY_LITERAL) & (evidence > BITS_PER_TOKEN * sizes))
-    if len(rows):
-        # In a litany every paragraph resembles every other. The longest paths have the true counterparts.
-        whole = np.bincount(pieces.origin, evidence)[pieces.origin]
-        ranked = np.argsort(-whole, kind="stable")
-        rows = ranked[np.isin(ranked, rows) & ~echoes(pieces[ranked].boxes, ECHO)]
+    if not len(rows):
+        return pieces[rows].boxes
+    # In a litany every paragraph resembles every other. The longest paths have the true counterparts.
+    whole = np.bincount(pieces.origin, evidence)[pieces.origin]
+    ranked = np.argsort(-whole, kind="stable")
+    rows = ranked[np.isin(ranked, rows) & ~echoes(pieces[ranked].boxes, ECHO)]
     boxes = whole_clauses(pair, pieces[rows].boxes)
     if pair.same:
         boxes[:, 1] = np.minimum(boxes[:, 1], boxes[:, 2])

@@ -9,7 +9,8 @@ import typer
 from tendrel.errors import ConflictError
 from tendrel.options import Kind, LayerFormat, Origin
 from tendrel_cli.common import Category, Data, Output, Url, Without, WithoutCategory, WorkName, given, library
-from tendrel_cli.output import deliver, note, progress
+from tendrel_cli.output import deliver, note
+from tendrel_cli.progress import progress
 
 app = typer.Typer(
     help="Write layers and the network of works. Tables come from --format.", no_args_is_help=True

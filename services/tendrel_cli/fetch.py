@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 from tendrel_cli.common import Data, Form, Url, Wait, given, library
-from tendrel_cli.output import Format, note, progress
+from tendrel_cli.output import Format, note
+from tendrel_cli.progress import progress
 from tendrel_cli.works import Passes, read_passes, take_in
 
 app = typer.Typer()

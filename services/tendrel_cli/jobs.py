@@ -7,7 +7,8 @@ import typer
 
 from tendrel.options import JobState, Rerun
 from tendrel_cli.common import Data, Form, Url, Wait, library
-from tendrel_cli.output import Format, complain, emit, emit_table, note, plain, progress
+from tendrel_cli.output import Format, complain, emit, emit_table, note, plain
+from tendrel_cli.progress import progress
 
 if TYPE_CHECKING:
     from tendrel.records import Job

@@ -1,5 +1,6 @@
 """The `tendrel` command. Each subcommand imports what it needs when it runs, so that all start quickly."""
 
+import gc
 import os
 import sys
 
@@ -27,6 +28,9 @@ from tendrel_cli import (
 )
 from tendrel_cli.common import Data, Url
 from tendrel_cli.output import complain
+
+YOUNG_OBJECTS = 100_000
+"""At Python's 700, collecting garbage takes a fifth of the time of the imports, and part of every page's."""
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for commands in (
@@ -58,6 +62,7 @@ def main(data: Data = None, url: Url = None) -> None:
 
 
 def run() -> None:
+    gc.set_threshold(YOUNG_OBJECTS)
     try:
         with naming_extras():
             app()
@@ -68,3 +73,5 @@ def run() -> None:
             raise
         complain(explain(error))
         sys.exit(1)
+    finally:
+        gc.freeze()  # or the exit would search every module's objects for garbage

@@ -2,8 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -134,42 +133,3 @@ def _print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     for line in lines:
         cells = (cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
         typer.secho("  ".join(cells).rstrip(), bold=line is lines[0])
-
-
-@contextmanager
-def progress() -> Iterator[Callable[[str, int, int], None]]:
-    """A bar for each stage on a terminal, and elsewhere a line as each begins."""
-    from rich.console import Console
-    from rich.progress import (
-        BarColumn,
-        MofNCompleteColumn,
-        Progress,
-        SpinnerColumn,
-        TaskID,
-        TimeElapsedColumn,
-    )
-
-    console = Console(stderr=True)
-    columns = SpinnerColumn(), "{task.description:<9}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
-    tasks: dict[str, TaskID] = {}
-
-    def show(stage: str, done: int, total: int) -> None:
-        if stage not in tasks:
-            tasks[stage] = bars.add_task(stage)
-            if not console.is_terminal:
-                note(f"{stage}...")
-        elif not done and bars.tasks[tasks[stage]].finished:
-            bars.reset(tasks[stage])
-        bars.update(tasks[stage], completed=done, total=total)
-
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False
-    ) as bars:
-        yield show
-
-
-def tracked(items: Sequence[T], stage: str) -> Iterator[T]:
-    with progress() as show:
-        for done, item in enumerate(items):
-            show(stage, done, len(items))
-            yield item

@@ -23,7 +23,8 @@ from tendrel_cli.common import (
     read_text,
     settings_with,
 )
-from tendrel_cli.output import Format, emit, emit_rows, note, plain, progress, shortened, tracked
+from tendrel_cli.output import Format, emit, emit_rows, note, plain, shortened
+from tendrel_cli.progress import progress, tracked
 
 if TYPE_CHECKING:
     from tendrel.evaluation.layers import Tally

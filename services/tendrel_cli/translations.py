@@ -20,7 +20,8 @@ from tendrel_cli.common import (
     library,
 )
 from tendrel_cli.jobs import print_jobs, report_failures
-from tendrel_cli.output import Format, chosen_format, deliver, emit, emit_table, note, plain, progress
+from tendrel_cli.output import Format, chosen_format, deliver, emit, emit_table, note, plain
+from tendrel_cli.progress import progress
 
 if TYPE_CHECKING:
     from tendrel.records import Alignment, SentencePair

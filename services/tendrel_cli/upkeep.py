@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from tendrel_cli.common import Data, own_library
-from tendrel_cli.output import note, progress
+from tendrel_cli.output import note
+from tendrel_cli.progress import progress
 
 app = typer.Typer()
 

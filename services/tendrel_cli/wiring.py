@@ -52,7 +52,8 @@ def open_context(settings: Settings, *, create: bool = True, bulk: bool = False)
         cause = error.strerror if isinstance(error, OSError) else error.orig
         raise BadInputError(f"The library in {folder} cannot be opened: {cause}.") from error
     files, services = Files(folder), WiredServices(settings, bulk=bulk)
-    return Context(database, files, services, Snapshots(database, files), settings.chunk_tokens, bool(url))
+    sizes = settings.chunk_tokens, settings.batch_tokens
+    return Context(database, files, services, Snapshots(database, files), *sizes, has_workers=bool(url))
 
 
 def _sqlite(folder: Path) -> Database:

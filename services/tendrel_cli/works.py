@@ -10,7 +10,8 @@ from tendrel.formats.plain import read_terms
 from tendrel.options import BookFormat, JobState, Pass, Profile
 from tendrel_cli.common import Data, Encoding, Form, Paths, Url, Wait, WorkName, given, library
 from tendrel_cli.jobs import print_jobs, report_failures
-from tendrel_cli.output import Format, complain, emit_table, note, progress
+from tendrel_cli.output import Format, complain, emit_table, note
+from tendrel_cli.progress import progress
 
 if TYPE_CHECKING:
     from tendrel.client import RemoteLibrary
@@ -111,7 +112,11 @@ def take_in(
                 delivery.refusals.append(Refusal(book.id, BadInputError(f"{book.id}: {error}")))
         described = [books.describe(*entry) for entry in delivery.other_entries(books.works())]
         _report(delivery)
-        ended = books.finish(queued, show) if wait else []
+        try:
+            ended = books.finish(queued, show) if wait else []
+        except KeyboardInterrupt:
+            note("Stopped. Nothing is lost: run the same command again to go on.")
+            raise
         works = {work.id: work for work in books.works()}
 
     failed = report_failures(ended)

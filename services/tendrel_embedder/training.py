@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 
 from tendrel.arrays import Array
 from tendrel.errors import BadInputError, TendrelError
@@ -31,7 +31,7 @@ def train_vectors(
         "vectors": vectors[order].astype(np.float16),
         "counts": counts[order],
     }
-    save_file(tensors, path, metadata={"language": language.value})
+    path.write_bytes(save(tensors, {"language": language.value}))
     return len(forms)
 
 

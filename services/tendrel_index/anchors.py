@@ -18,6 +18,8 @@ DRIFT = 3
 FLANK_DISCOUNT = 3 * STEPS_PER_BIT
 """About what it costs an alignment to reach a match in the flank."""
 DIAGONAL_SLOTS = 1 << 16
+STRETCH = 1 << 14
+"""Positions are traced to their text from the start of their stretch, sooner than by bisection."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,12 +78,15 @@ def _anchors(
     # The latest match on each diagonal, whose other seeds need no second look: diagonal, end, row.
     latest = np.full((min(DIAGONAL_SLOTS, 16 * len(source)), 3), -1, np.int32)
     taken = np.zeros((len(wanted), 2), np.int32)  # by text: at which position, and how many
+    first_text = np.searchsorted(bounds, np.arange(0, len(target), STRETCH), "right") - 1
     for s in range(len(source)):
         for posting in range(first[s], last[s]):
             t = positions[posting]
             if same and t >= s:
                 continue
-            text = np.searchsorted(bounds, t, "right") - 1
+            text = first_text[t // STRETCH]
+            while t >= bounds[text + 1]:
+                text += 1
             if not wanted[text]:
                 continue
             if frequent[s]:

@@ -9,9 +9,7 @@ import signal
 import threading
 import time
 import weakref
-from collections.abc import Iterator
-from concurrent.futures import Executor
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from itertools import chain
 from operator import attrgetter
@@ -40,19 +38,21 @@ IDLE_SECONDS = 20
 class EdgeGraphs:
     def __init__(self) -> None:
         self._kept = _KeptShards()
-        weakref.finalize(self, self._kept.close)
 
-    def build(self, part: Path, vectors: Array) -> None:
-        _processes().submit(_build, part / SHARD, vectors).result()
+    def build(self, part: Path, file: Path) -> None:
+        pool = _processes()
+        try:
+            pool.submit(_build, part / SHARD, file).result()
+        except KeyboardInterrupt:  # the exit would wait for the graph, which can take minutes
+            pool.shutdown(kill_workers=True)
+            raise
 
     def read(self, part: Path, points: Array) -> Array:
         return _processes().submit(_retrieve, part / SHARD, points).result()
 
     def nearest(self, part: Path, queries: Array, rule: Neighbourhood, *, urgent: bool) -> Hits:
         if len(queries) <= INLINE_QUERIES:
-            if urgent:
-                return _answers(self._kept[part / SHARD], queries, 0, rule)
-            return _nearest(part / SHARD, queries, 0, rule)
+            return _answers(self._kept[part / SHARD], queries, 0, rule)
         size = min(TASK_QUERIES, -(-len(queries) // CORES))
         with (
             ProcessPoolExecutor(CORES, initializer=_follow_parent)
@@ -71,11 +71,12 @@ class EdgeGraphs:
 
 
 class _KeptShards:
-    """Those that searches have opened. Opening one takes a hundred times as long as asking it."""
+    """Opening one takes a hundred times as long as asking it. Processes share its mapped files."""
 
     def __init__(self) -> None:
         self._shards: dict[Path, edge.EdgeShard] = {}
         self._lock = threading.Lock()
+        weakref.finalize(self, _close_all, self._shards)
 
     def __getitem__(self, folder: Path) -> edge.EdgeShard:
         with self._lock:
@@ -85,15 +86,18 @@ class _KeptShards:
                 self._shards[folder] = _open(folder)
             return self._shards[folder]
 
-    def close(self) -> None:
-        while self._shards:
-            _close(*self._shards.popitem())
+
+def _close_all(shards: dict[Path, edge.EdgeShard]) -> None:
+    while shards:
+        _close(*shards.popitem())
 
 
-def _processes() -> Executor:
+_KEPT_IN_POOL = _KeptShards()
+
+
+def _processes() -> ProcessPoolExecutor:
     """The pool that all ingests share."""
-    executor: Executor = get_reusable_executor(CORES, timeout=IDLE_SECONDS, initializer=_follow_parent)
-    return executor
+    return get_reusable_executor(CORES, timeout=IDLE_SECONDS, initializer=_follow_parent)
 
 
 def _follow_parent() -> None:
@@ -118,26 +122,24 @@ def _close(folder: Path, shard: edge.EdgeShard) -> None:
         shard.close()
 
 
-@contextmanager
-def _opened(folder: Path) -> Iterator[edge.EdgeShard]:
-    shard = _open(folder)
-    try:
-        yield shard
-    finally:
-        _close(folder, shard)
-
-
-def _build(folder: Path, vectors: Array) -> None:
+def _build(folder: Path, file: Path) -> None:
+    vectors = np.load(file, mmap_mode="r")
     config = edge.EdgeConfig(
         vectors=edge.EdgeVectorParams(
-            vectors.shape[1], edge.Distance.Dot, datatype=edge.VectorStorageDatatype.Float16
+            vectors.shape[1],
+            edge.Distance.Dot,
+            datatype=edge.VectorStorageDatatype.Float16,
+            memory=edge.Memory.Cold,
         ),
         hnsw_config=edge.HnswIndexConfig(LINKS, BUILD_BREADTH, full_scan_threshold=10),
-        quantization_config=edge.ScalarQuantizationConfig(edge.ScalarType.Int8, INT8_QUANTILE, True),
+        quantization_config=edge.ScalarQuantizationConfig(
+            edge.ScalarType.Int8, INT8_QUANTILE, memory=edge.Memory.Cached
+        ),
         # One segment, and a graph from the first kilobyte on.
         optimizers=edge.EdgeOptimizersConfig(
             default_segment_number=1, indexing_threshold=1, max_segment_size=vectors.nbytes
         ),
+        id_tracker_memory=edge.Memory.Cached,
         wal_enabled=False,
     )
     folder.mkdir()
@@ -146,23 +148,22 @@ def _build(folder: Path, vectors: Array) -> None:
             batch = vectors[first : first + BATCH].tolist()
             points = list(map(edge.Point, range(first, first + len(batch)), batch))
             shard.update(edge.UpdateOperation.upsert_points(points))
+        del vectors
         shard.optimize()
         shard.flush()
 
 
 def _retrieve(folder: Path, points: Array) -> Array:
-    batches = []
-    with _opened(folder) as shard:
-        for first in range(0, len(points), BATCH):
-            ids = points[first : first + BATCH].tolist()
-            vector_of = {record.id: record.vector for record in shard.retrieve(ids, False, True)}
-            batches.append(np.array([vector_of[point] for point in ids], np.float16))
+    shard, batches = _KEPT_IN_POOL[folder], []
+    for first in range(0, len(points), BATCH):
+        ids = points[first : first + BATCH].tolist()
+        vector_of = {record.id: record.vector for record in shard.retrieve(ids, False, True)}
+        batches.append(np.array([vector_of[point] for point in ids], np.float16))
     return np.concatenate(batches)
 
 
 def _nearest(folder: Path, queries: Array, offset: int, rule: Neighbourhood) -> Hits:
-    with _opened(folder) as shard:
-        return _answers(shard, queries, offset, rule)
+    return _answers(_KEPT_IN_POOL[folder], queries, offset, rule)
 
 
 def _answers(shard: edge.EdgeShard, queries: Array, offset: int, rule: Neighbourhood) -> Hits:

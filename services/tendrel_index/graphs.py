@@ -21,8 +21,8 @@ Hits = tuple[Array, Array, Array]
 class Graphs(Protocol):
     """One HNSW graph for each part of a collection, built once and known by the part's folder."""
 
-    def build(self, part: Path, vectors: Array) -> None:
-        """Index the unit vectors, with their rows as ids."""
+    def build(self, part: Path, file: Path) -> None:
+        """Index the unit vectors of a NumPy file, with their rows as ids."""
 
     def read(self, part: Path, points: Array) -> Array: ...
 

@@ -27,8 +27,9 @@ class ServerGraphs:
     def at(cls, url: str, key: str | None) -> Self:
         return cls(QdrantClient(url, api_key=key, timeout=TIMEOUT_SECONDS, check_compatibility=False))
 
-    def build(self, part: Path, vectors: Array) -> None:
+    def build(self, part: Path, file: Path) -> None:
         """The server builds the graph in the background, and answers by scanning until it has."""
+        vectors = np.load(file, mmap_mode="r")
         int8 = models.ScalarQuantizationConfig(
             type=models.ScalarType.INT8, quantile=INT8_QUANTILE, always_ram=True
         )

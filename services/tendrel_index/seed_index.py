@@ -30,6 +30,7 @@ UNSTORED = -1
 class SeedIndexService:
     def __init__(self, folder: Path) -> None:
         self._manifest = Manifest(folder)
+        self._mapped: dict[str, Segment] = {}
 
     def add(self, texts: Mapping[int, Tokens]) -> None:
         with self._manifest.writing() as parts:
@@ -90,8 +91,11 @@ class SeedIndexService:
         """Each segment, with which of its texts are among those given."""
         with self._manifest.reading() as parts:
             _require(parts, among)
-            segments = [self._read(part) for part in parts]
-        return [(segment, np.isin(segment.revisions, among)) for segment in segments]
+            # Kept from one call to the next, since a new mapping faults on every page that it reads.
+            self._mapped = mapped = {
+                it["name"]: self._mapped.get(it["name"]) or self._read(it) for it in parts
+            }
+        return [(segment, np.isin(segment.revisions, among)) for segment in mapped.values()]
 
     def _read(self, part: Part) -> Segment:
         return Segment.read(self._manifest.path(part) / "segment.arrow")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from numpy.lib.format import open_memmap
 
 from tendrel.arrays import Array, Columns, distinct, map_arrays, ranges, write_arrays
 from tendrel.errors import BadInputError
@@ -14,7 +15,6 @@ from tendrel_index.diagonals import supported
 from tendrel_index.graphs import Graphs
 from tendrel_index.manifest import Manifest, Part, parts_to_merge
 
-SHARD_PASSAGES = 4_000_000
 WIDEST = 16
 MERGED_PASSAGES = 500_000
 """Shards are merged up to this size. A merge builds the graph anew, which takes about a minute."""
@@ -44,7 +44,7 @@ class VectorIndexService:
                 return
             merged = parts_to_merge(parts, sum(len(rows) for rows, _ in new), MERGED_PASSAGES)
             batch = [*(self._unpacked(manifest.path(part)) for part in merged), *new]
-            parts[:] = [*(part for part in parts if part not in merged), *self._sealed(manifest, batch)]
+            parts[:] = [*(part for part in parts if part not in merged), self._sealed(manifest, batch)]
 
     def remove(self, revisions: Sequence[int]) -> None:
         for manifest in self._manifests():
@@ -58,7 +58,7 @@ class VectorIndexService:
                     if 2 * len(rows) < part["size"]:
                         parts.remove(part)
                         if len(rows):
-                            parts += self._sealed(manifest, [self._unpacked(manifest.path(part))])
+                            parts.append(self._sealed(manifest, [self._unpacked(manifest.path(part))]))
 
     def clear(self, collection: str | None) -> None:
         for manifest in [self._manifest(collection)] if collection else self._manifests():
@@ -94,7 +94,7 @@ class VectorIndexService:
                 first, last = np.searchsorted(rows.point, point), np.searchsorted(rows.point, point, "right")
                 last = np.where(last - first > rule.max_occurrences, first, last)
                 hit, row = _expanded(first, last)
-                wanted = np.isin(rows.revision[row], among)
+                wanted = np.isin(rows.revision[row], among, kind="table")
                 hit, row = hit[wanted], row[wanted]
                 pair, place = _expanded(bounds[asked[query[hit]]], bounds[asked[query[hit]] + 1])
                 source, row = by_wording[place], row[pair]
@@ -124,20 +124,22 @@ class VectorIndexService:
         points, labels = np.unique(rows.point, return_inverse=True)
         return rows, self._graphs.read(folder, points)[labels]
 
-    def _sealed(self, manifest: Manifest, batch: list[tuple[Occurrences, Array]]) -> list[Part]:
-        """Build the shards of a batch."""
-        batch = [(rows, vectors) for rows, vectors in batch if len(rows)]
-        everything = Occurrences.concatenate([rows for rows, _ in batch])
-        vectors, parts = np.concatenate([vectors for _, vectors in batch]), []
-        for first in range(0, len(everything), SHARD_PASSAGES):
-            rows = everything[first : first + SHARD_PASSAGES]
-            examples, points = distinct(rows.digest)
-            part, folder = manifest.new_part(len(rows), np.unique(rows.revision).tolist())
-            self._graphs.build(folder, vectors[first + examples])
-            rows = replace(rows, point=points)[np.argsort(points, kind="stable")]
-            write_arrays(folder / "occurrences.arrow", rows.arrays())
-            parts.append(part)
-        return parts
+    def _sealed(self, manifest: Manifest, batch: list[tuple[Occurrences, Array]]) -> Part:
+        """Build the shard of a batch, from a file, so that its vectors are in memory once."""
+        rows = Occurrences.concatenate([rows for rows, _ in batch])
+        examples, points = distinct(rows.digest)
+        part, folder = manifest.new_part(len(rows), np.unique(rows.revision).tolist())
+        shape, first = (len(examples), batch[0][1].shape[1]), 0
+        vectors = open_memmap(scratch := folder / "vectors.npy", "w+", np.float16, shape)
+        for _, own in batch:
+            vectors[points[first : first + len(own)]] = own
+            first += len(own)
+        del vectors
+        self._graphs.build(folder, scratch)
+        scratch.unlink()
+        rows = replace(rows, point=points)[np.argsort(points, kind="stable")]
+        write_arrays(folder / "occurrences.arrow", rows.arrays())
+        return part
 
 
 def _widened(rule: Neighbourhood, part: Part, rows: Occurrences, among: Sequence[int]) -> Neighbourhood:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from tendrel.arrays import Array, distinct, frozen
 from tendrel.kernels import hash_spans, kernel, mix
@@ -63,7 +63,7 @@ def train_phrasing(languages: Iterable[list[Array]], path: Path) -> None:
             ngrams.append((hashes >> np.uint64(32)).astype(np.uint32))
             surprisal.append(np.rint(bits.clip(LEAST_BITS, MOST_BITS) * STEPS_PER_BIT).astype(np.uint8))
             context_hashes, context_counts = hashes, counts
-    save_file({"ngrams": np.concatenate(ngrams), "surprisal": np.concatenate(surprisal)}, path)
+    path.write_bytes(save({"ngrams": np.concatenate(ngrams), "surprisal": np.concatenate(surprisal)}))
 
 
 def _count_ngrams(works: list[Array], length: int, min_works: int) -> tuple[Array, Array, Array]:

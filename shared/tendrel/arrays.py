@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,7 +20,7 @@ Array = np.ndarray[Any, np.dtype[Any]]
 def frozen(array: Array, dtype: DTypeLike | None = None) -> Array:
     """A contiguous read-only view. Mapped files are read-only, and kernels compile once for each flavour."""
     view = np.ascontiguousarray(array, dtype).view()
-    view.flags.writeable = False
+    view.setflags(write=False)
     return view
 
 
@@ -28,21 +29,22 @@ class Columns:
     """Rows held as one array a field. Subclasses only declare the fields."""
 
     def __post_init__(self) -> None:
-        for name, array in self.arrays().items():
-            object.__setattr__(self, name, frozen(array))
+        for name in _names(type(self)):
+            object.__setattr__(self, name, frozen(getattr(self, name)))
 
     def __len__(self) -> int:
-        return len(getattr(self, fields(self)[0].name))
+        return len(getattr(self, _names(type(self))[0]))
 
     def __getitem__(self, rows: Array | slice) -> Self:
-        return type(self)(**{name: array[rows] for name, array in self.arrays().items()})
+        return type(self)(*[getattr(self, name)[rows] for name in _names(type(self))])
 
     def arrays(self) -> dict[str, Array]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: getattr(self, name) for name in _names(type(self))}
 
     @classmethod
+    @cache
     def empty(cls) -> Self:
-        return cls(**{field.name: np.empty(0, np.int32) for field in fields(cls)})
+        return cls(**{name: np.empty(0, np.int32) for name in _names(cls)})
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
@@ -50,6 +52,11 @@ class Columns:
         if not filled:
             return parts[0] if parts else cls.empty()
         return cls(**{name: np.concatenate([part[name] for part in filled]) for name in filled[0]})
+
+
+@cache
+def _names(columns: type[Columns]) -> list[str]:
+    return [field.name for field in fields(columns)]
 
 
 def ranges(starts: Array, ends: Array) -> Array:

@@ -1,5 +1,6 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -53,8 +54,9 @@ def targets(index, seed, among=range(20)):
 @pytest.mark.parametrize("urgent", [False, True])
 def test_a_shard_has_a_graph_and_finds_the_nearest(tmp_path, urgent):
     vectors = passages(0, 3000).vectors
-    edge.EdgeGraphs().build(tmp_path, vectors)
-    with edge._opened(tmp_path / "shard") as shard:
+    np.save(tmp_path / "vectors.npy", vectors)
+    edge.EdgeGraphs().build(tmp_path, tmp_path / "vectors.npy")
+    with closing(edge._open(tmp_path / "shard")) as shard:
         assert shard.info().indexed_vectors_count == 3000
 
     queries = unit(vectors[:1000] + 0.3 * passages(1, 1000).vectors.astype(np.float32))

@@ -35,6 +35,7 @@ def test_the_command_trains_a_model_that_marks_new_books(tmp_path):
         tmp_path / "mine.safetensors",
     )
     assert len(rows("train", "tagger", gold, "--output", model, "--epochs", 5)) == 2
+    assert model.stat().st_mode == gold.stat().st_mode
     unseen = write_books(tmp_path / "unseen.jsonl", [labelled(99)])
     scores = rows("evaluate", "layers", unseen, "--model", model, "--by-book")
     assert [(row["book"], row["gold"]) for row in scores] == [("book-99", 40)] * 2 + [(None, 40)] * 2

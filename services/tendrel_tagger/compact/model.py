@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 import safetensors
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 
 from tendrel.arrays import Array, replacing
 from tendrel.errors import BadInputError
@@ -57,7 +57,7 @@ class CompactModel:
         )
         halves = {name: np.ascontiguousarray(weight, np.float16) for name, weight in self.weights.items()}
         with replacing(path) as scratch:
-            save_file(halves, scratch, {FORMAT: notes})
+            scratch.write_bytes(save(halves, {FORMAT: notes}))  # `save_file` lets no other user read it
 
     @property
     def layers(self) -> Collection[Layer]:

@@ -95,5 +95,7 @@ class TransformerLearner:
         with TemporaryDirectory(dir=output) as scratch:
             network.save_pretrained(scratch)
             self._encoder.tokenizer.save_pretrained(scratch)
+            mode = Path(scratch, "config.json").stat().st_mode  # safetensors lets no other user read its own
             for file in Path(scratch).iterdir():
+                file.chmod(mode)
                 file.replace(output / file.name)

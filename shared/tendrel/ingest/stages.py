@@ -80,7 +80,8 @@ def compare_by_meaning(context: Context, leases: list[Lease]) -> None:
     with context.database.reading() as connection:
         method = read_method(connection, terms=False)
         among = ledger.rivals(connection, lease.work, lease.revision, Pass.SEMANTIC)
-        listings = [it for it in ledger.listings(connection, lease.revision) if it.kind is Kind.LITERAL]
+        listed, asked = ledger.listings(connection, lease.revision), set(among)
+    listings = [it for it in listed if it.kind is Kind.LITERAL and {it.owner, it.partner} <= asked]
     context.services.seeds.require(among)  # a lost index would otherwise just find nothing
     tokens = context.files.tokens(lease.revision)
     literal = read_parallels(context.files, lease.revision, listings)

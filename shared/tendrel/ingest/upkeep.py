@@ -11,7 +11,6 @@ from tendrel.store import catalogue, ledger
 from tendrel.store.files import retrying
 from tendrel.store.properties import change_method, read_method
 from tendrel.store.schema import RevisionState
-from tendrel.store.tasks import BATCH_CHARACTERS
 
 
 def needs_sweep(context: Context) -> bool:
@@ -51,7 +50,7 @@ def reindex(context: Context, progress: Progress, *, fresh: bool) -> int:
     with context.database.reading() as connection:
         sizes = catalogue.tokenized(connection)
     done = 0
-    for batch in _batches(sizes):
+    for batch in _batches(sizes, context.batch_tokens):
         progress("indexing", done, len(sizes))
         retrying(partial(_index, context, batch))
         sweep(context, batch)
@@ -68,14 +67,14 @@ def _index(context: Context, batch: list[int]) -> None:
     context.services.seeds.add({revision: context.files.tokens(revision) for revision in live})
 
 
-def _batches(sizes: dict[int, int]) -> Iterator[list[int]]:
+def _batches(sizes: dict[int, int], room: int) -> Iterator[list[int]]:
     batch: list[int] = []
-    characters = 0
+    filled = 0
     for revision, size in sizes.items():
-        if batch and characters + size > BATCH_CHARACTERS:
+        if batch and filled + size > room:
             yield batch
-            batch, characters = [], 0
+            batch, filled = [], 0
         batch.append(revision)
-        characters += size
+        filled += size
     if batch:
         yield batch

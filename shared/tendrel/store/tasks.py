@@ -11,7 +11,7 @@ from tendrel.options import JobState, Stage
 from tendrel.store import jobs
 from tendrel.store.ledger import Result
 from tendrel.store.schema import jobs as job_rows
-from tendrel.store.schema import tasks
+from tendrel.store.schema import revisions, tasks
 
 LEASE_SECONDS = 10.0
 """How long after its worker dies a task waits to be taken over."""
@@ -24,8 +24,8 @@ OUTAGE_SECONDS = 2.0
 """Between two tries at a service that is down. They do not count as attempts."""
 
 BATCH_CHARACTERS = 8_000_000
-"""With the size of the largest book, this bounds a worker's memory."""
-BATCH_BOOKS = 500
+"""What a worker takes at a time, outside the stages that write an index."""
+BATCH_BOOKS = 2000
 INDEXING = (Stage.SEEDS, Stage.VECTORS)
 """An index has one writer, and takes many books at a time far more cheaply than one by one."""
 LINGER_SECONDS = 20.0
@@ -117,20 +117,28 @@ def ready(open_lines: list[Line]) -> list[Line]:
     return list(filter(is_ready, open_lines))
 
 
-def claim(connection: Connection, line: Line, only: Collection[int] | None, most: int) -> list[Lease]:
+def claim(
+    connection: Connection, line: Line, only: Collection[int] | None, most: int, batch_tokens: int
+) -> list[Lease]:
     """Lease the oldest tasks of a line that nobody holds, as many as make a batch."""
     now = time.time()
+    size, full = (
+        (revisions.c.tokens, batch_tokens)
+        if line.stage in INDEXING
+        else (tasks.c.characters, BATCH_CHARACTERS)
+    )
     in_stage = _UNDONE & (tasks.c.stage == line.stage)
     if line.stage in INDEXING and connection.scalar(
         select(tasks.c.id).where(in_stage, _running(now)).limit(1)
     ):
         return []
-    query = select(tasks, job_rows.c.work, job_rows.c.request_id).join(job_rows).order_by(tasks.c.id)
+    query = select(tasks, job_rows.c.work, job_rows.c.request_id, size.label("size")).order_by(tasks.c.id)
+    query = query.select_from(tasks.join(job_rows).join(revisions, revisions.c.id == tasks.c.revision))
     query = query.where(in_stage, tasks.c.reprocess == line.reprocess, tasks.c.due <= now, _among(only))
     if connection.scalar(select(tasks.c.id).where(_running(now), tasks.c.attempts > SUSPECT).limit(1)):
         query = query.where(tasks.c.attempts < SUSPECT)
     leases: list[Lease] = []
-    characters, room, spent = 0, BATCH_CHARACTERS, set()
+    filled, room, spent = 0, full, set()
     for task in connection.execute(query.limit(most)).all():
         if task.attempts >= MAX_ATTEMPTS:
             spent.add(task.job)
@@ -142,9 +150,9 @@ def claim(connection: Connection, line: Line, only: Collection[int] | None, most
         ):
             continue
         # Batches shrink with each attempt, so that a book which kills its worker is left alone in the end.
-        most, room = min(most, BATCH_BOOKS >> 3 * task.attempts), min(room, BATCH_CHARACTERS >> task.attempts)
-        characters += task.characters
-        if leases and (len(leases) >= most or characters > room):
+        most, room = min(most, BATCH_BOOKS >> 3 * task.attempts), min(room, full >> task.attempts)
+        filled += task.size
+        if leases and (len(leases) >= most or filled > room):
             break
         place = task.job, task.work, task.revision, task.characters, line.stage, task.chunk, task.chunks
         leases.append(Lease(task.id, task.fence + 1, task.attempts + 1, *place, task.request_id))

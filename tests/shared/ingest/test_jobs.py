@@ -36,7 +36,7 @@ def spoil(monkeypatch):
 
 def claim_and_die(context):
     with context.database.writing() as connection:
-        leases = tasks.claim(connection, tasks.lines(connection)[0], None, 1)
+        leases = tasks.claim(connection, tasks.lines(connection)[0], None, 1, 1)
         connection.execute(update(schema.tasks).values(due=0))
     return leases
 
@@ -90,7 +90,7 @@ def test_tasks_that_failed_twice_run_one_at_a_time(wired, context):
     with context.database.writing() as connection:
         connection.execute(update(schema.tasks).values(attempts=tasks.SUSPECT))
         [line] = tasks.lines(connection)
-        assert [len(tasks.claim(connection, line, None, 1)) for _ in range(2)] == [1, 0]
+        assert [len(tasks.claim(connection, line, None, 1, 1)) for _ in range(2)] == [1, 0]
 
 
 def test_a_worker_that_lost_its_lease_can_write_nothing(wired, context):

@@ -1,0 +1,1 @@
+"""Both whole canons, measured in parts that keep their libraries and can be resumed."""
