@@ -86,8 +86,10 @@ def _docx(folder: Path, count: int) -> Path:
 def _pecha(form: LayerFormat) -> Callable[[Path, int], Path]:
     def write(folder: Path, count: int) -> Path:
         starts = range(0, len(BO) * count, len(BO))
-        spans = [LayerSpan.model_construct(layer="tsawa", start=at, end=at + 8) for at in starts]
-        work = Work.model_construct(id="P1", title=None, author=None, language="bo")
+        tsawa: dict[str, Any] = {"layer": "tsawa"}
+        about: dict[str, Any] = {"id": "P1", "title": None, "author": None, "language": "bo"}
+        spans = [LayerSpan.model_construct(**tsawa, start=at, end=at + 8) for at in starts]
+        work = Work.model_construct(**about)
         for name, content in layer_files(form, work, BO * count, spans, []):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
