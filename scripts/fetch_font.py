@@ -1,4 +1,4 @@
-"""For `make font`: copy the reader's Tibetan font, with its licence, out of its npm package.
+"""Copy the reader's Tibetan font, with its licence, out of its npm package.
 
 Only whoever updates the font needs npm. The copy is committed, so that the wheel carries it.
 """

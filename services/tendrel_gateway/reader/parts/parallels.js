@@ -5,6 +5,7 @@ import { counted, percent, tokens } from "../core/numbers.js";
 import { href, written } from "../core/route.js";
 import { compared } from "../text/paint.js";
 import { languageOf } from "../text/script.js";
+import { variants } from "../text/variants.js";
 import { citation, textAddress } from "./citations.js";
 import { currentMeasures } from "./filters.js";
 import { named } from "./works.js";
@@ -17,10 +18,9 @@ export function pairAddress(source, target) {
 }
 
 /** `side` is `source` or `target`. */
-export function wording(pair, side) {
-  const language = languageOf(pair[side].text);
-  return h(`blockquote.${side}`, {}, compared(pair[side], language, pair.differences, side));
-}
+export const wording = (pair, side) => h(`blockquote.${side}`, {}, compared(pair, side));
+
+const isIdentical = (pair) => !pair.differences.length && !variants(pair).length;
 
 /** The other work's wording over this one's. `pair` has a source, a target and their differences. */
 export function pairCard(pair, facts, attributes = {}) {
@@ -30,7 +30,7 @@ export function pairCard(pair, facts, attributes = {}) {
     attributes,
     h("header", {}, h("a", { href: textAddress(target) }, named(target.work)), citation(target.ref)),
     wording(pair, "target"),
-    pair.differences.length > 0 && h("div.ours", {}, h("span.muted", {}, "Here"), wording(pair, "source")),
+    !isIdentical(pair) && h("div.ours", {}, h("span.muted", {}, "Here"), wording(pair, "source")),
     h(
       "footer",
       {},
@@ -42,8 +42,9 @@ export function pairCard(pair, facts, attributes = {}) {
 
 export function parallelCard(parallel, attributes) {
   const { source, similarity, length, kind, cooccurrences, differences } = parallel;
+  const sameness = isIdentical(parallel) ? "Same wording" : "Same but for variant forms";
   const facts = [
-    differences.length ? `${percent(similarity)} alike` : "Same wording",
+    differences.length ? `${percent(similarity)} alike` : sameness,
     tokens(length, languageOf(source.text)),
     kind === "semantic" && KINDS[kind],
     cooccurrences > 0 && counted(cooccurrences, "co-occurrence"),

@@ -110,7 +110,7 @@ export class Review {
       await this.#page.api.delete(this.#path("corrections", id));
       this.#made.pop();
       await this.#saved({ start, end }, to_end && { start: to_start, end: to_end });
-      this.left &&= this.left + (action === "add" ? 0 : 1);
+      if (this.left !== null) this.left = (await this.#predictions(1)).total;
       toast("Undone");
       change({
         ...naming(action === "add" ? null : { start, end, layer }),
@@ -153,19 +153,21 @@ export class Review {
     this.#redraw(true);
   }
 
-  /** `choose` gets the chosen span's place among the predictions, or -1, and gives the place to go to. */
-  async #goTo(choose) {
+  /** The least confident of those that are left in the layer under review. */
+  #predictions(limit) {
     const layer = route().get("review");
-    const query = {
+    return this.#page.api.get(this.#path("layers"), {
       origin: "predicted",
       sort: "confidence",
       sources: 0,
       layer: layer === "all" ? null : layer,
-    };
-    const { items, total } = await this.#page.api.get(this.#path("layers"), {
-      ...query,
-      limit: Math.min(this.#place + 50, QUEUE),
+      limit,
     });
+  }
+
+  /** `choose` gets the chosen span's place among the predictions, or -1, and gives the place to go to. */
+  async #goTo(choose) {
+    const { items, total } = await this.#predictions(Math.min(this.#place + 50, QUEUE));
     const chosen = JSON.stringify(naming(chosenSpan()));
     const wanted = choose(items.findIndex((it) => JSON.stringify(naming(it)) === chosen));
     this.#place = Math.max(0, Math.min(wanted, items.length - 1));

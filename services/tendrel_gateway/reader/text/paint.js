@@ -1,7 +1,8 @@
 /** Text with ranges marked in it. Ranges may overlap, and no edge falls inside a Tibetan stack. */
 
 import { h } from "../core/dom.js";
-import { otherLanguage, Passage, TAGS } from "./script.js";
+import { languageOf, otherLanguage, Passage, TAGS } from "./script.js";
+import { variants } from "./variants.js";
 
 /**
  * `ranges` have a `start`, an `end` and attributes, of which the classes add up.
@@ -47,12 +48,19 @@ export function excerpt({ text, start }, language, ranges = [], pins = []) {
 }
 
 /** One `side` of a pair, with its own words marked, and a caret where only the other has any. */
-export function compared(span, language, differences, side) {
-  const places = differences.map((difference) => difference[side]);
+export function compared(pair, side) {
+  const places = pair.differences.map((difference) => difference[side]);
   const caret = ({ start }) => ({
     offset: start,
     node: h("span.caret", { title: "The other has more here" }),
   });
   const ranges = places.map(({ start, end }) => ({ start, end, class: `differs ${side}`, role: "mark" }));
-  return excerpt(span, language, ranges, places.filter((it) => it.start === it.end).map(caret));
+  const forms = variants(pair).map(({ [side]: { start, end } }) => ({
+    start,
+    end,
+    class: `variant ${side}`,
+    title: "A variant form",
+  }));
+  const carets = places.filter((it) => it.start === it.end).map(caret);
+  return excerpt(pair[side], languageOf(pair[side].text), [...ranges, ...forms], carets);
 }

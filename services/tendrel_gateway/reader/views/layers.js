@@ -1,7 +1,7 @@
 /** Layers: a Tibetan book set as a book again, with its outline, its sources, and their review. */
 
 import { button, fill, h, select } from "../core/dom.js";
-import { empty, load, reporting } from "../core/notices.js";
+import { empty, load, reporting, toast } from "../core/notices.js";
 import { counted } from "../core/numbers.js";
 import { change, go, href, route, written } from "../core/route.js";
 import { onKeys } from "../core/shortcuts.js";
@@ -81,10 +81,21 @@ export function layers(page) {
   /** The innermost span at an offset, and on another click the one around it. */
   async function pick(offset) {
     const here = (await spans({ start: offset, end: offset + 1, sources: 0 })).reverse();
-    const last = here.findIndex(
-      (it) => written(it) === route().get("span") && it.layer === route().get("layer"),
-    );
-    choose(here[(last + 1) % here.length]);
+    choose(here[(here.findIndex(isChosen) + 1) % here.length]);
+  }
+
+  /** Choose the next marked span in the direction of `step`, looking ever further for one. */
+  async function advance(step) {
+    const from = chosenSpan()?.start ?? pane.offsetAt(0);
+    for (let reach = 2000; reach < 8 * work.characters + 2000; reach *= 8) {
+      const [start, end] = step > 0 ? [from, from + reach] : [Math.max(from - reach, 0), from + 1];
+      const near = await api.all(["works", work.id, "layers"], { start, end, sources: 0 });
+      const place = near.findIndex(isChosen);
+      const nearest = step > 0 ? near.find((it) => it.start >= from) : near.findLast((it) => it.start < from);
+      const next = place < 0 ? nearest : near[place + step];
+      if (next) return change({ ...naming(next), at: null });
+    }
+    toast(`Nothing more is marked ${step > 0 ? "below" : "above"}.`);
   }
 
   const toggleOutline = () => navigation.classList.toggle("drawn");
@@ -110,6 +121,8 @@ export function layers(page) {
     pane.strip.show(await api.get(["works", work.id, "coverage"], { bins: STRIP_BINS })),
   )();
   onKeys(signal, [
+    [". ,", "The next and the previous marked span", reporting(({ key }) => advance(key === "." ? 1 : -1))],
+    ["c", "Copy its citation", () => about.querySelector(".citation")?.click()],
     [
       "Escape",
       "Let the span go, or end the review",
@@ -128,6 +141,8 @@ export function layers(page) {
     load(detail, () => describe(span));
   });
 }
+
+const isChosen = (span) => written(span) === route().get("span") && span.layer === route().get("layer");
 
 function queueHeader(review) {
   const onchange = ({ target }) => {

@@ -74,7 +74,7 @@ async function draw({ api, work }) {
     h(
       "p.muted",
       {},
-      "A bar is the part of this work that has a parallel there. ",
+      "Each figure is the part of this work that has a parallel there. ",
       !isDated &&
         "Give this work and others a date, such as 659 or 7th century, to see earlier and later ones apart.",
     ),
@@ -90,7 +90,7 @@ function bars(shares, largest, describe) {
       "li",
       {},
       h(address ? "a.name" : "span.name", { href: address }, name),
-      h("span.track", {}, h("span.bar", { "--size": it.shared_characters / largest })),
+      h("span.bar", { "--size": it.shared_characters / largest }),
       h("span.value", {}, percent(it.share), h("small.muted", {}, ` ${counted(it.parallels, "parallel")}`)),
     );
   };

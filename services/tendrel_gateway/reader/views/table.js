@@ -22,11 +22,12 @@ const PAGE = 50;
 
 export function table(page) {
   const results = h("div");
+  const count = Object.keys({ ...currentFilter(), ...route().values(["start", "end"]) }).length;
   page.show(
     h(
       "section.sheet.wide",
       {},
-      folded("Filters", () => filterForm({ hasRange: true }), innerWidth > 800),
+      folded(count ? `Filters (${count})` : "Filters", () => filterForm({ hasRange: true }), innerWidth > 800),
       results,
     ),
   );
