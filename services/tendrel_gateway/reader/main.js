@@ -8,16 +8,11 @@ import { go, onRoute, route } from "./core/route.js";
 import { offerShortcuts, onKeys } from "./core/shortcuts.js";
 import { offerThemes } from "./core/theme.js";
 import { showHeading } from "./parts/heading.js";
-import { compare } from "./views/compare.js";
-import { layers } from "./views/layers.js";
-import { library } from "./views/library.js";
-import { overview } from "./views/overview.js";
-import { search } from "./views/search.js";
-import { table } from "./views/table.js";
-import { text } from "./views/text.js";
+// The other views are fetched when first shown. This one brings the modules that most of them share.
+import "./views/text.js";
 
-const WORK_VIEWS = new Map(Object.entries({ text, compare, table, layers, overview }));
-const VIEWS = new Map([...Object.entries({ library, search }), ...WORK_VIEWS]);
+const WORK_VIEWS = new Set(["text", "compare", "table", "layers", "overview"]);
+const VIEWS = new Set(["library", "search", ...WORK_VIEWS]);
 const main = document.querySelector("main");
 
 let shown = null;
@@ -57,6 +52,14 @@ class Page {
   }
 }
 
+/** A browser remembers a module that it could not fetch, so only a reload tries again. */
+async function fetchView(name) {
+  const module = await import(`./views/${name}.js`).catch(() => {
+    throw failure(404, "This view could not be fetched. Check that the server runs, and reload the page.");
+  });
+  return module[name];
+}
+
 async function open() {
   shown?.leave();
   const page = (shown = new Page());
@@ -66,11 +69,13 @@ async function open() {
     if (!VIEWS.has(view)) throw failure(404, `The reader has no view “${view}”. Go to the library.`);
     const id = WORK_VIEWS.has(view) ? route().get("work") : undefined;
     if (id === null) throw failure(404, "This address names no work. Choose one in the library.");
-    const [caller, work] = await Promise.all([page.api.get(["caller"]), id && page.api.get(["works", id])]);
+    const asked = [page.api.get(["caller"]), id && page.api.get(["works", id]), fetchView(view)];
+    const [caller, work, show] = await Promise.all(asked);
+    page.signal.throwIfAborted();
     Object.assign(page, { work, mayWrite: caller.scope !== "read" });
     showHeading(work);
     offerKey(caller, open);
-    await VIEWS.get(view)(page);
+    await show(page);
     if (document.activeElement === document.body) main.focus();
   } catch (error) {
     if (page.signal.aborted) return;
