@@ -3,11 +3,13 @@
 from benchmarks.bench_set import speed, tables
 from benchmarks.bilingual import bilingual
 from benchmarks.development import development
+from benchmarks.formats import formats
 from benchmarks.layers import layers
 from benchmarks.measuring import run_parts
 from benchmarks.paging import paging
 from benchmarks.planted import planted
 from benchmarks.projections import projections
+from benchmarks.reader import reader
 from benchmarks.repetitive import repetitive
 from benchmarks.suite import suite
 from benchmarks.training import training
@@ -24,4 +26,6 @@ run_parts(
     projections,
     training,
     layers,
+    formats,
+    reader,
 )

@@ -76,9 +76,5 @@ def kangyur() -> list[str]:
     return [work for work, (archive, _) in catalogue().items() if archive.name.startswith("kangyur")]
 
 
-def madhyamaka() -> list[str]:
-    return [work for number in range(3824, 3873) if (work := f"D{number}") in catalogue()]
-
-
 if __name__ == "__main__":
     files(catalogue())

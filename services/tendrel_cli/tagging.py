@@ -20,7 +20,6 @@ from tendrel_cli.common import (
     check_output,
     library,
     own_tagger,
-    read_text,
     settings_with,
 )
 from tendrel_cli.output import Format, emit, emit_rows, note, plain, shortened
@@ -30,6 +29,7 @@ if TYPE_CHECKING:
     from tendrel.evaluation.layers import Tally
     from tendrel.layers.labelled import LabelledBook
     from tendrel.records import Annotation
+    from tendrel.requests import Book
     from tendrel_tagger.service import TaggerService
 
 app = typer.Typer()
@@ -58,10 +58,12 @@ def tag(
     form: Form = Format.TEXT,
 ) -> None:
     """Mark a Tibetan book's root text, outline, chapters, quotations, small type, author and title."""
+    from tendrel.formats.books import read_one
     from tendrel.layers.tagging import annotate, check_tibetan
     from tendrel.requests import Annotating
 
-    asked = Annotating(text=read_text(file, encoding), layers=layer or list(Layer))
+    book = read_one(file, encoding)
+    asked = Annotating(text=book.text, layers=layer or list(Layer), private=not _is_public(book))
     check_tibetan(asked.text, str(file))
     if url and (model or device or estimate):
         raise BadInputError(
@@ -71,8 +73,8 @@ def tag(
         with library(None, url) as books:
             return emit(books.annotate(asked), form, _annotation)
     tagger = own_tagger(model, device)
-    if (cost := _cost(tagger, asked.text, asked.layers)) or estimate:
-        note(cost or "No layer has a language model, so nothing would be sent.")
+    if (cost := not asked.private and _cost(tagger, asked.text, asked.layers)) or estimate:
+        note(cost or "No language model would get this book, so nothing would be sent.")
     if not estimate:
         with progress() as show:
             found = annotate(tagger, asked, show)
@@ -137,8 +139,8 @@ def score_layers(
         )
     tagger = own_tagger(model, device)
     scored = [
-        (book.id, score_book(book, tag_text(tagger, book.text, list(book.layers), may_leave=True)[0]))
-        for book in tracked(books, "tagging")
+        (it.id, score_book(it, tag_text(tagger, it.text, list(it.layers), may_leave=_is_public(it))[0]))
+        for it in tracked(books, "tagging")
     ]
     shown = [*scored * by_book, (None, pooled(tallies for _, tallies in scored))]
     emit_rows([_score(book, *entry) for book, tallies in shown for entry in tallies.items()], form)
@@ -204,6 +206,12 @@ def train_tagger(
         [{"layer": name, "epoch": standing.best_epoch, "f1": f1} for name, f1 in standing.best.items()], form
     )
     note(f"Wrote {output}. To use it, give it as --model, or set TENDREL_TAGGER to it.")
+
+
+def _is_public(book: "Book | LabelledBook") -> bool:
+    from tendrel.access import PUBLIC
+
+    return book.access in (None, PUBLIC)
 
 
 def _books(paths: list[Path], *, raw: bool = False) -> list["LabelledBook"]:

@@ -167,7 +167,7 @@ def describe(
 
 @app.command()
 def remove(work: WorkName, data: Data = None, url: Url = None) -> None:
-    """Remove a work, with its parallels and its index entries."""
+    """Remove a work, with its parallels, its layers and the corrections made to them."""
     with library(data, url) as books:
         books.remove(work)
     note(f"Removed {work}.")

@@ -73,6 +73,7 @@ def _spell(word: str) -> tuple[str, bool]:
 
     if len(word) > 40:
         return word, False
+    word = re.sub("^M", "m", word)  # an anusvāra begins no word, and pyewts would drop letters or fail
     faults: list[str] = []
     letters: str = _converter().toUnicode(word, faults)
     if faults and (lengthened := _LONG_VOWEL.sub(lambda it: it[1].strip("a") + it[2].upper(), word)) != word:

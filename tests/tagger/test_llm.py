@@ -8,14 +8,15 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from tendrel.errors import BadInputError, CutOffError
+from tendrel.layers.labelled import LabelledBook
 from tendrel.options import Layer
 from tendrel.requests import Annotating, Book
 from tendrel.settings import Settings
 from tendrel_cli.wiring import open_library
 from tendrel_tagger.llm.anchors import Anchors, locate
 from tendrel_tagger.llm.model import WINDOW, LanguageModel
-from tests.books import FIRST, TREATISE, labelled, place
-from tests.processes import tendrel
+from tests.books import FIRST, TREATISE, labelled, place, write_books
+from tests.processes import rows, tendrel
 
 BOOK = labelled(0, paragraphs=200)
 
@@ -137,6 +138,15 @@ def test_a_restricted_work_is_never_sent(server, tmp_path):
             for work in ("secret", "open")
         )
     assert (secret.partition("-")[0], public) == ("compact", "sage")
+
+
+def test_a_restricted_file_is_never_sent(server, tmp_path):
+    book = LabelledBook(id="a", text=TREATISE, layers={"quotation": [place(FIRST)]}, access="restricted")
+    file = write_books(tmp_path / "book.jsonl", [book])
+    assert [row["f1"] for row in rows("evaluate", "layers", file)] == [1]
+    file.write_text(book.model_dump_json(include={"id", "text", "access"}), encoding="utf-8")
+    assert {row["model"].partition("-")[0] for row in rows("tag", file)} == {"compact"}
+    assert server.asked == []
 
 
 def test_the_command_estimates_without_asking(server, tmp_path):

@@ -33,6 +33,7 @@ RARE = (Layer.CHAPTER, Layer.AUTHOR, Layer.BOOK_TITLE)
 
 class CompactLearner:
     weight_decay = 0.1
+    origin = "random weights"
 
     def __init__(
         self, books: Sequence[LabelledBook], layers: Sequence[Layer], device: torch.device, seed: int = 0

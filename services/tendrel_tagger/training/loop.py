@@ -41,6 +41,8 @@ class Learner(Protocol):
     counts: Array
     """[layers, labels]: the training tokens of each label."""
     weight_decay: float
+    origin: str
+    """What it starts from. A checkpoint of another origin is not resumed."""
 
     def batches(self, rng: np.random.Generator) -> Sequence[Batch]:
         """One epoch."""
@@ -152,6 +154,7 @@ def _validate(
 
 def _recipe(learner: Learner, books: Sequence[LabelledBook], schedule: Schedule) -> str:
     digest = hashlib.sha256(repr((schedule, learner.layers, learner.network, learner.counts.shape)).encode())
+    digest.update(learner.origin.encode())
     for book in books:
         digest.update(book.model_dump_json().encode())
     return digest.hexdigest()

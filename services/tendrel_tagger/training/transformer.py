@@ -48,6 +48,7 @@ class TransformerLearner:
         self.counts = sum(
             count_labels(label(book, layers, read_words(book.text).starts, labels), labels) for book in books
         ) + np.zeros((len(layers), labels), np.int64)
+        self.origin = f"{base} with windows of {window}"
         names = label_names(layers, labels)
         torch.manual_seed(seed)
         network = pretrained(

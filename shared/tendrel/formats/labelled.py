@@ -26,7 +26,7 @@ def read_gold_books(path: Path, *, raw: bool = False) -> Iterator[LabelledBook]:
     with Delivery() as delivery:
         for book in delivery.read([path]).books():
             layers = {name: spans for name, spans in (book.layers or {}).items() if name in list(Layer)}
-            yield LabelledBook(id=book.id, text=book.text, layers=layers)
+            yield LabelledBook(id=book.id, text=book.text, layers=layers, access=book.access)
     for refusal in delivery.refusals:
         raise refusal.error
 

@@ -24,6 +24,8 @@ class LabelledBook(BaseModel):
     """Passages that are known not to."""
     complete: list[Layer] = []
     """The layers that are known to be marked in full. Of the others, training estimates how much is."""
+    access: str | None = None
+    """A book with a label other than `public` is never sent to an LLM."""
 
     @model_validator(mode="after")
     def _inside_the_text(self) -> Self:

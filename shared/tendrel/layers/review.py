@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -114,9 +115,22 @@ def correct(context: Context, work: str, edit: Edit, by: str | None) -> Correcti
 def undo(context: Context, work: str, identifier: int) -> None:
     with context.database.writing() as connection:
         served = catalogue.Shelf(connection, context.clearance)[work]
+        before = _overlaps(connection, served)
         if not corrections.remove(connection, served.work, identifier):
             raise NotFoundError(f"{served.work} has no correction {identifier}. List them to see their ids.")
+        if new := _overlaps(connection, served) - before:
+            layer, start, end = min(new)
+            raise ConflictError(
+                f"Without it, the {layer} from {start} to {end} would overlap another. Reject one first."
+            )
         _announce(connection, served)
+
+
+def _overlaps(connection: Connection, work: Served) -> set[Place]:
+    """The spans marked by people that begin inside the one before."""
+    shown = _Verdicts(corrections.read(connection, work.work)).shown
+    marked = sorted(place for place, it in shown.items() if it.origin is not Origin.REJECTED)
+    return {later for first, later in pairwise(marked) if first[0] == later[0] and later[1] < first[2]}
 
 
 def list_corrections(context: Context, work: str, placed: bool | None) -> list[Correction]:
@@ -129,14 +143,16 @@ def training_book(context: Context, work: str) -> LabelledBook:
     """What people marked is gold, and what they rejected is wrong. Other predictions are unsure."""
     with context.database.reading() as connection:
         served = catalogue.Shelf(connection, context.clearance)[work]
-        found = standing(connection, served)
+        found, access = standing(connection, served), catalogue.access_of(connection, served.work)
     kinds: dict[str, Marked] = {"layers": {}, "unsure": {}, "rejected": {}}
     judged = {it.layer for it in found if it.origin is not Origin.PREDICTED}.intersection(Layer)
     for it in found:
         if it.layer in judged:
             kind = {Origin.PREDICTED: "unsure", Origin.REJECTED: "rejected"}.get(it.origin, "layers")
             kinds[kind].setdefault(Layer(it.layer), []).append((it.start, it.end))
-    return LabelledBook(id=served.work, text=context.files.text(served.revision).cut(), **kinds)
+    return LabelledBook(
+        id=served.work, text=context.files.text(served.revision).cut(), access=access, **kinds
+    )
 
 
 def _announce(connection: Connection, work: Served) -> None:

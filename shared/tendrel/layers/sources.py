@@ -10,10 +10,10 @@ from rapidfuzz import fuzz
 
 from tendrel import syllables
 from tendrel.context import Context
-from tendrel.options import Layer
+from tendrel.layers.review import standing
+from tendrel.options import Layer, Origin
 from tendrel.queries.wording import Passage, differences, shared
 from tendrel.records import Source
-from tendrel.store import spans
 from tendrel.store.files import Served
 
 BORROWED = (Layer.QUOTATION, Layer.TSAWA)
@@ -55,9 +55,8 @@ class Sources:
                 continue
             found = target.excerpt(0, len(target.ids))
             with self._context.database.glancing() as connection:
-                secondhand = spans.covers(
-                    connection, place.work.revision, (found.start + found.end) // 2, BORROWED
-                )
+                there = standing(connection, place.work, middle := (found.start + found.end) // 2, middle + 1)
+            secondhand = any(it.layer in BORROWED and it.origin is not Origin.REJECTED for it in there)
             source = Source(
                 target=files.span(place.work, found.start, found.end),
                 title=place.work.title,

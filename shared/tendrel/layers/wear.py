@@ -44,7 +44,7 @@ class Worn:
             return {layer: self.moved(np.array(spans)).tolist() for layer, spans in marked.items()}
 
         kinds = {kind: carried(getattr(book, kind)) for kind in ("layers", "unsure", "rejected")}
-        return LabelledBook(id=book.id, text=self.text, complete=book.complete, **kinds)
+        return LabelledBook(id=book.id, text=self.text, complete=book.complete, access=book.access, **kinds)
 
     def without(self, characters: str) -> Self:
         return self._keeping(self.points, ~np.isin(self.points, code_points(characters)))

@@ -1,6 +1,6 @@
 """The spans of a revision's layers, as the tagger predicted them and as they came with the book."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, insert, select
@@ -58,14 +58,6 @@ def read(
 def imported_layers(connection: Connection, revision: int) -> list[str]:
     return list(
         connection.scalars(select(spans.c.layer).where(spans.c.revision == revision, _IMPORTED).distinct())
-    )
-
-
-def covers(connection: Connection, revision: int, offset: int, layers: Collection[str]) -> bool:
-    around = spans.c.revision == revision, spans.c.start <= offset, spans.c.end > offset
-    return (
-        connection.scalar(select(spans.c.start).where(*around, spans.c.layer.in_(layers)).limit(1))
-        is not None
     )
 
 

@@ -199,7 +199,7 @@ def postpone(connection: Connection, stage: Stage, outage: str) -> None:
     now = time.time()
     waiting = _UNDONE, tasks.c.stage == stage, tasks.c.due <= now
     waiters = job_rows.c.id.in_(select(tasks.c.job).where(*waiting)), job_rows.c.error.is_(None)
-    connection.execute(update(job_rows).where(*waiters).values(error=outage))
+    connection.execute(update(job_rows).where(*waiters).values(state=JobState.QUEUED, error=outage))
     connection.execute(update(tasks).where(*waiting).values(held=False, due=now + OUTAGE_SECONDS))
 
 

@@ -46,6 +46,7 @@ def test_a_volume_that_begins_inside_a_work_loses_nothing_and_says_so(tmp_path):
         ("thos so // de nas", "ཐོས་སོ། །དེ་ནས"),
         ("dang / mchog /", "དང་། མཆོག །"),
         ("g-yas g.yon gyi", "གཡས་གཡོན་གྱི"),
+        ("Mdo sde oM M", "མདོ་སྡེ་ཨོཾ་མ"),
         ("s'u tra", "སཱུ་ཏྲ"),
         (normalize("NFD", "sū tra’i"), "སཱུ་ཏྲའི"),
     ],

@@ -144,6 +144,19 @@ def test_corrections_follow_a_replaced_text_or_are_listed(wired):
     with pytest.raises(ConflictError, match="now at 2"):
         wired.correct("treatise", edit("add", "yigchung", HEADING))
 
+    wired.ingest([book(text=f"ན་མོ།\n{TREATISE}")])
+    assert corrected(wired) == [("accepted", FIRST), ("added", MORAL)]
+
+
+def test_an_undo_may_not_make_two_spans_overlap(library):
+    library.ingest([book()])
+    library.correct("treatise", edit("add", "yigchung", MORAL))
+    rejection = library.correct("treatise", edit("reject", "yigchung", MORAL))
+    library.correct("treatise", edit("add", "yigchung", MORAL[3:]))
+    with pytest.raises(ConflictError, match="would overlap"):
+        library.undo("treatise", rejection.id)
+    assert len(library.corrections("treatise")) == 3
+
 
 def test_an_edit_that_fits_no_span_is_refused(library):
     library.ingest([book()])

@@ -101,7 +101,7 @@ def test_the_papers_method_finds_the_sentence_with_its_window_settings(wired):
     [
         ({"text": "\U00030001\U00030002"}, BadInputError, "knows none"),
         ({"text": "\U00030001\U00030002", "method": "projection"}, BadInputError, "knows none"),
-        ({"text": "shes rab", "to": "zh"}, BadInputError, "no Chinese or Tibetan"),
+        ({"text": "perfect wisdom", "to": "zh"}, BadInputError, "no Chinese or Tibetan"),
         ({"text": WISDOM, "exact": True}, BadInputError, "No translation is exact"),
         ({"text": SHERAB, "method": "projection"}, BadInputError, "other language"),
         (
