@@ -30,10 +30,11 @@ def export_network(
     library: "Library | RemoteLibrary", where: ParallelFilter, progress: Progress = unwatched
 ) -> Iterator[bytes]:
     """Of the works that the filter admits, counting the parallels that pass it."""
-    works = [work for work in library.works() if where.admits(work.id, work.category)]
+    every = library.works()
+    for work in every[:1]:
+        library.parallels(work.id, where, limit=1)  # a slip in the filter is reported before anything is sent
+    works = [work for work in every if where.admits(work.id, work.category)]
     places = {work.id: place for place, work in enumerate(works)}
-    for name in (*where.include, *where.exclude):
-        library.work(name)  # a slip is reported before anything is sent
 
     def related(work: str) -> list[Relative]:
         progress("counting", places[work], len(works))

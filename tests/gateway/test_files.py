@@ -127,6 +127,11 @@ def test_the_network_is_graphml(client):
     assert set(graph.edges(data="parallels")) == {("T0999", "notes", 1), ("notes", "T0999", 1)}
 
 
+@pytest.mark.parametrize("name", ["include", "exclude", "include_category", "exclude_category"])
+def test_a_slip_in_the_networks_filter_gets_its_status(client, name):
+    assert client.get("network", params={name: "absent"}).status_code == 404
+
+
 @pytest.mark.parametrize("form", ["opf", "stam"])
 def test_exported_layers_are_read_back(client, tmp_path, form):
     book = samples.read(tmp_path, {"a.zip": client.get(f"works/P1/layers/{form}").content})["P1"]
