@@ -24,7 +24,7 @@ demo: install ## Ingest the example texts, show their parallels, and open the re
 	$(BIN)/tendrel serve --open --port 0 $(DEMO)
 
 test: dev ## Run the tests
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 lint: dev ## Check style, types and the imports between services
 	$(BIN)/ruff check .

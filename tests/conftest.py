@@ -31,6 +31,11 @@ for name in [name for name in os.environ if name.startswith("TENDREL_")]:
         del os.environ[name]
 
 
+def pytest_collection_modifyitems(items):
+    """The suite's tests mostly wait, so they go first, beside others and not after them."""
+    items.sort(key=lambda item: item.path.parent.name != "suite")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -92,6 +93,17 @@ def test_each_image_has_the_locked_versions_of_only_its_needs():
     ]
 
 
+def lend_compiled_loops(packages):
+    """Compiling them in five more places takes a minute. Numba accepts a cache by its source's date."""
+    for tree in (ROOT / "shared", ROOT / "services"):
+        for cache in tree.rglob("__pycache__/*.nb[ic]"):
+            source = cache.parents[1] / f"{cache.name.partition('.')[0]}.py"
+            if (installed := packages / source.relative_to(tree)).exists():
+                shutil.copystat(source, installed)
+                (copy := packages / cache.relative_to(tree)).parent.mkdir(exist_ok=True)
+                shutil.copy(cache, copy)
+
+
 def test_the_images_environments_run_the_suite(containers):
     """Each is installed as the Dockerfile does it, and started with the command of its container."""
     needs("initdb", "postgres", "redis-server")
@@ -101,6 +113,7 @@ def test_the_images_environments_run_the_suite(containers):
             subprocess.run(
                 ["sh", "deploy/install.sh", image, folder / image], cwd=ROOT, env=installer, check=True
             )
+            lend_compiled_loops(next((folder / image).glob("lib/*/site-packages")))
 
         def launcher(name):
             command = containers[image := name.removesuffix("-1")]["command"]

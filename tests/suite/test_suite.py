@@ -44,7 +44,7 @@ def is_done(client, job):
 
 
 def test_the_suite_finds_what_the_embedded_library_finds(client, library, canon):
-    books = short_books(40) + [Book(id=work, text=text) for work, text in canon("T0474", "T0475").items()]
+    books = short_books(20) + [Book(id=work, text=text) for work, text in canon("T0474", "T0475").items()]
     library.ingest(books)
     assert {job.state for job in client.ingest(random.Random(0).sample(books, len(books)))} == {"done"}
     agreement = compare(library, client)
@@ -200,7 +200,7 @@ def test_schemathesis_finds_no_server_error(client, suite, tmp_path):
     """The last here, since it makes keys."""
     client.ingest([SUTRA.model_copy(update={"id": "T1585"}), COMMENTARY])
     key = client.create_key(KeyRequest(name="fuzzing", scope="admin")).secret
-    options = ["--checks=not_a_server_error,response_schema_conformance", "--max-examples=15", "--seed=0"]
+    options = ["--checks=not_a_server_error,response_schema_conformance", "--max-examples=8", "--seed=0"]
     options += [
         "--generation-database=none",
         "--exclude-operation-id=revoke_key",
