@@ -48,7 +48,7 @@ class EdgeGraphs:
             raise
 
     def read(self, part: Path, points: Array) -> Array:
-        return _processes().submit(_retrieve, part / SHARD, points).result()
+        return np.asarray(_processes().submit(_retrieve, part / SHARD, points).result())
 
     def nearest(self, part: Path, queries: Array, rule: Neighbourhood, *, urgent: bool) -> Hits:
         if len(queries) <= INLINE_QUERIES:

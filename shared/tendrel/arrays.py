@@ -3,7 +3,7 @@
 import json
 import os
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from functools import cache
@@ -54,9 +54,7 @@ class Columns:
         return cls(**{name: np.concatenate([part[name] for part in filled]) for name in filled[0]})
 
 
-@cache
-def _names(columns: type[Columns]) -> list[str]:
-    return [field.name for field in fields(columns)]
+_names: Callable[[type[Columns]], list[str]] = cache(lambda columns: [it.name for it in fields(columns)])
 
 
 def ranges(starts: Array, ends: Array) -> Array:
