@@ -6,12 +6,10 @@ conflict or are broken is withheld whole. Meanwhile the parts wait on disk.
 
 import os
 import pickle
-import re
 import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any, NamedTuple, Self
@@ -22,6 +20,7 @@ from tendrel.errors import BadInputError, TendrelError, explain
 from tendrel.formats import archives
 from tendrel.formats.catalogues import read_catalogue
 from tendrel.formats.finding import READERS, TABLES, find, format_of
+from tendrel.formats.joining import Entry, in_order, reaching_into
 from tendrel.formats.parts import OtherFormatError, Part, Source
 from tendrel.formats.plain import check_encoding
 from tendrel.names import work_key
@@ -40,19 +39,6 @@ class Refusal(NamedTuple):
     error: TendrelError
 
 
-@dataclass(frozen=True)
-class _Entry:
-    work: str | None
-    order: tuple[int | str, ...] | None
-    reach: tuple[int | str, ...] | None
-    begins_work: bool
-    volume: int | None
-    path: Path
-    form: BookFormat
-    place: int
-    """In the spool."""
-
-
 class Delivery:
     """The books in some files. Whatever cannot be used is added to `refusals`, and the rest goes on."""
 
@@ -62,7 +48,8 @@ class Delivery:
         self._scratch, self._spool = TemporaryDirectory(prefix="tendrel-"), TemporaryFile()  # noqa: SIM115
         self._shown: list[tuple[str, str]] = []
         """Scratch folders, and what a message has in place of each."""
-        self._works: dict[str, list[_Entry]] = {}
+        self._works: dict[str, list[Entry]] = {}
+        self._given_key: str | None = None
         self.catalogue: dict[str, tuple[str, Details]] = {}
         """By `work_key`: each work's id there, and its details."""
         self.refusals: list[Refusal] = []
@@ -94,25 +81,30 @@ class Delivery:
                 entries += self._read(file, is_named)
             except (TendrelError, OSError) as error:
                 self._refuse(file, error)
-                broken.add(work_key(re.sub(r"_\d+$", "", file.stem)))
+                broken.add(file)
         if not (entries or self.catalogue or self.refusals):
             self._refuse(
                 "", BadInputError("None of these files holds a book in a format that Tendrel reads.")
             )
-        by_work = defaultdict(list)
-        for entry in self._continued(entries):
-            by_work[work_key(entry.work or "")].append(entry)
-        for key, own in by_work.items():
-            try:
-                self._works[key] = _in_order(own, is_broken=key in broken)
-            except BadInputError as error:
-                self._refuse(own[0].work, error)
+        if entries and (catalogues := sorted(it for it in broken if it.suffix.lower() in TABLES)):
+            error = BadInputError("No book is taken without its catalogue, which may restrict access to it.")
+            self._refuse(catalogues[0], error)
+        else:
+            self._join(list(self._continued(entries)), broken)
         return self
 
     def keep(self, works: Iterable[str]) -> None:
         """Only these of a volume's works."""
         self.notes.clear()
         self._works = {key: self._works[key] for key in map(work_key, works) if key in self._works}
+
+    def name_one(self, work: str) -> None:
+        """Check that an id can be given."""
+        if len(self) > 1:
+            raise BadInputError(
+                f"An id names one book, and these files hold {len(self)}. Give them one at a time."
+            )
+        self._given_key = work_key(work)
 
     def works(self) -> Iterator[Part]:
         for entries in self._works.values():
@@ -121,19 +113,15 @@ class Delivery:
 
     def books(self, **given: Any) -> Iterator[Book]:
         """What is `given` overrules the catalogue, and that the files."""
-        if "id" in given and len(self) > 1:
-            raise BadInputError(
-                f"An id names one book, and these files hold {len(self)}. Give them one at a time."
-            )
+        if "id" in given:
+            self.name_one(given["id"])
         for key, entries in self._works.items():
             if not (whole := self._whole(entries, given.get("id", entries[0].work))):
                 continue
             listed = self.catalogue.get(work_key(whole.work or ""), self.catalogue.get(key))
-            layered = whole.details, listed[1].model_dump(exclude_unset=True) if listed else {}, given
-            fields = {name: value for details in layered for name, value in details.items()}
-            fields["metadata"] = {
-                name: it for details in layered for name, it in details.get("metadata", {}).items()
-            }
+            fields = _overlaid(
+                whole.details, listed[1].model_dump(exclude_unset=True) if listed else {}, given
+            )
             marks = [{"offset": offset, "ref": ref} for offset, ref in whole.marks]
             try:
                 yield Book.model_validate(
@@ -144,7 +132,7 @@ class Delivery:
 
     def other_entries(self, stored: Iterable[Work]) -> list[tuple[str, Details]]:
         """The catalogue's entries for those of a library's works that are not among these books."""
-        keys = {work_key(work.id) for work in stored} - self._works.keys()
+        keys = {work_key(work.id) for work in stored} - {*self._works, self._given_key}
         return [entry for key, entry in self.catalogue.items() if key in keys]
 
     def _find(self, path: Path) -> list[Path]:
@@ -165,10 +153,13 @@ class Delivery:
         archives.unpack(path, folder)
         return folder
 
-    def _read(self, file: Path, is_named: bool) -> list[_Entry]:
+    def _read(self, file: Path, is_named: bool) -> list[Entry]:
         source = Source(file, self._encoding)
         if file.suffix.lower() in TABLES:
-            self.catalogue |= {work_key(work): (work, it) for work, it in read_catalogue(source).items()}
+            for work, details in read_catalogue(source).items():
+                _, earlier = self.catalogue.get(key := work_key(work), (work, Details()))
+                fields = _overlaid(*(it.model_dump(exclude_unset=True) for it in (earlier, details)))
+                self.catalogue[key] = work, Details(**fields)
             return []
         form = self._form or format_of(source)
         if is_packed := form in _PACKED and not file.is_dir():
@@ -177,7 +168,7 @@ class Delivery:
         try:
             for part in READERS[form](source):
                 where = part.order, part.reach, part.begins_work, part.volume
-                entries.append(_Entry(part.work, *where, file, form, self._spool.seek(0, os.SEEK_END)))
+                entries.append(Entry(part.work, *where, file, form, self._spool.seek(0, os.SEEK_END)))
                 pickle.dump(part, self._spool)
         except OtherFormatError as error:
             if is_named:
@@ -192,7 +183,21 @@ class Delivery:
             raise BadInputError(f"{file} has no text in the format {form}. Is it empty, or in another?")
         return entries
 
-    def _continued(self, entries: list[_Entry]) -> Iterator[_Entry]:
+    def _join(self, entries: list[Entry], broken: set[Path]) -> None:
+        by_work, partial = defaultdict(list), set(reaching_into(broken, entries))
+        for entry in entries:
+            by_work[work_key(entry.work or "")].append(entry)
+        for key, own in by_work.items():
+            try:
+                if key in partial:
+                    raise BadInputError(
+                        f"{own[0].work} is not taken, since another of its files cannot be read."
+                    )
+                self._works[key] = in_order(own)
+            except BadInputError as error:
+                self._refuse(own[0].work, error)
+
+    def _continued(self, entries: list[Entry]) -> Iterator[Entry]:
         """What stands before a volume's first work belongs to the last of the volume before."""
         last: dict[tuple[Path, int], str] = {}
         yield from (entry for entry in entries if entry.volume is None)
@@ -206,7 +211,7 @@ class Delivery:
             last[entry.path.parent, volume] = work
             yield replace(entry, work=work)
 
-    def _whole(self, entries: list[_Entry], work: str | None) -> Part | None:
+    def _whole(self, entries: list[Entry], work: str | None) -> Part | None:
         whole, has_volumes = Part(work), len({entry.volume for entry in entries}) > 1
         try:
             for entry in entries:
@@ -233,26 +238,10 @@ class Delivery:
         self.refusals.append(Refusal(name, type(error)(message)))
 
 
-def _in_order(entries: list[_Entry], *, is_broken: bool) -> list[_Entry]:
-    for one, other in pairwise(entries := sorted(entries, key=lambda it: (it.form, it.order or ()))):
-        if not _follows(one, other):
-            raise BadInputError(
-                f"{one.path} and {other.path} would both be {one.work}, so neither is taken. "
-                "Give one at a time, with an id of its own."
-            )
-    if is_broken:
-        raise BadInputError(f"{entries[0].work} is not taken, since another of its files cannot be read.")
-    return entries
-
-
-def _follows(one: _Entry, other: _Entry) -> bool:
-    """Whether two parts are one work going on, and not two copies of it."""
-    if one.form != other.form or one.order is None or other.order is None or other.order == one.order:
-        return False
-    if one.path == other.path:
-        return True
-    is_same_volume = one.volume is not None and one.volume == other.volume
-    return not (other.begins_work or is_same_volume or other.order < (one.reach or one.order))
+def _overlaid(*layered: dict[str, Any]) -> dict[str, Any]:
+    """Later details overrule earlier ones, field by field and in the metadata key by key."""
+    metadata = {name: it for details in layered for name, it in details.get("metadata", {}).items()}
+    return {name: it for details in layered for name, it in details.items()} | {"metadata": metadata}
 
 
 def read_one(path: Path, encoding: str | None = None) -> Book:

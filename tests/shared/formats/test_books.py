@@ -11,6 +11,7 @@ from tendrel.errors import BadInputError, TooLargeError
 from tendrel.formats import archives
 from tendrel.formats.books import Delivery
 from tendrel.options import BookFormat
+from tendrel.records import Work
 from tests.shared.formats import samples
 from tests.shared.formats.samples import LINES, TEXT_FILES, deliver, read, tei, tei_lines, zipped
 
@@ -156,15 +157,10 @@ def test_a_catalogue_overrules_the_files_own_details(tmp_path, name, text):
         ({"a.zip": zipped({"deep/b.xml": "<TEI>"})}, r"a\.zip/deep/b\.xml is broken"),
         ({"a.docx": zipped({"b.txt": "佛"})}, "lacks its part"),
         ({"a.epub": zipped({"META-INF/container.xml": '<c><rootfile full-path="../../x"/></c>'})}, "lacks"),
-        ({"a.tsv": 'id\ttitle\nT1\t"甲\n乙"\n'}, "line 2 leaves a quote open"),
-        ({"a.csv": "id,title\n"}, "no rows"),
         (
             {name: it.replace("TextS", "AnnotationS") for name, it in samples.stam(1, 2).items()},
             "TextSelector",
         ),
-        ({"a.csv": "name,size\nT1,3\n"}, "no catalogue"),
-        ({"a.csv": "id,title\nT1,甲\nT0001,乙\n"}, "lines 2 and 3 both describe"),
-        ({"a.csv": "id,title\nT1,甲,乙\n"}, "line 2 has more cells"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause_and_the_rest_goes_on(tmp_path, files, cause):
@@ -172,6 +168,50 @@ def test_bad_input_is_refused_with_its_cause_and_the_rest_goes_on(tmp_path, file
     assert books.keys() == {"good"}
     with pytest.raises(BadInputError, match=cause):
         raise errors[-1]
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"a.tsv": 'id\ttitle\nT1\t"甲\n乙"\n'}, "line 2 leaves a quote open"),
+        ({"a.csv": "id,title\n"}, "no rows"),
+        ({"a.csv": "name,size\nT1,3\n"}, "no catalogue"),
+        ({"a.csv": "id,title\nT1,甲\nT0001,乙\n"}, "lines 2 and 3 both describe"),
+        ({"a.csv": "id,title\nT1,甲,乙\n"}, "line 2 has more cells"),
+        ({"a.csv": "id,access\ngood,Staff only\n"}, "line 2, access"),
+    ],
+)
+def test_no_book_goes_in_without_its_catalogue(tmp_path, files, cause):
+    books, [error, consequence] = deliver(tmp_path, files | GOOD)
+    assert (books, "No book is taken" in str(consequence)) == ({}, True)
+    with pytest.raises(BadInputError, match=cause):
+        raise error
+
+
+def test_a_second_catalogue_adds_to_the_first(tmp_path):
+    first, second = "id,access,title,shelf\ngood,staff,甲,B1\n", "id,title,box\ngood,乙,7\n"
+    book = read(tmp_path, {"a.csv": first, "b.csv": second} | GOOD)["good"]
+    assert (book.access, book.title, book.metadata) == ("staff", "乙", {"shelf": "B1", "box": "7"})
+
+
+def test_a_catalogue_does_not_overrule_what_is_given_with_an_id(tmp_path):
+    with Delivery() as delivery:
+        delivery.read(samples.save(tmp_path, {"a.csv": "id,title\nmine,甲\nother,丙\n"} | GOOD))
+        [book] = delivery.books(id="mine", title="乙")
+    stored = [Work.model_construct(id=work) for work in ("mine", "other")]
+    assert (book.title, [work for work, _ in delivery.other_entries(stored)]) == ("乙", ["other"])
+
+
+@pytest.mark.parametrize(
+    ("files", "taken"),
+    [
+        ({"KR6z0001_001.txt": samples.kanripo(["佛"]), "KR6z0001_002.txt": b"\xff"}, set()),
+        ({"book_1.txt": "佛", "book_2.txt": b"\xff"}, {"book_1"}),
+        ({"1.txt": "[1a.1]{D1}ཀ{D2}ཁ", "2.txt": b"\xff", "3.txt": "[1a.1]ག{D3-2}ང{D4}ཅ"}, {"D1", "D4"}),
+    ],
+)
+def test_a_work_that_may_reach_into_a_broken_file_is_withheld(tmp_path, files, taken):
+    assert deliver(tmp_path, files)[0].keys() == taken
 
 
 @pytest.mark.parametrize("name", ["a.zip", "a.docx", "a.tar.xz", "a.jsonl.xz"])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from tendrel.formats.parts import Part, Source
 
@@ -17,9 +18,7 @@ _MARKUP = re.compile(
 
 def read(source: Source) -> Iterator[Part]:
     """Lines are joined as they stand, since they break in mid-sentence and keep their own spaces."""
-    number = re.search(r"^\d+|(?<=vol)\D?\d+|\d+", source.path.stem, re.IGNORECASE)
-    volume = int(re.sub(r"\D", "", number[0])) if number else 0
-    text, reached = source.text(), 0
+    text, volume, reached = source.text(), volume_of(source.path), 0
     parts = [Part(None, (volume, 0), volume=volume, cites_work=True)]
     for mark in _MARKUP.finditer(text):
         parts[-1].write(text[reached : mark.start()])
@@ -35,3 +34,8 @@ def read(source: Source) -> Iterator[Part]:
             parts[-1].marks = [(0, folio) for _, folio in place]
     parts[-1].write(text[reached:])
     yield from (part for part in parts if part.work or part.text.strip(" ༄༅།"))
+
+
+def volume_of(path: Path) -> int:
+    number = re.search(r"^\d+|(?<=vol)\D?\d+|\d+", path.stem, re.IGNORECASE)
+    return int(re.sub(r"\D", "", number[0])) if number else 0
