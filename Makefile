@@ -78,8 +78,8 @@ models: dev ## Train the bundled models' successors into build/models; see docs/
 	$(BIN)/tendrel train tagger build/books/train.jsonl --validation build/books/val.jsonl \
 		--output build/models/tagger.safetensors
 
-clean: ## Delete build outputs and compiled loops
-	rm -rf build
+clean: ## Delete compiled loops and build outputs, but not the libraries of `up` and `bench-canon`
+	rm -rf $(filter-out build/suite build/canon,$(wildcard build/*))
 	find shared services -name __pycache__ -prune -exec rm -r {} +
 
 $(BIN)/python:

@@ -36,6 +36,7 @@ x-client: &client
     TENDREL_RATE_LIMIT: ${TENDREL_RATE_LIMIT:-}
     TENDREL_MAX_BODY_BYTES: ${TENDREL_MAX_BODY_BYTES:-}
     TENDREL_CHUNK_TOKENS: ${TENDREL_CHUNK_TOKENS:-}
+    TENDREL_BATCH_TOKENS: ${TENDREL_BATCH_TOKENS:-}
     FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-127.0.0.1}
   depends_on:
     postgres: {condition: service_healthy}
@@ -46,7 +47,8 @@ services:
     image: tendrel-gateway:0.1.0
     build: {context: ., dockerfile: deploy/Dockerfile, args: {PART: gateway}}
     command: serve --host 0.0.0.0 --processes 2 --metrics-port 9100
-    volumes: ["library:/library", "backups:/backups"]
+    tmpfs: [] # an upload is unpacked in /tmp, and may not fit in memory
+    volumes: ["library:/library", "backups:/backups", "uploads:/tmp"]
     networks: [private, public]
     ports: ["${GATEWAY_ADDRESS:-127.0.0.1:8000}:8000"]
     healthcheck:
@@ -162,6 +164,7 @@ volumes:
   index: {}
   compiled: {}
   backups: {}
+  uploads: {}
   postgres: {}
   redis: {}
   qdrant: {}

@@ -1,6 +1,7 @@
 """Running the command as a user would, and reporting figures beside their targets."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -40,6 +41,7 @@ def run_parts(*parts: Callable[[], None]) -> None:
         sys.exit(f"There is no part {unknown.pop()!r}. Choose from {', '.join(named)}.")
     if not reference.GOLD.is_dir():
         sys.exit(f"The reference data is not in {reference.DATA}. Set TENDREL_REFERENCE_DATA to its folder.")
+    os.environ["TENDREL_REFERENCE_DATA"] = str(reference.DATA)
     print(f"On {CORES} cores.")
     for name in sys.argv[1:] or named:
         print(f"\n{name}: {named[name].__doc__}", flush=True)

@@ -12,7 +12,7 @@ from tendrel.requests import Book
 from tendrel.settings import Settings
 
 ROOT = Path(__file__).parents[1]
-DATA = ROOT / Settings().reference_data
+DATA = ROOT / (Settings().reference_data or "../shared/data")
 CORPUS = ROOT / "build" / "corpus"
 MODELS = ROOT / "build" / "models"
 GOLD = DATA / "chinese" / "gold"

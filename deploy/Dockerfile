@@ -6,7 +6,7 @@ ARG PART
 WORKDIR /src
 COPY deploy/requirements deploy/requirements
 COPY deploy/install.sh deploy/
-COPY pyproject.toml README.md ./
+COPY pyproject.toml README.md NOTICE ./
 COPY shared shared
 COPY services services
 RUN sh deploy/install.sh "$PART" /opt/tendrel

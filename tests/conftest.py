@@ -27,8 +27,8 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 for name in [name for name in os.environ if name.startswith("TENDREL_")]:
-    if name != "TENDREL_REFERENCE_DATA":  # no test may reach a library of the person who runs it
-        del os.environ[name]
+    del os.environ[name]  # no test may reach a library of the person who runs it
+os.environ["TENDREL_REFERENCE_DATA"] = str(reference.DATA)
 
 
 def pytest_collection_modifyitems(items):

@@ -1,6 +1,8 @@
 """Time, memory and disk of the whole canons."""
 
+import os
 from pathlib import Path
+from unittest.mock import patch
 
 import pyarrow.parquet as pq
 
@@ -28,7 +30,7 @@ def semantic() -> None:
 
 
 def scaling() -> None:
-    """The literal pass on ten times the text."""
+    """The literal pass on ten times the text, and what a smaller batch saves."""
     costs, amounts = [], []
     for size in SIZES:
         library, chosen = FOLDER / f"sample-{size}", sample(size)
@@ -38,6 +40,9 @@ def scaling() -> None:
         _report(f"{characters:,} characters, {found:,} parallels", costs[-1])
     growth = round(amounts[1] / amounts[0], 1)
     report("Time, the larger over the smaller", costs[1].seconds / costs[0].seconds, "x", most=growth)
+    with patch.dict(os.environ, TENDREL_BATCH_TOKENS=str(SIZES[0])):
+        cost = ingest(FOLDER / "sample-in-batches", "literal", sample(SIZES[1]), "literal")
+    _report(f"The larger, in batches of {SIZES[0]:,} tokens", cost)
 
 
 def tibetan() -> None:

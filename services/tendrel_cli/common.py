@@ -110,11 +110,15 @@ def own_tagger(models: list[str] | None, device: str | None) -> "TaggerService":
     return TaggerService(settings_with(models, device))
 
 
-def check_output(output: Path, *others: Path) -> None:
-    if not output.parent.is_dir():
-        raise BadInputError(f"The folder {output.parent} does not exist. Make it, or write elsewhere.")
-    if output.resolve() in {path.resolve() for path in others}:
-        raise BadInputError(f"{output} is named twice, and would be overwritten. Write elsewhere.")
+def published(*path: str) -> Path:
+    """A file of the reference data."""
+    from tendrel.settings import Settings
+
+    if not (folder := Settings().reference_data):
+        raise BadInputError(
+            "Name a file of gold, or set TENDREL_REFERENCE_DATA to the published gold's folder."
+        )
+    return folder.joinpath(*path)
 
 
 def given(**options: object) -> dict[str, Any]:

@@ -11,7 +11,7 @@ import typer
 
 from tendrel.language import Language
 from tendrel.options import SearchMethod
-from tendrel_cli.common import Data, Form, Url, library
+from tendrel_cli.common import Data, Form, Url, library, published
 from tendrel_cli.output import Format, emit_rows
 
 if TYPE_CHECKING:
@@ -145,9 +145,7 @@ def _renderings(gold: Path | None) -> list["Rendering"]:
 
 
 def _published(name: str, folder: str = "chinese") -> Path:
-    from tendrel.settings import Settings
-
-    return Settings().reference_data / folder / "gold" / f"{name}.tsv"
+    return published(folder, "gold", f"{name}.tsv")
 
 
 @contextmanager

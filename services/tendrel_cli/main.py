@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from typing import Annotated
 
 import typer
 
@@ -14,6 +15,7 @@ from tendrel_cli import (
     fetch,
     jobs,
     keys,
+    layer_gold,
     layers,
     processes,
     queries,
@@ -22,6 +24,7 @@ from tendrel_cli import (
     tagging,
     tokens,
     train,
+    train_tagger,
     translations,
     upkeep,
     works,
@@ -40,6 +43,7 @@ for commands in (
     search,
     translations,
     tagging,
+    layer_gold,
     layers,
     tokens,
     jobs,
@@ -48,12 +52,27 @@ for commands in (
     processes,
 ):
     app.add_typer(commands.app)
+train.app.add_typer(train_tagger.app)
+evaluate.app.add_typer(layer_gold.measures)
 for name, commands in {"export": exports, "keys": keys, "train": train, "evaluate": evaluate}.items():
     app.add_typer(commands.app, name=name)
 
 
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        typer.echo(version("tendrel"))
+        raise typer.Exit
+
+
+Version = Annotated[
+    bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show it and exit.")
+]
+
+
 @app.callback()
-def main(data: Data = None, url: Url = None) -> None:
+def main(data: Data = None, url: Url = None, version: Version = False) -> None:
     """Find the passages that Chinese and Tibetan Buddhist texts share."""
     if data:
         os.environ |= {"TENDREL_DATA": str(data), "TENDREL_URL": ""}

@@ -63,13 +63,19 @@ def emit(records: Iterable[R], form: Format, as_text: Callable[[R], str]) -> Non
     sys.stdout.flush()
 
 
+def check_output(output: Path, *others: Path) -> None:
+    if not output.parent.is_dir():
+        raise BadInputError(f"The folder {output.parent} does not exist. Make it, or write elsewhere.")
+    if output.resolve() in {path.resolve() for path in others}:
+        raise BadInputError(f"{output} is named twice, and would be overwritten. Write elsewhere.")
+
+
 def deliver(content: Iterable[bytes], output: Path | None, *, is_binary: bool = False) -> None:
     """To standard output, or to a file that appears only when it is whole."""
     if output:
         from tendrel.arrays import replacing
 
-        if not output.parent.is_dir():
-            raise BadInputError(f"The folder {output.parent} does not exist. Make it, or write elsewhere.")
+        check_output(output)
         with replacing(output) as scratch, scratch.open("wb") as file:
             file.writelines(content)
     elif is_binary and sys.stdout.isatty():

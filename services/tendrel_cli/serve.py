@@ -28,8 +28,6 @@ OWN_ADDRESSES = {"0.0.0.0": LOOPBACK, "::": "::1"}
 """Where a browser finds a server that listens on every interface."""
 RESTART_SECONDS = 1
 GRACE_SECONDS = 25
-YOUNG_OBJECTS = 100_000
-"""A page makes over a thousand, which die with it. By default each page would start a garbage collection."""
 
 
 @app.command()
@@ -94,7 +92,6 @@ def serve(
             listener = socket.socket(fileno=inherit)
             threading.Thread(target=_stop_with_parent, daemon=True).start()
         gc.freeze()
-        gc.set_threshold(YOUNG_OBJECTS)
         server.run([listener])
 
 

@@ -11,8 +11,8 @@ import typer
 
 from tendrel.errors import BadInputError
 from tendrel.language import Language
-from tendrel_cli.common import Form, Paths, check_output
-from tendrel_cli.output import Format, emit_rows, note
+from tendrel_cli.common import Form, Paths
+from tendrel_cli.output import Format, check_output, emit_rows, note
 from tendrel_cli.progress import progress
 
 if TYPE_CHECKING:

@@ -1,11 +1,13 @@
 """The commands that change a library, and the list of its works."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tendrel.errors import BadInputError, ConflictError, ForbiddenError
+from tendrel.errors import REFUSALS, BadInputError
 from tendrel.formats.plain import read_terms
 from tendrel.options import BookFormat, JobState, Pass, Profile
 from tendrel_cli.common import Data, Encoding, Form, Paths, Url, Wait, WorkName, given, library
@@ -80,10 +82,8 @@ def ingest(
     with Delivery(encoding, read_as) as delivery:
         with progress() as show:
             delivery.read([*paths, *(catalogue or [])], show)
-        if work is not None and len(delivery) > 1:
-            raise BadInputError(
-                f"--id names one book, and there are {len(delivery)}. Ingest them one at a time."
-            )
+        if work is not None:
+            delivery.name_one(work)
         if delivery.refusals and not (len(delivery) or delivery.catalogue):
             _report(delivery)
             raise typer.Exit(1)
@@ -102,15 +102,23 @@ def take_in(
 ) -> None:
     from tendrel.formats.books import Refusal
 
+    @contextmanager
+    def refusable(work: str) -> Iterator[None]:
+        try:
+            yield
+        except REFUSALS as error:
+            delivery.refusals.append(Refusal(work, BadInputError(f"{work}: {error}")))
+
     queued: list[Job] = []
+    described: list[Work] = []
     with progress() as show:
         for book in delivery.books(**fields):
             show("storing", len(queued) + 1, len(delivery))
-            try:
+            with refusable(book.id):
                 queued.append(books.submit(book))
-            except (BadInputError, ConflictError, ForbiddenError) as error:
-                delivery.refusals.append(Refusal(book.id, BadInputError(f"{book.id}: {error}")))
-        described = [books.describe(*entry) for entry in delivery.other_entries(books.works())]
+        for work, details in delivery.other_entries(books.works()):
+            with refusable(work):
+                described.append(books.describe(work, details))
         _report(delivery)
         try:
             ended = books.finish(queued, show) if wait else []

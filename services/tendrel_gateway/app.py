@@ -10,7 +10,7 @@ from tendrel.metrics import registry_with
 from tendrel.settings import Settings
 from tendrel_gateway import (
     charts,
-    files,
+    exports,
     health,
     jobs,
     layers,
@@ -18,6 +18,7 @@ from tendrel_gateway import (
     pages,
     problems,
     queries,
+    submissions,
     translations,
     works,
 )
@@ -43,7 +44,7 @@ def create_app(library: Library, settings: Settings | None = None, *, is_local: 
     )
     app.state.library, app.state.registry = library, registry_with(library.backlog())
     documented_key = Depends(HTTPBearer(scheme_name="key", auto_error=False))  # `Gate` checks it
-    for routes in (queries, charts, translations, layers, works, files, jobs, management):
+    for routes in (queries, charts, translations, layers, submissions, works, exports, jobs, management):
         app.include_router(
             routes.router, prefix="/v1", responses=problems.RESPONSES, dependencies=[documented_key]
         )

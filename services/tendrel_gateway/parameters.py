@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import Annotated
 
 from fastapi import Depends, Path, Request
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 
 from tendrel.library import Library
 from tendrel.options import KeyScope
@@ -38,3 +38,11 @@ class Paging(BaseModel):
     """Rows on one page. The cursor reaches all the rest."""
     cursor: str | None = None
     """The `next_cursor` of the page before."""
+
+
+class Range(BaseModel):
+    model_config = Paging.model_config
+
+    start: NonNegativeInt = 0
+    end: NonNegativeInt | None = None
+    """In code points, and past the last."""

@@ -4,15 +4,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Response
 from fastapi.responses import StreamingResponse
-from pydantic import BaseModel, NonNegativeInt
 
 from tendrel.formats.alignments import Export
 from tendrel.queries.cursors import page_of
 from tendrel.records import Alignment, Counterpart, Job, Page, SentencePair
 from tendrel.requests import Scope
 from tendrel_gateway import examples, lanes
-from tendrel_gateway.files import download, downloads
-from tendrel_gateway.parameters import Books, BooksToWrite, Paging, WorkName
+from tendrel_gateway.exports import download, downloads
+from tendrel_gateway.parameters import Books, BooksToWrite, Paging, Range, WorkName
 
 router = APIRouter(tags=["translations"])
 
@@ -23,16 +22,8 @@ class CounterpartParameters(Paging, Scope):
     pass
 
 
-class Range(BaseModel):
-    model_config = Paging.model_config
-
-    start: NonNegativeInt = 0
-    end: NonNegativeInt | None = None
-    """Only the sentences in this range of the first work."""
-
-
 class SentenceParameters(Paging, Range):
-    pass
+    """The range is of the first work."""
 
 
 @router.get("/works/{work}/counterparts", responses=examples.page(examples.COUNTERPART))

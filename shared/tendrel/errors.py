@@ -45,6 +45,10 @@ class IndexBehindError(UnavailableError):
     """An index that lacks a work which it was asked about."""
 
 
+REFUSALS = (BadInputError, ConflictError, ForbiddenError, NotFoundError)
+"""Those that concern one book of many, so that the others can go on."""
+
+
 def explain(error: Exception) -> str:
     """An error's message, with the faults of a failed validation on one line."""
     from pydantic import ValidationError

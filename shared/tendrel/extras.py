@@ -20,6 +20,6 @@ def naming_extras() -> Iterator[None]:
         for extra, packages in _EXTRAS.items():
             if error.name in packages:
                 raise BadInputError(
-                    f"This needs {error.name}. Install it: pip install '.[{extra}]'"
+                    f"This needs {error.name}. Install Tendrel again, with the extra [{extra}]."
                 ) from error
         raise

@@ -1,12 +1,16 @@
 """The one way in which hot loops are compiled."""
 
 from collections.abc import Callable
+from importlib.metadata import version
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 
+from tendrel.errors import TendrelError
+
 F = TypeVar("F", bound=Callable[..., Any])
+_VERSION = version("tendrel").replace(".", "_")
 
 # Numba compiles a callee anew for each integer width and each constant that it is passed. These prevent it.
 wide = cast(Callable[[Any], int], np.int64)
@@ -16,10 +20,16 @@ variable = cast(Callable[[bool], bool], np.bool_)
 def kernel(function: F) -> F:
     """Compile on first use, cache on disk, and release the GIL while running.
 
-    Numba notices a change only in the kernel's own file: run `make clean` after editing a kernel
-    or a constant that a kernel in another file uses.
+    Numba notices a change only in the kernel's own file, and not in what it uses from others. So it is cached
+    under a name with Tendrel's version. After editing a shared kernel or constant, run `make clean`.
     """
-    return cast(F, numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})(function))
+    function.__qualname__ += f"_{_VERSION}"
+    try:
+        return cast(F, numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})(function))
+    except RuntimeError as error:
+        raise TendrelError(
+            "Compiled code cannot be kept anywhere. Set NUMBA_CACHE_DIR to a folder that can be written."
+        ) from error
 
 
 @kernel

@@ -122,7 +122,7 @@ def test_own_gold_is_scored(examples_folder, tmp_path):
         (["search"], "one of TEXT"),
         (["search", "lamp"], "no Chinese or Tibetan"),
         (["ingest", EXAMPLE_FOLDER, "--passes", "fuzzy"], "unknown pass"),
-        (["ingest", EXAMPLE_FOLDER, "--id", "one"], "--id names one book"),
+        (["ingest", EXAMPLE_FOLDER, "--id", "one"], "An id names one book"),
         (["ingest", EXAMPLE_FOLDER, "--profile", "paper"], "default profile"),
     ],
 )

@@ -6,6 +6,8 @@ import re
 import shlex
 import shutil
 import subprocess
+import venv
+from importlib.metadata import version
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
@@ -94,14 +96,30 @@ def test_each_image_has_the_locked_versions_of_only_its_needs():
 
 
 def lend_compiled_loops(packages):
-    """Compiling them in five more places takes a minute. Numba accepts a cache by its source's date."""
+    """Compiling them anew takes a minute. Numba accepts a cache by the content of its source."""
     for tree in (ROOT / "shared", ROOT / "services"):
         for cache in tree.rglob("__pycache__/*.nb[ic]"):
-            source = cache.parents[1] / f"{cache.name.partition('.')[0]}.py"
-            if (installed := packages / source.relative_to(tree)).exists():
-                shutil.copystat(source, installed)
-                (copy := packages / cache.relative_to(tree)).parent.mkdir(exist_ok=True)
+            if (copy := packages / cache.relative_to(tree)).parents[1].exists():
+                copy.parent.mkdir(exist_ok=True)
                 shutil.copy(cache, copy)
+
+
+def test_the_package_works_without_any_extra_outside_the_checkout(tmp_path):
+    venv.create(home := tmp_path / "venv", symlinks=True)
+    install = "pip", "install", "--quiet", "--python", home, "--constraint", ROOT / "constraints.txt", ROOT
+    subprocess.run([find_uv_bin(), *install], check=True)
+    lend_compiled_loops(next(home.glob("lib/*/site-packages")))
+
+    def run(*words):
+        command = [home / "bin/tendrel", *words]
+        result = subprocess.run(command, cwd=tmp_path, env={}, capture_output=True, encoding="utf-8")
+        return result.stderr if result.returncode else result.stdout
+
+    assert run("--version").strip() == version("tendrel")
+    assert "literal,vectors,semantic,layers" in run("ingest", ROOT / "examples")
+    assert "lamp-translation" in run("search", "有人持燈，暫入其中", "--to", "bo")
+    assert "set TENDREL_REFERENCE_DATA" in run("evaluate", "links")
+    assert "the extra [suite]" in run("service", "aligner")
 
 
 def test_the_images_environments_run_the_suite(containers):

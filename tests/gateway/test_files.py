@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 from fastapi.testclient import TestClient
 
-from tendrel.requests import KeyRequest
+from tendrel.requests import Book, KeyRequest
 from tendrel_cli.wiring import open_library
 from tendrel_gateway.app import create_app
 from tests.shared.formats import samples
@@ -146,3 +146,12 @@ def test_the_backends_table_of_contents_is_nested(client):
         {"bo": "བཀྲ་ཤིས་ལེའུ།"},
         {"start": 14, "end": len(samples.TIBETAN)},
     )
+
+
+def test_a_folder_of_over_a_thousand_files_is_taken_and_a_repeat_replaces_nothing(library):
+    client = TestClient(create_app(library), "http://localhost/v1", headers={"Idempotency-Key": "first"})
+    files = {f"canon/{number}.png": b"" for number in range(1100)} | {"canon/notes.txt": PASSAGE}
+    [first] = upload(client, files).json()["items"]
+    newer = library.submit(Book(id="notes", text=prose(20, "newer")))
+    [repeat] = upload(client, files).json()["items"]
+    assert (repeat["job"]["id"], library.job(newer.id).state) == (first["job"]["id"], "queued")

@@ -15,11 +15,14 @@ from pydantic import BaseModel
 from typer.main import get_command
 
 from tendrel import v1
+from tendrel.formats import tables
 from tendrel_cli.main import app
 from tendrel_gateway.app import create_app
 
 MODULES = ("client", "errors", "language", "library", "options", "records", "requests", "settings")
+INTERNAL = ("Library.__init__", "Library.backlog", "Scope.admits")
 OFFERS, DEMANDS = "offers", "demands"
+BOUNDS = ("maximum", "maxLength", "maxItems", "minimum", "minLength", "minItems")
 
 
 def documents(library):
@@ -28,6 +31,11 @@ def documents(library):
         "protos": [_proto(it.name) for it in pkgutil.iter_modules(v1.__path__)],
         "commands": sorted(_command_terms("tendrel", get_command(app))),
         "python": sorted(_python_terms()),
+        "columns": [
+            (OFFERS, name, f"{column} at {number}")
+            for name in ("PARALLELS", "HITS", "SENTENCES")
+            for number, column in enumerate(getattr(tables, name))
+        ],
     }
 
 
@@ -37,10 +45,17 @@ def breaks(name, released, present):
     old, new = ({tuple(term) for term in reduce(document)} for document in (released, present))
     places = {place for _, place, _ in old}
     gone = (f"{place} no longer {kind} {what}" for kind, place, what in old - new if kind == OFFERS)
-    added = (
-        f"{place} now {kind} {what}" for kind, place, what in new - old if kind == DEMANDS and place in places
-    )
+    grown = [(place, what) for kind, place, what in new - old if kind == DEMANDS and place in places]
+    added = (f"{place} now demands {what}" for place, what in grown if not _is_loosened(old, place, what))
     return sorted([*gone, *added])
+
+
+def _is_loosened(old, place, what):
+    if not isinstance(what, tuple):
+        return False
+    bound, value = what
+    before = [it[1] for _, where, it in old if where == place and isinstance(it, tuple) and it[0] == bound]
+    return any(value > it if bound.startswith("max") else value < it for it in before)
 
 
 def _openapi_terms(document):
@@ -50,10 +65,17 @@ def _openapi_terms(document):
                 referred = document["components"]["schemas"][name.rpartition("/")[2]]
                 yield from terms(place, referred, presence, (*seen, name))
             return
-        for value in (schema.get("type"), schema.get("const"), *schema.get("enum", ())):
-            if value:
-                # A field of an answer that may newly be null demands that its reader expect that.
-                yield DEMANDS if (presence, value) == (OFFERS, "null") else OFFERS, place, value
+        # A new null or a new value of an enum, in an answer, demands that its reader expect it.
+        if kind := schema.get("type"):
+            yield DEMANDS if (presence, kind) == (OFFERS, "null") else OFFERS, place, kind
+        for value in filter(None, (schema.get("const"), *schema.get("enum", ()))):
+            yield from {(OFFERS, place, value), (DEMANDS if presence == OFFERS else OFFERS, place, value)}
+        if presence == DEMANDS:
+            yield from ((DEMANDS, place, (bound, schema[bound])) for bound in BOUNDS if bound in schema)
+            yield from [(DEMANDS, place, schema.get("pattern"))] * ("pattern" in schema)
+            yield from [(OFFERS, place, f"the default {schema.get('default')}")] * ("default" in schema)
+        for number, inner in enumerate(schema.get("prefixItems", ())):
+            yield from terms(f"{place}[{number}]", inner, presence, seen)
         for field in schema.get("required", ()):
             yield presence, place, field
         for field, inner in schema.get("properties", {}).items():
@@ -70,8 +92,7 @@ def _openapi_terms(document):
             for it in operation.get("parameters", ()):
                 yield from terms(f"{route} {it['in']} {it['name']}", it["schema"], DEMANDS)
                 yield from [(DEMANDS, route, it["name"])] * it.get("required", False)
-            answers = {code: it for code, it in operation["responses"].items() if code.startswith("2")}
-            for part, body in {"body": operation.get("requestBody", {}), **answers}.items():
+            for part, body in {"body": operation.get("requestBody", {}), **operation["responses"]}.items():
                 yield from [(OFFERS, route, part)] * bool(body)
                 for media, content in body.get("content", {}).items():
                     presence = DEMANDS if part == "body" else OFFERS
@@ -96,16 +117,21 @@ def _proto_terms(parents, place=""):
 def _command_terms(place, command):
     yield OFFERS, place, "itself"
     arguments = [it for it in command.params if it.param_type_name == "argument"]
-    for it in command.params:
+    for it in (it for it in command.params if not getattr(it, "hidden", False)):
         names = [f"argument {arguments.index(it) + 1}"] if it in arguments else [*it.opts, *it.secondary_opts]
         for name in names:
             yield OFFERS, place, name
             yield from [(DEMANDS, place, name)] * it.required
+            yield from _default(place, name, it.default)
             yield from (
                 (OFFERS, place, f"{name} {choice}") for choice in _choices(it.type_descriptor.annotation)
             )
     for name, inner in getattr(command, "commands", {}).items():
-        yield from _command_terms(f"{place} {name}", inner)
+        yield from () if inner.hidden else _command_terms(f"{place} {name}", inner)
+
+
+def _default(place, name, value):
+    return [(OFFERS, place, f"{name} = {value}")] * isinstance(value, str | int | float)
 
 
 def _choices(annotation):
@@ -129,12 +155,16 @@ def _terms_of(place, it):
             yield OFFERS, place, name
             yield from [(OFFERS, place, f"{name} at {number}")] * (parameter.kind != parameter.KEYWORD_ONLY)
             yield from [(DEMANDS, place, name)] * (parameter.default is parameter.empty)
+            yield from _default(place, name, parameter.default)
     elif inspect.isclass(it):
+        if issubclass(it, Exception):
+            yield from ((OFFERS, place, f"the base {base.__name__}") for base in it.__mro__)
         if issubclass(it, Enum):
             yield from ((OFFERS, place, f"{member.name} = {member.value}") for member in it)
         for name, field in it.model_fields.items() if issubclass(it, BaseModel) else ():
             yield OFFERS, place, name
-            yield from [(DEMANDS, place, name)] * field.is_required()
+            yield from [(DEMANDS, place, name)] * (field.is_required() and it.__module__ != "tendrel.records")
         for name, method in vars(it).items():
-            if inspect.isfunction(method) and (name[0] != "_" or name == "__init__"):
+            is_public = name[0] != "_" or name in ("__init__", "__enter__")
+            if inspect.isfunction(method) and is_public and method.__qualname__ not in INTERNAL:
                 yield from _terms_of(f"{place}.{name}", method)

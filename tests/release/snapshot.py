@@ -26,6 +26,7 @@ from tests.texts import EXAMPLES
 
 RELEASES = Path(__file__).parent / "releases"
 WORKS = ("lamp-sutra", "lamp-commentary", "lamp-retranslation", "lamp-translation", "ferry-verses")
+TERMS = ["深谷", "持燈"]
 PHRASE = "有人持燈暫入其中"
 
 
@@ -48,20 +49,33 @@ def stored(library):
     )
 
 
-def fill(library):
+def treatise():
     marks = [Mark(offset=0, ref="1a.1"), Mark(offset=60, ref="1a.2")]
     details = {"title": "གྲུ་པའི་འགྲེལ།", "category": "treatise", "date": "1400", "metadata": {"shelf": [1, 2]}}
-    library.ingest([Book(id="treatise", text=TREATISE[20:]), Book(id="removed", text=EXAMPLES["lamp-sutra"])])
+    layers = {"quotation": [place(FIRST)]}
+    return Book(id="treatise", text=TREATISE, marks=marks, layers=layers, access="restricted", **details)
+
+
+def fill(library):
+    """Return what a client would have kept."""
+    library.choose_method(terms=TERMS)
+    draft = Book(id="treatise", text=TREATISE[20:])
+    [drafted] = library.finish([library.submit(draft, "receipt")])
+    library.ingest([Book(id="removed", text=EXAMPLES["lamp-sutra"])])
     library.remove("removed")
     library.ingest(Book(id=work, text=EXAMPLES[work]) for work in WORKS)
-    layers = {"quotation": [place(FIRST)]}
-    library.ingest(
-        [Book(id="treatise", text=TREATISE, marks=marks, layers=layers, access="restricted", **details)]
-    )
+    [revised] = library.ingest([treatise()])
     start, end = place(HEADING)
     library.correct("treatise", Edit(revision=2, action="add", layer="yigchung", start=start, end=end))
     library.finish([library.align("lamp-sutra", "lamp-translation")])
-    library.create_key(KeyRequest(name="reader", labels=["restricted"]))
+    key = library.create_key(KeyRequest(name="reader", labels=["restricted"]))
+    waiting = library.submit(Book(id="waiting", text=EXAMPLES["ferry-commentary"]))
+    return {
+        "secret": key.secret,
+        "cursor": library.changes().next_cursor,
+        "books": [it.model_dump(mode="json", exclude_unset=True) for it in (draft, treatise())],
+        "jobs": [drafted.id, revised.id, waiting.id],
+    }
 
 
 def small_models(folder):
@@ -91,13 +105,13 @@ def write(release):
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         with Library(open_context(Settings(data=folder / "library", **small_models(folder)))) as library:
-            fill(library)
+            kept = fill(library)
             library.back_up(folder / "backup")
-            written = documents(library) | {"stored": stored(library)}
+            written = documents(library) | {"stored": stored(library), "kept": kept}
         release.mkdir(parents=True)
         for name, document in written.items():
             text = json.dumps(
-                document, ensure_ascii=False, indent=None if name in ("commands", "python") else 1
+                document, ensure_ascii=False, indent=None if name in ("commands", "python", "columns") else 1
             )
             (release / f"{name}.json").write_text(f"{text}\n".replace("], [", "],\n["), encoding="utf-8")
         with tarfile.open(release / "library.tar.xz", "w:xz") as archive:

@@ -7,6 +7,7 @@ from copy import deepcopy
 import pytest
 
 from tendrel.requests import Book, Query
+from tendrel.store.files import Files
 from tendrel_cli.wiring import open_library
 from tests.release.interfaces import breaks, documents
 from tests.release.snapshot import RELEASES, stored
@@ -50,8 +51,11 @@ def test_a_break_is_noticed_and_an_addition_is_not(library):
     new = deepcopy(old)
     schemas = new["openapi"]["components"]["schemas"]
     schemas["Work"]["properties"]["shelf"] = schemas["Book"]["properties"]["shelf"] = {"type": "string"}
+    schemas["Batch"]["properties"]["books"]["maxItems"] += 1
     assert breaks("openapi", old["openapi"], new["openapi"]) == []
 
+    schemas["Batch"]["properties"]["books"]["maxItems"] = 7
+    schemas["JobState"]["enum"].append("paused")
     del schemas["Span"]["properties"]["ref"]
     schemas["Book"]["required"].append("shelf")
     new["protos"][0]["messageType"][0]["field"][0]["number"] = 99
@@ -61,6 +65,8 @@ def test_a_break_is_noticed_and_an_addition_is_not(library):
     for sign in (
         "source.ref no longer",
         "now demands shelf",
+        "now demands paused",
+        "now demands ('maxItems', 7)",
         "'number': 1",
         "--passes",
         "now demands language",
@@ -76,6 +82,30 @@ def test_its_library_opens_whole_and_takes_new_books(released, unpacked):
         assert {"lamp-sutra", "lamp-retranslation"} <= partners(library, "new")
         [best, *_] = library.search(Query(text="有人持燈，暫入其中", to="bo"))
         assert best.target.work == "lamp-translation"
+
+
+def test_what_its_clients_kept_still_holds_and_its_waiting_job_runs(released, unpacked):
+    kept = read(released("kept.json"))
+    draft, revised = map(Book.model_validate, kept["books"])
+    with open_library(unpacked / "library", create=False) as library:
+        assert library.find_key(kept["secret"]).name == "reader"
+        assert [library.submit(draft, "receipt").id, library.submit(revised).id] == kept["jobs"][:2]
+        [job] = library.finish([library.job(kept["jobs"][2])])
+        assert (job.state, "ferry-verses" in partners(library, "waiting")) == ("done", True)
+        changed = {it.work for it in library.changes(kept["cursor"]).items}
+        assert ("waiting" in changed, "lamp-sutra" in changed) == (True, False)
+
+
+def test_its_texts_still_have_the_same_tokens(unpacked, tokenize):
+    files = Files(unpacked / "library")
+    with open_library(unpacked / "library", create=False) as library:
+        fresh = {_bytes(tokenize(library.text(it.id).text, library.method().terms)) for it in library.works()}
+    revisions = [int(it.parent.name) for it in unpacked.glob("library/revisions/*/tokens.arrow")]
+    assert fresh == {_bytes(files.tokens(revision)) for revision in revisions}
+
+
+def _bytes(tokens):
+    return b"".join(array.tobytes() for array in tokens.arrays().values())
 
 
 def test_its_backup_is_restored_whole(released, unpacked, wired):

@@ -1,0 +1,94 @@
+"""`tendrel train tagger`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tendrel.errors import BadInputError
+from tendrel.options import Layer
+from tendrel_cli.common import Device, Form, Layers, settings_with
+from tendrel_cli.layer_gold import Gold, gold_books
+from tendrel_cli.output import Format, check_output, emit_rows, note
+from tendrel_cli.progress import progress
+
+if TYPE_CHECKING:
+    from tendrel.layers.labelled import LabelledBook
+
+app = typer.Typer()
+
+
+class Scheme(StrEnum):
+    BIO = "bio"
+    BIOE = "bioe"
+
+
+@app.command("tagger")
+def train_tagger(
+    gold: Gold,
+    output: Annotated[Path, typer.Option(help="A .safetensors file; with --base, a folder.")],
+    validation: Annotated[
+        list[Path] | None, typer.Option(help="Books to tune on.", show_default="a sixth of the others")
+    ] = None,
+    layer: Layers = None,
+    base: Annotated[
+        str | None, typer.Option(help="An encoder to fine-tune.", show_default="a compact model")
+    ] = None,
+    scheme: Annotated[Scheme, typer.Option(help="With --base.", case_sensitive=False)] = Scheme.BIO,
+    window: Annotated[
+        int | None, typer.Option(min=16, help="With --base, in tokens.", show_default="its own")
+    ] = None,
+    epochs: Annotated[int | None, typer.Option(min=1, show_default="12; with --base 4")] = None,
+    rate: Annotated[
+        float | None, typer.Option(min=0, max=1, show_default="0.003; with --base 0.00005")
+    ] = None,
+    patience: Annotated[int, typer.Option(min=1, help="Stop after so many epochs without gain.")] = 4,
+    seed: Annotated[int, typer.Option(min=0, max=2**31)] = 0,
+    device: Device = None,
+    form: Form = Format.TEXT,
+) -> None:
+    """Train a layer model. After an interruption, the same command goes on from the last epoch."""
+    from tendrel_tagger.devices import find_device
+    from tendrel_tagger.training import compact, loop
+
+    check_output(output, *gold, *validation or [], Path(base or "."))
+    if not base and (window or scheme is not Scheme.BIO):
+        raise BadInputError("--scheme and --window are for a transformer. Name its encoder with --base.")
+    if output.exists() and output.is_dir() != bool(base):
+        raise BadInputError(f"{output} must be a {'folder' if base else 'file'} for this kind of model.")
+    where, books = find_device(settings_with(None, device).device), gold_books(gold)
+    training, held_out = (books, gold_books(validation)) if validation else _split(books, seed)
+    marked = [it for it in Layer if any(book.layers.get(it) for book in training)]
+    if (unmarked := ", ".join(it for it in layer or () if it not in marked)) or not marked:
+        raise BadInputError(f"No training book has a span of {unmarked or 'any layer'}. Give books that do.")
+    layers = [it for it in marked if it in (layer or marked)]
+    if not any(book.layers.get(it) for book in held_out for it in layers):
+        raise BadInputError("No validation book has a span of these layers. Name others with --validation.")
+
+    learner: loop.Learner
+    if base:
+        from tendrel_tagger.training import transformer
+
+        learner = transformer.TransformerLearner(
+            training, layers, where, base, labels=len(scheme), window=window, seed=seed
+        )
+        schedule = loop.Schedule(epochs or transformer.EPOCHS, rate or transformer.RATE, patience, seed)
+    else:
+        learner = compact.CompactLearner(training, layers, where, seed)
+        schedule = loop.Schedule(epochs or compact.EPOCHS, rate or compact.RATE, patience, seed)
+    note(f"Training on {len(training)} books, and validating on {len(held_out)}.")
+    with progress() as show:
+        standing = loop.fit(learner, training, held_out, schedule, output, show, note)
+    emit_rows(
+        [{"layer": name, "epoch": standing.best_epoch, "f1": f1} for name, f1 in standing.best.items()], form
+    )
+    note(f"Wrote {output}. To use it, give it as --model, or set TENDREL_TAGGER to it.")
+
+
+def _split(books: list["LabelledBook"], seed: int) -> tuple[list["LabelledBook"], list["LabelledBook"]]:
+    from tendrel.layers.splits import families, split
+    from tendrel_cli.wiring import scratch_library
+
+    with scratch_library() as scratch, progress() as show:
+        return split(books, families(books, scratch, show), 1 / 6, seed)
