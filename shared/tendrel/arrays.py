@@ -3,9 +3,9 @@
 import json
 import os
 import uuid
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, Self
@@ -33,7 +33,7 @@ class Columns:
             object.__setattr__(self, name, frozen(getattr(self, name)))
 
     def __len__(self) -> int:
-        return len(getattr(self, _names(type(self))[0]))
+        return len(getattr(self, next(iter(_names(type(self))))))
 
     def __getitem__(self, rows: Array | slice) -> Self:
         return type(self)(*[getattr(self, name)[rows] for name in _names(type(self))])
@@ -54,7 +54,8 @@ class Columns:
         return cls(**{name: np.concatenate([part[name] for part in filled]) for name in filled[0]})
 
 
-_names: Callable[[type[Columns]], list[str]] = cache(lambda columns: [it.name for it in fields(columns)])
+def _names(columns: type[Columns]) -> Iterable[str]:
+    return columns.__dataclass_fields__
 
 
 def ranges(starts: Array, ends: Array) -> Array:

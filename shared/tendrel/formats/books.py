@@ -87,8 +87,8 @@ class Delivery:
                 "", BadInputError("None of these files holds a book in a format that Tendrel reads.")
             )
         if entries and (catalogues := sorted(it for it in broken if it.suffix.lower() in TABLES)):
-            error = BadInputError("No book is taken without its catalogue, which may restrict access to it.")
-            self._refuse(catalogues[0], error)
+            cause = "No book is taken without its catalogue, which may restrict access to it."
+            self._refuse(catalogues[0], BadInputError(cause))
         else:
             self._join(list(self._continued(entries)), broken)
         return self
