@@ -32,7 +32,7 @@ SHORTEST_QUOTATION = 30
 
 
 class Agama(Row):
-    line_T0100: int  # noqa: N815
+    line_t0100: int
     work_b: str
     line_b: int
 
@@ -93,7 +93,7 @@ def _quotations(library: Library) -> Iterator[LayerSpan]:
 
 
 def _covered(library: Library, row: Agama, other: Agama) -> float:
-    (start, end), (first, last) = _sutra("T0100", row.line_T0100), _sutra(other.work_b, other.line_b)
+    (start, end), (first, last) = _sutra("T0100", row.line_t0100), _sutra(other.work_b, other.line_b)
     is_covered = np.zeros(end, bool)
     for it in library.all_parallels("T0100", ParallelFilter(start=start, end=end, include=[other.work_b])):
         if first <= (it.target.start + it.target.end) // 2 < last:

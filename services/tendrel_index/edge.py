@@ -33,6 +33,8 @@ TASK_QUERIES = 50_000
 INLINE_QUERIES = 512
 """So few are answered sooner than a process starts."""
 IDLE_SECONDS = 20
+ENVIRONMENT = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
+"""Where psutil is installed, loky would take the mapped shards for a leak, and restart the process."""
 
 
 class EdgeGraphs:
@@ -55,7 +57,7 @@ class EdgeGraphs:
             return _answers(self._kept[part / SHARD], queries, 0, rule)
         size = min(TASK_QUERIES, -(-len(queries) // CORES))
         with (
-            ProcessPoolExecutor(CORES, initializer=_follow_parent)
+            ProcessPoolExecutor(CORES, initializer=_follow_parent, env=ENVIRONMENT)
             if urgent
             else nullcontext(_processes()) as pool
         ):
@@ -97,7 +99,7 @@ _KEPT_IN_POOL = _KeptShards()
 
 def _processes() -> ProcessPoolExecutor:
     """The pool that all ingests share."""
-    return get_reusable_executor(CORES, timeout=IDLE_SECONDS, initializer=_follow_parent)
+    return get_reusable_executor(CORES, timeout=IDLE_SECONDS, initializer=_follow_parent, env=ENVIRONMENT)
 
 
 def _follow_parent() -> None:
