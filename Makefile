@@ -4,6 +4,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 STUBS ?= shared
 DEMO := --data build/demo
 
+# An editable install has no bytecode until Python writes it, and every process would compile it anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: help install dev demo test lint format bench bench-canon snapshot font \
 	lock protos models up down chaos clean
 
@@ -23,8 +26,9 @@ demo: install ## Ingest the example texts, show their parallels, and open the re
 	@echo "The reader stays up until you press Ctrl-C."
 	$(BIN)/tendrel serve --open --port 0 $(DEMO)
 
+# Three processes keep the cores busy, and BLAS and PyTorch threads would spin while they wait for one.
 test: dev ## Run the tests
-	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 lint: dev ## Check style, types and the imports between services
 	$(BIN)/ruff check .
