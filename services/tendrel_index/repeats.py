@@ -5,28 +5,48 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from tendrel.arrays import Array
+from tendrel.arrays import Array, frozen
 from tendrel.kernels import kernel
 from tendrel.matches import Candidates, Places, Repeats
-from tendrel_index.seeds import LONGEST_SEED, key_ranges
+from tendrel.tokens import Tokens
+from tendrel_index.seeds import LONGEST_SEED, key_ranges, seed_keys
 from tendrel_index.segments import MARGIN, Segment
 
+SEEDED_TOKENS = 256
+"""Of longer wording, the seeds of so many tokens are looked up."""
+CHECK_COST = 8
+"""Checking a token at a seed's posting takes about as long as scanning so many."""
+SCAN_BLOCK = 128
 COMMON_PART = 20_000
 """A part that occurs more often than this points nowhere."""
 SHORTEST_FORMULA = 6
 LONGEST_FORMULA = 96
 
 
-def find_places(ids: Array, segment: Segment) -> Places:
-    """Scan for the tokens. This needs no seed, so it finds a single character too."""
-    return Places(*segment.locate(_scan(segment.ids, ids)))
+def find_places(ids: Array, surprisal: Array | None, segment: Segment) -> Places:
+    """Through the rarest seed of the tokens. Without one, as for a single character, by a scan."""
+    starts = None if surprisal is None else _seeded_starts(ids, surprisal, segment)
+    if starts is None or len(starts) * len(ids) * CHECK_COST > len(segment.ids):
+        return Places(*segment.locate(_scan(segment.ids, frozen(ids))))
+    runs = segment.ids.take(starts[:, None] + np.arange(len(ids)), mode="clip")  # both ends are margins
+    return Places(*segment.locate(np.sort(starts[(runs == ids).all(axis=1)])))
 
 
-def find_parts(ids: Array, segment: Segment, wanted: Array) -> Candidates:
+def _seeded_starts(ids: Array, surprisal: Array, segment: Segment) -> Array | None:
+    keys, offsets = seed_keys(ids[:SEEDED_TOKENS], surprisal[:SEEDED_TOKENS])
+    if not len(keys):
+        return None
+    first, last = key_ranges(segment.keys, keys, 0)
+    rarest = np.argmin(last - first)
+    return np.asarray(segment.positions[first[rarest] : last[rarest]] - offsets[rarest])
+
+
+def find_parts(tokens: Tokens, segment: Segment, wanted: Array) -> Candidates:
     """Where a half or a third of a short query occurs. One slip can spoil its seeds, but not each part."""
     found = []
-    for part in np.array_split(np.arange(len(ids), dtype=np.int32), 2 if len(ids) < 9 else 3):
-        places = find_places(ids[part[0] : part[-1] + 1], segment)
+    for part in np.array_split(np.arange(len(tokens), dtype=np.int32), 2 if len(tokens) < 9 else 3):
+        wording = tokens[part[0] : part[-1] + 1]
+        places = find_places(wording.ids, wording.surprisal, segment)
         places = places[np.isin(places.revision, segment.revisions[wanted])]
         if len(places) <= COMMON_PART:
             start, size = np.full(len(places), part[0]), len(part)
@@ -95,17 +115,27 @@ def _scan(ids: Array, pattern: Array) -> Array:
         while matched and pattern[matched] != pattern[end - 1]:
             matched = fallback[matched]
         fallback[end] = matched + (pattern[matched] == pattern[end - 1])
-    places, matched, head = [np.int32(0)][:0], 0, pattern[0]
-    for position in range(len(ids)):
-        if not matched and ids[position] != head:
+    places, matched = [np.int32(0)][:0], 0
+    for block in range(0, len(ids), SCAN_BLOCK):
+        if not matched and not _may_begin(ids[block:], pattern):
             continue
-        while matched and pattern[matched] != ids[position]:
-            matched = fallback[matched]
-        matched += pattern[matched] == ids[position]
-        if matched == len(pattern):
-            places.append(np.int32(position + 1 - matched))
-            matched = fallback[matched]
+        for position in range(block, min(block + SCAN_BLOCK, len(ids))):
+            while matched and pattern[matched] != ids[position]:
+                matched = fallback[matched]
+            matched += pattern[matched] == ids[position]
+            if matched == len(pattern):
+                places.append(np.int32(position + 1 - matched))
+                matched = fallback[matched]
     return np.array(places, np.int32)
+
+
+@kernel
+def _may_begin(ids: Array, pattern: Array) -> bool:
+    """Whether the first block of `ids` has a place at which both ends of the pattern fit. It vectorises."""
+    head, tail, tails, fits = pattern[0], pattern[-1], ids[len(pattern) - 1 :], False
+    for position in range(min(SCAN_BLOCK, len(tails))):
+        fits |= (ids[position] == head) & (tails[position] == tail)
+    return fits
 
 
 @kernel

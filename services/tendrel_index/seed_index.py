@@ -1,11 +1,12 @@
 """The seed index service: seeds, anchors, chains."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from tendrel.arrays import Array, frozen
+from tendrel.arrays import Array
 from tendrel.errors import IndexBehindError
 from tendrel.matches import Candidates, Places, Repeats
 from tendrel.threads import parallel_map
@@ -76,12 +77,12 @@ class SeedIndexService:
 
         found = parallel_map(chains, lookups)
         if revision is None and len(tokens) in SHORT_QUERY:
-            found += parallel_map(lambda text: find_parts(tokens.ids, *text), texts)
+            found += parallel_map(lambda text: find_parts(tokens, *text), texts)
         return Candidates.concatenate(found)
 
-    def places(self, ids: Array, among: Sequence[int]) -> Places:
+    def places(self, ids: Array, among: Sequence[int], surprisal: Array | None) -> Places:
         segments = [segment for segment, wanted in self._texts(among) if wanted.any()]
-        places = Places.concatenate(parallel_map(lambda segment: find_places(frozen(ids), segment), segments))
+        places = Places.concatenate(parallel_map(partial(find_places, ids, surprisal), segments))
         return places[np.isin(places.revision, among)]
 
     def formulas(self, tokens: Tokens, among: Sequence[int], min_count: int) -> Repeats:

@@ -9,7 +9,7 @@ import numpy as np
 
 from tendrel.arrays import Array, frozen
 from tendrel.kernels import kernel, mix
-from tendrel.tokens import CONTEXTS, STEPS_PER_BIT, Tokens
+from tendrel.tokens import CONTEXTS, STEPS_PER_BIT
 
 SHORTEST_SEED = 3
 LONGEST_SEED = 8
@@ -21,9 +21,9 @@ LEVEL_BITS = (32, 12, 10, 10)
 """The width of each level's part of the key."""
 
 
-def seed_keys(tokens: Tokens) -> tuple[Array, Array]:
+def seed_keys(ids: Array, surprisal: Array) -> tuple[Array, Array]:
     """The sorted keys of a text, and their positions. Equal keys are in the order of the text."""
-    keys, positions = _keys(tokens.ids, tokens.surprisal)
+    keys, positions = _keys(ids, surprisal)
     order = np.argsort(keys)  # two vectorised sorts take a fraction of the time of a stable one
     keys = keys[order]
     ranks = np.cumsum(np.diff(keys, prepend=keys[:1]) != 0)

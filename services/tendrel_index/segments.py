@@ -32,7 +32,7 @@ class Segment:
 
     @classmethod
     def of(cls, revision: int, tokens: Tokens) -> Self:
-        keys, positions = seed_keys(tokens)
+        keys, positions = seed_keys(tokens.ids, tokens.surprisal)
         ids = np.pad(tokens.ids, MARGIN)
         return cls(
             np.array([revision], np.int32), np.array([0, len(ids)], np.int32), ids, keys, positions + MARGIN

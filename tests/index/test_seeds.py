@@ -23,7 +23,7 @@ def test_stored_ids_and_keys_never_change(tokenize):
     """Libraries on disk hold these. A change needs a new format version, and a migration."""
     tokens = tokenize("譬如深谷，千歲無光 སྒྲོན་མེ")
     assert tokens.ids[-4:].tolist() == [26080, 20809, 2171219309, 3826836744]
-    assert seed_keys(tokens)[0][:3].tolist() == [
+    assert seed_keys(tokens.ids, tokens.surprisal)[0][:3].tolist() == [
         2976179584804328574,
         5263358500870179609,
         6373607853575716566,
@@ -33,7 +33,7 @@ def test_stored_ids_and_keys_never_change(tokenize):
 @given(TEXT, st.integers(0, 1))
 def test_keys_agree_up_to_a_level_where_the_wording_does(tokenize, text, level):
     tokens = tokenize(text * 2)
-    keys, positions = seed_keys(tokens)
+    keys, positions = seed_keys(tokens.ids, tokens.surprisal)
     runs = [(text * 2)[p : max(seed_end(tokens.surprisal, p), p + LEVEL_TOKENS[level])] for p in positions]
     for run, first, last in zip(runs, *key_ranges(keys, keys, level), strict=True):
         assert {row for row, other in enumerate(runs) if other == run} <= set(range(first, last))
@@ -53,9 +53,24 @@ def test_key_ranges_are_those_of_a_binary_search(keys, wanted):
 @given(st.lists(TEXT, min_size=1, max_size=3), st.text("山川", min_size=1, max_size=6))
 def test_a_scan_finds_every_occurrence_and_none_across_texts(tokenize, texts, term):
     segment = Segment.merge([Segment.of(number, tokenize(text)) for number, text in enumerate(texts)])
-    places = find_places(tokenize(term).ids, segment)
+    places = find_places(tokenize(term).ids, None, segment)
     expected = [(n, p) for n, text in enumerate(texts) for p in range(len(text)) if text.startswith(term, p)]
     assert list(zip(places.revision.tolist(), places.start.tolist(), strict=True)) == expected
+
+
+@given(st.lists(TEXT, min_size=1, max_size=3), st.integers(0, 59), st.integers(1, 200), st.integers(0, 128))
+def test_seeds_and_scans_find_the_same_places_across_blocks(tokenize, pieces, start, size, lead):
+    texts = [pieces[0], prose(lead, "lead") + "".join(pieces) * 2 + prose(5000, "rest"), pieces[-1]]
+    texts = list(map(letters_only, texts))
+    segment = Segment.merge([Segment.of(number, tokenize(text)) for number, text in enumerate(texts)])
+    for term in (texts[1][lead + start :][:size], "谷" + pieces[0], pieces[-1] + "谷", pieces[0]):
+        sought = tokenize(term)
+        expected = [
+            (n, p) for n, text in enumerate(texts) for p in range(len(text)) if text.startswith(term, p)
+        ]
+        for surprisal in (sought.surprisal, None):
+            places = find_places(sought.ids, surprisal, segment)
+            assert list(zip(places.revision.tolist(), places.start.tolist(), strict=True)) == expected
 
 
 @given(TEXT, TEXT, TEXT)
@@ -86,6 +101,6 @@ def test_segments_stay_few_and_answer_as_one(index, tokenize, tmp_path):
 
     assert len(list((tmp_path / "parts").iterdir())) <= 6
     among = [revision for revision in range(2, 33) if revision not in (3, 30)]
-    assert sorted(index.places(tokenize(passage).ids, among).revision) == among
+    assert sorted(index.places(tokenize(passage).ids, among, None).revision) == among
     with pytest.raises(IndexBehindError):
-        index.places(tokenize(passage).ids, [3])
+        index.places(tokenize(passage).ids, [3], None)

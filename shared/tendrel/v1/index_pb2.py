@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from tendrel.v1 import common_pb2 as tendrel_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16tendrel/v1/index.proto\x12\ntendrel.v1\x1a\x17tendrel/v1/common.proto\"\x98\x01\n\x0f\x41\x64\x64SeedsRequest\x12\x35\n\x05texts\x18\x01 \x03(\x0b\x32&.tendrel.v1.AddSeedsRequest.TextsEntry\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\x1a@\n\nTextsEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.tendrel.v1.Tokens:\x02\x38\x01\"0\n\rRemoveRequest\x12\x11\n\trevisions\x18\x01 \x03(\x05\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"!\n\x11\x43learSeedsRequest\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"-\n\x0eRequireRequest\x12\r\n\x05\x61mong\x18\x01 \x03(\x05\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"x\n\x11\x43\x61ndidatesRequest\x12\"\n\x06tokens\x18\x01 \x01(\x0b\x32\x12.tendrel.v1.Tokens\x12\x15\n\x08revision\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\r\n\x05\x61mong\x18\x03 \x03(\x05\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\x42\x0b\n\t_revision\"J\n\x12\x43\x61ndidatesResponse\x12&\n\x06result\x18\x01 \x01(\x0b\x32\x16.tendrel.v1.Candidates\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"L\n\rPlacesRequest\x12\x1e\n\x03ids\x18\x01 \x01(\x0b\x32\x11.tendrel.v1.Array\x12\r\n\x05\x61mong\x18\x02 \x03(\x05\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"B\n\x0ePlacesResponse\x12\"\n\x06result\x18\x01 \x01(\x0b\x32\x12.tendrel.v1.Places\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"O\n\x06Places\x12#\n\x08revision\x18\x01 \x01(\x0b\x32\x11.tendrel.v1.Array\x12 \n\x05start\x18\x02 \x01(\x0b\x32\x11.tendrel.v1.Array\"e\n\x0f\x46ormulasRequest\x12\"\n\x06tokens\x18\x01 \x01(\x0b\x32\x12.tendrel.v1.Tokens\x12\r\n\x05\x61mong\x18\x02 \x03(\x05\x12\x11\n\tmin_count\x18\x03 \x01(\x03\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"E\n\x10\x46ormulasResponse\x12#\n\x06result\x18\x01 \x01(\x0b\x32\x13.tendrel.v1.Repeats\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"m\n\x07Repeats\x12 \n\x05start\x18\x01 \x01(\x0b\x32\x11.tendrel.v1.Array\x12\x1e\n\x03\x65nd\x18\x02 \x01(\x0b\x32\x11.tendrel.v1.Array\x12 \n\x05\x63ount\x18\x03 \x01(\x0b\x32\x11.tendrel.v1.Array\"\xb2\x01\n\x11\x41\x64\x64VectorsRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x37\n\x05texts\x18\x02 \x03(\x0b\x32(.tendrel.v1.AddVectorsRequest.TextsEntry\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\x1a\x42\n\nTextsEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.tendrel.v1.Passages:\x02\x38\x01\"K\n\x13\x43learVectorsRequest\x12\x17\n\ncollection\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\x42\r\n\x0b_collection\"\xb9\x01\n\x11NeighboursRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12&\n\x08passages\x18\x02 \x01(\x0b\x32\x14.tendrel.v1.Passages\x12\x15\n\x08revision\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\r\n\x05\x61mong\x18\x04 \x03(\x05\x12\'\n\x04rule\x18\x05 \x01(\x0b\x32\x19.tendrel.v1.Neighbourhood\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\x42\x0b\n\t_revision\"u\n\rNeighbourhood\x12\r\n\x05limit\x18\x01 \x01(\x05\x12\x11\n\tmin_score\x18\x02 \x01(\x01\x12\x17\n\x0fmax_occurrences\x18\x03 \x01(\x05\x12\x15\n\rneeds_support\x18\x04 \x01(\x08\x12\x12\n\nexhaustive\x18\x05 \x01(\x08\x32\xdc\x03\n\tSeedIndex\x12\x38\n\x03\x41\x64\x64\x12\x1b.tendrel.v1.AddSeedsRequest\x1a\x10.tendrel.v1.Done(\x01\x30\x01\x12\x39\n\x06Remove\x12\x19.tendrel.v1.RemoveRequest\x1a\x10.tendrel.v1.Done(\x01\x30\x01\x12<\n\x05\x43lear\x12\x1d.tendrel.v1.ClearSeedsRequest\x1a\x10.tendrel.v1.Done(\x01\x30\x01\x12;\n\x07Require\x12\x1a.tendrel.v1.RequireRequest\x1a\x10.tendrel.v1.Done(\x01\x30\x01\x12O\n\nCandidates\x12\x1d.tendrel.v1.CandidatesRequest\x1a\x1e.tendrel.v1.CandidatesResponse(\x01\x30\x01\x12\x43\n\x06Places\x12\x19.tendrel.v1.PlacesRequest\x1a\x1a.tendrel.v1.PlacesResponse(\x01\x30\x01\x12I\n\x08\x46ormulas\x12\x1b.tendrel.v1.FormulasRequest\x1a\x1c.tendrel.v1.FormulasResponse(\x01\x30\x01\x32\x95\x02\n\x0bVectorIndex\x12:\n\x03\x41\x64\x64\x12\x1d.tendrel.v1.AddVectorsRequest\x1a\x10.tendrel.v1.Done(\x01\x30\x01\x12\x39\n\x06Remove\x12\x19.tendrel.v1.RemoveRequest\x1a\x10.tendrel.v1.Done(\x01\x30\x01\x12>\n\x05\x43lear\x12\x1f.tendrel.v1.ClearVectorsRequest\x1a\x10.tendrel.v1.Done(\x01\x30\x01\x12O\n\nNeighbours\x12\x1d.tendrel.v1.NeighboursRequest\x1a\x1e.tendrel.v1.CandidatesResponse(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16tendrel/v1/index.proto\x12\ntendrel.v1\x1a\x17tendrel/v1/common.proto\"\x98\x01\n\x0f\x41\x64\x64SeedsRequest\x12\x35\n\x05texts\x18\x01 \x03(\x0b\x32&.tendrel.v1.AddSeedsRequest.TextsEntry\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\x1a@\n\nTextsEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.tendrel.v1.Tokens:\x02\x38\x01\"0\n\rRemoveRequest\x12\x11\n\trevisions\x18\x01 \x03(\x05\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"!\n\x11\x43learSeedsRequest\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"-\n\x0eRequireRequest\x12\r\n\x05\x61mong\x18\x01 \x03(\x05\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"x\n\x11\x43\x61ndidatesRequest\x12\"\n\x06tokens\x18\x01 \x01(\x0b\x32\x12.tendrel.v1.Tokens\x12\x15\n\x08revision\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\r\n\x05\x61mong\x18\x03 \x03(\x05\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\x42\x0b\n\t_revision\"J\n\x12\x43\x61ndidatesResponse\x12&\n\x06result\x18\x01 \x01(\x0b\x32\x16.tendrel.v1.Candidates\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"\x85\x01\n\rPlacesRequest\x12\x1e\n\x03ids\x18\x01 \x01(\x0b\x32\x11.tendrel.v1.Array\x12\r\n\x05\x61mong\x18\x02 \x03(\x05\x12)\n\tsurprisal\x18\x03 \x01(\x0b\x32\x11.tendrel.v1.ArrayH\x00\x88\x01\x01\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\x42\x0c\n\n_surprisal\"B\n\x0ePlacesResponse\x12\"\n\x06result\x18\x01 \x01(\x0b\x32\x12.tendrel.v1.Places\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"O\n\x06Places\x12#\n\x08revision\x18\x01 \x01(\x0b\x32\x11.tendrel.v1.Array\x12 \n\x05start\x18\x02 \x01(\x0b\x32\x11.tendrel.v1.Array\"e\n\x0f\x46ormulasRequest\x12\"\n\x06tokens\x18\x01 \x01(\x0b\x32\x12.tendrel.v1.Tokens\x12\r\n\x05\x61mong\x18\x02 \x03(\x05\x12\x11\n\tmin_count\x18\x03 \x01(\x03\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"E\n\x10\x46ormulasResponse\x12#\n\x06result\x18\x01 \x01(\x0b\x32\x13.tendrel.v1.Repeats\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"m\n\x07Repeats\x12 \n\x05start\x18\x01 \x01(\x0b\x32\x11.tendrel.v1.Array\x12\x1e\n\x03\x65nd\x18\x02 \x01(\x0b\x32\x11.tendrel.v1.Array\x12 \n\x05\x63ount\x18\x03 \x01(\x0b\x32\x11.tendrel.v1.Array\"\xb2\x01\n\x11\x41\x64\x64VectorsRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x37\n\x05texts\x18\x02 \x03(\x0b\x32(.tendrel.v1.AddVectorsRequest.TextsEntry\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\x1a\x42\n\nTextsEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.tendrel.v1.Passages:\x02\x38\x01\"K\n\x13\x43learVectorsRequest\x12\x17\n\ncollection\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\x42\r\n\x0b_collection\"\xb9\x01\n\x11NeighboursRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12&\n\x08passages\x18\x02 \x01(\x0b\x32\x14.tendrel.v1.Passages\x12\x15\n\x08revision\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\r\n\x05\x61mong\x18\x04 \x03(\x05\x12\'\n\x04rule\x18\x05 \x01(\x0b\x32\x19.tendrel.v1.Neighbourhood\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\x42\x0b\n\t_revision\"u\n\rNeighbourhood\x12\r\n\x05limit\x18\x01 \x01(\x05\x12\x11\n\tmin_score\x18\x02 \x01(\x01\x12\x17\n\x0fmax_occurrences\x18\x03 \x01(\x05\x12\x15\n\rneeds_support\x18\x04 \x01(\x08\x12\x12\n\nexhaustive\x18\x05 \x01(\x08\x32\xdc\x03\n\tSeedIndex\x12\x38\n\x03\x41\x64\x64\x12\x1b.tendrel.v1.AddSeedsRequest\x1a\x10.tendrel.v1.Done(\x01\x30\x01\x12\x39\n\x06Remove\x12\x19.tendrel.v1.RemoveRequest\x1a\x10.tendrel.v1.Done(\x01\x30\x01\x12<\n\x05\x43lear\x12\x1d.tendrel.v1.ClearSeedsRequest\x1a\x10.tendrel.v1.Done(\x01\x30\x01\x12;\n\x07Require\x12\x1a.tendrel.v1.RequireRequest\x1a\x10.tendrel.v1.Done(\x01\x30\x01\x12O\n\nCandidates\x12\x1d.tendrel.v1.CandidatesRequest\x1a\x1e.tendrel.v1.CandidatesResponse(\x01\x30\x01\x12\x43\n\x06Places\x12\x19.tendrel.v1.PlacesRequest\x1a\x1a.tendrel.v1.PlacesResponse(\x01\x30\x01\x12I\n\x08\x46ormulas\x12\x1b.tendrel.v1.FormulasRequest\x1a\x1c.tendrel.v1.FormulasResponse(\x01\x30\x01\x32\x95\x02\n\x0bVectorIndex\x12:\n\x03\x41\x64\x64\x12\x1d.tendrel.v1.AddVectorsRequest\x1a\x10.tendrel.v1.Done(\x01\x30\x01\x12\x39\n\x06Remove\x12\x19.tendrel.v1.RemoveRequest\x1a\x10.tendrel.v1.Done(\x01\x30\x01\x12>\n\x05\x43lear\x12\x1f.tendrel.v1.ClearVectorsRequest\x1a\x10.tendrel.v1.Done(\x01\x30\x01\x12O\n\nNeighbours\x12\x1d.tendrel.v1.NeighboursRequest\x1a\x1e.tendrel.v1.CandidatesResponse(\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -50,30 +50,30 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CANDIDATESREQUEST']._serialized_end=470
   _globals['_CANDIDATESRESPONSE']._serialized_start=472
   _globals['_CANDIDATESRESPONSE']._serialized_end=546
-  _globals['_PLACESREQUEST']._serialized_start=548
-  _globals['_PLACESREQUEST']._serialized_end=624
-  _globals['_PLACESRESPONSE']._serialized_start=626
-  _globals['_PLACESRESPONSE']._serialized_end=692
-  _globals['_PLACES']._serialized_start=694
-  _globals['_PLACES']._serialized_end=773
-  _globals['_FORMULASREQUEST']._serialized_start=775
-  _globals['_FORMULASREQUEST']._serialized_end=876
-  _globals['_FORMULASRESPONSE']._serialized_start=878
-  _globals['_FORMULASRESPONSE']._serialized_end=947
-  _globals['_REPEATS']._serialized_start=949
-  _globals['_REPEATS']._serialized_end=1058
-  _globals['_ADDVECTORSREQUEST']._serialized_start=1061
-  _globals['_ADDVECTORSREQUEST']._serialized_end=1239
-  _globals['_ADDVECTORSREQUEST_TEXTSENTRY']._serialized_start=1173
-  _globals['_ADDVECTORSREQUEST_TEXTSENTRY']._serialized_end=1239
-  _globals['_CLEARVECTORSREQUEST']._serialized_start=1241
-  _globals['_CLEARVECTORSREQUEST']._serialized_end=1316
-  _globals['_NEIGHBOURSREQUEST']._serialized_start=1319
-  _globals['_NEIGHBOURSREQUEST']._serialized_end=1504
-  _globals['_NEIGHBOURHOOD']._serialized_start=1506
-  _globals['_NEIGHBOURHOOD']._serialized_end=1623
-  _globals['_SEEDINDEX']._serialized_start=1626
-  _globals['_SEEDINDEX']._serialized_end=2102
-  _globals['_VECTORINDEX']._serialized_start=2105
-  _globals['_VECTORINDEX']._serialized_end=2382
+  _globals['_PLACESREQUEST']._serialized_start=549
+  _globals['_PLACESREQUEST']._serialized_end=682
+  _globals['_PLACESRESPONSE']._serialized_start=684
+  _globals['_PLACESRESPONSE']._serialized_end=750
+  _globals['_PLACES']._serialized_start=752
+  _globals['_PLACES']._serialized_end=831
+  _globals['_FORMULASREQUEST']._serialized_start=833
+  _globals['_FORMULASREQUEST']._serialized_end=934
+  _globals['_FORMULASRESPONSE']._serialized_start=936
+  _globals['_FORMULASRESPONSE']._serialized_end=1005
+  _globals['_REPEATS']._serialized_start=1007
+  _globals['_REPEATS']._serialized_end=1116
+  _globals['_ADDVECTORSREQUEST']._serialized_start=1119
+  _globals['_ADDVECTORSREQUEST']._serialized_end=1297
+  _globals['_ADDVECTORSREQUEST_TEXTSENTRY']._serialized_start=1231
+  _globals['_ADDVECTORSREQUEST_TEXTSENTRY']._serialized_end=1297
+  _globals['_CLEARVECTORSREQUEST']._serialized_start=1299
+  _globals['_CLEARVECTORSREQUEST']._serialized_end=1374
+  _globals['_NEIGHBOURSREQUEST']._serialized_start=1377
+  _globals['_NEIGHBOURSREQUEST']._serialized_end=1562
+  _globals['_NEIGHBOURHOOD']._serialized_start=1564
+  _globals['_NEIGHBOURHOOD']._serialized_end=1681
+  _globals['_SEEDINDEX']._serialized_start=1684
+  _globals['_SEEDINDEX']._serialized_end=2160
+  _globals['_VECTORINDEX']._serialized_start=2163
+  _globals['_VECTORINDEX']._serialized_end=2440
 # @@protoc_insertion_point(module_scope)
