@@ -27,11 +27,14 @@ LONGEST_SUTRA = 5000
 LEAST_COVERED = 0.25
 """Of a sūtra. Its opening and closing formulas alone are less."""
 DECOY_ROWS = 100
+LAST_SOUND_SUTRA = 91
+"""The later ones stand out of order in the reference data's list, and are paired with unrelated sūtras."""
 SHORTEST_QUOTATION = 30
 """Code points. Most shorter spans of the gold are the names of sources."""
 
 
 class Agama(Row):
+    bza_sutra: int
     line_t0100: int
     work_b: str
     line_b: int
@@ -53,9 +56,14 @@ def agamas() -> None:
     listed = read_gold(reference.GOLD / "agama_bza_parallels.tsv", Agama)
     gold = [row for row in listed if row.work_b in reference.catalogue()]
     with open_library(TAISHO, create=False) as library:
-        for name, others in (("parallels", gold), ("decoys", gold[DECOY_ROWS:] + gold[:DECOY_ROWS])):
-            shares = np.array([_covered(library, *pair) for pair in zip(gold, others, strict=True)])
-            report(f"Āgama {name}, of {len(gold)}: with any parallel", int((shares > 0).sum()))
+        sound = [row for row in gold if row.bza_sutra <= LAST_SOUND_SUTRA]
+        for name, own, others in (
+            ("parallels", gold, gold),
+            (f"parallels of sūtras 1 to {LAST_SOUND_SUTRA}", sound, sound),
+            ("decoys", gold, gold[DECOY_ROWS:] + gold[:DECOY_ROWS]),
+        ):
+            shares = np.array([_covered(library, *pair) for pair in zip(own, others, strict=True)])
+            report(f"Āgama {name}, of {len(own)}: with any parallel", int((shares > 0).sum()))
             report(f"Āgama {name}: with a quarter of the sūtra covered", int((shares >= LEAST_COVERED).sum()))
 
 

@@ -1,5 +1,6 @@
 """Two texts under comparison, in an order that does not depend on which arrived first."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,7 +50,9 @@ class Pair:
         columns = spans.source_start, spans.source_end, spans.target_start, spans.target_end
         return self._turned(np.array(columns, np.int32).T)
 
-    def alignments(self, boxes: Array) -> Alignments:
+    def alignments(
+        self, boxes: Array, measure: Callable[[Array, Array, Array], Array] = similarities
+    ) -> Alignments:
         if not len(boxes):
             return Alignments.empty()
         length = np.minimum(
@@ -62,7 +65,7 @@ class Pair:
             source_end=source_end,
             target_start=target_start,
             target_end=target_end,
-            similarity=similarities(self.a.ids, self.b.ids, boxes),
+            similarity=measure(self.a.ids, self.b.ids, boxes),
             length=length,
         )
 

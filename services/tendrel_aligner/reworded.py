@@ -71,14 +71,23 @@ def reworded_boxes(pair: Pair, meanings: Meanings, hits: Candidates, literal: Ar
 def whole_clauses(pair: Pair, boxes: Array) -> Array:
     """Move each end out to its clause's, where that is near: rewording rarely ends on a shared token."""
     boxes = boxes.copy()
-    for column, side in ((0, pair.a), (2, pair.b)):
-        starts, ends = boxes[:, column].copy(), boxes[:, column + 1].copy()
-        for distance in reversed(range(CLAUSE_REACH)):
-            earlier, later = np.maximum(starts - distance, 0), np.minimum(ends + distance, len(side.ids))
-            opens = (earlier == 0) | (side.flags[earlier - 1] & ENDS_CLAUSE > 0)
-            closes = (later == len(side.ids)) | (side.flags[later - 1] & ENDS_CLAUSE > 0)
-            boxes[opens, column], boxes[closes, column + 1] = earlier[opens], later[closes]
+    _widen(pair.a.flags, boxes, 0)
+    _widen(pair.b.flags, boxes, 2)
     return boxes
+
+
+@kernel
+def _widen(flags: Array, boxes: Array, column: int) -> None:
+    """Change the spans in `column` and the next of int32[n, 4] boxes."""
+    for box in boxes:
+        for start in range(box[column], box[column] - CLAUSE_REACH, -1):
+            if start == 0 or flags[start - 1] & ENDS_CLAUSE:
+                box[column] = start
+                break
+        for end in range(box[column + 1], box[column + 1] + CLAUSE_REACH):
+            if end == len(flags) or flags[end - 1] & ENDS_CLAUSE:
+                box[column + 1] = end
+                break
 
 
 @kernel

@@ -1,7 +1,6 @@
 """The aligner service. It holds no state, and reads the tokens of stored revisions where they lie."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -73,8 +72,7 @@ class AlignerService:
                 pair = Pair.of(source, tokens, target, same=target == revision)
                 return pair.alignments(rules(pair, candidates[rows]))
             pair = Pair.of_query(source, tokens, target)
-            boxes = rules(pair, candidates[rows])
-            return replace(pair.alignments(boxes), similarity=overlaps(source.ids, tokens.ids, boxes))
+            return pair.alignments(rules(pair, candidates[rows]), overlaps)
 
         largest_first = sorted(groups(candidates.target), key=lambda group: -len(group[1]))
         return Alignments.concatenate(parallel_map(align, largest_first))
