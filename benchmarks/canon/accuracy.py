@@ -56,15 +56,19 @@ def agamas() -> None:
     listed = read_gold(reference.GOLD / "agama_bza_parallels.tsv", Agama)
     gold = [row for row in listed if row.work_b in reference.catalogue()]
     with open_library(TAISHO, create=False) as library:
-        sound = [row for row in gold if row.bza_sutra <= LAST_SOUND_SUTRA]
-        for name, own, others in (
-            ("parallels", gold, gold),
-            (f"parallels of sūtras 1 to {LAST_SOUND_SUTRA}", sound, sound),
-            ("decoys", gold, gold[DECOY_ROWS:] + gold[:DECOY_ROWS]),
-        ):
-            shares = np.array([_covered(library, *pair) for pair in zip(own, others, strict=True)])
-            report(f"Āgama {name}, of {len(own)}: with any parallel", int((shares > 0).sum()))
-            report(f"Āgama {name}: with a quarter of the sūtra covered", int((shares >= LEAST_COVERED).sum()))
+        found, decoys = (
+            np.array([_covered(library, *pair) for pair in zip(gold, others, strict=True)])
+            for others in (gold, gold[DECOY_ROWS:] + gold[:DECOY_ROWS])
+        )
+    for name, shares in {
+        "parallels": found,
+        f"parallels of sūtras 1 to {LAST_SOUND_SUTRA}": found[
+            [it.bza_sutra <= LAST_SOUND_SUTRA for it in gold]
+        ],
+        "decoys": decoys,
+    }.items():
+        report(f"Āgama {name}, of {len(shares)}: with any parallel", int((shares > 0).sum()))
+        report(f"Āgama {name}: with a quarter of the sūtra covered", int((shares >= LEAST_COVERED).sum()))
 
 
 def sources() -> None:

@@ -15,7 +15,7 @@ from tendrel_index.segments import MARGIN, Segment
 SEEDED_TOKENS = 256
 """Of longer wording, the seeds of so many tokens are looked up."""
 CHECK_COST = 8
-"""Checking a token at a seed's posting takes about as long as scanning so many."""
+"""A token checked at a seed's posting counts as so many scanned, which bounds a check's time and memory."""
 SCAN_BLOCK = 128
 COMMON_PART = 20_000
 """A part that occurs more often than this points nowhere."""

@@ -19,6 +19,10 @@ def index(tmp_path):
     return SeedIndexService(tmp_path)
 
 
+def occurrences(term, texts):
+    return [(n, p) for n, text in enumerate(texts) for p in range(len(text)) if text.startswith(term, p)]
+
+
 def test_stored_ids_and_keys_never_change(tokenize):
     """Libraries on disk hold these. A change needs a new format version, and a migration."""
     tokens = tokenize("譬如深谷，千歲無光 སྒྲོན་མེ")
@@ -54,7 +58,7 @@ def test_key_ranges_are_those_of_a_binary_search(keys, wanted):
 def test_a_scan_finds_every_occurrence_and_none_across_texts(tokenize, texts, term):
     segment = Segment.merge([Segment.of(number, tokenize(text)) for number, text in enumerate(texts)])
     places = find_places(tokenize(term).ids, None, segment)
-    expected = [(n, p) for n, text in enumerate(texts) for p in range(len(text)) if text.startswith(term, p)]
+    expected = occurrences(term, texts)
     assert list(zip(places.revision.tolist(), places.start.tolist(), strict=True)) == expected
 
 
@@ -65,9 +69,7 @@ def test_seeds_and_scans_find_the_same_places_across_blocks(tokenize, pieces, st
     segment = Segment.merge([Segment.of(number, tokenize(text)) for number, text in enumerate(texts)])
     for term in (texts[1][lead + start :][:size], "谷" + pieces[0], pieces[-1] + "谷", pieces[0]):
         sought = tokenize(term)
-        expected = [
-            (n, p) for n, text in enumerate(texts) for p in range(len(text)) if text.startswith(term, p)
-        ]
+        expected = occurrences(term, texts)
         for surprisal in (sought.surprisal, None):
             places = find_places(sought.ids, surprisal, segment)
             assert list(zip(places.revision.tolist(), places.start.tolist(), strict=True)) == expected
