@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from tendrel.arrays import replacing
+from tendrel.checksums import replacing
 from tendrel.requests import Book
 from tendrel.settings import Settings
 

@@ -32,7 +32,7 @@ def audit(
     form: Form = Format.TEXT,
 ) -> None:
     """Mend labelled books: drop reversed spans, repair drift, snap edges to syllables, join neighbours."""
-    from tendrel.arrays import replacing
+    from tendrel.checksums import replacing
     from tendrel.layers import audit
 
     check_output(output, *gold)

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy.exc import DatabaseError
 
-from tendrel.arrays import replacing
+from tendrel.checksums import replacing
 from tendrel.context import Context
 from tendrel.errors import BadInputError, ConflictError, NotFoundError
 from tendrel.library import Library

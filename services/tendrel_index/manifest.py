@@ -10,7 +10,7 @@ from typing import TypedDict
 
 from filelock import FileLock, ReadWriteLock, Timeout
 
-from tendrel.arrays import replacing
+from tendrel.checksums import replacing
 
 SWAP_WAIT = 0.2  # seconds
 

@@ -1,10 +1,7 @@
 """Named arrays: the shape in which bulk data crosses between services and lies on disk."""
 
 import json
-import os
-import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -13,6 +10,8 @@ from typing import Any, Self
 import numpy as np
 import pyarrow as pa
 from numpy.typing import DTypeLike
+
+from tendrel import checksums
 
 Array = np.ndarray[Any, np.dtype[Any]]
 
@@ -96,19 +95,6 @@ def among_first(labels: Array, count: int) -> Array:
     return is_early
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that becomes `path` when it is complete, so that no reader sees half a file."""
-    scratch = path.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        yield scratch
-        with scratch.open("rb+") as file:
-            os.fsync(file.fileno())  # the store may list it next, and must not outlive it in a power cut
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
-
-
 def write_arrays(path: Path, arrays: Mapping[str, Array]) -> None:
     """Write an Arrow file of one row, with a list column for each array."""
     table = pa.table(
@@ -118,13 +104,22 @@ def write_arrays(path: Path, arrays: Mapping[str, Array]) -> None:
         },
         metadata={"shapes": json.dumps({name: array.shape for name, array in arrays.items()})},
     )
-    with replacing(path) as scratch, pa.ipc.new_file(str(scratch), table.schema) as writer:
+    with (
+        checksums.replacing_with_checksum(path) as scratch,
+        pa.ipc.new_file(str(scratch), table.schema) as writer,
+    ):
         writer.write_table(table)
 
 
 def map_arrays(path: Path) -> dict[str, Array]:
-    """Map the arrays of `write_arrays` into memory. They stay valid if the file is deleted."""
-    with pa.memory_map(str(path)) as file:
-        batch = pa.ipc.open_file(file).get_batch(0)
-    shapes = json.loads(batch.schema.metadata[b"shapes"])
-    return {name: batch[name].values.to_numpy().reshape(shape) for name, shape in shapes.items()}
+    """Check the file of `write_arrays`, and map its arrays. They stay valid if the file is deleted."""
+    checksums.check(path)
+    try:
+        with pa.memory_map(str(path)) as file:
+            batch = pa.ipc.open_file(file).get_batch(0)
+        shapes = json.loads(batch.schema.metadata[b"shapes"])
+        return {name: batch[name].values.to_numpy().reshape(shape) for name, shape in shapes.items()}
+    except FileNotFoundError as error:
+        raise checksums.damage(path, checksums.MISSING) from error
+    except (pa.ArrowException, KeyError, ValueError) as error:  # a file of format 0001 has no checksum
+        raise checksums.damage(path, checksums.CHANGED) from error

@@ -13,7 +13,8 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from tendrel.arrays import Array, frozen, replacing
+from tendrel.arrays import Array, frozen
+from tendrel.checksums import replacing
 from tendrel.errors import BadInputError
 from tendrel.kernels import hash_spans, kernel, mix
 from tendrel.tokens import ENDS_CLAUSE

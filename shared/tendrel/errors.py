@@ -45,6 +45,19 @@ class IndexBehindError(UnavailableError):
     """An index that lacks a work which it was asked about."""
 
 
+class DamagedError(UnavailableError):
+    """A stored file that is missing, or no longer matches its checksum."""
+
+    def __init__(self, message: str, file: str | None = None) -> None:
+        super().__init__(message)
+        self.file = file
+        """Its path in the library's folder, while the cause has yet to be looked up."""
+
+
+class IncompleteWarning(UserWarning):
+    """An answer that leaves something out. The message says what, and why."""
+
+
 REFUSALS = (BadInputError, ConflictError, ForbiddenError, NotFoundError)
 """Those that concern one book of many, so that the others can go on."""
 

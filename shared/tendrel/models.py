@@ -9,7 +9,7 @@ ENCODER = "encoder"
 
 
 def keep_model(folder: Path, name: str, content: bytes) -> None:
-    from tendrel.arrays import replacing  # which a client of the gateway need not load
+    from tendrel.checksums import replacing  # which a client of the gateway need not load
 
     if not (copy := folder / f"{name}.safetensors").exists():
         folder.mkdir(parents=True, exist_ok=True)

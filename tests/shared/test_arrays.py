@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tendrel.arrays import distinct, map_arrays, ranges, replacing, runs, write_arrays
+from tendrel.arrays import distinct, map_arrays, ranges, runs, write_arrays
+from tendrel.checksums import replacing
 from tendrel.kernels import hash_spans
 
 

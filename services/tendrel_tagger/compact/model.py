@@ -11,7 +11,8 @@ import numpy as np
 import safetensors
 from safetensors.numpy import save
 
-from tendrel.arrays import Array, replacing
+from tendrel.arrays import Array
+from tendrel.checksums import replacing
 from tendrel.errors import BadInputError
 from tendrel.kernels import kernel
 from tendrel.layers.spans import LayerSpans

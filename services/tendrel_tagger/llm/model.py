@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import openai
 
-from tendrel.arrays import replacing
+from tendrel.checksums import replacing
 from tendrel.errors import BadInputError, CutOffError
 from tendrel.language import Language, has_letters
 from tendrel.layers.spans import LayerSpans, Window, pieces, united, windows

@@ -12,7 +12,8 @@ import torch
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from tendrel.arrays import Array, replacing
+from tendrel.arrays import Array
+from tendrel.checksums import replacing
 from tendrel.errors import ConflictError
 from tendrel.layers.labelled import LabelledBook
 from tendrel.layers.spans import pieces

@@ -13,7 +13,7 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from tendrel import logs, metrics
-from tendrel.errors import BadInputError
+from tendrel.errors import BadInputError, DamagedError
 from tendrel.rpc import status
 from tendrel.rpc.wire import HEAD_BYTES, Call, calls_of, pack, service_of, unpack
 from tendrel.threads import CORES, in_background
@@ -107,7 +107,9 @@ class Server:
 
 def _report(rpc: grpc.ServicerContext, name: str, error: Exception) -> grpc.StatusCode:
     code, kind = status.status_of(error)
-    if kind:
+    if kind and isinstance(error, DamagedError) and error.file:
+        rpc.set_trailing_metadata(((status.KIND, kind), (status.FILE, error.file)))
+    elif kind:
         rpc.set_trailing_metadata(((status.KIND, kind),))
     else:
         log.exception("%s failed", name)

@@ -8,6 +8,8 @@ LANE, BULK = "tendrel-lane", "bulk"
 ACCEPTED = "tendrel-accepted"
 """A header that says that a server has begun the call. Up to then, another replica may be tried."""
 KIND = "tendrel-error"
+FILE = "tendrel-file"
+"""A trailer with the `file` of a `DamagedError`."""
 
 _CODES: dict[type[errors.TendrelError], grpc.StatusCode] = {
     errors.TooLargeError: grpc.StatusCode.OUT_OF_RANGE,
@@ -15,6 +17,7 @@ _CODES: dict[type[errors.TendrelError], grpc.StatusCode] = {
     errors.NotFoundError: grpc.StatusCode.NOT_FOUND,
     errors.ConflictError: grpc.StatusCode.ABORTED,
     errors.IndexBehindError: grpc.StatusCode.FAILED_PRECONDITION,
+    errors.DamagedError: grpc.StatusCode.DATA_LOSS,
     errors.UnavailableError: grpc.StatusCode.UNAVAILABLE,
 }
 _KINDS = {kind.__name__: kind for kind in _CODES}
@@ -35,7 +38,10 @@ def status_of(error: Exception) -> tuple[grpc.StatusCode, str | None]:
 
 
 def error_of(service: str, call: grpc.Call) -> Exception:
-    if kind := _KINDS.get(str(dict(call.trailing_metadata() or ()).get(KIND))):
+    trailers = {name: str(value) for name, value in call.trailing_metadata() or ()}
+    if FILE in trailers:
+        return errors.DamagedError(call.details(), trailers[FILE])
+    if kind := _KINDS.get(trailers.get(KIND, "")):
         return kind(call.details())
     if call.code() in (grpc.StatusCode.INTERNAL, grpc.StatusCode.UNKNOWN, grpc.StatusCode.UNIMPLEMENTED):
         return ServiceFaultError(f"The {service} failed: {call.details()}")

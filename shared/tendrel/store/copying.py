@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, delete, func, insert, select, true
 
-from tendrel.arrays import replacing
+from tendrel.checksums import replacing
 from tendrel.progress import Progress
 from tendrel.store import ledger, tasks
 from tendrel.store.files import TEXT, TOKENS, Files
