@@ -3,6 +3,9 @@
 Each is imported on first use, so that listing parallels does not wait for Numba to load.
 """
 
+# `Replicas.stub` takes a protocol, and makes the class that implements it.
+# mypy: disable-error-code="type-abstract"
+
 import threading
 from functools import cached_property
 from typing import TYPE_CHECKING

@@ -4,17 +4,15 @@ import inspect
 import json
 import random
 import time
-from collections.abc import Callable
 from functools import partial
-from types import NoneType
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar
 
 import grpc
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from tendrel import logs
 from tendrel.rpc import status
-from tendrel.rpc.wire import HEAD_BYTES, calls_of, pack, service_of, unpack
+from tendrel.rpc.wire import HEAD_BYTES, calls_of, service_of
 
 T = TypeVar("T")
 
@@ -60,11 +58,13 @@ class Replicas:
             target, [(f"grpc.{key}", value) for key, value in options.items()]
         )
 
-    def stub(self, contract: Callable[..., T]) -> T:
-        """An object with the contract's methods, each of which is a call."""
-        kind = cast(type, contract)
-        methods = {method: staticmethod(partial(self._call, kind, method)) for method in calls_of(kind)}
-        return cast(T, type(f"Remote{kind.__name__}", (), methods)())
+    def stub(self, contract: type[T]) -> T:
+        """An instance of the contract, each of whose methods is a call."""
+        methods = {
+            method: staticmethod(partial(self._call, contract, method)) for method in calls_of(contract)
+        }
+        remote: type[T] = type(f"Remote{contract.__name__}", (contract,), methods)
+        return remote()
 
     def is_serving(self) -> bool:
         health: Any = health_pb2_grpc.HealthStub(self._channel)
@@ -74,9 +74,10 @@ class Replicas:
             return False
         return bool(answer.status == health_pb2.HealthCheckResponse.SERVING)
 
-    def _call(self, contract: type, method: str, /, *arguments: object, **named: object) -> Any:
-        values = inspect.signature(getattr(contract, method)).bind(None, *arguments, **named).arguments
-        del values["self"]
+    def _call(self, contract: type, method: str, /, *arguments: object, **named: object) -> object:
+        bound = inspect.signature(getattr(contract, method)).bind(None, *arguments, **named)
+        bound.apply_defaults()  # a field that is left out would arrive as protobuf's default instead
+        values = {name: value for name, value in bound.arguments.items() if name != "self"}
         for attempt in range(self._lane.attempts - 1):
             try:
                 return self._attempt(contract, method, values)
@@ -84,16 +85,14 @@ class Replicas:
                 time.sleep(self._lane.first_back_off * 2**attempt * random.uniform(0.8, 1.2))
         return self._attempt(contract, method, values)
 
-    def _attempt(self, contract: type, method: str, values: dict[str, Any]) -> Any:
+    def _attempt(self, contract: type, method: str, values: dict[str, Any]) -> object:
         call = calls_of(contract)[method]
         headers = (status.LANE, self._lane.name), (logs.HEADER, logs.id_or_new(logs.request_id.get()))
         path = f"/{service_of(contract).full_name}/{call.name}"
         send: Any = self._channel.stream_stream(path)
-        answer = send(pack(call.request, values), timeout=self._lane.deadline, metadata=headers)
+        answer = send(call.pack_request(values), timeout=self._lane.deadline, metadata=headers)
         try:
-            return unpack(
-                call.response, {} if call.result is NoneType else {"result": call.result}, answer
-            ).get("result")
+            return call.unpack_response(answer)
         except grpc.RpcError as error:
             raise status.error_of(self._name, answer) from error
         finally:

@@ -15,7 +15,7 @@ from grpc_reflection.v1alpha import reflection
 from tendrel import logs, metrics
 from tendrel.errors import BadInputError, DamagedError
 from tendrel.rpc import status
-from tendrel.rpc.wire import HEAD_BYTES, Call, calls_of, pack, service_of, unpack
+from tendrel.rpc.wire import HEAD_BYTES, Call, calls_of, service_of
 from tendrel.threads import CORES, in_background
 
 log = logging.getLogger(__name__)
@@ -84,12 +84,12 @@ class Server:
         with logs.on_behalf_of(logs.id_or_new(headers.get(logs.HEADER))):
             try:
                 rpc.send_initial_metadata(((status.ACCEPTED, "1"),))
-                arguments = unpack(call.request, call.parameters, stream)
+                arguments = call.unpack_request(stream)
                 # The stream of a caller that has died may end as if it were whole.
                 if not rpc.is_active():
                     raise grpc.RpcError
                 result = in_background(partial(method, **arguments)) if is_bulk else method(**arguments)
-                answer = pack(call.response, {} if result is None else {"result": result})
+                answer = call.pack_response(result)
             except grpc.RpcError:
                 code = grpc.StatusCode.CANCELLED
             except Exception as error:

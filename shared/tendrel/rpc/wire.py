@@ -4,18 +4,18 @@ A request's fields are named as the contract's parameters, and a response's one 
 protos say how values are packed, and the contracts' annotations how they are unpacked.
 """
 
-import dataclasses
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib import import_module
-from types import UnionType
+from types import NoneType
 from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
 
 import numpy as np
 from google.protobuf.descriptor import Descriptor, FieldDescriptor, ServiceDescriptor
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
+from pydantic.alias_generators import to_snake
 
 from tendrel.errors import BadInputError
 
@@ -30,13 +30,26 @@ _PROTOS = {"SeedIndex": "index", "VectorIndex": "index", "CrossAligner": "aligne
 
 
 class Call(NamedTuple):
-    """One method of a contract, with its messages."""
+    """One method of a contract, with its messages, and the annotations of their fields."""
 
     name: str
     request: Descriptor
     response: Descriptor
     parameters: dict[str, Any]
     result: Any
+
+    def pack_request(self, arguments: Mapping[str, Any]) -> Iterator[bytes]:
+        return _pack(self.request, arguments)
+
+    def unpack_request(self, stream: Iterable[bytes]) -> dict[str, Any]:
+        return _unpack(self.request, self.parameters, stream)
+
+    def pack_response(self, result: object) -> Iterator[bytes]:
+        return _pack(self.response, {} if self.result is NoneType else {"result": result})
+
+    def unpack_response(self, stream: Iterable[bytes]) -> object:
+        hints = {} if self.result is NoneType else {"result": self.result}
+        return _unpack(self.response, hints, stream).get("result")
 
 
 def service_of(contract: type) -> ServiceDescriptor:
@@ -50,15 +63,15 @@ def calls_of(contract: type) -> dict[str, Call]:
     """By the names of the contract's methods."""
     calls = {}
     for method in service_of(contract).methods:
-        hints = get_type_hints(getattr(contract, method.name.lower()))
+        hints = get_type_hints(getattr(contract, name := to_snake(method.name)))
         result = hints.pop("return")
-        calls[method.name.lower()] = Call(method.name, method.input_type, method.output_type, hints, result)
+        calls[name] = Call(method.name, method.input_type, method.output_type, hints, result)
     return calls
 
 
-def pack(shape: Descriptor, values: Mapping[str, Any]) -> Iterator[bytes]:
+def _pack(shape: Descriptor, values: Mapping[str, Any]) -> Iterator[bytes]:
     """The serialised messages of one stream. Faults show at once, and the frames are cut as they are sent."""
-    payload, kind = _Payload(), _class_of(shape)
+    payload, kind = _Payload(), GetMessageClass(shape)
     head = kind(**{name: payload.field(shape.fields_by_name[name], value) for name, value in values.items()})
 
     def stream() -> Iterator[bytes]:
@@ -69,8 +82,8 @@ def pack(shape: Descriptor, values: Mapping[str, Any]) -> Iterator[bytes]:
     return stream()
 
 
-def unpack(shape: Descriptor, hints: Mapping[str, Any], stream: Iterable[bytes]) -> dict[str, Any]:
-    kind, payload = _class_of(shape), bytearray()
+def _unpack(shape: Descriptor, hints: Mapping[str, Any], stream: Iterable[bytes]) -> dict[str, Any]:
+    kind, payload = GetMessageClass(shape), bytearray()
     try:
         messages: Iterator[Any] = map(kind.FromString, stream)
         head = next(messages, kind())
@@ -83,17 +96,21 @@ def unpack(shape: Descriptor, hints: Mapping[str, Any], stream: Iterable[bytes])
         raise BadInputError(f"The {shape.name} is malformed: {error}") from error
 
 
-def _class_of(shape: Descriptor) -> Any:
-    return GetMessageClass(shape)
-
-
 class _Payload:
+    """The bytes of a stream's arrays and texts, gathered while its first message is made."""
+
     def __init__(self) -> None:
         self._parts: list[memoryview] = []
         self._size = 0
 
     def field(self, field: FieldDescriptor, value: Any) -> Any:
         """A value in the form that the constructor of a message takes."""
+        if value is None:
+            if not field.has_presence:
+                raise TypeError(
+                    f"{field.full_name} would arrive as a value, not as None. Make it `optional`."
+                )
+            return None
         shape = field.message_type
         if shape and shape.GetOptions().map_entry:
             return {
@@ -128,7 +145,7 @@ class _Payload:
             fields = {"offset": self._append(content), "size": len(content)}
         else:
             fields = {field.name: self.field(field, getattr(value, field.name)) for field in shape.fields}
-        return _class_of(shape)(**fields)
+        return GetMessageClass(shape)(**fields)
 
     def _append(self, content: memoryview) -> int:
         offset, padding = self._size, -len(content) % ALIGNMENT
@@ -138,9 +155,11 @@ class _Payload:
 
 
 def _field(message: Message, name: str, hint: Any, payload: memoryview) -> Any:
-    if isinstance(hint, UnionType):
-        return _field(message, name, get_args(hint)[0], payload) if message.HasField(name) else None
+    """One field of a message, as the type that `hint` names."""
     value, origin, inner = getattr(message, name), get_origin(hint), get_args(hint)
+    if NoneType in inner:
+        [present] = (it for it in inner if it is not NoneType)
+        return _field(message, name, present, payload) if message.HasField(name) else None
     if origin in (Mapping, dict):
         return {inner[0](key): _value(value[key], inner[1], payload) for key in sorted(value)}
     if origin in (Sequence, list):
@@ -149,15 +168,15 @@ def _field(message: Message, name: str, hint: Any, payload: memoryview) -> Any:
 
 
 def _value(value: Any, hint: Any, payload: memoryview) -> Any:
-    if not isinstance(value, Message):
+    if not hasattr(value, "DESCRIPTOR"):
         return hint(value)
-    item: Any = value
     if value.DESCRIPTOR.full_name == ARRAY:
-        return np.frombuffer(payload, item.dtype, math.prod(item.shape), item.offset).reshape(item.shape)
+        return np.frombuffer(payload, value.dtype, math.prod(value.shape), value.offset).reshape(value.shape)
     if value.DESCRIPTOR.full_name == TEXT:
-        if item.offset + item.size > len(payload):
+        if value.offset + value.size > len(payload):
             raise ValueError("a text reaches past the end of the payload")
-        return str(payload[item.offset : item.offset + item.size], "utf-8")
-    return hint(
-        **{field.name: _field(value, field.name, field.type, payload) for field in dataclasses.fields(hint)}
-    )
+        return str(payload[value.offset : value.offset + value.size], "utf-8")
+    return hint(**{name: _field(value, name, inner, payload) for name, inner in _fields_of(hint).items()})
+
+
+_fields_of = cache(get_type_hints)

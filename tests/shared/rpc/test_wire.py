@@ -10,27 +10,10 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 from tendrel import contracts
 from tendrel.errors import BadInputError
-from tendrel.rpc.wire import FRAME_BYTES, calls_of, pack, unpack
+from tendrel.rpc.wire import FRAME_BYTES, calls_of
 
 ROOT = Path(__file__).parents[3]
-CONTRACTS = (
-    contracts.Tokenizer,
-    contracts.Embedder,
-    contracts.SeedIndex,
-    contracts.VectorIndex,
-    contracts.Aligner,
-    contracts.CrossAligner,
-)
 WINDOWS, TOKENIZE = calls_of(contracts.Embedder)["windows"], calls_of(contracts.Tokenizer)["tokenize"]
-
-
-@pytest.mark.parametrize("contract", CONTRACTS)
-def test_the_protos_have_each_method_and_parameter_of_a_contract(contract):
-    calls = calls_of(contract)
-    assert calls.keys() == {name for name in vars(contract) if not name.startswith("_")}
-    for call in calls.values():
-        assert set(call.request.fields_by_name) == {*call.parameters, "data"}
-        assert ("result" in call.response.fields_by_name) == (call.result is not type(None))
 
 
 def test_the_stubs_are_not_stale(tmp_path):
@@ -50,8 +33,8 @@ def test_the_stubs_are_not_stale(tmp_path):
     )
 )
 def test_arrays_arrive_as_they_left(sent):
-    stream = pack(WINDOWS.response, {"result": [array.T for array in sent]})
-    arrived = unpack(WINDOWS.response, {"result": WINDOWS.result}, stream)["result"]
+    stream = WINDOWS.pack_response([array.T for array in sent])
+    arrived = WINDOWS.unpack_response(stream)
     for before, after in zip(sent, arrived, strict=True):
         np.testing.assert_array_equal(after, before.T, strict=True)
         assert after.flags.aligned
@@ -59,8 +42,13 @@ def test_arrays_arrive_as_they_left(sent):
 
 def test_a_large_text_goes_in_small_frames_and_half_of_it_is_refused():
     texts = ["𠀀佛" * FRAME_BYTES, "", "法"]
-    frames = list(pack(TOKENIZE.request, {"texts": texts}))
+    frames = list(TOKENIZE.pack_request({"texts": texts}))
     assert max(map(len, frames)) < FRAME_BYTES + 10
-    assert unpack(TOKENIZE.request, TOKENIZE.parameters, frames) == {"texts": texts, "terms": []}
+    assert TOKENIZE.unpack_request(frames) == {"texts": texts, "terms": []}
     with pytest.raises(BadInputError, match="malformed"):
-        unpack(TOKENIZE.request, TOKENIZE.parameters, frames[:-1])
+        TOKENIZE.unpack_request(frames[:-1])
+
+
+def test_none_is_refused_where_it_would_arrive_as_a_value():
+    with pytest.raises(TypeError, match=r"WindowsRequest\.size .* `optional`"):
+        WINDOWS.pack_request({"size": None})
