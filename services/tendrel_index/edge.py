@@ -1,14 +1,13 @@
 """Qdrant Edge shards: built once, sealed, and then only read.
 
 Edge holds the GIL while it works, so anything long runs in another process. A shard has no write-ahead
-log, whose lock would keep out a second process. Opening and closing rewrite its settings, and take turns.
+log, whose lock would keep out a second process.
 """
 
 import os
 import signal
 import threading
 import time
-import weakref
 from contextlib import closing, nullcontext
 from dataclasses import replace
 from itertools import chain
@@ -17,12 +16,14 @@ from pathlib import Path
 
 import numpy as np
 import qdrant_edge as edge
-from filelock import FileLock
 from loky import ProcessPoolExecutor, get_reusable_executor
+from loky.process_executor import TerminatedWorkerError
 
 from tendrel.arrays import Array
 from tendrel.matches import Neighbourhood
 from tendrel.threads import CORES
+from tendrel_index.edge_files import KeptShards, empty_payload_pages
+from tendrel_index.faults import UnreadableError
 from tendrel_index.graphs import BUILD_BREADTH, INT8_QUANTILE, LINKS, RESCORED_FROM, SEARCH_BREADTH, Hits
 
 SHARD = "shard"
@@ -39,7 +40,7 @@ ENVIRONMENT = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 
 class EdgeGraphs:
     def __init__(self) -> None:
-        self._kept = _KeptShards()
+        self._kept = KeptShards()
 
     def build(self, part: Path, file: Path) -> None:
         pool = _processes()
@@ -68,33 +69,21 @@ class EdgeGraphs:
             rows, points, scores = zip(*(task.result() for task in tasks), strict=True)
         return np.concatenate(rows), np.concatenate(points), np.concatenate(scores)
 
+    def probe(self, part: Path, points: Array, has_checksums: bool) -> None:
+        """In a process of its own, which a damaged shard may kill."""
+        if has_checksums:
+            return
+        with ProcessPoolExecutor(1, initializer=_follow_parent, env=ENVIRONMENT) as pool:
+            try:
+                pool.submit(_probe, part / SHARD, int(points.max())).result()
+            except TerminatedWorkerError as error:
+                raise UnreadableError(part / SHARD) from error
+
     def release(self, part: Path) -> None:
         """A shard lies in its part's folder, and goes with it."""
 
 
-class _KeptShards:
-    """Opening one takes a hundred times as long as asking it. Processes share its mapped files."""
-
-    def __init__(self) -> None:
-        self._shards: dict[Path, edge.EdgeShard] = {}
-        self._lock = threading.Lock()
-        weakref.finalize(self, _close_all, self._shards)
-
-    def __getitem__(self, folder: Path) -> edge.EdgeShard:
-        with self._lock:
-            if folder not in self._shards:
-                for deleted in [kept for kept in self._shards if not kept.exists()]:
-                    self._shards.pop(deleted).close()
-                self._shards[folder] = _open(folder)
-            return self._shards[folder]
-
-
-def _close_all(shards: dict[Path, edge.EdgeShard]) -> None:
-    while shards:
-        _close(*shards.popitem())
-
-
-_KEPT_IN_POOL = _KeptShards()
+_KEPT_IN_POOL = KeptShards()
 
 
 def _processes() -> ProcessPoolExecutor:
@@ -112,16 +101,6 @@ def _follow_parent() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, args=[os.getppid()], daemon=True).start()
-
-
-def _open(folder: Path) -> edge.EdgeShard:
-    with FileLock(folder.with_suffix(".lock")):
-        return edge.EdgeShard.load(str(folder))
-
-
-def _close(folder: Path, shard: edge.EdgeShard) -> None:
-    with FileLock(folder.with_suffix(".lock")) if folder.exists() else nullcontext():
-        shard.close()
 
 
 def _build(folder: Path, file: Path) -> None:
@@ -153,6 +132,7 @@ def _build(folder: Path, file: Path) -> None:
         del vectors
         shard.optimize()
         shard.flush()
+    empty_payload_pages(folder)
 
 
 def _retrieve(folder: Path, points: Array) -> Array:
@@ -162,6 +142,11 @@ def _retrieve(folder: Path, points: Array) -> Array:
         vector_of = {record.id: record.vector for record in shard.retrieve(ids, False, True)}
         batches.append(np.array([vector_of[point] for point in ids], np.float16))
     return np.concatenate(batches)
+
+
+def _probe(folder: Path, last_point: int) -> None:
+    if _KEPT_IN_POOL[folder].info().points_count <= last_point:
+        raise UnreadableError(folder)
 
 
 def _nearest(folder: Path, queries: Array, offset: int, rule: Neighbourhood) -> Hits:

@@ -19,7 +19,10 @@ Hits = tuple[Array, Array, Array]
 
 
 class Graphs(Protocol):
-    """One HNSW graph for each part of a collection, built once and known by the part's folder."""
+    """One HNSW graph for each part of a collection, built once and known by the part's folder.
+
+    A graph that is lost or cannot be opened raises `UnreadableError`.
+    """
 
     def build(self, part: Path, file: Path) -> None:
         """Index the unit vectors of a NumPy file, with their rows as ids."""
@@ -28,5 +31,8 @@ class Graphs(Protocol):
 
     def nearest(self, part: Path, queries: Array, rule: Neighbourhood, *, urgent: bool) -> Hits:
         """An `urgent` question does not wait for others."""
+
+    def probe(self, part: Path, points: Array, has_checksums: bool) -> None:
+        """Make sure that the graph has these points, unless checksums have shown it."""
 
     def release(self, part: Path) -> None: ...

@@ -1,7 +1,7 @@
 """Graphs on a Qdrant server: a collection there for each sealed part here."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -10,13 +10,15 @@ from qdrant_client import QdrantClient, models
 from qdrant_client.http.exceptions import ResponseHandlingException, UnexpectedResponse
 
 from tendrel.arrays import Array
-from tendrel.errors import IndexBehindError, UnavailableError
+from tendrel.errors import UnavailableError
 from tendrel.matches import Neighbourhood
+from tendrel_index.faults import UnreadableError
 from tendrel_index.graphs import BUILD_BREADTH, INT8_QUANTILE, LINKS, RESCORED_FROM, SEARCH_BREADTH, Hits
 
 BATCH = 1024
 """About 2 MB of JSON, far below the server's limit of 32 MB for a body."""
 TIMEOUT_SECONDS = 120
+LOST = "has lost its vectors on the Qdrant server"
 
 
 class ServerGraphs:
@@ -54,6 +56,8 @@ class ServerGraphs:
                 ids = points[first : first + BATCH].tolist()
                 records = self._client.retrieve(name, ids, with_payload=False, with_vectors=True)
                 vector_of = {record.id: record.vector for record in records}
+                if len(vector_of) < len(ids):
+                    raise UnreadableError(part, LOST)
                 batches.append(np.array([vector_of[point] for point in ids], np.float16))
         return np.concatenate(batches)
 
@@ -78,8 +82,14 @@ class ServerGraphs:
         rows, points, scores = np.concatenate(found).T
         return rows.astype(np.int32), points.astype(np.int32), scores.astype(np.float32)
 
-    def release(self, part: Path) -> None:
+    def probe(self, part: Path, points: Array, has_checksums: bool) -> None:
+        """Points are numbered from 0, so a whole collection has more of them than any point's number."""
         with _reaching(part) as name:
+            if not self._client.collection_exists(name) or self._client.count(name).count <= points.max():
+                raise UnreadableError(part, LOST)
+
+    def release(self, part: Path) -> None:
+        with suppress(UnreadableError), _reaching(part) as name:
             self._client.delete_collection(name)
 
 
@@ -92,7 +102,7 @@ def _reaching(part: Path) -> Iterator[str]:
         raise UnavailableError("The Qdrant server does not answer. Try again shortly.") from error
     except UnexpectedResponse as error:
         if error.status_code == 404:
-            raise IndexBehindError("Qdrant has lost a collection. Run `tendrel reindex --fresh`.") from error
+            raise UnreadableError(part, LOST) from error
         raise UnavailableError(
             f"The Qdrant server answers {error.status_code} {error.reason_phrase}."
         ) from error

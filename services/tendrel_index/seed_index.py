@@ -6,15 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
+from tendrel import checksums
 from tendrel.arrays import Array
-from tendrel.errors import IndexBehindError
-from tendrel.matches import Candidates, Places, Repeats
+from tendrel.matches import Candidates, IndexFault, Places, Repeats
 from tendrel.threads import parallel_map
 from tendrel.tokens import Tokens
 from tendrel_index.anchors import postings_to_anchors
 from tendrel_index.chains import anchors_to_chains
+from tendrel_index.faults import check_part_file
 from tendrel_index.lookup import FREQUENT, Postings, look_up
-from tendrel_index.manifest import Manifest, Part, parts_to_merge
+from tendrel_index.manifest import Manifest, Part, parts_to_merge, parts_with
 from tendrel_index.repeats import find_formulas, find_parts, find_places
 from tendrel_index.segments import MARGIN, Segment
 
@@ -26,45 +27,54 @@ SEARCH_POSTINGS = 1_000_000
 """What a search may spend on frequent seeds, so that a short query finds even a stock phrase."""
 SHORT_QUERY = range(4, 17)
 UNSTORED = -1
+SEGMENT = "segment.arrow"
 
 
 class SeedIndexService:
     def __init__(self, folder: Path) -> None:
-        self._manifest = Manifest(folder)
-        self._mapped: dict[str, Segment] = {}
+        self._manifest = Manifest(folder, folder.parent.parent, _SegmentParts())
+        self._mapped: dict[str, tuple[checksums.Version, Segment]] = {}
 
     def add(self, texts: Mapping[int, Tokens]) -> None:
-        with self._manifest.writing() as parts:
-            new = texts.keys() - {revision for part in parts for revision in part["revisions"]}
+        with self._manifest.writing() as contents:
+            new = texts.keys() - contents.held()
             if not new:
                 return
             segments = parallel_map(lambda revision: Segment.of(revision, texts[revision]), sorted(new))
-            merged = parts_to_merge(parts, sum(len(segment.ids) for segment in segments), SEGMENT_TOKENS)
-            segment = Segment.merge([*map(self._read, merged), *segments])
-            parts[:] = [*(part for part in parts if part not in merged), self._write(segment)]
+            size = sum(len(segment.ids) for segment in segments)
+            merged = parts_to_merge(contents.parts, size, SEGMENT_TOKENS)
+            segment = Segment.merge([*self._manifest.take_out(contents, merged, self._read), *segments])
+            contents.parts.append(self._write(segment))
+            contents.forget(new)
 
     def remove(self, revisions: Sequence[int]) -> None:
-        with self._manifest.writing() as parts:
-            for part in [part for part in parts if not set(part["revisions"]).isdisjoint(revisions)]:
-                parts.remove(part)
-                rest = self._read(part).without(revisions)
+        with self._manifest.writing() as contents:
+            for segment in self._manifest.take_out(
+                contents, parts_with(contents.parts, revisions), self._read
+            ):
+                rest = segment.without(revisions)
                 if len(rest.revisions):
-                    parts.append(self._write(rest))
+                    contents.parts.append(self._write(rest))
+            contents.forget(revisions)
 
     def clear(self) -> None:
-        with self._manifest.writing() as parts:
-            parts.clear()
+        self._manifest.clear()
 
     def require(self, among: Sequence[int]) -> None:
-        with self._manifest.reading() as parts:
-            _require(parts, among)
+        self._texts(among)
+
+    def held(self) -> list[int]:
+        return self._manifest.held()
+
+    def verify(self, discard: bool) -> list[IndexFault]:
+        return self._manifest.verify(discard)
 
     def candidates(self, tokens: Tokens, revision: int | None, among: Sequence[int]) -> Candidates:
         query = Segment.of(UNSTORED if revision is None else revision, tokens)
         texts = self._texts([other for other in among if other != revision])
         limit = max(FREQUENT, SEARCH_POSTINGS // len(query.ids)) if revision is None else FREQUENT
         across, within = look_up(query, [segment for segment, _ in texts], limit)
-        lookups = [(*text, postings) for text, postings in zip(texts, across, strict=True) if text[1].any()]
+        lookups = [(*text, postings) for text, postings in zip(texts, across, strict=True)]
         if revision in among:
             lookups.append((query, np.ones(1, bool), within))
         min_bits = min(PROMISING_BITS, len(tokens)) if revision is None else PROMISING_BITS
@@ -81,7 +91,7 @@ class SeedIndexService:
         return Candidates.concatenate(found)
 
     def places(self, ids: Array, among: Sequence[int], surprisal: Array | None) -> Places:
-        segments = [segment for segment, wanted in self._texts(among) if wanted.any()]
+        segments = [segment for segment, _ in self._texts(among)]
         places = Places.concatenate(parallel_map(partial(find_places, ids, surprisal), segments))
         return places[np.isin(places.revision, among)]
 
@@ -89,24 +99,39 @@ class SeedIndexService:
         return find_formulas(Segment.of(UNSTORED, tokens), self._texts(among), min_count)
 
     def _texts(self, among: Sequence[int]) -> list[tuple[Segment, Array]]:
-        """Each segment, with which of its texts are among those given."""
-        with self._manifest.reading() as parts:
-            _require(parts, among)
-            # Kept from one call to the next, since a new mapping faults on every page that it reads.
-            self._mapped = mapped = {
-                it["name"]: self._mapped.get(it["name"]) or self._read(it) for it in parts
-            }
-        return [(segment, np.isin(segment.revisions, among)) for segment in mapped.values()]
+        """Each segment that has some of the revisions, with which of its texts they are."""
+        with self._manifest.reading(among, require=True) as parts:
+            segments = [self._kept(part) for part in parts_with(parts, among)]
+            if len(among):
+                for name in set(self._mapped) - {part["name"] for part in parts}:
+                    self._mapped.pop(name, None)
+        return [(segment, np.isin(segment.revisions, among)) for segment in segments]
+
+    def _kept(self, part: Part) -> Segment:
+        """A mapping is kept while its file stays the same, since a new one faults on every page it reads."""
+        with self._manifest.using(part) as folder:
+            version = check_part_file(folder / SEGMENT)
+            kept = self._mapped.get(part["name"])
+            if not kept or kept[0] != version:
+                self._mapped[part["name"]] = kept = version, self._read(part)
+        return kept[1]
 
     def _read(self, part: Part) -> Segment:
-        return Segment.read(self._manifest.path(part) / "segment.arrow")
+        return Segment.read(self._manifest.path(part) / SEGMENT)
 
     def _write(self, segment: Segment) -> Part:
         part, folder = self._manifest.new_part(len(segment.ids), segment.revisions.tolist())
-        segment.write(folder / "segment.arrow")
+        segment.write(folder / SEGMENT)
+        self._manifest.seal(part)
         return part
 
 
-def _require(parts: list[Part], among: Sequence[int]) -> None:
-    if set(among).difference(*(part["revisions"] for part in parts)):
-        raise IndexBehindError("The index lacks some of the library's works. Run `tendrel reindex`.")
+class _SegmentParts:
+    def revisions(self, folder: Path) -> list[int]:
+        return list(Segment.read(folder / SEGMENT).revisions.tolist())
+
+    def probe(self, folder: Path, has_checksums: bool) -> None:
+        self.revisions(folder)
+
+    def release(self, folder: Path) -> None:
+        """A segment lies in its part's folder, and goes with it."""

@@ -7,8 +7,9 @@ from typing import Self
 
 import numpy as np
 
-from tendrel.arrays import Array, frozen, map_arrays, write_arrays
+from tendrel.arrays import Array, frozen, write_arrays
 from tendrel.tokens import Tokens
+from tendrel_index.faults import map_part_file
 from tendrel_index.seeds import seed_keys
 
 MARGIN = 8
@@ -72,7 +73,7 @@ class Segment:
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        return cls(**map_arrays(path))
+        return cls(**map_part_file(path))
 
     def write(self, path: Path) -> None:
         write_arrays(path, vars(self))

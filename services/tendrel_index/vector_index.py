@@ -3,18 +3,21 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from numpy.lib.format import open_memmap
 
-from tendrel.arrays import Array, Columns, distinct, map_arrays, ranges, write_arrays
+from tendrel.arrays import Array, Columns, distinct, ranges, write_arrays
 from tendrel.errors import BadInputError
-from tendrel.matches import Candidates, Neighbourhood, Passages
+from tendrel.matches import Candidates, IndexFault, Neighbourhood, Passages
 from tendrel_index.diagonals import supported
+from tendrel_index.faults import FaultError, map_part_file
 from tendrel_index.graphs import Graphs
-from tendrel_index.manifest import Manifest, Part, parts_to_merge
+from tendrel_index.manifest import Manifest, Part, parts_to_merge, parts_with
 
+OCCURRENCES = "occurrences.arrow"
 WIDEST = 16
 MERGED_PASSAGES = 500_000
 """Shards are merged up to this size. A merge builds the graph anew, which takes about a minute."""
@@ -37,33 +40,39 @@ class VectorIndexService:
 
     def add(self, collection: str, texts: Mapping[int, Passages]) -> None:
         manifest = self._manifest(collection)
-        with manifest.writing() as parts:
-            known = {revision for part in parts for revision in part["revisions"]}
-            new = [_listed(r, passages) for r, passages in texts.items() if r not in known and len(passages)]
-            if not new:
-                return
-            merged = parts_to_merge(parts, sum(len(rows) for rows, _ in new), MERGED_PASSAGES)
-            batch = [*(self._unpacked(manifest.path(part)) for part in merged), *new]
-            parts[:] = [*(part for part in parts if part not in merged), self._sealed(manifest, batch)]
+        with manifest.writing() as contents:
+            unknown = {revision: texts[revision] for revision in sorted(texts.keys() - contents.held())}
+            contents.forget(unknown)
+            contents.empty += [revision for revision, passages in unknown.items() if not len(passages)]
+            if new := [
+                _listed(revision, passages) for revision, passages in unknown.items() if len(passages)
+            ]:
+                merged = parts_to_merge(contents.parts, sum(len(rows) for rows, _ in new), MERGED_PASSAGES)
+                batch = [*manifest.take_out(contents, merged, partial(self._unpacked, manifest)), *new]
+                contents.parts.append(self._sealed(manifest, batch))
 
     def remove(self, revisions: Sequence[int]) -> None:
+        """A shard's files never change. What is unlisted stays in them until it is half of the shard."""
         for manifest in self._manifests():
-            with manifest.writing() as parts:
-                for part in [part for part in parts if not set(part["revisions"]).isdisjoint(revisions)]:
-                    rows = _occurrences(manifest.path(part))
-                    rows = rows[~np.isin(rows.revision, revisions)]
-                    write_arrays(manifest.path(part) / "occurrences.arrow", rows.arrays())
-                    part["revisions"] = np.unique(rows.revision).tolist()
-                    # Points that no longer occur stay in the graph until they are half of it.
-                    if 2 * len(rows) < part["size"]:
-                        parts.remove(part)
-                        if len(rows):
-                            parts.append(self._sealed(manifest, [self._unpacked(manifest.path(part))]))
+            with manifest.writing() as contents:
+                for part in parts_with(contents.parts, revisions):
+                    part["revisions"] = sorted(set(part["revisions"]).difference(revisions))
+                    if not part["revisions"]:
+                        contents.parts.remove(part)
+                    elif _needs_rebuilding(manifest, part):
+                        for rest in manifest.take_out(contents, [part], partial(self._unpacked, manifest)):
+                            contents.parts.append(self._sealed(manifest, [rest]))
+                contents.forget(revisions)
 
     def clear(self, collection: str | None) -> None:
         for manifest in [self._manifest(collection)] if collection else self._manifests():
-            with manifest.writing() as parts:
-                parts.clear()
+            manifest.clear()
+
+    def held(self, collection: str) -> list[int]:
+        return self._manifest(collection).held()
+
+    def verify(self, discard: bool) -> list[IndexFault]:
+        return [fault for manifest in self._manifests() for fault in manifest.verify(discard)]
 
     def neighbours(
         self,
@@ -82,15 +91,12 @@ class VectorIndexService:
         queries = passages.vectors[examples[asked]]
 
         manifest, found = self._manifest(collection), []
-        with manifest.reading() as parts:
-            for part in parts:
-                if not len(asked) or set(part["revisions"]).isdisjoint(among):
-                    continue
-                rows = _occurrences(manifest.path(part))
-                own = _widened(rule, part, rows, among) if revision is None else rule
-                query, point, score = self._graphs.nearest(
-                    manifest.path(part), queries, own, urgent=revision is None
-                )
+        with manifest.reading(among) as parts:
+            for part in parts_with(parts, among) if len(asked) else []:
+                with manifest.using(part) as folder:
+                    rows = _occurrences(folder, part["revisions"])
+                    own = _widened(rule, part, rows, among) if revision is None else rule
+                    query, point, score = self._graphs.nearest(folder, queries, own, urgent=revision is None)
                 first, last = np.searchsorted(rows.point, point), np.searchsorted(rows.point, point, "right")
                 last = np.where(last - first > rule.max_occurrences, first, last)
                 hit, row = _expanded(first, last)
@@ -114,13 +120,13 @@ class VectorIndexService:
     def _manifest(self, collection: str) -> Manifest:
         if not re.fullmatch(r"[\w-]+", collection):
             raise BadInputError(f"{collection!r} cannot name a collection. Use letters, digits and hyphens.")
-        return Manifest(self._folder / collection, self._graphs.release)
+        return Manifest(self._folder / collection, self._folder.parent.parent, _ShardParts(self._graphs))
 
     def _manifests(self) -> list[Manifest]:
-        return [self._manifest(folder.name) for folder in self._folder.glob("*/")]
+        return [self._manifest(folder.name) for folder in sorted(self._folder.glob("*/"))]
 
-    def _unpacked(self, folder: Path) -> tuple[Occurrences, Array]:
-        rows = _occurrences(folder)
+    def _unpacked(self, manifest: Manifest, part: Part) -> tuple[Occurrences, Array]:
+        rows = _occurrences(folder := manifest.path(part), part["revisions"])
         points, labels = np.unique(rows.point, return_inverse=True)
         return rows, self._graphs.read(folder, points)[labels]
 
@@ -138,8 +144,32 @@ class VectorIndexService:
         self._graphs.build(folder, scratch)
         scratch.unlink()
         rows = replace(rows, point=points)[np.argsort(points, kind="stable")]
-        write_arrays(folder / "occurrences.arrow", rows.arrays())
+        write_arrays(folder / OCCURRENCES, rows.arrays())
+        manifest.seal(part)
         return part
+
+
+@dataclass(frozen=True)
+class _ShardParts:
+    graphs: Graphs
+
+    def revisions(self, folder: Path) -> list[int]:
+        return list(np.unique(map_part_file(folder / OCCURRENCES)["revision"]).tolist())
+
+    def probe(self, folder: Path, has_checksums: bool) -> None:
+        self.graphs.probe(folder, map_part_file(folder / OCCURRENCES)["point"], has_checksums)
+
+    def release(self, folder: Path) -> None:
+        self.graphs.release(folder)
+
+
+def _needs_rebuilding(manifest: Manifest, part: Part) -> bool:
+    """Whether a shard is damaged, or less than half of it is still listed."""
+    try:
+        with manifest.using(part) as folder:
+            return 2 * len(_occurrences(folder, part["revisions"])) < part["size"]
+    except FaultError:
+        return True
 
 
 def _widened(rule: Neighbourhood, part: Part, rows: Occurrences, among: Sequence[int]) -> Neighbourhood:
@@ -155,8 +185,9 @@ def _expanded(first: Array, last: Array) -> tuple[Array, Array]:
     return np.repeat(np.arange(len(first)), last - first), ranges(first, last)
 
 
-def _occurrences(folder: Path) -> Occurrences:
-    return Occurrences(**map_arrays(folder / "occurrences.arrow"))
+def _occurrences(folder: Path, revisions: Sequence[int]) -> Occurrences:
+    rows = Occurrences(**map_part_file(folder / OCCURRENCES))
+    return rows[np.isin(rows.revision, revisions)]
 
 
 def _listed(revision: int, passages: Passages) -> tuple[Occurrences, Array]:

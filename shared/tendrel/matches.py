@@ -64,6 +64,18 @@ class Passages(Columns):
 
 
 @dataclass(frozen=True)
+class IndexFault:
+    """A file of the index that is missing, cut short or changed."""
+
+    file: str
+    """Its path in the library's folder."""
+    problem: str
+    """A predicate, such as "is missing"."""
+    revisions: list[int]
+    """Those that it held, as far as they are known."""
+
+
+@dataclass(frozen=True)
 class Neighbourhood:
     """Which of a passage's nearest neighbours become candidates."""
 

@@ -1,6 +1,5 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +14,7 @@ from tendrel.matches import Candidates, Neighbourhood, Passages
 from tendrel.vectors import unit
 from tendrel_index import edge
 from tendrel_index.diagonals import DRIFT, NEAR, supported
+from tendrel_index.edge_files import KeptShards
 from tendrel_index.qdrant_server import ServerGraphs
 from tendrel_index.vector_index import VectorIndexService
 
@@ -56,8 +56,8 @@ def test_a_shard_has_a_graph_and_finds_the_nearest(tmp_path, urgent):
     vectors = passages(0, 3000).vectors
     np.save(tmp_path / "vectors.npy", vectors)
     edge.EdgeGraphs().build(tmp_path, tmp_path / "vectors.npy")
-    with closing(edge._open(tmp_path / "shard")) as shard:
-        assert shard.info().indexed_vectors_count == 3000
+    kept = KeptShards()
+    assert kept[tmp_path / "shard"].info().indexed_vectors_count == 3000
 
     queries = unit(vectors[:1000] + 0.3 * passages(1, 1000).vectors.astype(np.float32))
     rows, points, scores = edge.EdgeGraphs().nearest(
