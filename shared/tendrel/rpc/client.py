@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import grpc
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
-from tendrel import logs
+from tendrel import deadlines, logs, notices, threads
 from tendrel.rpc import status
 from tendrel.rpc.wire import HEAD_BYTES, calls_of, service_of
 
@@ -25,11 +25,12 @@ class Lane(NamedTuple):
 
     name: str
     deadline: float
+    """In seconds, for a call whose request has no deadline of its own."""
     attempts: int
     first_back_off: float
 
 
-INTERACTIVE = Lane("interactive", deadline=300, attempts=3, first_back_off=0.025)
+INTERACTIVE = Lane(status.INTERACTIVE, deadline=300, attempts=3, first_back_off=0.025)
 BULK = Lane(status.BULK, deadline=3600, attempts=5, first_back_off=0.1)
 
 
@@ -87,13 +88,23 @@ class Replicas:
 
     def _attempt(self, contract: type, method: str, values: dict[str, Any]) -> object:
         call = calls_of(contract)[method]
-        headers = (status.LANE, self._lane.name), (logs.HEADER, logs.id_or_new(logs.request_id.get()))
+        deadline, lane = deadlines.current(), self._lane.name
+        deadline.check()
+        if lane == status.INTERACTIVE and threads.is_background.get():
+            lane = status.BATCH
+        headers = (status.LANE, lane), (logs.HEADER, logs.id_or_new(logs.request_id.get()))
         path = f"/{service_of(contract).full_name}/{call.name}"
         send: Any = self._channel.stream_stream(path)
-        answer = send(call.pack_request(values), timeout=self._lane.deadline, metadata=headers)
+        seconds = deadline.remaining() or self._lane.deadline
+        answer = send(call.pack_request(values), timeout=seconds, metadata=headers)
         try:
-            return call.unpack_response(answer)
+            with deadline.waking(answer.cancel):
+                result = call.unpack_response(answer)
+            for notice in notices.from_header(dict(answer.trailing_metadata()).get(notices.HEADER)):
+                notices.tell(notice)
+            return result
         except grpc.RpcError as error:
+            deadline.check()
             raise status.error_of(self._name, answer) from error
         finally:
             answer.cancel()

@@ -6,13 +6,15 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from types import NoneType
 from typing import Any
 
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from tendrel import logs, metrics
+from tendrel import deadlines, logs, metrics, notices
+from tendrel.deadlines import AbandonedError, Deadline
 from tendrel.errors import BadInputError, DamagedError
 from tendrel.rpc import status
 from tendrel.rpc.wire import HEAD_BYTES, Call, calls_of, service_of
@@ -74,8 +76,10 @@ class Server:
         rpc: grpc.ServicerContext,
     ) -> Iterator[bytes]:
         headers = {key: str(value) for key, value in rpc.invocation_metadata()}
-        is_bulk = headers.get(status.LANE) == status.BULK
-        lane, started = "bulk" if is_bulk else "interactive", time.perf_counter()
+        lane = next(
+            (it for it in (status.BULK, status.BATCH) if it == headers.get(status.LANE)), status.INTERACTIVE
+        )
+        is_bulk, started = lane == status.BULK, time.perf_counter()
         if is_bulk and not self._bulk.acquire(blocking=False):
             metrics.RPC_REQUESTS.labels(name, lane, grpc.StatusCode.RESOURCE_EXHAUSTED.name).inc()
             rpc.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, "Too many bulk calls.")
@@ -83,14 +87,8 @@ class Server:
         code, answer = grpc.StatusCode.OK, iter(list[bytes]())
         with logs.on_behalf_of(logs.id_or_new(headers.get(logs.HEADER))):
             try:
-                rpc.send_initial_metadata(((status.ACCEPTED, "1"),))
-                arguments = call.unpack_request(stream)
-                # The stream of a caller that has died may end as if it were whole.
-                if not rpc.is_active():
-                    raise grpc.RpcError
-                result = in_background(partial(method, **arguments)) if is_bulk else method(**arguments)
-                answer = call.pack_response(result)
-            except grpc.RpcError:
+                answer = _answer(call, method, stream, rpc, lane)
+            except (grpc.RpcError, AbandonedError):
                 code = grpc.StatusCode.CANCELLED
             except Exception as error:
                 code = _report(rpc, name, error)
@@ -103,6 +101,23 @@ class Server:
             log.info("%s %s", name, code.name, extra={"lane": lane, "seconds": round(seconds, 3)})
         rpc.set_code(code)
         return answer
+
+
+def _answer(
+    call: Call, method: Callable[..., Any], stream: Iterator[bytes], rpc: grpc.ServicerContext, lane: str
+) -> Iterator[bytes]:
+    rpc.send_initial_metadata(((status.ACCEPTED, "1"),))
+    work, deadline = partial(method, **call.unpack_request(stream)), Deadline()
+    # gRPC ends a call when its time is up or its caller has gone, whose stream may end as if it were whole.
+    if not (rpc.add_callback(deadline.abandon) and rpc.is_active()):
+        raise grpc.RpcError
+    if call.result is NoneType:  # so it is made for what it changes
+        deadline.lift()
+    with deadlines.under(deadline), notices.collecting() as told:
+        result = work() if lane == status.INTERACTIVE else in_background(work)
+    if told:
+        rpc.set_trailing_metadata(((notices.HEADER, notices.to_header(told)),))
+    return call.pack_response(result)
 
 
 def _report(rpc: grpc.ServicerContext, name: str, error: Exception) -> grpc.StatusCode:

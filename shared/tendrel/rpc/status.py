@@ -4,7 +4,9 @@ import grpc
 
 from tendrel import errors
 
-LANE, BULK = "tendrel-lane", "bulk"
+LANE = "tendrel-lane"
+INTERACTIVE, BATCH, BULK = "interactive", "batch", "bulk"
+"""A batch call has a low priority. So has a bulk call, which may also be turned away."""
 ACCEPTED = "tendrel-accepted"
 """A header that says that a server has begun the call. Up to then, another replica may be tried."""
 KIND = "tendrel-error"

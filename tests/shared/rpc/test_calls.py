@@ -6,17 +6,22 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from types import SimpleNamespace
 
 import grpc
 import pytest
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 
-from tendrel import logs
-from tendrel.contracts import Tokenizer
+from tendrel import deadlines, logs, notices
+from tendrel.contracts import SeedIndex, Tokenizer
+from tendrel.deadlines import AbandonedError, Deadline
 from tendrel.errors import BadInputError, CutOffError, IndexBehindError, TooLargeError, UnavailableError
 from tendrel.rpc.client import BULK, INTERACTIVE, Replicas
 from tendrel.rpc.server import BULK_CALLS, Server
 from tendrel.rpc.status import ServiceFaultError
+from tendrel.rpc.wire import calls_of
+from tendrel.threads import CORES, in_background, is_background, parallel_map
 from tendrel_tokenizer.service import TokenizerService
 from tests.processes import eventually
 
@@ -117,6 +122,65 @@ def test_a_service_that_is_down_is_an_outage_and_one_that_dies_is_not(start, poo
 def test_a_call_has_a_deadline(start):
     with pytest.raises(CutOffError, match="deadline"):
         client(start(), lane=INTERACTIVE._replace(deadline=1)).tokenize(["wait"])
+
+
+@contextmanager
+def serving(contract, method):
+    """A client of a service each of whose methods is this one."""
+    server = Server({contract: SimpleNamespace(**dict.fromkeys(calls_of(contract), method))}, "127.0.0.1:0")
+    try:
+        yield Replicas("service", f"127.0.0.1:{server.port}", INTERACTIVE).stub(contract)
+    finally:
+        server.stop(0)
+
+
+@pytest.mark.parametrize("seconds", [None, 2], ids=["abandoned", "out of time"])
+def test_a_service_stops_between_items_once_its_caller_has_given_up(seconds):
+    done, ended, deadline = [], threading.Event(), Deadline(seconds)
+
+    def item(number):
+        with deadlines.current().waking((woken := threading.Event()).set):
+            if not seconds:
+                deadline.abandon()
+            done.append(woken.wait(30))
+
+    def tokenize(**_):
+        try:
+            parallel_map(item, range(10 * CORES))
+        finally:
+            ended.set()
+
+    with serving(Tokenizer, tokenize) as tokenizer:
+        with deadlines.under(deadline), pytest.raises(CutOffError):
+            tokenizer.tokenize(["佛"])
+        assert ended.wait(20)
+    assert 1 <= len(done) <= CORES
+
+
+def test_a_change_that_a_service_has_begun_runs_to_its_end():
+    done, left, deadline = [], threading.Event(), Deadline()
+
+    def remove(revisions):
+        deadline.abandon()
+        left.wait(30)
+        parallel_map(lambda it: time.sleep(0.05) or done.append(it), revisions)
+
+    with serving(SeedIndex, remove) as seeds:
+        with deadlines.under(deadline), pytest.raises(AbandonedError):
+            seeds.remove(range(10))
+        left.set()
+        eventually(lambda: len(done) == 10, 20)
+
+
+def test_a_low_priority_goes_to_the_service_and_its_notices_come_back():
+    def tokenize(**_):
+        notices.tell(f"燈 {is_background.get()}")
+        return []
+
+    with serving(Tokenizer, tokenize) as tokenizer, notices.collecting() as told:
+        tokenizer.tokenize([])
+        in_background(lambda: tokenizer.tokenize([]))
+    assert told == ["燈 False", "燈 True"]
 
 
 def test_a_stop_finishes_the_calls_in_hand(start, pool):
