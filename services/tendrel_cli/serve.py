@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import multiprocessing
 import os
 import signal
 import socket
@@ -11,8 +12,10 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -21,6 +24,12 @@ from tendrel_cli.common import Data
 from tendrel_cli.output import note
 from tendrel_cli.processes import LOOPBACK, Host, MetricsPort, serve_metrics
 
+if TYPE_CHECKING:
+    from fastapi import FastAPI
+
+    from tendrel.library import Library
+    from tendrel.settings import Settings
+
 app = typer.Typer()
 log = logging.getLogger("tendrel.serve")
 
@@ -28,6 +37,8 @@ OWN_ADDRESSES = {"0.0.0.0": LOOPBACK, "::": "::1"}
 """Where a browser finds a server that listens on every interface."""
 RESTART_SECONDS = 1
 GRACE_SECONDS = 25
+HUNG_SECONDS = 60
+"""A process that is silent for so long is replaced. uvicorn's 5 s would not let one start under load."""
 
 
 @app.command()
@@ -37,62 +48,93 @@ def serve(
     processes: Annotated[int, typer.Option(min=1, max=64, help="Each can use about one core.")] = 1,
     show: Annotated[bool, typer.Option("--open", help="Open the reader in a browser.")] = False,
     metrics_port: MetricsPort = None,
-    inherit: Annotated[int | None, typer.Option(hidden=True, help="The first process's socket.")] = None,
     data: Data = None,
 ) -> None:
     """Serve the reader and the HTTP API. Until the library has an API key, that is to this machine only."""
-    from tendrel.logs import log_as_json
     from tendrel.settings import Settings
 
     settings = Settings.of(data)
     is_embedded = settings.database_url is None
-    log_as_json("gateway", logging.WARNING if is_embedded and host == LOOPBACK else logging.INFO)
+    _start_logging(settings, host)
     # uvicorn raises the signal again once it has stopped, which would otherwise skip the clearing up.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with ExitStack() as stack:
         # prometheus_client reads this when it is imported, here and in the processes started below.
-        if inherit is None and (is_embedded or processes > 1):
+        if is_embedded or processes > 1:
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(
                 TemporaryDirectory(prefix="tendrel-")
             )
 
         import uvicorn
+        from uvicorn.supervisors import Multiprocess
 
-        from tendrel.library import Library
-        from tendrel_cli.wiring import open_context
-        from tendrel_gateway.app import create_app
+        from tendrel.metrics import registry_with
         from tendrel_gateway.callers import is_loopback
+        from tendrel_gateway.connections import Connection
 
-        books = stack.enter_context(Library(replace(open_context(settings), has_workers=True)))
+        books = stack.enter_context(_open(settings))
         if not is_loopback(host) and not books.has_keys():
             raise BadInputError(
                 f"On {host}, anyone could change this library, since it has no API key. "
                 "Make one first, with `tendrel keys create NAME --scope admin`."
             )
-        gateway = create_app(books, settings, is_local=is_loopback(host))
+        listener = stack.enter_context(_listen(host, port))
+        serve_metrics(host, metrics_port, registry_with(books.backlog()))
+        if is_embedded:
+            stack.enter_context(_companion(settings.data))
         config = uvicorn.Config(
-            gateway, log_config=None, access_log=False, timeout_graceful_shutdown=GRACE_SECONDS
+            partial(_gateway, books, settings, host) if processes == 1 else partial(_child, settings, host),
+            factory=True,
+            workers=processes,
+            http=Connection,
+            ws="none",
+            log_config=None,
+            access_log=False,
+            timeout_graceful_shutdown=GRACE_SECONDS,
+            timeout_worker_healthcheck=HUNG_SECONDS,
         )
-        server = uvicorn.Server(config)
-        if inherit is None:
-            listener = stack.enter_context(_listen(host, port))
-            serve_metrics(host, metrics_port, gateway.state.registry)
-            folder, shared = str(settings.data), listener.fileno()
-            if is_embedded:
-                stack.enter_context(_supervised(["tendrel_cli.companion", folder]))
-            for _ in range(processes - 1):
-                options = "--host", host, "--data", folder, "--inherit", str(shared)
-                stack.enter_context(_supervised(["tendrel_cli", "serve", *options], shared))
-            bound = listener.getsockname()[1]
-            (note if is_embedded else log.info)(f"Serving on {_url(host, bound)}")
-            if show:  # a browser in the terminal returns only when it is closed
-                url = _url(OWN_ADDRESSES.get(host, host), bound)
-                threading.Thread(target=_browse, args=[url], daemon=True).start()
+        bound = listener.getsockname()[1]
+        (note if is_embedded else log.info)(f"Serving on {_url(host, bound)}")
+        if show:  # a browser in the terminal returns only when it is closed
+            url = _url(OWN_ADDRESSES.get(host, host), bound)
+            threading.Thread(target=_browse, args=[url], daemon=True).start()
+        if processes == 1:
+            uvicorn.Server(config).run([listener])
         else:
-            listener = socket.socket(fileno=inherit)
-            threading.Thread(target=_stop_with_parent, daemon=True).start()
-        gc.freeze()
-        server.run([listener])
+            Multiprocess(config, [listener]).run()
+
+
+def _start_logging(settings: "Settings", host: str) -> None:
+    from tendrel.logs import log_as_json
+
+    is_personal = settings.database_url is None and host == LOOPBACK
+    log_as_json("gateway", logging.WARNING if is_personal else logging.INFO)
+
+
+def _open(settings: "Settings") -> "Library":
+    from tendrel.library import Library
+    from tendrel_cli.wiring import open_context
+
+    return Library(replace(open_context(settings), has_workers=True))
+
+
+def _gateway(books: "Library", settings: "Settings", host: str) -> "FastAPI":
+    """The application, in a process that is made ready to serve it."""
+    from tendrel_gateway.app import create_app
+    from tendrel_gateway.callers import is_loopback
+    from tendrel_gateway.connections import budget_descriptors
+
+    budget_descriptors()
+    gateway = create_app(books, settings, is_local=is_loopback(host))
+    gc.freeze()
+    return gateway
+
+
+def _child(settings: "Settings", host: str) -> "FastAPI":
+    """The same in one of several processes. uvicorn would leave those running if their parent were killed."""
+    _start_logging(settings, host)
+    threading.Thread(target=_stop_with_parent, daemon=True).start()
+    return _gateway(_open(settings), settings, host)
 
 
 def _url(host: str, port: int) -> str:
@@ -107,35 +149,31 @@ def _browse(url: str) -> None:
 
 
 def _stop_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os.kill(os.getpid(), signal.SIGTERM)
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os.kill(os.getpid(), signal.SIGTERM)
 
 
 def _listen(host: str, port: int) -> socket.socket:
+    from tendrel_gateway.connections import listen
+
     try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
+        return listen(host, port)
     except OSError as error:
         raise BadInputError(
             f"Port {port} of {host} cannot be opened: {error.strerror}. Choose another --port or --host."
         ) from error
-    # asyncio sets this only on sockets that it made. Without it, each answer's body waits 40 ms for an ACK.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
 
 
 @contextmanager
-def _supervised(module: list[str], *descriptors: int) -> Iterator[None]:
-    """Keep a module running. It ends when its standard input closes, so it never outlives this process."""
-    command = [sys.executable, "-P", "-m", *module]
+def _companion(folder: Path) -> Iterator[None]:
+    """Keep the worker running. It ends when its standard input closes, so it never outlives this process."""
+    command = [sys.executable, "-P", "-m", "tendrel_cli.companion", str(folder)]
     stopping = threading.Event()
 
     def supervise() -> None:
         while not stopping.is_set():
-            with subprocess.Popen(
-                command, stdin=subprocess.PIPE, start_new_session=True, pass_fds=descriptors
-            ) as child:
+            with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as child:
                 while child.poll() is None and not stopping.wait(RESTART_SECONDS):
                     pass
 

@@ -7,6 +7,7 @@ Each is imported on first use, so that listing parallels does not wait for Numba
 # mypy: disable-error-code="type-abstract"
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -111,7 +112,10 @@ class WiredServices:
                 )
 
     def check(self) -> dict[str, bool]:
-        return {name: replicas.is_serving() for name, replicas in self._remote.items()}
+        """Side by side, so that several frozen services take no longer than one."""
+        with ThreadPoolExecutor(max(1, len(self._remote))) as pool:
+            answers = {name: pool.submit(replicas.is_serving) for name, replicas in self._remote.items()}
+        return {name: answer.result() for name, answer in answers.items()}
 
     @cached_property
     def tokenizer(self) -> Tokenizer:

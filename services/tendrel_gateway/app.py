@@ -8,11 +8,13 @@ from fastapi.security import HTTPBearer
 from tendrel.library import Library
 from tendrel.metrics import registry_with
 from tendrel.settings import Settings
+from tendrel.threads import CORES
 from tendrel_gateway import (
     charts,
     exports,
     health,
     jobs,
+    lanes,
     layers,
     management,
     pages,
@@ -34,6 +36,8 @@ Errors are `application/problem+json`. Once the library has API keys, send one a
 
 def create_app(library: Library, settings: Settings | None = None, *, is_local: bool = True) -> FastAPI:
     """Only one that `is_local`, and so listens on loopback alone, serves a library without keys."""
+    settings = settings or Settings()
+    lanes.searching.threads = settings.search_threads or CORES
     app = FastAPI(
         title="Tendrel",
         version=version("tendrel"),
@@ -44,13 +48,15 @@ def create_app(library: Library, settings: Settings | None = None, *, is_local: 
     )
     app.state.library, app.state.registry = library, registry_with(library.backlog())
     documented_key = Depends(HTTPBearer(scheme_name="key", auto_error=False))  # `Gate` checks it
+    turn = Depends(lanes.ordinary_turn, scope="function")
     for routes in (queries, charts, translations, layers, submissions, works, exports, jobs, management):
         app.include_router(
-            routes.router, prefix="/v1", responses=problems.RESPONSES, dependencies=[documented_key]
+            routes.router, prefix="/v1", responses=problems.RESPONSES, dependencies=[documented_key, turn]
         )
+    app.state.readiness = health.Readiness(library)
     app.include_router(health.router)
     pages.install(app)
     problems.install(app)
-    app.add_middleware(Gate, library, settings or Settings(), is_local=is_local)
+    app.add_middleware(Gate, library, settings, is_local=is_local)
     app.add_middleware(Observer)
     return app

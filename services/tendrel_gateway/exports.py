@@ -2,8 +2,8 @@
 
 import io
 import zipfile
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import AsyncIterator, Iterator
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Query
@@ -26,7 +26,17 @@ class SortedParallels(requests.ParallelFilter):
 def download(content: Iterator[bytes], name: str, media_type: str) -> StreamingResponse:
     """Its beginning is made at once, so that an error still gets its status."""
     disposition = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return StreamingResponse(chain([next(content, b"")], content), headers=disposition, media_type=media_type)
+    return StreamingResponse(
+        _in_turns(next(content, b""), content), headers=disposition, media_type=media_type
+    )
+
+
+async def _in_turns(first: bytes, rest: Iterator[bytes]) -> AsyncIterator[bytes]:
+    """Each part takes a turn of its own, so a client that reads slowly holds no thread."""
+    part: bytes | None = first
+    while part is not None:
+        yield part
+        part = await lanes.exporting.run(partial(next, rest, None), is_sequel=True)
 
 
 def downloads(*media_types: str) -> dict[str, Any]:

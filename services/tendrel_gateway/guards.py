@@ -2,21 +2,27 @@
 
 import logging
 import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from http import HTTPStatus
 
-from anyio import CapacityLimiter, to_thread
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from tendrel import logs, metrics
-from tendrel.errors import UnauthorisedError
+from tendrel import logs, metrics, notices
+from tendrel.errors import TooManyRequestsError, UnauthorisedError
 from tendrel.library import Library
 from tendrel.options import KeyScope
 from tendrel.queries.asked import QUERY_LIMIT
 from tendrel.settings import Settings
 from tendrel_gateway import pages, problems
 from tendrel_gateway.callers import OWNER, STRANGER, Caller, identify
+from tendrel_gateway.lanes import Lane, Ticket, holding
+from tendrel_gateway.patience import ClientLeftError, Exchange, from_store
 from tendrel_gateway.rates import Rates
 
 log = logging.getLogger(__name__)
@@ -26,11 +32,21 @@ QUESTIONS = ("/v1/search", "/v1/annotations")
 """How the paths begin of posts that store nothing."""
 READER_BODY_BYTES = 6 * QUERY_LIMIT + 1_000_000
 """Room for the longest query, with every character escaped as JSON may."""
-ADMITTING_THREADS = 4
+OPEN_REQUESTS = 512
+"""For one caller. It bounds the bodies and downloads on their way, which hold a connection but no turn."""
+CLIENT_LEFT = 499
+"""The status that nginx logs for a request whose client has hung up."""
+
+
+class LateNoticeError(Exception):
+    """A download has turned out to be incomplete, after its headers have gone."""
 
 
 class Observer:
-    """Gives each request an id, a line in the log and a place in the metrics, and no error goes past it."""
+    """Gives each request an id, its notices, a line in the log and a place in the metrics.
+
+    No error goes past it, unless the answer has begun: then the server breaks the transfer off.
+    """
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -38,61 +54,80 @@ class Observer:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        identifier, started, status = (
-            logs.id_or_new(Headers(scope=scope).get(logs.HEADER)),
-            time.perf_counter(),
-            0,
-        )
+        identifier, started = logs.id_or_new(Headers(scope=scope).get(logs.HEADER)), time.perf_counter()
+        status = notices_sent = 0
 
         async def watched(message: Message) -> None:
-            nonlocal status
+            nonlocal status, notices_sent
             if message["type"] == "http.response.start":
-                status = message["status"]
-                MutableHeaders(scope=message).update(
-                    {logs.HEADER: identifier, "x-content-type-options": "nosniff"}
-                )
+                status, notices_sent, headers = message["status"], len(told), MutableHeaders(scope=message)
+                headers.update({logs.HEADER: identifier, "x-content-type-options": "nosniff"})
+                if told:
+                    headers[notices.HEADER] = notices.to_header(told)
+            elif len(told) > notices_sent:
+                raise LateNoticeError(told[notices_sent])
             await send(message)
 
-        with logs.on_behalf_of(identifier):
+        with logs.on_behalf_of(identifier), notices.collecting() as told:
             try:
                 await self._app(scope, receive, watched)
+            except ClientLeftError:
+                status = CLIENT_LEFT
             except Exception as error:
                 if status:
+                    status = HTTPStatus.INTERNAL_SERVER_ERROR.value
                     raise
                 await problems.answer_to(error)(scope, receive, watched)
-            seconds, route = time.perf_counter() - started, getattr(scope.get("route"), "name", "none")
-            metrics.HTTP_REQUESTS.labels(route, status).inc()
-            metrics.HTTP_SECONDS.labels(route).observe(seconds)
-            if scope["path"] not in PROBES or status != 200:
-                about = {
-                    "key": scope.get("state", {}).get("caller", STRANGER).key,
-                    "seconds": round(seconds, 4),
-                }
-                log.info("%s %s %s", scope["method"], scope["path"], status, extra=about)
+            finally:
+                _record(scope, status, time.perf_counter() - started)
         return None
 
 
+def _record(scope: Scope, status: int, seconds: float) -> None:
+    route = getattr(scope.get("route"), "name", "none")
+    metrics.HTTP_REQUESTS.labels(route, status).inc()
+    metrics.HTTP_SECONDS.labels(route).observe(seconds)
+    if scope["path"] not in PROBES or status != 200:
+        about = {"key": scope.get("state", {}).get("caller", STRANGER).key, "seconds": round(seconds, 4)}
+        log.info("%s %s %s", scope["method"], scope["path"], status, extra=about)
+
+
 class Gate:
-    """Checks the key, the rate and the size before any of the body is read."""
+    """Checks the key, the rate and the size before any of the body is read, and then sets the deadline."""
 
     def __init__(self, app: ASGIApp, library: Library, settings: Settings, *, is_local: bool) -> None:
         self._app, self._library, self._settings, self._is_local = app, library, settings, is_local
         self._rates = Rates(settings.rate_limit, settings.redis_url)
-        self._threads = CapacityLimiter(ADMITTING_THREADS)
+        self._admitting = Lane("requests", threads=4, spare=2, waiting=OPEN_REQUESTS)
+        self._open = Counter[str]()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["path"] in PROBES or pages.is_page(scope["path"]):
             return await self._app(scope, receive, send)
         headers, address = Headers(scope=scope), (scope.get("client") or ("",))[0]
-        try:
-            caller = await to_thread.run_sync(self._admit, headers, address, limiter=self._threads)
-            scope.setdefault("state", {})["caller"] = caller
-            limit = self._body_limit(scope, headers, caller)
-        except HTTPException as refusal:
-            return await problems.problem(refusal.status_code, refusal.detail, refusal.headers)(
-                scope, receive, send
+        # Until its key has been checked, a caller is known by what it claims.
+        with holding(Ticket(headers.get("authorization", address))):
+            caller = await from_store(partial(self._admitting.run, partial(self._admit, headers, address)))
+        scope.setdefault("state", {})["caller"] = caller
+        limited = RequestBodyLimitMiddleware(self._app, self._body_limit(scope, headers, caller))
+        ticket = Ticket(caller.key or address, is_change=not _only_reads(scope))
+        with self._counted_as_open(ticket.caller), holding(ticket):
+            exchange = Exchange(receive, send, self._settings.request_seconds)
+            return await exchange.run(limited, scope, partial(self._admitting.run, self._library.has_keys))
+
+    @contextmanager
+    def _counted_as_open(self, caller: str) -> Iterator[None]:
+        if self._open[caller] >= OPEN_REQUESTS:
+            raise TooManyRequestsError(
+                f"{OPEN_REQUESTS} of your requests are open already. Send more when those have been answered."
             )
-        return await RequestBodyLimitMiddleware(self._app, limit)(scope, receive, send)
+        self._open[caller] += 1
+        try:
+            yield
+        finally:
+            self._open[caller] -= 1
+            if not self._open[caller]:
+                del self._open[caller]
 
     def _admit(self, headers: Headers, address: str) -> Caller:
         try:
@@ -113,8 +148,7 @@ class Gate:
 
     def _body_limit(self, scope: Scope, headers: Headers, caller: Caller) -> int:
         if scope["path"].startswith("/v1/"):
-            only_reads = scope["method"] in ("GET", "HEAD") or scope["path"].startswith(QUESTIONS)
-            caller.require(KeyScope.READ if only_reads else KeyScope.WRITE)
+            caller.require(KeyScope.READ if _only_reads(scope) else KeyScope.WRITE)
         limit = self._settings.max_body_bytes
         if not caller.may(KeyScope.WRITE):
             limit = min(limit, READER_BODY_BYTES)
@@ -123,3 +157,7 @@ class Gate:
                 413, f"The body has {int(size):,} bytes, and the limit is {limit:,}. Send less at once."
             )
         return limit
+
+
+def _only_reads(scope: Scope) -> bool:
+    return scope["method"] in ("GET", "HEAD") or scope["path"].startswith(QUESTIONS)

@@ -1,19 +1,41 @@
 """Routes for an orchestrator and for Prometheus."""
 
+import asyncio
+
+from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from tendrel.errors import UnavailableError
+from tendrel.library import Library
 from tendrel.records import Record
 from tendrel_gateway import problems
 from tendrel_gateway.parameters import BooksToManage
+from tendrel_gateway.patience import StoreSilentError
 
 router = APIRouter(tags=["health"])
+
+READY_SECONDS = 2.5
+"""So that a probe has its answer within three seconds. The services' checks take one at most."""
 
 
 class Health(Record):
     parts: dict[str, bool]
     """Whether the store answers, and each service that runs elsewhere."""
+
+
+class Readiness:
+    """Probes that overlap share one check, so a frozen store holds one thread however often it is probed."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._check: asyncio.Task[dict[str, bool]] | None = None
+
+    async def parts(self) -> dict[str, bool]:
+        if not self._check or self._check.done():
+            checking = to_thread.run_sync(self._library.check, limiter=CapacityLimiter(1))
+            self._check = asyncio.create_task(checking)
+        await asyncio.wait([check := self._check], timeout=READY_SECONDS)
+        return check.result() if check.done() else {"store": False}
 
 
 @router.get("/healthz")
@@ -23,11 +45,11 @@ async def is_alive() -> Health:
 
 
 @router.get("/readyz", responses={503: problems.RESPONSES[503]})
-def is_ready(request: Request) -> Health:
+async def is_ready(request: Request) -> Health:
     """The store answers. A service that is down is listed, and leaves the other routes ready."""
-    parts = request.app.state.library.check()
+    parts = await request.app.state.readiness.parts()
     if not parts["store"]:
-        raise UnavailableError("The store does not answer.")
+        raise StoreSilentError
     return Health(parts=parts)
 
 

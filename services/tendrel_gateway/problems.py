@@ -17,7 +17,7 @@ from tendrel.problems import MEDIA_TYPE, Problem, status_of
 log = logging.getLogger(__name__)
 
 SHOWN_FAULTS = 10
-HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
+HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "2"}}
 
 
 def _documented(description: str, status: int, detail: str) -> dict[str, Any]:
@@ -33,11 +33,10 @@ RESPONSES: dict[int | str, dict[str, Any]] = {
 
 
 def install(app: FastAPI) -> None:
-    app.add_exception_handler(TendrelError, lambda _, error: answer_to(error))
-
+    @app.exception_handler(TendrelError)
     @app.exception_handler(HTTPException)
-    async def refused(_: Request, error: HTTPException) -> Response:
-        return problem(error.status_code, error.detail, error.headers)
+    async def refused(_: Request, error: Exception) -> Response:
+        return answer_to(error)
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> Response:
@@ -49,6 +48,8 @@ def install(app: FastAPI) -> None:
 
 
 def answer_to(error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return problem(error.status_code, error.detail, error.headers)
     if isinstance(error, TendrelError):
         return problem(status_of(error), str(error))
     log.error("A request failed", exc_info=error)

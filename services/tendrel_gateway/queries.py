@@ -1,5 +1,6 @@
 """Routes for parallels and search."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Query
@@ -82,8 +83,7 @@ def search(
 
 
 @router.post("/searches", responses=examples.page(examples.ANSWER))
-@lanes.searching
-def search_many(
+async def search_many(
     books: Books,
     asked: Annotated[Searches, Body(examples=[{"queries": [examples.TERM, examples.TRANSLATION]}])],
 ) -> Page[Answer]:
@@ -95,5 +95,9 @@ def search_many(
         except (BadInputError, NotFoundError) as error:
             return Answer(problem=Problem.of(status_of(error), str(error)))
 
-    answers = [answer(*query) for query in enumerate(asked.queries)]
+    # Each query takes a turn of its own, so that other callers come in between.
+    answers = [
+        await lanes.searching.run(partial(answer, index, query), is_sequel=index > 0)
+        for index, query in enumerate(asked.queries)
+    ]
     return Page(items=answers, total=len(answers), next_cursor=None)

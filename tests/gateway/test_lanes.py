@@ -1,0 +1,101 @@
+"""Shares and turns, in a small lane whose work each test holds and releases."""
+
+import asyncio
+from collections import Counter
+
+import pytest
+
+from tendrel import deadlines
+from tendrel.deadlines import AbandonedError, Deadline
+from tendrel.errors import TooManyRequestsError
+from tendrel.threads import is_background
+from tendrel_gateway.lanes import Lane, Ticket, holding
+
+
+class Callers:
+    def __init__(self):
+        self.lane, self.running = Lane("searches", threads=4, spare=2, waiting=16), []
+
+    async def ask(self, caller, count=1, deadline=None, **options):
+        async def request():
+            async with self.lane.turn(**options):
+                self.running.append((caller, ended := asyncio.Event()))
+                await ended.wait()
+
+        with holding(Ticket(caller)), deadlines.under(deadline or Deadline()):
+            tasks = [asyncio.create_task(request()) for _ in range(count)]
+        await settle()
+        return tasks
+
+    async def end_oldest(self):
+        self.running.pop(0)[1].set()
+        await settle()
+
+    def turns(self):
+        return Counter(caller for caller, _ in self.running)
+
+
+async def settle():
+    for _ in range(10):
+        await asyncio.sleep(0)
+
+
+@pytest.fixture
+def run():
+    with asyncio.Runner() as runner:
+        yield runner.run
+
+
+def test_a_lone_caller_takes_every_thread_and_a_newcomer_need_not_wait(run):
+    run((callers := Callers()).ask("greedy", 20))
+    assert callers.turns() == {"greedy": 4}
+    run(callers.ask("polite"))
+    assert callers.turns() == {"greedy": 4, "polite": 1}
+
+
+def test_callers_that_all_want_more_end_with_equal_shares(run):
+    run((callers := Callers()).ask("first", 20))
+    run(callers.ask("second", 8))
+    for _ in range(5):
+        run(callers.end_oldest())
+    assert callers.turns() == {"first": 2, "second": 2}
+
+
+def test_more_callers_than_threads_are_served_in_turn(run):
+    callers, served = Callers(), []
+    for caller in "abcdefgh":
+        run(callers.ask(caller, 2))
+    while callers.running:
+        assert len(callers.running) <= 6
+        served.append(callers.running[0][0])
+        run(callers.end_oldest())
+    assert (len(served), set(served[:10])) == (16, set("abcdefgh"))
+
+
+def test_only_the_caller_past_its_share_is_refused_and_never_in_the_middle_of_a_request(run):
+    *accepted, refused = run((callers := Callers()).ask("greedy", 21))
+    assert isinstance(refused.exception(), TooManyRequestsError)
+    accepted += run(callers.ask("greedy", is_sequel=True)) + run(callers.ask("reader", 8))
+    assert not any(task.done() for task in accepted)
+
+
+def test_an_abandoned_request_leaves_the_queue_and_takes_no_turn(run):
+    run((callers := Callers()).ask("greedy", 4))
+    waiting = run(callers.ask("greedy", 16, deadline := Deadline()))
+    deadline.abandon()
+    run(settle())
+    assert {type(task.exception()) for task in waiting} == {AbandonedError}
+    assert not any(task.done() for task in run(callers.ask("greedy", 16)))
+    run(callers.end_oldest())
+    assert callers.turns() == {"greedy": 4}
+
+
+def test_only_one_search_of_a_caller_has_the_usual_priority(run):
+    lane = Lane("searches", threads=4, spare=2, waiting=16, is_heavy=True)
+
+    async def priorities(count, **options):
+        with holding(Ticket("greedy")):
+            return await asyncio.gather(*(lane.run(is_background.get, **options) for _ in range(count)))
+
+    assert run(priorities(3)) == [False, True, True]
+    assert run(priorities(1, is_sequel=True)) == [True]
