@@ -1,22 +1,24 @@
 """Driving a suite through its gateway as a platform would, and comparing what two libraries hold."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from deploy.local import Suite
 from tendrel.client import RemoteLibrary
 from tendrel.errors import UnavailableError
 from tendrel.library import Library
 from tendrel.options import Kind
-from tendrel.records import Job, Parallel
-from tendrel.requests import Book, Query
+from tendrel.records import Parallel
+from tendrel.requests import Query
 from tendrel_index.lookup import FREQUENT
 from tendrel_index.seeds import seed_end
 from tendrel_tokenizer.service import TokenizerService
+
+R = TypeVar("R")
 
 TOKENIZER = TokenizerService()
 SAME_SPAN = 0.8
@@ -52,10 +54,10 @@ def running_suite(workers: int = 1) -> Iterator[tuple[Suite, RemoteLibrary]]:
         yield suite, client
 
 
-def submit_until_accepted(client: RemoteLibrary, book: Book) -> Job:
+def until_answered(request: Callable[[], R]) -> R:
     while True:
         try:
-            return client.submit(book, idempotency_key=book.id)
+            return request()
         except UnavailableError:
             time.sleep(0.2)
 

@@ -10,8 +10,8 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -122,9 +122,24 @@ class Suite:
         """Gracefully, or with the signal given."""
         running = {name: process for name in names if (process := self._process(name))}
         for name, process in running.items():
-            process.send_signal(how or (signal.SIGINT if name == "postgres" else signal.SIGTERM))
+            # What is left of these two would keep their successors from starting.
+            is_whole = how is signal.SIGKILL and name in ("postgres", "gateway")
+            usual = signal.SIGINT if name == "postgres" else signal.SIGTERM
+            _signal(_family(process) if is_whole else [process], how or usual)
         if not _wait(lambda: not any(map(self._process, running)), STOP_SECONDS):
             self.stop(*running, how=signal.SIGKILL)
+
+    @contextmanager
+    def frozen(self, *names: str) -> Iterator[None]:
+        """Hold parts under SIGSTOP, each with its children, such as PostgreSQL's backends."""
+        parents = [process for name in names if (process := self._process(name))]
+        _signal(parents, signal.SIGSTOP)  # first, so that they start no more
+        processes = [member for parent in parents for member in _family(parent)]
+        try:
+            _signal(processes, signal.SIGSTOP)
+            yield
+        finally:
+            _signal(processes, signal.SIGCONT)
 
     def _command(self, name: str) -> list[str]:
         if name in SERVERS:
@@ -163,6 +178,18 @@ def _from_this_environment(name: str) -> list[str]:
     name = name.partition("-")[0]
     role = ["service", name] if name in SERVICES else ["serve" if name == "gateway" else "worker"]
     return [sys.executable, "-m", "tendrel_cli", *role]
+
+
+def _family(process: psutil.Process) -> list[psutil.Process]:
+    with suppress(psutil.NoSuchProcess):
+        return [process, *process.children(recursive=True)]
+    return []
+
+
+def _signal(processes: Iterable[psutil.Process], how: signal.Signals) -> None:
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.send_signal(how)
 
 
 def _wait(condition: Callable[[], bool], seconds: float) -> bool:

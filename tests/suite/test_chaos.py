@@ -1,9 +1,16 @@
-from benchmarks import chaos
+import signal
+
+from benchmarks import chaos, greedy
+from benchmarks.driving import running_suite
 from tests.processes import needs
 
 
-def test_every_book_ends_done_once_whichever_part_is_killed(canon):
+def test_nothing_is_lost_whichever_part_is_killed_or_frozen_and_a_greedy_key_stops_nobody(canon):
     needs("initdb", "postgres", "redis-server")
-    outcome = chaos.run(chaos.short_books(35), kills=len(chaos.VICTIMS))
-    assert outcome.faults == []
-    assert outcome.agreement.literal > 100
+    blows = [it for it in chaos.BLOWS if it.how is signal.SIGKILL or it.victim in ("worker-1", "postgres")]
+    with running_suite() as (suite, client):
+        outcome = chaos.run(suite, client, chaos.short_books(40), blows)
+        assert outcome.faults == []
+        assert outcome.agreement.literal > 100
+        contest = greedy.run(suite, client, rounds=1, seconds=2)
+    assert (len(contest.beside) > 0, contest.refused) == (True, 0)
