@@ -4,6 +4,7 @@ import json
 import subprocess
 import time
 
+import psutil
 import pytest
 
 from benchmarks.measuring import COMMAND
@@ -37,6 +38,10 @@ def eventually(condition, seconds=PATIENCE):
         assert time.monotonic() < deadline, f"still not so after {seconds} s"
         time.sleep(0.02)
     return value
+
+
+def have_ended(processes):
+    return not any(p.is_running() and p.status() != psutil.STATUS_ZOMBIE for p in processes)
 
 
 def needs(*programs):

@@ -22,13 +22,13 @@ class Deadline:
 
     def __init__(self, seconds: float | None = None) -> None:
         self._seconds, self._started = seconds, time.monotonic()
-        self._is_abandoned = self._is_lifted = False
+        self._is_abandoned = self.is_lifted = False
         self._wakers: list[Callable[[], object]] = []
         self._lock = threading.Lock()
 
     def remaining(self) -> float | None:
         """In seconds, or None if there is no limit."""
-        if self._seconds is None or self._is_lifted:
+        if self._seconds is None or self.is_lifted:
             return None
         return max(0.0, self._started + self._seconds - time.monotonic())
 
@@ -38,12 +38,12 @@ class Deadline:
 
     def lift(self) -> None:
         """Let the work run to its end, whatever happens from now on. A change must not be half made."""
-        self._is_lifted = True
+        self.is_lifted = True
 
     def abandon(self) -> None:
         with self._lock:
             self._is_abandoned = True
-            wakers = [] if self._is_lifted else list(self._wakers)
+            wakers = [] if self.is_lifted else list(self._wakers)
         for wake in wakers:
             wake()
 
@@ -53,7 +53,7 @@ class Deadline:
                 f"The request was stopped at its deadline of {self._seconds:g} s. "
                 "Try again, or ask for less at once."
             )
-        if self._is_abandoned and not self._is_lifted:
+        if self._is_abandoned and not self.is_lifted:
             raise AbandonedError("The request was stopped, since nobody was waiting for its answer.")
 
     @contextmanager
@@ -61,7 +61,7 @@ class Deadline:
         """Call `wake`, from any thread, if the work is abandoned before or during the block."""
         with self._lock:
             self._wakers.append(wake)
-            is_late = self._is_abandoned and not self._is_lifted
+            is_late = self._is_abandoned and not self.is_lifted
         try:
             if is_late:
                 wake()

@@ -9,7 +9,7 @@ import pytest
 from benchmarks.measuring import serving
 from tendrel.requests import Book
 from tendrel_cli.wiring import open_library
-from tests.processes import PATIENCE, eventually, rows, start
+from tests.processes import PATIENCE, eventually, have_ended, rows, start
 from tests.texts import EXAMPLE_FOLDER, EXAMPLES, everything, quoting_books
 
 TEXTS = quoting_books(30)
@@ -28,10 +28,6 @@ def undisturbed(tmp_path_factory):
     with open_library(tmp_path_factory.mktemp("undisturbed")) as library:
         library.ingest(Book(id=work, text=text) for work, text in TEXTS.items())
         return everything(library, kind="literal")
-
-
-def have_ended(processes):
-    return not any(p.is_running() and p.status() != psutil.STATUS_ZOMBIE for p in processes)
 
 
 @pytest.mark.parametrize(("stage", "how"), [("literal", signal.SIGKILL), ("vectors", signal.SIGINT)])

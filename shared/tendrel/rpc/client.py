@@ -95,7 +95,7 @@ class Replicas:
         headers = (status.LANE, lane), (logs.HEADER, logs.id_or_new(logs.request_id.get()))
         path = f"/{service_of(contract).full_name}/{call.name}"
         send: Any = self._channel.stream_stream(path)
-        seconds = deadline.remaining() or self._lane.deadline
+        seconds = BULK.deadline if deadline.is_lifted else deadline.remaining() or self._lane.deadline
         answer = send(call.pack_request(values), timeout=seconds, metadata=headers)
         try:
             with deadline.waking(answer.cancel):

@@ -71,7 +71,7 @@ def calls_of(contract: type) -> dict[str, Call]:
 
 def _pack(shape: Descriptor, values: Mapping[str, Any]) -> Iterator[bytes]:
     """The serialised messages of one stream. Faults show at once, and the frames are cut as they are sent."""
-    payload, kind = _Payload(), GetMessageClass(shape)
+    payload, kind = _Payload(), _class_of(shape)
     head = kind(**{name: payload.field(shape.fields_by_name[name], value) for name, value in values.items()})
 
     def stream() -> Iterator[bytes]:
@@ -83,9 +83,9 @@ def _pack(shape: Descriptor, values: Mapping[str, Any]) -> Iterator[bytes]:
 
 
 def _unpack(shape: Descriptor, hints: Mapping[str, Any], stream: Iterable[bytes]) -> dict[str, Any]:
-    kind, payload = GetMessageClass(shape), bytearray()
+    kind, payload = _class_of(shape), bytearray()
     try:
-        messages: Iterator[Any] = map(kind.FromString, stream)
+        messages = map(kind.FromString, stream)
         head = next(messages, kind())
         payload += head.data
         for message in messages:
@@ -94,6 +94,11 @@ def _unpack(shape: Descriptor, hints: Mapping[str, Any], stream: Iterable[bytes]
         return {name: _field(head, name, hint, view) for name, hint in hints.items()}
     except (DecodeError, OverflowError, TypeError, ValueError) as error:
         raise BadInputError(f"The {shape.name} is malformed: {error}") from error
+
+
+def _class_of(shape: Descriptor) -> Any:
+    """The type checker cannot know its fields. A test sends each of them across instead."""
+    return GetMessageClass(shape)
 
 
 class _Payload:
@@ -145,7 +150,7 @@ class _Payload:
             fields = {"offset": self._append(content), "size": len(content)}
         else:
             fields = {field.name: self.field(field, getattr(value, field.name)) for field in shape.fields}
-        return GetMessageClass(shape)(**fields)
+        return _class_of(shape)(**fields)
 
     def _append(self, content: memoryview) -> int:
         offset, padding = self._size, -len(content) % ALIGNMENT
