@@ -37,7 +37,7 @@ OWN_ADDRESSES = {"0.0.0.0": LOOPBACK, "::": "::1"}
 """Where a browser finds a server that listens on every interface."""
 RESTART_SECONDS = 1
 GRACE_SECONDS = 25
-HUNG_SECONDS = 60
+HUNG_SECONDS = 20
 """A process that is silent for so long is replaced. uvicorn's 5 s would not let one start under load."""
 
 
