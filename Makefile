@@ -66,7 +66,7 @@ up: dev ## Start the whole suite as local processes, with Redis and PostgreSQL
 down: dev ## Stop it, and keep its library in build/suite
 	$(BIN)/python -m deploy.local down
 
-chaos: dev ## Ingest 200 real books into a suite while its processes are killed
+chaos: dev ## Kill and freeze a suite while 200 real books go in, then search beside a greedy key
 	$(BIN)/python -m benchmarks.chaos
 
 models: dev ## Train the bundled models' successors into build/models; see docs/models.md

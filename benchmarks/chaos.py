@@ -20,6 +20,7 @@ from benchmarks.measuring import report, scratch
 from deploy.local import SERVERS, SERVICES, Suite
 from tendrel.client import RemoteLibrary
 from tendrel.errors import NotFoundError, UnavailableError
+from tendrel.library import Library
 from tendrel.options import JobState
 from tendrel.records import Job
 from tendrel.requests import Book, LayerFilter
@@ -152,12 +153,17 @@ def _compare_with_undisturbed(client: RemoteLibrary, books: list[Book]) -> tuple
         faults = [
             f"{book.id} has other layers"
             for book in books
-            if list(undisturbed.layers(book.id, SPANS)) != list(client.layers(book.id, SPANS))
+            if _layers(undisturbed, book.id) != _layers(client, book.id)
         ]
     faults += [f"only one run has {it.source.ref} with {it.target.ref}" for it in agreement.differing]
     if agreement.same_share < 0.9:
         faults.append(f"only {agreement.same_share:.1%} of the semantic parallels are the same")
     return agreement, faults
+
+
+def _layers(library: Library | RemoteLibrary, work: str) -> list[dict[str, object]]:
+    """Without the revision, which is later for a book that was replaced."""
+    return [span.model_dump(exclude={"revision"}) for span in library.layers(work, SPANS)]
 
 
 def _await_progress(client: RemoteLibrary) -> None:

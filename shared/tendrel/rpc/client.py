@@ -61,9 +61,8 @@ class Replicas:
 
     def stub(self, contract: type[T]) -> T:
         """An instance of the contract, each of whose methods is a call."""
-        methods = {
-            method: staticmethod(partial(self._call, contract, method)) for method in calls_of(contract)
-        }
+        names = [name for name in vars(contract) if not name.startswith("_")]
+        methods = {method: staticmethod(partial(self._call, contract, method)) for method in names}
         remote: type[T] = type(f"Remote{contract.__name__}", (contract,), methods)
         return remote()
 
