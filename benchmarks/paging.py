@@ -15,8 +15,9 @@ from tendrel.matches import Alignments
 from tendrel.options import ChangeKind, Kind, Pass, Sort
 from tendrel.requests import Book
 from tendrel.settings import Settings
-from tendrel.store import catalogue, changes, ledger
+from tendrel.store import changes, ledger
 from tendrel.store.blocks import write_block
+from tendrel.store.shelf import Shelf
 from tendrel_cli.wiring import open_context
 
 WORK = "T1830"
@@ -67,7 +68,7 @@ def _time_pages(folder: Path) -> None:
 def _give_parallels(context: Context) -> None:
     chance = np.random.default_rng(0)
     with context.database.writing() as connection:
-        shelf = catalogue.Shelf(connection)
+        shelf = Shelf(connection)
         source = shelf[WORK].revision
         others = np.array(
             [served.revision for served in shelf.works.values() if served.work != WORK], np.int32

@@ -1,6 +1,7 @@
 import os
 import socket
 import uuid
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 import psycopg
@@ -13,7 +14,6 @@ from benchmarks.driving import open_folder
 from deploy.local import SERVICES, Suite
 from tendrel import contracts
 from tendrel.library import Library
-from tendrel.requests import Book
 from tendrel.rpc.server import Server
 from tendrel.settings import Settings
 from tendrel_cli.services import LocalServices
@@ -21,7 +21,9 @@ from tendrel_cli.wiring import open_context, open_library
 from tendrel_embedder.service import EmbedderService
 from tendrel_tokenizer.service import TokenizerService
 from tests.processes import needs
-from tests.texts import EXAMPLES
+from tests.texts import EXAMPLE_BOOKS
+
+WIRINGS = ("embedded", "suite")
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
@@ -83,10 +85,10 @@ def new_database():
             suite.down()
 
 
-@pytest.fixture(params=["embedded", "suite"])
-def wiring(request, tmp_path):
+@contextmanager
+def wired_settings(request, folder):
     """Settings for each wiring: SQLite with objects, and PostgreSQL with gRPC. The test runs the jobs."""
-    chosen = Settings.of(tmp_path / "library")
+    chosen = Settings.of(folder)
     if request.param == "embedded":
         yield chosen
         return
@@ -104,6 +106,26 @@ def wiring(request, tmp_path):
     server = Server(offered, "127.0.0.1:0")
     yield chosen.model_copy(update={f"{name}_address": f"127.0.0.1:{server.port}" for name in SERVICES})
     server.stop(0)
+
+
+@pytest.fixture(params=WIRINGS)
+def wiring(request, tmp_path):
+    with wired_settings(request, tmp_path / "library") as chosen:
+        yield chosen
+
+
+@pytest.fixture(scope="session", params=WIRINGS)
+def shared_library(request, tmp_path_factory):
+    """A function that fills a new library in each wiring, for fixtures that many tests only read."""
+    with ExitStack() as stack:
+
+        def fill(books):
+            chosen = stack.enter_context(wired_settings(request, tmp_path_factory.mktemp("shared")))
+            opened = stack.enter_context(Library(replace(open_context(chosen), has_workers=False)))
+            opened.ingest(books)
+            return opened
+
+        yield fill
 
 
 @pytest.fixture
@@ -136,9 +158,7 @@ def examples_folder(tmp_path_factory):
     """A library of the example texts, for tests that only read."""
     folder = tmp_path_factory.mktemp("examples")
     with open_library(folder) as opened:
-        opened.ingest(
-            Book(id=work, text=text, category=work.partition("-")[2]) for work, text in EXAMPLES.items()
-        )
+        opened.ingest(EXAMPLE_BOOKS)
     return folder
 
 

@@ -8,6 +8,7 @@ from tendrel.requests import Book, ParallelFilter
 
 EXAMPLE_FOLDER = Path(__file__).parents[1] / "examples"
 EXAMPLES = {path.stem: path.read_text(encoding="utf-8") for path in sorted(EXAMPLE_FOLDER.glob("*.txt"))}
+EXAMPLE_BOOKS = [Book(id=work, text=text, category=work.partition("-")[2]) for work, text in EXAMPLES.items()]
 
 CHARACTERS = (
     "山川草木花果根枝葉風雨雷電霜雪冰泉池河海江湖島岸沙石金銀銅鐵珠玉車船橋路門窗牆屋樓殿塔園林田村城"

@@ -6,7 +6,6 @@ import numpy as np
 
 from tendrel.arrays import Array, groups
 from tendrel.contracts import TokenSource
-from tendrel.errors import NotFoundError
 from tendrel.matches import Alignments, Candidates, SpanPairs
 from tendrel.threads import parallel_map
 from tendrel.tokens import Tokens
@@ -64,10 +63,7 @@ class AlignerService:
     ) -> Alignments:
         def align(group: tuple[int, Array]) -> Alignments:
             target, rows = group
-            try:
-                tokens = self._stored.tokens(target)
-            except NotFoundError:  # removed since the index answered
-                return Alignments.empty()
+            tokens = self._stored.tokens(target)
             if revision is not None:
                 pair = Pair.of(source, tokens, target, same=target == revision)
                 return pair.alignments(rules(pair, candidates[rows]))

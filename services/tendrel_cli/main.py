@@ -3,11 +3,14 @@
 import gc
 import os
 import sys
-from typing import Annotated
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
 
 import typer
 
-from tendrel.errors import TendrelError, explain
+from tendrel.errors import IncompleteWarning, TendrelError, explain
 from tendrel.extras import naming_extras
 from tendrel_cli import (
     evaluate,
@@ -30,7 +33,7 @@ from tendrel_cli import (
     works,
 )
 from tendrel_cli.common import Data, Url
-from tendrel_cli.output import complain
+from tendrel_cli.output import complain, note
 
 YOUNG_OBJECTS = 100_000
 """At Python's 700, collecting garbage takes a fifth of the time of the imports, and part of every page's."""
@@ -80,10 +83,27 @@ def main(data: Data = None, url: Url = None, version: Version = False) -> None:
         os.environ["TENDREL_URL"] = url
 
 
+@contextmanager
+def _showing_notices() -> Iterator[None]:
+    """Each is printed once, when it arises."""
+    shown: set[str] = set()
+
+    def show(message: Warning | str, category: type[Warning], *place: Any, **named: Any) -> None:
+        if category is not IncompleteWarning:
+            show_other(message, category, *place, **named)
+        elif str(message) not in shown:
+            shown.add(str(message))
+            note(f"Warning: {message}")
+
+    with warnings.catch_warnings(action="always", category=IncompleteWarning):
+        show_other, warnings.showwarning = warnings.showwarning, show
+        yield
+
+
 def run() -> None:
     gc.set_threshold(YOUNG_OBJECTS)
     try:
-        with naming_extras():
+        with naming_extras(), _showing_notices():
             app()
     except Exception as error:
         from pydantic import ValidationError

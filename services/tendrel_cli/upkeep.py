@@ -1,15 +1,41 @@
-"""The commands that need the store and the folder themselves, and so take no --url."""
+"""The commands that keep a library whole. All but `verify` need its folder, and so take no --url."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tendrel_cli.common import Data, own_library
-from tendrel_cli.output import note
+from tendrel_cli.common import Data, Form, Url, library, own_library
+from tendrel_cli.output import Format, emit, note, plain
 from tendrel_cli.progress import progress
 
+if TYPE_CHECKING:
+    from tendrel.records import Fault
+
 app = typer.Typer()
+
+
+@app.command()
+def verify(
+    repair: Annotated[bool, typer.Option("--repair", help="Rebuild whatever can be rebuilt.")] = False,
+    data: Data = None,
+    url: Url = None,
+    form: Form = Format.TEXT,
+) -> None:
+    """Check every stored file and both indexes. The exit status is 1 while any fault is left."""
+    with library(data, url) as books, progress() as show:
+        faults = books.verify(show, repair=repair)
+    emit(faults, form, _fault_as_text)
+    if left := sum(not fault.repaired for fault in faults):
+        advice = "" if repair else " `tendrel verify --repair` rebuilds what can be rebuilt."
+        note(f"Faults left: {left:,} of {len(faults):,}.{advice}")
+        raise typer.Exit(1)
+    note(f"Faults repaired: {len(faults):,}. The library is whole." if faults else "The library is whole.")
+
+
+def _fault_as_text(fault: "Fault") -> str:
+    work = f"{fault.work}: " if fault.work else ""
+    return plain(f"{work}{fault.file} {fault.problem}. {fault.remedy or 'Repaired.'}")
 
 
 @app.command()
@@ -22,11 +48,15 @@ def backup(folder: Annotated[Path, typer.Argument(help="A new folder.")], data: 
 
 @app.command()
 def restore(
-    folder: Annotated[Path, typer.Argument(help="From `tendrel backup`.")], data: Data = None
+    folder: Annotated[Path, typer.Argument(help="From `tendrel backup`.")],
+    partly: Annotated[
+        bool, typer.Option("--partly", help="Restore the rest if some files are damaged.")
+    ] = False,
+    data: Data = None,
 ) -> None:
     """Fill a new library, embedded or a suite's, from a backup, and rebuild its indexes."""
     with own_library(data, create=True) as books, progress() as show:
-        books.restore(folder, show)
+        books.restore(folder, show, partly=partly)
         note(f"Works restored: {len(books.works()):,}.")
 
 

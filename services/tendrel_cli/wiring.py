@@ -1,5 +1,6 @@
 """Opening a library. The settings decide whether it is embedded, or the store and services of a suite."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
@@ -10,13 +11,14 @@ from sqlalchemy.exc import DatabaseError
 
 from tendrel.checksums import replacing
 from tendrel.context import Context
-from tendrel.errors import BadInputError, ConflictError, NotFoundError
+from tendrel.errors import BadInputError, ConflictError, DamagedError, NotFoundError
 from tendrel.library import Library
 from tendrel.queries.snapshots import Snapshots
 from tendrel.settings import Settings
 from tendrel.store import properties
-from tendrel.store.database import Database
+from tendrel.store.database import RESTORE, Database
 from tendrel.store.files import Files
+from tendrel.upkeep.upgrade import upgrade_files
 from tendrel_cli.services import WiredServices
 
 TABLES = "library.sqlite"
@@ -40,7 +42,7 @@ def scratch_library() -> Iterator[Library]:
 
 def open_context(settings: Settings, *, create: bool = True, bulk: bool = False) -> Context:
     folder, url = settings.data, settings.database_url
-    if not (create or url or (folder / TABLES).exists() or (folder / IDENTITY).exists()):
+    if not (create or url or any((folder / name).exists() for name in (TABLES, IDENTITY, "revisions"))):
         raise NotFoundError(
             f"There is no library in {folder}. Start one with `tendrel ingest`, or name another "
             "folder with --data or TENDREL_DATA."
@@ -53,13 +55,18 @@ def open_context(settings: Settings, *, create: bool = True, bulk: bool = False)
         raise BadInputError(f"The library in {folder} cannot be opened: {cause}.") from error
     files, services = Files(folder), WiredServices(settings, bulk=bulk)
     sizes = settings.chunk_tokens, settings.batch_tokens
-    return Context(database, files, services, Snapshots(database, files), *sizes, has_workers=bool(url))
+    context = Context(database, files, services, Snapshots(database, files), *sizes, has_workers=bool(url))
+    upgrade_files(context)
+    return context
 
 
 def _sqlite(folder: Path) -> Database:
     if (folder / IDENTITY).exists():
         raise ConflictError(f"{folder} belongs to a suite. Set TENDREL_DATABASE_URL, or use --url.")
-    return Database.sqlite(folder / TABLES)
+    if not (tables := folder / TABLES).exists() and (folder / "revisions").exists():
+        raise DamagedError(f"The library in {folder} has lost its tables, {TABLES}. {RESTORE}")
+    is_read_only = tables.exists() and not (os.access(folder, os.W_OK) and os.access(tables, os.W_OK))
+    return Database.read_only_sqlite(tables) if is_read_only else Database.sqlite(tables)
 
 
 def _postgresql(folder: Path, url: str) -> Database:

@@ -17,6 +17,7 @@ from tendrel.records import (
     Counterpart,
     Coverage,
     Excerpt,
+    Fault,
     Feed,
     Formula,
     Hit,
@@ -75,6 +76,13 @@ SHARE = Share(
 )
 COVERAGE = Coverage(revision=1, start=0, end=25, parallels=2, depths=[2, 1.25], shares=[1, 0.92])
 LINKS = Links(total=1, rows=[(SPAN.start, SPAN.end, QUOTED.start, QUOTED.end)])
+FAULT = Fault(
+    work=SPAN.work,
+    file="revisions/1/text.arrow",
+    problem="has been cut short or changed",
+    remedy="Send the book again to repair it.",
+    repaired=False,
+)
 MARK = Mark(offset=0, ref="T31n1585_p0001a07")
 WORK = Work(
     id=SPAN.work,

@@ -1,4 +1,4 @@
-"""Routes for whoever runs the library: keys, the method, and reprocessing."""
+"""Routes for whoever runs the library: keys, the method, reprocessing and verifying."""
 
 from typing import Annotated
 
@@ -7,7 +7,7 @@ from fastapi import Request as HttpRequest
 
 from tendrel.options import KeyScope, Rerun
 from tendrel.queries.cursors import page_of
-from tendrel.records import Job, Key, Method, NewKey, Page, Record
+from tendrel.records import Fault, Job, Key, Method, NewKey, Page, Record
 from tendrel.requests import KeyRequest, MethodRequest, Request
 from tendrel_gateway import examples
 from tendrel_gateway.parameters import Books, BooksToManage, Paging
@@ -18,6 +18,11 @@ router = APIRouter(tags=["management"])
 class Reprocessing(Request):
     kind: Rerun
     """The pass to run again."""
+
+
+class Verifying(Request):
+    repair: bool = False
+    """Also rebuild whatever can be rebuilt, and wait for that."""
 
 
 class Permission(Record):
@@ -59,7 +64,7 @@ def read_method(books: Books) -> Method:
 
 @router.patch("/method", responses=examples.answer(Method()))
 def choose_method(books: BooksToManage, asked: MethodRequest) -> Method:
-    books.choose_method(profile=asked.profile, terms=asked.terms)
+    books.choose_method(profile=asked.profile, terms=asked.terms, aliases=asked.aliases)
     return books.method()
 
 
@@ -68,3 +73,10 @@ def reprocess(books: BooksToManage, asked: Reprocessing) -> Page[Job]:
     """Run a pass again for every work, at low priority, with the models that the services now have."""
     queued = books.reprocess(asked.kind)
     return Page(items=queued, total=len(queued), next_cursor=None)
+
+
+@router.post("/verify", responses=examples.page(examples.FAULT))
+def verify(books: BooksToManage, asked: Verifying) -> Page[Fault]:
+    """Check every stored file and both indexes, and list the faults. A large library takes minutes."""
+    faults = books.verify(repair=asked.repair)
+    return Page(items=faults, total=len(faults), next_cursor=None)

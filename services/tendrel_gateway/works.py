@@ -2,11 +2,12 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Query
+from fastapi import APIRouter, Body, Query, Request
 from pydantic import Field
 
+from tendrel.options import KeyScope
 from tendrel.queries.cursors import page_of
-from tendrel.records import Page, Span, Work
+from tendrel.records import Job, Page, Span, Work
 from tendrel.requests import Details, Label, Mark
 from tendrel.requests import Request as Requested
 from tendrel_gateway import examples, lanes
@@ -19,6 +20,16 @@ class MarkParameters(Paging, Range):
     pass
 
 
+class WorkParameters(Paging):
+    pending: bool = False
+    """Also list the works whose first text is not served yet. This needs the write scope."""
+
+
+class Removal(Requested):
+    purge: bool = False
+    """Also delete the work's corrections, even if the work itself was removed earlier."""
+
+
 class Citation(Requested):
     ref: Annotated[Label, Field(min_length=1, examples=["T31n1585_p0007c12"])]
     work: Label | None = None
@@ -27,9 +38,11 @@ class Citation(Requested):
 
 
 @router.get("/works", responses=examples.page(examples.WORK))
-def list_works(books: Books, paging: Annotated[Paging, Query()]) -> Page[Work]:
+def list_works(books: Books, asked: Annotated[WorkParameters, Query()], request: Request) -> Page[Work]:
     """The works that can be read, in the order of their ids."""
-    return page_of(books.works(), paging.limit, paging.cursor)
+    if asked.pending:
+        request.state.caller.require(KeyScope.WRITE)
+    return page_of(books.works(pending=asked.pending), asked.limit, asked.cursor)
 
 
 @router.get("/works/{work}", responses=examples.answer(examples.WORK))
@@ -42,15 +55,22 @@ def read_work(books: Books, work: WorkName) -> Work:
 def describe_work(
     books: BooksToWrite, work: WorkName, details: Annotated[Details, Body(examples=[examples.DETAILS])]
 ) -> Work:
-    """Change a work's details without ingesting it again."""
+    """Change a work's details without ingesting it again. It need not be served yet."""
     return books.describe(work, details)
 
 
 @router.delete("/works/{work}", status_code=204)
 @lanes.writing
-def remove_work(books: BooksToWrite, work: WorkName) -> None:
-    """Remove a work, with its parallels and its index entries."""
-    books.remove(work)
+def remove_work(books: BooksToWrite, work: WorkName, asked: Annotated[Removal, Query()]) -> None:
+    """Remove a work, with its texts, parallels and index entries. Its corrections are kept for its return."""
+    books.remove(work, purge=asked.purge)
+
+
+@router.post("/works/{work}/revert", status_code=202, responses=examples.answer(examples.JOB, 202))
+@lanes.writing
+def revert_work(books: BooksToWrite, work: WorkName) -> Job:
+    """Bring back the text that the work had before its last one, as a new revision."""
+    return books.revert(work)
 
 
 @router.get("/works/{work}/text", responses=examples.answer(examples.SPAN))

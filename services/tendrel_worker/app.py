@@ -9,14 +9,13 @@ from celery import Celery
 
 from tendrel.context import Context
 from tendrel.errors import UnavailableError
-from tendrel.ingest.upkeep import sweep
-from tendrel.ingest.worker import run_next
+from tendrel.ingest.worker import keep_up, run_next
 
 log = logging.getLogger(__name__)
 
 TAKE = "tendrel.take"
 UPKEEP = "upkeep"
-"""The queue for deleting what removed works have left."""
+"""The queue for deleting what removed works have left, and for repairs."""
 REDIS_SECONDS = 2
 
 
@@ -36,7 +35,7 @@ def create_app(context: Context, redis_url: str) -> Celery:
     def take(queue: str) -> None:
         try:
             if queue == UPKEEP:
-                sweep(context)
+                keep_up(context)
             else:
                 run_next(context, queue=queue)
         except UnavailableError as error:

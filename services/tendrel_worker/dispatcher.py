@@ -17,7 +17,7 @@ from redis import Redis, RedisError
 from tendrel import metrics
 from tendrel.context import Context
 from tendrel.errors import UnavailableError
-from tendrel.ingest.upkeep import needs_sweep
+from tendrel.ingest.worker import needs_upkeep
 from tendrel.store import tasks
 from tendrel_worker.app import REDIS_SECONDS, TAKE, UPKEEP
 
@@ -66,7 +66,7 @@ class Dispatcher(threading.Thread):
             wanted[line.queue] += 1 if line.stage in tasks.INDEXING else line.due
         if time.monotonic() > self._next_upkeep:
             self._next_upkeep = time.monotonic() + UPKEEP_SECONDS
-            wanted[UPKEEP] = needs_sweep(self._context)
+            wanted[UPKEEP] = needs_upkeep(self._context)
         for queue in self._queues:
             held: object = self._redis.llen(queue)
             assert isinstance(held, int)

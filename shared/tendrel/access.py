@@ -10,3 +10,7 @@ Clearance = frozenset[str] | None
 
 def clearance_of(labels: Iterable[str]) -> frozenset[str]:
     return frozenset((PUBLIC, *labels))
+
+
+def is_cleared(clearance: Clearance, access: str) -> bool:
+    return clearance is None or access in clearance

@@ -114,12 +114,18 @@ def write_arrays(path: Path, arrays: Mapping[str, Array]) -> None:
 def map_arrays(path: Path) -> dict[str, Array]:
     """Check the file of `write_arrays`, and map its arrays. They stay valid if the file is deleted."""
     checksums.check(path)
+    return map_unchecked(path)
+
+
+def map_unchecked(path: Path) -> dict[str, Array]:
+    """Only what Arrow itself notices raises `DamagedError`."""
     try:
         with pa.memory_map(str(path)) as file:
             batch = pa.ipc.open_file(file).get_batch(0)
+        batch.validate()
         shapes = json.loads(batch.schema.metadata[b"shapes"])
         return {name: batch[name].values.to_numpy().reshape(shape) for name, shape in shapes.items()}
     except FileNotFoundError as error:
         raise checksums.damage(path, checksums.MISSING) from error
-    except (pa.ArrowException, KeyError, ValueError) as error:  # a file of format 0001 has no checksum
+    except (pa.ArrowException, KeyError, OSError, TypeError, ValueError) as error:
         raise checksums.damage(path, checksums.CHANGED) from error

@@ -9,10 +9,11 @@ from urllib.parse import quote
 import httpx2
 from pydantic import BaseModel
 
+from tendrel import notices
 from tendrel.errors import BadInputError, TendrelError, UnavailableError
 from tendrel.layers.labelled import LabelledBook
 from tendrel.options import JobState, Kind, Profile, Rerun, Sort
-from tendrel.problems import MEDIA_TYPE, Problem
+from tendrel.problems import MEDIA_TYPE, Problem, Submission
 from tendrel.progress import Progress, unwatched
 from tendrel.queries.cursors import Lazy
 from tendrel.records import (
@@ -21,6 +22,8 @@ from tendrel.records import (
     Correction,
     Counterpart,
     Coverage,
+    Effect,
+    Fault,
     Feed,
     Formula,
     Hit,
@@ -93,22 +96,40 @@ class RemoteLibrary:
     def method(self) -> Method:
         return self._ask(Method, "GET", "method")
 
-    def choose_method(self, *, profile: Profile | None = None, terms: Sequence[str] | None = None) -> None:
+    def choose_method(
+        self,
+        *,
+        profile: Profile | None = None,
+        terms: Sequence[str] | None = None,
+        aliases: bool | None = None,
+    ) -> None:
         """Only a change needs an admin key."""
-        asked, method = (
-            MethodRequest(profile=profile, terms=None if terms is None else sorted(set(terms))),
-            self.method(),
-        )
-        if profile not in (None, method.profile) or asked.terms not in (None, method.terms):
-            self._ask(Method, "PATCH", "method", json=_body(asked))
+        asked = _given(profile=profile, terms=None if terms is None else sorted(set(terms)), aliases=aliases)
+        method = self.method()
+        if any(value != getattr(method, name) for name, value in asked.items()):
+            self._ask(Method, "PATCH", "method", json=_body(MethodRequest(**asked)))
 
-    def submit(self, book: Book, idempotency_key: str | None = None) -> Job:
+    def submit(self, book: Book, idempotency_key: str | None = None, *, replace: bool = True) -> Job:
         headers = {"Idempotency-Key": idempotency_key or uuid.uuid4().hex}
-        return self._ask(Job, "POST", "works", json=_body(book), headers=headers)
+        return self._ask(Job, "POST", "works", json=_body(book), headers=headers, params={"replace": replace})
+
+    def preview(self, book: Book, *, replace: bool = True) -> Effect:
+        asked = {"dry_run": True, "replace": replace}
+        [answer] = self._ask(
+            Page[Submission], "POST", "batches", json={"books": [_body(book)]}, params=asked
+        ).items
+        if answer.problem:
+            raise answer.problem.error()
+        assert answer.effect, "a dry run answers with a problem or an effect"
+        return answer.effect
+
+    def revert(self, work: str) -> Job:
+        return self._ask(Job, "POST", "works", work, "revert")
 
     def finish(self, queued: Iterable[Job], progress: Progress = unwatched) -> list[Job]:
         """Wait for these jobs, and return them as they ended."""
-        ended, heard = list(queued), time.monotonic()
+        begun = list(queued)
+        ended, heard = list(begun), time.monotonic()
         for place in range(len(ended)):
             while ended[place].state in (JobState.QUEUED, JobState.RUNNING):
                 try:
@@ -119,7 +140,7 @@ class RemoteLibrary:
                 if ended[place].state in (JobState.QUEUED, JobState.RUNNING):
                     progress("waiting", place, len(ended))
                     time.sleep(POLL_SECONDS)
-        return ended
+        return [job.model_copy(update={"effect": it.effect}) for job, it in zip(ended, begun, strict=True)]
 
     def ingest(self, books: Iterable[Book], progress: Progress = unwatched) -> list[Job]:
         return self.finish([self.submit(book) for book in books], progress)
@@ -151,8 +172,8 @@ class RemoteLibrary:
     def changes(self, cursor: str | None = None, *, limit: int = 100) -> Feed:
         return self._ask(Feed, "GET", "changes", params=_given(cursor=cursor, limit=min(limit, PAGE)))
 
-    def works(self) -> list[Work]:
-        return list(self._all(Page[Work], ["works"], {}))
+    def works(self, *, pending: bool = False) -> list[Work]:
+        return list(self._all(Page[Work], ["works"], _given(pending=pending or None)))
 
     def work(self, work: str) -> Work:
         return self._ask(Work, "GET", "works", work)
@@ -160,8 +181,8 @@ class RemoteLibrary:
     def describe(self, work: str, details: Details) -> Work:
         return self._ask(Work, "PATCH", "works", work, json=_body(details))
 
-    def remove(self, work: str) -> None:
-        self._send("DELETE", "works", work)
+    def remove(self, work: str, *, purge: bool = False) -> None:
+        self._send("DELETE", "works", work, params=_given(purge=purge or None))
 
     def text(self, work: str, start: int = 0, end: int | None = None) -> Span:
         return self._ask(Span, "GET", "works", work, "text", params=_given(start=start, end=end))
@@ -274,6 +295,12 @@ class RemoteLibrary:
     def revoke_key(self, identifier: str) -> Key:
         return self._ask(Key, "DELETE", "keys", identifier)
 
+    def verify(self, progress: Progress = unwatched, *, repair: bool = False) -> list[Fault]:
+        """It needs an admin key, and waits for as long as the gateway takes."""
+        progress("checking", 0, 1)
+        timeout = httpx2.Timeout(None, connect=TIMEOUT.connect)
+        return self._ask(Page[Fault], "POST", "verify", json={"repair": repair}, timeout=timeout).items
+
     def _page(
         self, shape: type[Page[R]], path: list[str], where: dict[str, Any], limit: int, cursor: str | None
     ) -> Page[R]:
@@ -315,6 +342,8 @@ class RemoteLibrary:
             raise UnavailableError(
                 f"The gateway at {self._url} does not answer ({error}). Check --url."
             ) from error
+        for message in notices.from_header(answer.headers.get(notices.HEADER)):
+            notices.tell(message)
         if answer.is_success:
             return answer
         if answer.headers.get("content-type") == MEDIA_TYPE:

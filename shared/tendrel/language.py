@@ -3,6 +3,9 @@
 import re
 from enum import StrEnum
 
+SAMPLE = 200_000
+"""So many code points of a text tell its language."""
+
 
 class Language(StrEnum):
     """Stored tokens name their language by its place in this list: add new ones at the end."""
@@ -53,3 +56,9 @@ def letters_only(text: str) -> str:
 
 def count_letters(text: str, language: Language) -> int:
     return sum(map(len, _RUNS[language].findall(text)))
+
+
+def main_language(text: str) -> Language:
+    """The language of most letters, judged by evenly spaced code points."""
+    sample = text[:: len(text) // SAMPLE + 1]
+    return max(Language, key=lambda language: count_letters(sample, language))

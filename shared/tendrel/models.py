@@ -1,5 +1,7 @@
 """The copies that a library keeps of the models that built it, each in a file of its name."""
 
+import hashlib
+import re
 from pathlib import Path
 
 from tendrel.errors import NotFoundError
@@ -9,19 +11,26 @@ ENCODER = "encoder"
 
 
 def keep_model(folder: Path, name: str, content: bytes) -> None:
-    from tendrel.checksums import replacing  # which a client of the gateway need not load
+    """Write the library's copy of a model, unless it has a sound one."""
+    from tendrel import checksums  # which a client of the gateway need not load
 
-    if not (copy := folder / f"{name}.safetensors").exists():
+    if checksums.problem_of(copy := folder / f"{name}.safetensors") or not is_sound(copy):
         folder.mkdir(parents=True, exist_ok=True)
-        with replacing(copy) as scratch:
+        with checksums.replacing_with_checksum(copy) as scratch:
             scratch.write_bytes(content)
 
 
 def kept_model(folder: Path | None, name: str) -> Path:
-    for path in folder.glob("*.safetensors") if folder else ():
-        if path.stem == name:
-            return path
-    raise NotFoundError(
-        f"The library's model {name} is missing. Put its file back in the library's folder `models`, or "
-        "move to other models with `tendrel reprocess semantic`."
-    )
+    from tendrel import checksums
+
+    if not folder or not re.fullmatch(r"[\w-]+", name):
+        raise NotFoundError(f"The library has no model {name!r}.")
+    checksums.check(copy := folder / f"{name}.safetensors")
+    return copy
+
+
+def is_sound(copy: Path) -> bool:
+    """A model's name ends with the beginning of its SHA-256, so even a copy without a checksum can be tested.
+    """
+    with copy.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest().startswith(copy.stem.rpartition("-")[2])

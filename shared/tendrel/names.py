@@ -1,6 +1,7 @@
 """The numbers of the canons' catalogues, which people write in several ways."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 _NUMBERED = re.compile(
@@ -19,11 +20,18 @@ def canonical(work: str) -> str:
     return name if name == _IN_PARTS else name + parts["part"]
 
 
+def is_canon_number(work: str) -> bool:
+    return _NUMBERED.fullmatch(work) is not None
+
+
 @lru_cache(1 << 14)
-def work_key(work: str) -> str:
-    """Equal for ids that name one work."""
+def work_key(work: str, aliases: bool = True) -> str:
+    """Equal for ids that name one work: in any normal form, and with `aliases` in any spelling of a number.
+    """
+    if not (aliases and is_canon_number(work)):
+        return unicodedata.normalize("NFC", work)
     name = canonical(work)
-    return name[:-1] + name[-1].lower() if _NUMBERED.fullmatch(work) else name
+    return name[:-1] + name[-1].lower()
 
 
 def cbeta_ref(file: str, line: str) -> str:

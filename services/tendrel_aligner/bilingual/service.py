@@ -1,13 +1,12 @@
 """The aligner's second service. It holds no state, and reads tokens and encoders in the library's folder."""
 
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from tendrel.contracts import TokenSource
 from tendrel.encoder import Encoder, load_encoder
-from tendrel.errors import BadInputError, NotFoundError
+from tendrel.errors import BadInputError
 from tendrel.language import Language
 from tendrel.matches import Candidates
 from tendrel.models import kept_model
@@ -28,10 +27,8 @@ class CrossAlignerService:
         return search.within(regions)
 
     def counterparts(self, revision: int, passages: int, hits: Candidates) -> Kinship:
-        tokens, sizes = self._stored.tokens(revision), {}
-        for target in np.unique(hits.target).tolist():
-            with suppress(NotFoundError):  # removed since the index answered
-                sizes[target] = len(self._stored.tokens(target))
+        tokens = self._stored.tokens(revision)
+        sizes = {target: len(self._stored.tokens(target)) for target in np.unique(hits.target).tolist()}
         return kinship(hits, passages, len(tokens), stretching(tokens.language), sizes)
 
     def align(self, chinese: int, tibetan: int, encoder: str) -> Beads:

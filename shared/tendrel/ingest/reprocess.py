@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from tendrel.context import Context
 from tendrel.errors import ConflictError
 from tendrel.options import JobState, Pass, Rerun, Stage
-from tendrel.records import Job, Method
+from tendrel.records import Collection, Job, Method
 from tendrel.store import jobs, ledger, tasks
 from tendrel.store.properties import change_method, read_method
 
@@ -50,6 +50,13 @@ def switch_when_ready(connection: Connection) -> None:
         change_method(connection, models=method.next_models, next_models={})
         tasks.restart(connection, Stage.VECTORS, Stage.SEMANTIC)
         _queue(connection, Pass.SEMANTIC, ledger.having(connection, Pass.SEMANTIC))
+
+
+def drop_unwanted(connection: Connection, written: set[Collection]) -> None:
+    """Have the sweep delete any of these collections whose models the library has given up meanwhile."""
+    method = read_method(connection, terms=False)
+    if unwanted := {it.name for it in written - method.collections()}:
+        change_method(connection, dropped_collections=sorted(unwanted.union(method.dropped_collections)))
 
 
 def _aim_at(connection: Connection, method: Method, models: dict[str, str]) -> None:

@@ -1,25 +1,33 @@
-"""What each stage does for a task. All of it can be repeated after an interruption."""
+"""What each stage does for a task. All of it can be repeated after an interruption.
+
+A worker that has lost its lease changes no row, and no file that a row refers to. An index cannot join a
+transaction, so the lease is checked just before an index is written. If it is lost after that, the entries
+are those that any other worker would write, and the sweep deletes any that have come too late.
+"""
 
 import math
-from collections.abc import Callable, Collection
+from collections import defaultdict
+from collections.abc import Callable
 
 from sqlalchemy import Connection
 
+from tendrel import checksums
 from tendrel.access import PUBLIC
 from tendrel.compare import find_literal, find_semantic
 from tendrel.context import Context
-from tendrel.ingest.reprocess import method_with_models, switch_when_ready
+from tendrel.ingest.reprocess import drop_unwanted, method_with_models, switch_when_ready
 from tendrel.layers.carrying import Carrier
 from tendrel.layers.spans import LayerSpans, pieces, united
-from tendrel.matches import Alignments
+from tendrel.matches import Alignments, SpanPairs
 from tendrel.models import ENCODER
 from tendrel.options import ChangeKind, Kind, Layer, Pass, Stage
-from tendrel.records import Method
-from tendrel.store import alignments, catalogue, changes, jobs, ledger, spans, tasks
+from tendrel.store import alignments, catalogue, changes, faults, jobs, ledger, revisions, spans, tasks
 from tendrel.store.blocks import blocks_on_disk, read_parallels, write_block
+from tendrel.store.files import file_name
 from tendrel.store.ledger import Result
 from tendrel.store.properties import read_method
 from tendrel.store.tasks import Lease
+from tendrel.upkeep.indexes import embed, require_vectors
 
 
 def tokenize(context: Context, leases: list[Lease]) -> None:
@@ -27,15 +35,21 @@ def tokenize(context: Context, leases: list[Lease]) -> None:
     with context.database.glancing() as connection:
         terms = read_method(connection).terms
     [tokens] = context.services.tokenizer.tokenize([context.files.text(lease.revision).cut()], terms)
-    context.files.write_tokens(lease.revision, tokens)
-    with context.database.writing() as connection:
+    _hold(context, leases)
+    with (
+        context.files.staging_tokens(lease.revision, tokens) as put_in_place,
+        context.database.writing() as connection,
+    ):
         tasks.finish(connection, lease, Result())
-        catalogue.measure(connection, lease.revision, tokens, math.ceil(len(tokens) / context.chunk_tokens))
+        put_in_place()
+        revisions.measure(connection, lease.revision, tokens, math.ceil(len(tokens) / context.chunk_tokens))
         jobs.advance(connection, lease.job)
 
 
 def index_seeds(context: Context, leases: list[Lease]) -> None:
-    context.services.seeds.add({lease.revision: context.files.tokens(lease.revision) for lease in leases})
+    context.services.seeds.add(
+        {it.revision: context.files.tokens(it.revision) for it in _hold(context, leases)}
+    )
     with context.database.writing() as connection:
         for lease in tasks.still_held(connection, leases):
             jobs.advance(connection, lease.job)
@@ -44,34 +58,28 @@ def index_seeds(context: Context, leases: list[Lease]) -> None:
 def compare_literally(context: Context, leases: list[Lease]) -> None:
     """Chunks share out the other works, so that every pair is compared whole, whichever came first."""
     [lease] = leases
-    with context.database.glancing() as connection:
+    with context.database.reading() as connection:
         rivals = ledger.rivals(connection, lease.work, lease.revision, Pass.LITERAL)
-    found = Alignments.empty()
-    if among := [rival for rival in rivals if rival % lease.chunks == lease.chunk]:
-        found = find_literal(context.services, context.files.tokens(lease.revision), lease.revision, among)
-    _store(context, lease, found, None)
+        ours = {rival: label for rival, label in rivals.items() if rival % lease.chunks == lease.chunk}
+        groups, skipped = _by_label(connection, ours)
+    tokens = context.files.tokens(lease.revision)
+    found = [find_literal(context.services, tokens, lease.revision, among) for among in groups]
+    _store(context, lease, Alignments.concatenate(found), skipped, None)
 
 
 def index_vectors(context: Context, leases: list[Lease]) -> None:
     method = method_with_models(context)
-    embed(context, method, [lease.revision for lease in leases])
+    texts = {lease.revision: context.files.tokens(lease.revision) for lease in _hold(context, leases)}
+    languages = embed(context, method, texts)
     newest = " ".join((method.next_models or method.models).values())
     carrier = Carrier(context, leases)
     with context.database.writing() as connection:
-        for lease in tasks.still_held(connection, leases):
+        drop_unwanted(connection, method.collections())
+        for lease in (held := tasks.still_held(connection, leases)):
+            revisions.note_languages(connection, lease.revision, sorted(languages[lease.revision]))
             _publish(connection, carrier, lease, [], newest)
-        switch_when_ready(connection)
-
-
-def embed(context: Context, method: Method, revisions: Collection[int]) -> None:
-    """Add the revisions to the collections in use, and to those that are to follow them."""
-    texts = {revision: context.files.tokens(revision) for revision in revisions}
-    for name, language, model in sorted(method.collections()):
-        if ours := {r: tokens for r, tokens in texts.items() if language in tokens.languages_used()}:
-            passages = context.services.embedder.passages(
-                list(ours.values()), language, model, method.profile
-            )
-            context.services.vectors.add(name, dict(zip(ours, passages, strict=True)))
+        if held:
+            switch_when_ready(connection)
 
 
 def compare_by_meaning(context: Context, leases: list[Lease]) -> None:
@@ -79,15 +87,22 @@ def compare_by_meaning(context: Context, leases: list[Lease]) -> None:
     [lease] = leases
     with context.database.reading() as connection:
         method = read_method(connection, terms=False)
-        among = ledger.rivals(connection, lease.work, lease.revision, Pass.SEMANTIC)
-        listed, asked = ledger.listings(connection, lease.revision), set(among)
-    listings = [it for it in listed if it.kind is Kind.LITERAL and {it.owner, it.partner} <= asked]
-    context.services.seeds.require(among)  # a lost index would otherwise just find nothing
-    tokens = context.files.tokens(lease.revision)
-    literal = read_parallels(context.files, lease.revision, listings)
+        rivals = ledger.rivals(connection, lease.work, lease.revision, Pass.SEMANTIC)
+        groups, skipped = _by_label(connection, rivals)
+        listed, damaged = ledger.listings(connection, lease.revision), faults.files(connection)
+    tokens, found = context.files.tokens(lease.revision), []
     chunk = range(*(len(tokens) * edge // lease.chunks for edge in (lease.chunk, lease.chunk + 1)))
-    found = find_semantic(context.services, method, tokens, lease.revision, among, literal, chunk)
-    _store(context, lease, found, method.semantic_models(tokens.language))
+    for among in groups:
+        require_vectors(context, method, tokens.languages_used(), among)
+        asked = {*among, lease.revision}
+        listings = [it for it in listed if it.kind is Kind.LITERAL and {it.owner, it.partner} <= asked]
+        literal: SpanPairs
+        if any(it.file in damaged for it in listings):
+            literal = find_literal(context.services, tokens, lease.revision, among)
+        else:
+            literal = read_parallels(context.files, lease.revision, listings)
+        found.append(find_semantic(context.services, method, tokens, lease.revision, among, literal, chunk))
+    _store(context, lease, Alignments.concatenate(found), skipped, method.semantic_models(tokens.language))
 
 
 def align_sentences(context: Context, leases: list[Lease]) -> None:
@@ -137,18 +152,48 @@ STAGES: dict[Stage, Callable[[Context, list[Lease]], None]] = {
 """Those of `tasks.INDEXING` take a whole batch, and the others one task."""
 
 
-def _store(context: Context, lease: Lease, found: Alignments, model: str | None) -> None:
-    kind = Kind(lease.stage)
-    result = write_block(context.files, lease.revision, kind, found)
-    on_disk, carrier = blocks_on_disk(context.files, lease.revision, kind), Carrier(context, [lease])
+def _hold(context: Context, leases: list[Lease]) -> list[Lease]:
+    """Those of the leases that are still held, and at least one."""
+    with context.database.glancing() as connection:
+        if not (held := tasks.still_held(connection, leases)):
+            raise tasks.LeaseLostError(leases[0].job)
+    return held
+
+
+def _by_label(connection: Connection, rivals: dict[int, str]) -> tuple[list[list[int]], list[int]]:
+    """The rivals of each access label, and those that are too damaged to compare with.
+
+    Wording that is frequent among the rivals is passed over. Each label is compared apart, so that works
+    which a reader cannot see cost that reader no parallel.
+    """
+    lost, groups = faults.without_tokens(connection), defaultdict(list)
+    for rival in sorted(rivals.keys() - lost):
+        groups[rivals[rival]].append(rival)
+    return list(groups.values()), sorted(rivals.keys() & lost)
+
+
+def _store(context: Context, lease: Lease, found: Alignments, skipped: list[int], model: str | None) -> None:
+    kind, carrier = Kind(lease.stage), Carrier(context, _hold(context, [lease]))
+    result = write_block(context.files, lease.revision, kind, found)._replace(skipped=skipped)
+    on_disk = blocks_on_disk(context.files, lease.revision, kind)
     with context.database.writing() as connection:
         if not (results := tasks.finish(connection, lease, result)):
             return
         _publish(connection, carrier, lease, results, model)
+        _note_repair(connection, lease, results)
     listed = {result.block for result in results}
     for path in on_disk:  # of an earlier run of the pass, or of an attempt that was cut off
         if path.name not in listed:
-            path.unlink(missing_ok=True)
+            checksums.delete(path)
+
+
+def _note_repair(connection: Connection, lease: Lease, results: list[Result]) -> None:
+    """The new blocks take the place of any damaged ones, but the works that were skipped are still owed."""
+    of_pass = file_name(lease.revision, f"{lease.stage}-")
+    faults.clear(connection, [file for file in faults.files(connection) if file.startswith(of_pass)])
+    if any(result.skipped for result in results):
+        owed = file_name(lease.revision, ledger.skipped_block(Pass(lease.stage)))
+        faults.record(connection, faults.Damage(owed, lease.revision, checksums.MISSING))
 
 
 def _publish(
@@ -156,13 +201,12 @@ def _publish(
 ) -> None:
     """List a pass's parallels and show the book in one transaction, so that it is never half there."""
     touched = ledger.complete(connection, lease.revision, Pass(lease.stage), results, model)
-    if (former := catalogue.served_revision(connection, lease.work)) != lease.revision:
+    access = catalogue.access_at(connection, lease.revision)
+    if (former := revisions.served_id(connection, lease.work)) != lease.revision:
         touched |= ledger.neighbours(connection, lease.revision) | ledger.neighbours(connection, former)
-        catalogue.serve(connection, lease.work, lease.revision)
+        revisions.serve(connection, lease.work, lease.revision, access)
         carrier.carry(connection, lease.work, former, lease.revision)
         jobs.cancel_withdrawn(connection)
-    access = catalogue.access_of(connection, lease.work)
-    assert access, "the lease is held, so the work exists"
     changes.announce(connection, ChangeKind.UPDATED, [lease.revision], access)
     changes.announce(connection, ChangeKind.PARALLELS, touched - {lease.revision}, access)
     jobs.advance(connection, lease.job)

@@ -15,6 +15,7 @@ from tendrel.records import Correction
 from tendrel.requests import Edit
 from tendrel.store import catalogue, changes, corrections, spans
 from tendrel.store.files import Served
+from tendrel.store.shelf import Shelf
 
 LONGEST_SPAN = 100_000
 _ORIGINS = {
@@ -83,7 +84,7 @@ def correct(context: Context, work: str, edit: Edit, by: str | None) -> Correcti
     named = (edit.layer.value, edit.start, edit.end)
     start, end = (edit.to_start or 0, edit.to_end) if edit.to_end else named[1:]
     with context.database.writing() as connection:
-        served = catalogue.Shelf(connection, context.clearance)[work]
+        served = Shelf(connection, context.clearance)[work]
         if edit.revision != served.number:
             raise ConflictError(
                 f"This edit is for revision {edit.revision} of {served.work}, which is now at "
@@ -95,6 +96,8 @@ def correct(context: Context, work: str, edit: Edit, by: str | None) -> Correcti
                 f"{served.work}, and have {LONGEST_SPAN:,} at most."
             )
         near = standing(connection, served, min(start, edit.start), max(end, edit.end))
+        if edit.seen:
+            _check_unchanged(served, edit, edit.seen.correction, near)
         if edit.action is not Action.ADD and named not in [it[:3] for it in near]:
             raise NotFoundError(
                 f"{served.work} has no {edit.layer} from {edit.start} to {edit.end}. Read its layers again."
@@ -112,12 +115,27 @@ def correct(context: Context, work: str, edit: Edit, by: str | None) -> Correcti
         )
 
 
+def _check_unchanged(work: Served, edit: Edit, seen: int | None, near: list[Standing]) -> None:
+    present = next((it for it in near if it[:3] == (edit.layer, edit.start, edit.end)), None)
+    if present.correction == seen if present else edit.action is Action.ADD and seen is None:
+        return
+    if not present:
+        change = "moved or taken away"
+    else:
+        change = present.origin if present.correction else "set back to what it first was"
+    raise ConflictError(
+        f"The {edit.layer} from {edit.start} to {edit.end} of {work.work} has been {change} since you read "
+        "it. Look at it again before you decide."
+    )
+
+
 def undo(context: Context, work: str, identifier: int) -> None:
     with context.database.writing() as connection:
-        served = catalogue.Shelf(connection, context.clearance)[work]
+        served = Shelf(connection, context.clearance)[work]
         before = _overlaps(connection, served)
-        if not corrections.remove(connection, served.work, identifier):
+        if identifier not in {it.id for it in corrections.read(connection, served.work, context.clearance)}:
             raise NotFoundError(f"{served.work} has no correction {identifier}. List them to see their ids.")
+        corrections.remove(connection, identifier)
         if new := _overlaps(connection, served) - before:
             layer, start, end = min(new)
             raise ConflictError(
@@ -135,14 +153,16 @@ def _overlaps(connection: Connection, work: Served) -> set[Place]:
 
 def list_corrections(context: Context, work: str, placed: bool | None) -> list[Correction]:
     with context.database.reading() as connection:
-        made = corrections.read(connection, catalogue.Shelf(connection, context.clearance)[work].work)
+        made = corrections.read(
+            connection, Shelf(connection, context.clearance)[work].work, context.clearance
+        )
     return [it for it in made if placed in (None, it.placed)]
 
 
 def training_book(context: Context, work: str) -> LabelledBook:
     """What people marked is gold, and what they rejected is wrong. Other predictions are unsure."""
     with context.database.reading() as connection:
-        served = catalogue.Shelf(connection, context.clearance)[work]
+        served = Shelf(connection, context.clearance)[work]
         found, access = standing(connection, served), catalogue.access_of(connection, served.work)
     kinds: dict[str, Marked] = {"layers": {}, "unsure": {}, "rejected": {}}
     judged = {it.layer for it in found if it.origin is not Origin.PREDICTED}.intersection(Layer)

@@ -10,6 +10,7 @@ from rapidfuzz import fuzz
 
 from tendrel import syllables
 from tendrel.context import Context
+from tendrel.errors import ConflictError
 from tendrel.layers.review import standing
 from tendrel.options import Layer, Origin
 from tendrel.queries.wording import Passage, differences, shared
@@ -40,8 +41,11 @@ class _Place(NamedTuple):
 
 
 class Sources:
-    def __init__(self, context: Context, work: str) -> None:
-        self._context, (_, self._view) = context, context.snapshots.view(context.clearance, work)
+    def __init__(self, context: Context, work: Served) -> None:
+        self._context = context
+        self._shelf, self._view = context.snapshots.view(context.clearance, work.work)
+        if self._view.source.revision != work.revision:
+            raise ConflictError(f"{work.work} was replaced while its layers were being read. Ask again.")
         self._reach = np.maximum.accumulate(self._view.rows.source_end)
 
     def of(self, start: int, end: int) -> list[Source]:
@@ -88,7 +92,7 @@ class Sources:
             overlaps,
         )
         for partner, low, high, first, last, overlap in zip(*(it.tolist() for it in columns), strict=True):
-            if overlap > 0 and (work := view.partners[partner]) != view.source:
+            if overlap > 0 and (work := view.partners[partner]) != view.source and self._shelf.can_show(work):
                 named, runs_on = _is_named(frame, work.title, work.author), min(start - low, high - end) > 20
                 scale, margin = (
                     (last - first) / (high - low),

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from tendrel.contracts import Tagger
 from tendrel.errors import BadInputError
-from tendrel.language import Language, count_letters
+from tendrel.language import SAMPLE, Language, count_letters
 from tendrel.layers.spans import LayerSpans, Window, pieces, united
 from tendrel.options import Layer
 from tendrel.progress import Progress, unwatched
@@ -15,7 +15,6 @@ from tendrel.requests import Annotating
 from tendrel.texts import check_text
 from tendrel.threads import parallel_map
 
-SAMPLE = 200_000
 _LATIN = re.compile("[A-Za-z]")
 
 

@@ -30,6 +30,8 @@ class Sentences(Lazy[SentencePair]):
                 f"{work} and {other} have not been aligned, as they are now. Align them first."
             )
         self._model, beads = stored
+        for served in self._works:  # held from now on, so that no removal stops the reading
+            self._files.text(served.revision), self._files.tokens(served.revision)
         self._sides = list(zip(("chinese", "tibetan"), self._works, strict=True))
         if self._works[0] != context.shelf()[work]:
             self._sides.reverse()
@@ -99,4 +101,5 @@ def list_alignments(context: Context, work: str) -> list[Alignment]:
     with context.database.glancing() as connection:
         pairs = alignments.pairs_with(connection, shelf[work].revision)
     shown = sorted((names[a], names[b]) for a, b in pairs if a in names and b in names)
-    return [Sentences(context, *pair).summary() for pair in shown]
+    others = {pair: shelf[pair[0] if shelf[pair[1]] == shelf[work] else pair[1]] for pair in shown}
+    return [Sentences(context, *pair).summary() for pair, other in others.items() if shelf.can_show(other)]

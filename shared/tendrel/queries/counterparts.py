@@ -24,7 +24,7 @@ def find_counterparts(context: Context, work: str, scope: Scope) -> list[Counter
     works = works_in(context, scope, language.other)
     with context.database.glancing() as connection:
         method = read_method(connection, terms=False)
-    if not (among := indexed(context, method, list(works))):
+    if not (among := indexed(context, method, language.other, list(works))):
         raise ConflictError(
             f"No {language.other.name.title()} work has had the vectors pass of the default profile. "
             "Ingest them with `--passes vectors`."

@@ -1,19 +1,20 @@
 """Reading a stored work's layers and its outline."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 
 from tendrel.context import Context
-from tendrel.errors import BadInputError
+from tendrel.errors import BadInputError, DamagedError
 from tendrel.layers.outline import outline
 from tendrel.layers.review import Standing, standing
 from tendrel.layers.sources import BORROWED, Sources
 from tendrel.options import Layer, LayerSort, Origin
 from tendrel.queries.cursors import Lazy
-from tendrel.records import LayerSpan, Section
+from tendrel.records import LayerSpan, Section, Source
 from tendrel.requests import LayerFilter
 from tendrel.store import spans
 from tendrel.store.files import Served
+from tendrel.upkeep.recovery import recovering
 
 
 def list_layers(context: Context, work: str, where: LayerFilter) -> Sequence[LayerSpan]:
@@ -27,14 +28,22 @@ def list_layers(context: Context, work: str, where: LayerFilter) -> Sequence[Lay
     ]
     if where.sort is LayerSort.CONFIDENCE:
         chosen.sort(key=_confidence)
-    sources = cache(lambda: Sources(context, work))
+    context.files.text(served.revision)  # held from now on, so that no removal stops the reading
+    sources = cache(lambda: Sources(context, served))
+
+    def find_sources(it: Standing) -> list[Source]:
+        try:
+            return sources().of(it.start, it.end)[: where.sources]
+        except DamagedError:
+            sources.cache_clear()  # so that the next try leaves out a work that has gone
+            raise
 
     def span(row: int) -> LayerSpan:
         it = chosen[row]
         is_linked = where.sources and it.layer in BORROWED
         return LayerSpan(
             **context.files.span_fields(served, it.start, it.end) | it._asdict(),
-            sources=sources().of(it.start, it.end)[: where.sources] if is_linked else None,
+            sources=recovering(context, partial(find_sources, it)) if is_linked else None,
         )
 
     return Lazy(len(chosen), span)

@@ -4,15 +4,17 @@ import threading
 
 from cachetools import LRUCache, cached
 
+from tendrel import notices
 from tendrel.access import Clearance
 from tendrel.queries.views import View, open_view
-from tendrel.store import changes, ledger
-from tendrel.store.catalogue import Shelf
+from tendrel.store import changes, faults, ledger
 from tendrel.store.database import Database
 from tendrel.store.files import Files
+from tendrel.store.shelf import Shelf
 
 SHELVES = 32
 VIEWS = 512
+NAMED_WORKS = 10
 
 
 class Snapshots:
@@ -28,8 +30,19 @@ class Snapshots:
         return self._shelf(self._generation(), clearance)
 
     def view(self, clearance: Clearance, work: str) -> tuple[Shelf, View]:
+        """The caller is told of any parallels that the view lacks."""
         generation = self._generation()
-        return self._shelf(generation, clearance), self._view(generation, clearance, work)
+        if not (view := self._view(generation, clearance, work)).is_sound():
+            self._view.cache_clear()
+            view = self._view(generation, clearance, work)
+        if view.lacking:
+            names = ", ".join(it.work for it in view.lacking[:NAMED_WORKS])
+            more = f" and {len(view.lacking) - NAMED_WORKS} more" * (len(view.lacking) > NAMED_WORKS)
+            notices.tell(
+                f"Parallels of {view.source.work} with {names}{more} are left out until a damaged file has "
+                "been repaired. Verifying the library shows how."
+            )
+        return self._shelf(generation, clearance), view
 
     def _generation(self) -> int:
         with self._database.glancing() as connection:
@@ -43,4 +56,5 @@ class Snapshots:
         with self._database.reading() as connection:
             shelf = Shelf(connection, clearance)
             listings = ledger.listings(connection, shelf[work].revision)
-        return open_view(self._files, shelf, shelf[work], listings)
+            damaged = faults.files(connection)
+        return open_view(self._files, shelf, shelf[work], listings, damaged)

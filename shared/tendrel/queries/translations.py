@@ -17,6 +17,7 @@ from tendrel.requests import Query, Scope, Windows
 from tendrel.store import ledger
 from tendrel.store.files import Served
 from tendrel.translations import SENTENCE_TOKENS, Findings, Regions, Sought, Windowing, stretching
+from tendrel.upkeep.indexes import require_vectors
 
 LONGEST_QUERY = 5000
 READ_WHOLE = 300_000
@@ -67,19 +68,20 @@ def works_in(context: Context, scope: Scope, language: Language) -> dict[int, Se
     return works
 
 
-def indexed(context: Context, method: Method, revisions: Sequence[int]) -> list[int]:
+def indexed(context: Context, method: Method, language: Language, revisions: Sequence[int]) -> list[int]:
     """Those whose passages the index has by the encoder."""
     if method.profile is Profile.PAPER:
         return []
     with context.database.glancing() as connection:
         among = sorted(set(revisions).intersection(ledger.having(connection, Pass.VECTORS)))
-    context.services.seeds.require(among)  # a lost index would otherwise just find nothing
+    if among:
+        require_vectors(context, method, [language], among)
     return among
 
 
 def _regions(context: Context, query: Query, asked: Asked, works: dict[int, Served]) -> Regions:
     is_small = sum(work.characters for work in works.values()) <= READ_WHOLE
-    among = [] if is_small else indexed(context, asked.method, list(works))
+    among = [] if is_small else indexed(context, asked.method, asked.sought.language.other, list(works))
     whole = np.array(sorted(works.keys() - set(among)), np.int64)
     regions = Regions(
         whole,

@@ -5,20 +5,22 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, delete, insert, select, update
 
+from tendrel.access import Clearance
 from tendrel.records import Correction
 from tendrel.requests import Edit
-from tendrel.store.schema import corrections
+from tendrel.store.schema import cleared, corrections
 
 
-def read(connection: Connection, work: str) -> list[Correction]:
-    rows = connection.execute(
-        select(corrections).where(corrections.c.work == work).order_by(corrections.c.id)
-    )
-    return [Correction(**row, revision=row["number"]) for row in rows.mappings()]
+def read(connection: Connection, work: str, clearance: Clearance = None) -> list[Correction]:
+    """One that has lost its place quotes an earlier text, and is only for the readers of that text."""
+    is_shown = corrections.c.access.is_(None) | cleared(corrections.c.access, clearance)
+    query = select(corrections).where(corrections.c.work == work, is_shown).order_by(corrections.c.id)
+    return [Correction(**row, revision=row["number"]) for row in connection.execute(query).mappings()]
 
 
 def add(connection: Connection, work: str, edit: Edit, text: str, by: str | None) -> Correction:
-    values = edit.model_dump(mode="json", exclude={"revision"}) | {"work": work, "text": text, "by": by}
+    values = edit.model_dump(mode="json", exclude={"revision", "seen"})
+    values |= {"work": work, "text": text, "by": by}
     values |= {"number": edit.revision, "placed": True, "created_at": time.time()}
     number = connection.execute(insert(corrections).values(values).returning(corrections.c.id)).scalar_one()
     return Correction(**values, id=number, revision=edit.revision)
@@ -28,9 +30,8 @@ def change(connection: Connection, identifier: int, **values: object) -> None:
     connection.execute(update(corrections).where(corrections.c.id == identifier).values(values))
 
 
-def remove(connection: Connection, work: str, identifier: int) -> bool:
-    chosen = corrections.c.work == work, corrections.c.id == identifier
-    return 0 < identifier < 2**31 and bool(connection.execute(delete(corrections).where(*chosen)).rowcount)
+def remove(connection: Connection, identifier: int) -> None:
+    connection.execute(delete(corrections).where(corrections.c.id == identifier))
 
 
 def corrected(connection: Connection, works: Collection[str]) -> list[str]:

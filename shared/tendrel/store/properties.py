@@ -8,6 +8,8 @@ from tendrel.records import Method
 from tendrel.store.schema import properties
 
 IDENTITY = "identity"
+FILES_FORMAT = "files_format"
+"""It is there only while the files are of an older format than the tables."""
 
 
 def read_method(connection: Connection, *, terms: bool = True) -> Method:
@@ -21,6 +23,18 @@ def change_method(connection: Connection, **changes: object) -> None:
     values = Method.model_validate(changes).model_dump(mode="json", exclude_unset=True)
     connection.execute(delete(properties).where(properties.c.name.in_(values)))
     connection.execute(insert(properties), [{"name": name, "value": value} for name, value in values.items()])
+
+
+def has_aliases(connection: Connection) -> bool:
+    return connection.scalar(select(properties.c.value).where(properties.c.name == "aliases")) is not False
+
+
+def has_old_files(connection: Connection) -> bool:
+    return connection.scalar(select(properties.c.name).where(properties.c.name == FILES_FORMAT)) is not None
+
+
+def note_upgraded_files(connection: Connection) -> None:
+    connection.execute(delete(properties).where(properties.c.name == FILES_FORMAT))
 
 
 def read_identity(connection: Connection) -> str | None:

@@ -5,18 +5,22 @@ import time
 from sqlalchemy import Connection, delete, insert, select
 
 from tendrel.errors import ConflictError
+from tendrel.records import Effect
 from tendrel.store.schema import receipts
 
 KEPT_SECONDS = 7 * 24 * 3600
 
 
-def earlier_job(connection: Connection, name: str, digest: str) -> str | None:
+def find(connection: Connection, name: str, digest: str) -> tuple[str, Effect | None] | None:
+    """The job and the effect of the first submission. A receipt of format 0001 has no effect."""
     connection.execute(delete(receipts).where(receipts.c.created_at < time.time() - KEPT_SECONDS))
-    receipt = connection.execute(select(receipts).where(receipts.c.name == name)).first()
-    if receipt and receipt.digest != digest:
+    if not (receipt := connection.execute(select(receipts).where(receipts.c.name == name)).first()):
+        return None
+    if receipt.digest != digest:
         raise ConflictError("This idempotency key came with another book before. Use a new one for each.")
-    return receipt.job if receipt else None
+    return receipt.job, receipt.effect and Effect.model_validate(receipt.effect)
 
 
-def keep(connection: Connection, name: str, digest: str, job: str) -> None:
-    connection.execute(insert(receipts).values(name=name, digest=digest, job=job, created_at=time.time()))
+def keep(connection: Connection, name: str, digest: str, job: str, effect: Effect) -> None:
+    row = {"name": name, "digest": digest, "job": job, "effect": effect.model_dump(mode="json")}
+    connection.execute(insert(receipts).values(**row, created_at=time.time()))

@@ -1,5 +1,6 @@
 """The spans of a revision's layers, as the tagger predicted them and as they came with the book."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -53,6 +54,13 @@ def read(
     if end is not None:
         query = query.where(spans.c.start < end)
     return list(map(Stored._make, connection.execute(query)))
+
+
+def read_imported(connection: Connection, revision: int) -> dict[str, list[tuple[int, int]]]:
+    layers = defaultdict(list)
+    for row in connection.execute(select(spans).where(spans.c.revision == revision, _IMPORTED)):
+        layers[row.layer].append((row.start, row.end))
+    return dict(layers)
 
 
 def imported_layers(connection: Connection, revision: int) -> list[str]:

@@ -93,14 +93,31 @@ def test_tasks_that_failed_twice_run_one_at_a_time(wired, context):
         assert [len(tasks.claim(connection, line, None, 1, 1)) for _ in range(2)] == [1, 0]
 
 
-def test_a_worker_that_lost_its_lease_can_write_nothing(wired, context):
-    job = wired.submit(literal_book("sutra", SUTRA))
-    stale, current = claim_and_die(context), claim_and_die(context)
+def test_a_worker_that_lost_its_lease_can_write_nothing_at_any_stage(wired, context):
+    def stored():
+        files = {path: path.stat().st_mtime_ns for path in context.files.root.glob("[ri]*/**/*.arrow")}
+        return wired.job(job.id), wired.changes(), files, sorted(context.files.root.rglob("*.parquet"))
+
+    wired.ingest([Book(id="verses", text=EXAMPLES["ferry-verses"])])
+    job, seen = wired.submit(Book(id="commentary", text=EXAMPLES["ferry-commentary"])), []
+    while stage := wired.job(job.id).stage:
+        stale, current = claim_and_die(context), claim_and_die(context)
+        before = stored()
+        with pytest.raises(LeaseLostError):
+            stages.STAGES[stage](context, stale)
+        assert stored() == before
+        stages.STAGES[stage](context, current)
+        seen.append(stage)
+    assert seen == [stage for stage in Stage if stage is not Stage.ALIGNMENT]
+
+
+def test_tokens_that_are_ready_only_after_the_lease_is_lost_are_not_put_in_place(wired, context, monkeypatch):
+    wired.submit(literal_book("sutra", SUTRA))
+    stale, staging = claim_and_die(context), context.files.staging_tokens
+    monkeypatch.setattr(context.files, "staging_tokens", lambda *it: claim_and_die(context) and staging(*it))
     with pytest.raises(LeaseLostError):
         stages.tokenize(context, stale)
-    assert wired.job(job.id).stage is Stage.TOKENS
-    stages.tokenize(context, current)
-    assert wired.job(job.id).stage is Stage.SEEDS
+    assert {path.name for path in context.files.folder(1).iterdir()} == {"text.arrow", "text.arrow.sum"}
 
 
 def test_a_cancelled_job_keeps_its_finished_passes_and_can_be_retried(wired):

@@ -16,11 +16,6 @@ BOOKS = [literal_book(work, text) for work, text in quoting_books(8).items()]
 SUTRA, COMMENTARY, RIVAL = (EXAMPLES[f"lamp-{name}"] for name in ("sutra", "commentary", "retranslation"))
 
 
-@pytest.fixture
-def library(wired):
-    return wired
-
-
 @pytest.fixture(scope="module")
 def expected(tmp_path_factory):
     with open_library(tmp_path_factory.mktemp("together")) as library:
@@ -141,8 +136,8 @@ def test_all_works_of_a_library_share_one_method(library):
         library.choose_method(terms=["菩薩"])
 
 
-def test_a_library_can_be_moved(examples, examples_folder, tmp_path):
+def test_a_library_can_be_moved(examples_folder, tmp_path):
     shutil.copytree(examples_folder, tmp_path / "moved")
-    with open_library(tmp_path / "moved") as moved:
+    with open_library(tmp_path / "moved") as moved, open_library(examples_folder) as examples:
         assert everything(moved) == everything(examples)
         assert list(moved.search(Query(text=RIVAL))) == list(examples.search(Query(text=RIVAL)))

@@ -7,7 +7,6 @@ from tendrel.errors import BadInputError, NotFoundError
 from tendrel.options import Sort
 from tendrel.queries.cooccurrences import cooccurrences
 from tendrel.requests import ParallelFilter
-from tendrel_cli.wiring import open_library
 from tests.texts import literal_book, prose, quoting_books
 
 TEXTS = quoting_books(8)
@@ -25,11 +24,12 @@ def category(work):
 
 
 @pytest.fixture(scope="module")
-def shelf(tmp_path_factory):
-    with open_library(tmp_path_factory.mktemp("shelf")) as library:
-        library.ingest(literal_book(work, text, category=category(work)) for work, text in TEXTS.items())
-        assert library.parallels(WORK).total > 10
-        yield library
+def shelf(shared_library):
+    library = shared_library(
+        literal_book(work, text, category=category(work)) for work, text in TEXTS.items()
+    )
+    assert library.parallels(WORK).total > 10
+    return library
 
 
 @given(st.lists(st.tuples(st.integers(0, 20), st.integers(1, 12)), max_size=40))

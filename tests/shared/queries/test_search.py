@@ -1,8 +1,9 @@
 import pytest
 
-from tendrel.errors import BadInputError, TooLargeError
+from tendrel.errors import BadInputError, IncompleteWarning, TooLargeError
 from tendrel.language import letters_only
 from tendrel.queries.asked import QUERY_LIMIT
+from tendrel.queries.cursors import page_of
 from tendrel.requests import Query
 from tests.texts import EXAMPLES, literal_book, prose
 
@@ -87,6 +88,24 @@ def test_a_tibetan_term_is_found_with_its_particles(examples):
     hits = examples.search(Query(text="མུན་པ", include=["ferry-verses", "ferry-commentary"]))
     assert {(hit.target.text, hit.kind) for hit in hits} == {("མུན་པའི", "literal"), ("མུན་པས", "literal")}
     assert not examples.search(Query(text="མུན་པ", include=["ferry-verses", "ferry-commentary"], exact=True))
+
+
+def test_a_tibetan_term_may_be_typed_in_wylie(examples):
+    assert search(examples, "mun pa") != []
+    assert [hit.target for hit in search(examples, "mun pa")] == [
+        hit.target for hit in search(examples, "མུན་པ")
+    ]
+
+
+def test_a_removal_in_the_middle_of_a_page_takes_out_only_that_work(library):
+    library.ingest(literal_book(work, f"{prose(30, work)}持燈照暗") for work in "abc")
+    hits = library.search(Query(text="持燈照暗"))
+    assert hits[0].target.work == "a"
+    library.remove("a")
+    library.remove("b")
+    with pytest.warns(IncompleteWarning, match="b is left out, since it was removed"):
+        page = page_of(hits, 10, None)
+    assert ([(hit.rank, hit.target.work) for hit in page.items], page.total) == ([(1, "a"), (2, "c")], 2)
 
 
 def test_half_of_a_verse_is_found(library):

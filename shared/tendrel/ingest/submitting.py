@@ -1,0 +1,139 @@
+"""Accepting a book's text. This needs the store alone: the rest is left to jobs."""
+
+from sqlalchemy import Connection
+
+from tendrel.access import PUBLIC, is_cleared
+from tendrel.context import Context
+from tendrel.errors import ConflictError, ForbiddenError
+from tendrel.ingest.intake import apply_details, check_new_label, find_work
+from tendrel.language import main_language
+from tendrel.layers.tagging import check_tibetan, is_tibetan
+from tendrel.options import ChangeKind, Outcome, Pass, Profile
+from tendrel.records import Effect, Job
+from tendrel.requests import Book, Details
+from tendrel.store import catalogue, changes, faults, jobs, receipts, revisions, spans
+from tendrel.store.files import TEXT, file_name
+from tendrel.store.properties import read_method
+from tendrel.store.text import StoredText, content_hash
+from tendrel.texts import check_text
+from tendrel.upkeep.inspecting import find_problem
+
+
+def submit(context: Context, book: Book, idempotency_key: str | None, *, replace: bool = True) -> Job:
+    submission = _Submission(context, book)
+    text = StoredText.of(book.text, book.marks)
+    with context.database.writing() as connection:
+        if idempotency_key and (first := receipts.find(connection, idempotency_key, submission.fingerprint)):
+            job = jobs.read_job(connection, first[0], context.clearance)
+            return job.model_copy(update={"effect": first[1] or _unchanged(job.work, book)})
+        job = submission.store(connection, text, replace=replace)
+        if idempotency_key and job.effect:
+            receipts.keep(connection, idempotency_key, submission.fingerprint, job.id, job.effect)
+        return job
+
+
+def preview(context: Context, book: Book, *, replace: bool = True) -> Effect:
+    """What `submit` would do or refuse, found by doing it to the tables and rolling that back."""
+    submission = _Submission(context, book)
+    with context.database.writing(even_if_read_only=True) as connection, connection.begin_nested() as trial:
+        effect, _ = submission.enter(connection, replace=replace)
+        trial.rollback()
+    return effect
+
+
+def revert(context: Context, work: str) -> Job:
+    """Submit again the text that the work had before its last one, with its marks, spans and passes."""
+    with context.database.reading() as connection:
+        work, access = find_work(connection, context.clearance, work)
+        latest, served = revisions.latest(connection, work), revisions.served(connection, work)
+        wanted = served if served != latest else revisions.previous(connection, work)
+        if not (wanted and served):
+            raise ConflictError(f"{work} has no previous text: only the one before a replacement is kept.")
+        if wanted.kept_under not in (None, PUBLIC, access):
+            raise ConflictError(
+                f"The previous text of {work} had the label {wanted.kept_under!r}, and reverting would show "
+                "it to other readers. Give the work that label first."
+            )
+        layers, passes = spans.read_imported(connection, wanted.id), jobs.passes_asked(connection, served.id)
+    text = context.files.text(wanted.id)
+    whole = text.cut()
+    passes = [name for name in passes if name is not Pass.LAYERS or is_tibetan(whole)] or list(Pass)
+    book = Book(id=work, text=whole, marks=text.marks(), layers=layers or None, passes=passes)
+    submission = _Submission(context, book)
+    with context.database.writing() as connection:
+        present = revisions.latest(connection, work), catalogue.access_of(connection, work)
+        if not (latest and present[0]) or (present[0].id, present[1]) != (latest.id, access):
+            raise ConflictError(f"{work} was changed while it was being reverted. Look at it, and ask again.")
+        return submission.store(connection, text, replace=True)
+
+
+class _Submission:
+    """A book that has been checked and hashed, which takes long and so is done outside the transaction."""
+
+    def __init__(self, context: Context, book: Book) -> None:
+        check_text(book.text, f"The text of {book.id}")
+        if book.passes == [Pass.LAYERS]:
+            check_tibetan(book.text, f"The text of {book.id}")
+        self._context, self._book, self._language = context, book, main_language(book.text)
+        self._tagging = [Pass.LAYERS] if Pass.LAYERS in book.passes and is_tibetan(book.text) else []
+        content = content_hash(book.text, book.marks)
+        self._digest = content.hexdigest()
+        content.update(book.model_dump_json(exclude={"text", "marks"}, exclude_unset=True).encode())
+        self.fingerprint = content.hexdigest()
+        """Of the whole request."""
+
+    def store(self, connection: Connection, text: StoredText, *, replace: bool) -> Job:
+        effect, (revision, is_new) = self.enter(connection, replace=replace)
+        if is_new or effect.repaired:
+            self._context.files.write_text(revision, text)
+        if not is_new and faults.read(connection, revision):
+            faults.clear(connection, [file_name(revision, TEXT)])
+            faults.make_due(connection)
+        comparing = [name for name in self._book.passes if name is not Pass.LAYERS]
+        if comparing and read_method(connection, terms=False).profile is Profile.PAPER:
+            comparing = [Pass.VECTORS, Pass.SEMANTIC]
+        job = jobs.enqueue(connection, revision, comparing + self._tagging)
+        return jobs.read_job(connection, job).model_copy(update={"effect": effect})
+
+    def enter(self, connection: Connection, *, replace: bool) -> tuple[Effect, tuple[int, bool]]:
+        """Change the tables. Return the effect, and the book's revision with whether that is new."""
+        book, clearance = self._book, self._context.clearance
+        work = catalogue.named(connection, book.id)
+        if (access := catalogue.access_of(connection, work)) is None:
+            catalogue.enter(connection, work)
+        elif not is_cleared(clearance, access):
+            raise ForbiddenError(f"This key may not use the id {work}. Choose another.")
+        before = revisions.latest(connection, work)
+        if before and before.digest != self._digest and not replace:
+            raise ConflictError(
+                f"{work} has another text already, of {before.characters:,} code points where this has "
+                f"{len(book.text):,}. Allow replacing it, or give this book another id."
+            )
+        revision, is_new = revisions.revise(connection, work, self._digest, len(book.text), self._language)
+        check_new_label(connection, work, book.access)
+        details: Details = book
+        kept: list[str] = []
+        if book.file_details:
+            details, kept = catalogue.with_file_details(connection, work, book, book.file_details)
+        apply_details(connection, clearance, work, details, access)
+        if book.layers is not None and spans.write_imported(connection, revision, book.layers):
+            changes.announce(connection, ChangeKind.UPDATED, [revision], book.access or access or PUBLIC)
+        jobs.cancel_withdrawn(connection)
+        is_same = before and before.digest == self._digest
+        effect = Effect(
+            work=work,
+            outcome=Outcome.UNCHANGED if is_same else Outcome.REPLACED if before else Outcome.NEW,
+            characters=len(book.text),
+            previous_characters=before and before.characters,
+            kept_details=kept,
+            repaired=not is_new and self._is_damaged(revision),
+        )
+        return effect, (revision, is_new)
+
+    def _is_damaged(self, revision: int) -> bool:
+        return find_problem(self._context.files.folder(revision) / TEXT, self._digest) is not None
+
+
+def _unchanged(work: str, book: Book) -> Effect:
+    size = len(book.text)
+    return Effect(work=work, outcome=Outcome.UNCHANGED, characters=size, previous_characters=size)

@@ -1,0 +1,84 @@
+"""Faults, previous texts, what outlives a removal, and ids in one normal form.
+
+The library's files are brought up to date afterwards, by `tendrel.upkeep.upgrade`.
+"""
+
+import unicodedata
+from collections import Counter
+
+import sqlalchemy as sa
+from alembic import op
+
+from tendrel.names import work_key
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    op.add_column("works", sa.Column("file_details", sa.JSON))
+    op.add_column("revisions", sa.Column("languages", sa.String))
+    op.add_column("revisions", sa.Column("kept_under", sa.String))
+    op.add_column("corrections", sa.Column("access", sa.String))
+    op.add_column("receipts", sa.Column("effect", sa.JSON))
+    removed_works = op.create_table(
+        "removed_works",
+        sa.Column("id", sa.String),
+        sa.Column("key", sa.String, nullable=False, index=True),
+        sa.Column("last_revision", sa.Integer, nullable=False),
+        sa.Column("corrections", sa.JSON, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_removed_works"),
+    )
+    op.create_table(
+        "faults",
+        sa.Column("file", sa.String),
+        sa.Column("revision", sa.Integer, index=True),
+        sa.Column("problem", sa.String, nullable=False),
+        sa.Column("is_lost", sa.Boolean, nullable=False),
+        sa.Column("due", sa.Float, nullable=False),
+        sa.PrimaryKeyConstraint("file", name="pk_faults"),
+        sa.ForeignKeyConstraint(["revision"], ["revisions.id"], "fk_faults_revision", ondelete="CASCADE"),
+    )
+    op.execute(
+        "UPDATE corrections SET access = (SELECT access FROM works WHERE works.id = corrections.work) "
+        "WHERE NOT placed"
+    )
+    # Until a waiting book has its tokens, the passes of its job are all that tells its language.
+    op.execute(
+        "UPDATE revisions SET language = CASE WHEN id IN "
+        "(SELECT revision FROM jobs WHERE CAST(passes AS TEXT) LIKE '%layers%') THEN 'bo' ELSE 'zh' END "
+        "WHERE language IS NULL"
+    )
+    connection = op.get_bind()
+    _normalise_keys(connection)
+    _count_removed_revisions(connection, removed_works)
+    if connection.scalar(sa.text("SELECT id FROM revisions LIMIT 1")):
+        properties = sa.table("properties", sa.column("name"), sa.column("value", sa.JSON))
+        connection.execute(sa.insert(properties).values(name="files_format", value="0001"))
+
+
+def _normalise_keys(connection: sa.Connection) -> None:
+    """Two works whose ids differ only in normal form both stay, and each answers to its exact id."""
+    taken = set(connection.scalars(sa.text("SELECT key FROM works")))
+    for key in sorted(taken):
+        if (normal := unicodedata.normalize("NFC", key)) not in taken:
+            taken.add(normal)
+            connection.execute(
+                sa.text("UPDATE works SET key = :normal WHERE key = :key"), {"normal": normal, "key": key}
+            )
+
+
+def _count_removed_revisions(connection: sa.Connection, removed_works: sa.Table) -> None:
+    """Jobs outlive their works, and so tell which revision numbers have been used."""
+    highest, ids = Counter[str](), {}
+    for work, number in connection.execute(sa.text("SELECT work, max(number) FROM jobs GROUP BY work")):
+        ids[key := work_key(work)] = work
+        highest[key] = max(highest[key], number)
+    present = set(connection.scalars(sa.text("SELECT key FROM works")))
+    raising = sa.text("UPDATE works SET last_revision = :number WHERE key = :key AND last_revision < :number")
+    for key, number in highest.items():
+        if key in present:
+            connection.execute(raising, {"key": key, "number": number})
+        else:
+            row = {"id": ids[key], "key": key, "last_revision": number, "corrections": []}
+            connection.execute(sa.insert(removed_works).values(row))

@@ -1,0 +1,154 @@
+"""A work's revisions: the one that is served, one that may be pending, and the one before, for a revert."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
+
+from tendrel.language import Language
+from tendrel.store.ledger import LIVE
+from tendrel.store.schema import (
+    RevisionState,
+    alignments,
+    faults,
+    jobs,
+    partners,
+    passes,
+    revisions,
+    spans,
+    works,
+)
+from tendrel.tokens import Tokens
+
+_KEPT = revisions.c.kept_under.is_not(None)
+
+
+class Revision(NamedTuple):
+    id: int
+    work: str
+    number: int
+    digest: str
+    state: str
+    characters: int
+    tokens: int | None
+    kept_under: str | None
+
+    @property
+    def is_live(self) -> bool:
+        return self.state in (RevisionState.PENDING, RevisionState.CURRENT)
+
+
+def read(connection: Connection, revision: int) -> Revision | None:
+    """None unless the library still needs its text."""
+    return _newest(connection, revisions.c.id == revision, LIVE | _KEPT)
+
+
+def with_texts(connection: Connection) -> list[Revision]:
+    return _read(connection, LIVE | _KEPT)
+
+
+def latest(connection: Connection, work: str) -> Revision | None:
+    """The text that a work was last given, whether or not it is served yet."""
+    return _newest(connection, revisions.c.work == work, LIVE)
+
+
+def served(connection: Connection, work: str) -> Revision | None:
+    return _newest(connection, revisions.c.work == work, revisions.c.state == RevisionState.CURRENT)
+
+
+def served_id(connection: Connection, work: str) -> int | None:
+    return found.id if (found := served(connection, work)) else None
+
+
+def previous(connection: Connection, work: str) -> Revision | None:
+    return _newest(connection, revisions.c.work == work, _KEPT)
+
+
+def revise(
+    connection: Connection, work: str, digest: str, characters: int, language: Language
+) -> tuple[int, bool]:
+    """The revision that holds this text, and whether it is new. Any other pending one gives way."""
+    live = (revisions.c.work == work) & LIVE
+    outdated = live & (revisions.c.state == RevisionState.PENDING) & (revisions.c.digest != digest)
+    connection.execute(update(revisions).where(outdated).values(state=RevisionState.RETIRED))
+    if known := connection.scalar(select(revisions.c.id).where(live, revisions.c.digest == digest)):
+        return known, False
+    counted = update(works).where(works.c.id == work).values(last_revision=works.c.last_revision + 1)
+    number = connection.execute(counted.returning(works.c.last_revision)).scalar_one()
+    entered = insert(revisions).values(
+        work=work,
+        number=number,
+        digest=digest,
+        characters=characters,
+        language=language,
+        state=RevisionState.PENDING,
+    )
+    return connection.execute(entered.returning(revisions.c.id)).scalar_one(), True
+
+
+def measure(connection: Connection, revision: int, tokens: Tokens, chunks: int) -> None:
+    row = update(revisions).where(revisions.c.id == revision)
+    connection.execute(row.values(tokens=len(tokens), language=tokens.language, chunks=chunks))
+
+
+def note_languages(connection: Connection, revision: int, languages: Collection[Language]) -> None:
+    row = update(revisions).where(revisions.c.id == revision)
+    connection.execute(row.values(languages=" ".join(languages)))
+
+
+def number_of(connection: Connection, revision: int) -> int:
+    return int(connection.execute(select(revisions.c.number).where(revisions.c.id == revision)).scalar_one())
+
+
+def serve(connection: Connection, work: str, revision: int, access: str) -> None:
+    """Make a revision the one that its work shows. The text that was shown until now is kept."""
+    own = update(revisions).where(revisions.c.work == work)
+    connection.execute(own.where(_KEPT).values(state=RevisionState.RETIRED, kept_under=None))
+    former = own.where(revisions.c.state == RevisionState.CURRENT)
+    connection.execute(former.values(state=RevisionState.RETIRED, kept_under=access))
+    connection.execute(own.where(revisions.c.id == revision).values(state=RevisionState.CURRENT))
+
+
+def tokenized(connection: Connection) -> dict[int, int]:
+    """The number of tokens of each live revision that has them."""
+    return {it.id: it.tokens for it in _read(connection, LIVE) if it.tokens is not None}
+
+
+def retired(connection: Connection) -> list[Revision]:
+    return _read(connection, revisions.c.state == RevisionState.RETIRED)
+
+
+def swept(connection: Connection, known: Collection[int]) -> set[int]:
+    """Those of the revisions whose index entries and derived files have been deleted."""
+    unswept = revisions.c.id.in_(known), revisions.c.state != RevisionState.PREVIOUS
+    return set(known).difference(connection.scalars(select(revisions.c.id).where(*unswept)))
+
+
+def forget(connection: Connection, gone: Collection[int]) -> None:
+    connection.execute(delete(revisions).where(revisions.c.id.in_(gone)))
+
+
+def keep_only_texts(connection: Connection, replaced: Collection[int]) -> None:
+    """Delete the rows that a revision's own deletion would, except the spans that came with its text."""
+    owners = passes.c.revision, partners.c.revision, alignments.c.chinese, alignments.c.tibetan
+    for column in (*owners, faults.c.revision):
+        connection.execute(delete(column.table).where(column.in_(replaced)))
+    connection.execute(delete(spans).where(spans.c.revision.in_(replaced), spans.c.model.is_not(None)))
+    for column in (jobs.c.revision, jobs.c.partner_revision):
+        connection.execute(update(jobs).where(column.in_(replaced)).values({column: None}))
+    still_kept = update(revisions).where(revisions.c.id.in_(replaced), _KEPT)
+    connection.execute(still_kept.values(state=RevisionState.PREVIOUS))
+
+
+def give_up_previous(connection: Connection, revision: int) -> None:
+    row = update(revisions).where(revisions.c.id == revision, _KEPT)
+    connection.execute(row.values(state=RevisionState.RETIRED, kept_under=None))
+
+
+def _read(connection: Connection, *where: ColumnElement[bool]) -> list[Revision]:
+    query = select(*(revisions.c[name] for name in Revision._fields)).where(*where).order_by(revisions.c.id)
+    return list(map(Revision._make, connection.execute(query)))
+
+
+def _newest(connection: Connection, *where: ColumnElement[bool]) -> Revision | None:
+    return found[-1] if (found := _read(connection, *where)) else None

@@ -1,0 +1,33 @@
+"""Deleting what removed works, replaced texts and earlier models have left."""
+
+from collections.abc import Collection
+
+from tendrel.context import Context
+from tendrel.store import revisions
+from tendrel.store.properties import change_method, read_method
+
+
+def needs_sweep(context: Context) -> bool:
+    with context.database.reading() as connection:
+        return bool(revisions.retired(connection) or read_method(connection, terms=False).dropped_collections)
+
+
+def sweep(context: Context, touched: Collection[int] = ()) -> None:
+    """Also delete what `touched` revisions were given after they had been swept."""
+    with context.database.reading() as connection:
+        gone = {it.id for it in revisions.retired(connection)} | revisions.swept(connection, touched)
+        kept = {revision for revision in gone if revisions.read(connection, revision)}
+        method = read_method(connection, terms=False)
+    if gone:
+        context.services.seeds.remove(sorted(gone))
+        context.services.vectors.remove(sorted(gone))
+        for revision in gone:
+            context.files.delete(revision, keep_text=revision in kept)
+        with context.database.writing() as connection:
+            revisions.forget(connection, gone - kept)
+            revisions.keep_only_texts(connection, kept)
+    for collection in method.dropped_collections:
+        context.services.vectors.clear(collection)
+        with context.database.writing() as connection:
+            left = read_method(connection, terms=False).dropped_collections
+            change_method(connection, dropped_collections=[other for other in left if other != collection])
