@@ -7,10 +7,11 @@ from typing import Annotated
 
 import typer
 
-from tendrel_cli.common import Data, Form, Url, Wait, given, library
+from tendrel_cli.common import Data, Form, Url, Wait, given
+from tendrel_cli.intake import DryRun, Intake, Replace
 from tendrel_cli.output import Format, note
 from tendrel_cli.progress import progress
-from tendrel_cli.works import Passes, read_passes, take_in
+from tendrel_cli.works import Passes, read_passes
 
 app = typer.Typer()
 
@@ -26,6 +27,8 @@ def fetch(
     works: Annotated[list[str], typer.Argument(metavar="WORK...", help="Such as T1585, or D71.")],
     passes: Passes = None,
     mirror: Annotated[str | None, typer.Option(envvar="TENDREL_MIRROR", help="In place of GitHub.")] = None,
+    dry_run: DryRun = False,
+    replace: Replace = True,
     wait: Wait = True,
     data: Data = None,
     url: Url = None,
@@ -39,12 +42,13 @@ def fetch(
 
     fields = given(passes=None if passes is None else read_passes(passes))
     note((CBETA if canon is Canon.CBETA else ESUKHIA).licence)
-    with TemporaryDirectory(prefix="tendrel-") as folder, Delivery() as delivery:
+    intake = Intake(data, url, form, wait, dry_run, replace)
+    aliases = intake.has_aliases()
+    with TemporaryDirectory(prefix="tendrel-") as folder, Delivery(aliases=aliases) as delivery:
         with httpx2.Client(timeout=60) as http, progress() as show:
             downloads = Downloads(http, Path(folder), mirror and mirror.rstrip("/"), show)
             find = downloads.cbeta if canon is Canon.CBETA else downloads.kangyur
             files = {name: own for work in works for name, own in find(work[:1].upper() + work[1:]).items()}
             delivery.read((file for own in files.values() for file in own), show, within=Path(folder))
         delivery.keep(files)
-        with library(data, url, create=True) as books:
-            take_in(books, delivery, fields, form, wait=wait)
+        intake.run(delivery, fields)

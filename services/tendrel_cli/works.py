@@ -1,25 +1,21 @@
 """The commands that change a library, and the list of its works."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tendrel.errors import REFUSALS, BadInputError
+from tendrel.errors import BadInputError
 from tendrel.formats.plain import read_terms
-from tendrel.options import BookFormat, JobState, Pass, Profile
+from tendrel.options import BookFormat, Pass, Profile
 from tendrel_cli.common import Data, Encoding, Form, Paths, Url, Wait, WorkName, given, library
+from tendrel_cli.intake import DryRun, Intake, Replace, work_cells
 from tendrel_cli.jobs import print_jobs, report_failures
-from tendrel_cli.output import Format, complain, emit_table, note
+from tendrel_cli.output import Format, emit, emit_rows, note
 from tendrel_cli.progress import progress
 
 if TYPE_CHECKING:
-    from tendrel.client import RemoteLibrary
-    from tendrel.formats.books import Delivery
-    from tendrel.library import Library
-    from tendrel.records import Job, Work
+    from tendrel.records import Work
 
 app = typer.Typer()
 
@@ -48,10 +44,18 @@ def ingest(
         BookFormat | None, typer.Option("--as", help="The files' format.", show_default="as each shows")
     ] = None,
     catalogue: Annotated[
-        list[Path] | None, typer.Option(help="A CSV or TSV file of ids and details.")
+        list[Path] | None, typer.Option(help="A table of ids and details: CSV, tab-separated text or .xlsx.")
     ] = None,
     profile: Annotated[Profile | None, typer.Option(help="`paper` runs Nehrdich 2020 as published.")] = None,
     terms: Annotated[Path | None, typer.Option(help="Compounds, one a line, that count as one word.")] = None,
+    aliases: Annotated[
+        bool | None,
+        typer.Option(
+            "--aliases/--no-aliases",
+            help="Whether T8 and T0008 are one work. The library keeps the choice.",
+            show_default="the library's, or on",
+        ),
+    ] = None,
     work: Annotated[
         str | None,
         typer.Option(
@@ -64,6 +68,11 @@ def ingest(
     date: Detail = None,
     meta: Meta = None,
     access: Access = None,
+    dry_run: DryRun = False,
+    replace: Replace = True,
+    list_all: Annotated[
+        bool, typer.Option("--list-all", help="Name every unused file and catalogue row, however many.")
+    ] = False,
     wait: Wait = True,
     data: Data = None,
     url: Url = None,
@@ -71,75 +80,19 @@ def ingest(
 ) -> None:
     """Add or replace books, and find their parallels. Run it again to resume after an interruption."""
     from tendrel.formats.books import Delivery
-    from tendrel.formats.finding import TABLES
 
     fields = _details(meta, title=title, category=category, author=author, date=date, access=access)
     fields |= given(id=work, passes=None if passes is None else read_passes(passes))
-    for path in catalogue or ():
-        if path.suffix.lower() not in TABLES:
-            raise BadInputError(f"--catalogue takes a .csv or .tsv file, and {path} is neither.")
     term_list = read_terms(terms) if terms else None
-    with Delivery(encoding, read_as) as delivery:
+    intake = Intake(data, url, form, wait, dry_run, replace, list_all)
+    with Delivery(
+        encoding, read_as, aliases=intake.has_aliases() if aliases is None else aliases
+    ) as delivery:
         with progress() as show:
-            delivery.read([*paths, *(catalogue or [])], show)
+            delivery.read(paths, show, catalogues=catalogue or ())
         if work is not None:
             delivery.name_one(work)
-        if delivery.refusals and not (len(delivery) or delivery.catalogue):
-            _report(delivery)
-            raise typer.Exit(1)
-        with library(data, url, create=True) as books:
-            books.choose_method(profile=profile, terms=term_list)
-            take_in(books, delivery, fields, form, wait=wait)
-
-
-def take_in(
-    books: "Library | RemoteLibrary",
-    delivery: "Delivery",
-    fields: dict[str, Any],
-    form: Format,
-    *,
-    wait: bool,
-) -> None:
-    from tendrel.formats.books import Refusal
-
-    @contextmanager
-    def refusable(work: str) -> Iterator[None]:
-        try:
-            yield
-        except REFUSALS as error:
-            delivery.refusals.append(Refusal(work, BadInputError(f"{work}: {error}")))
-
-    queued: list[Job] = []
-    described: list[Work] = []
-    with progress() as show:
-        for book in delivery.books(**fields):
-            show("storing", len(queued) + 1, len(delivery))
-            with refusable(book.id):
-                queued.append(books.submit(book))
-        for work, details in delivery.other_entries(books.works()):
-            with refusable(work):
-                described.append(books.describe(work, details))
-        _report(delivery)
-        try:
-            ended = books.finish(queued, show) if wait else []
-        except KeyboardInterrupt:
-            note("Stopped. Nothing is lost: run the same command again to go on.")
-            raise
-        works = {work.id: work for work in books.works()}
-
-    failed = report_failures(ended)
-    if wait:
-        _print_works(
-            described + [works[job.work] for job in ended if job not in failed and job.work in works], form
-        )
-    else:
-        print_jobs(queued, form)
-    if unchanged := sum(job.state is JobState.DONE for job in queued):
-        note(f"Already in the library as they are: {unchanged} of {len(queued)}.")
-    if delivery.catalogue and not (described or queued):
-        note(f"None of the catalogue's {len(delivery.catalogue):,} works is in the library.")
-    if delivery.refusals or failed:
-        raise typer.Exit(1)
+        intake.run(delivery, fields, profile=profile, terms=term_list, aliases=aliases)
 
 
 @app.command()
@@ -174,11 +127,38 @@ def describe(
 
 
 @app.command()
-def remove(work: WorkName, data: Data = None, url: Url = None) -> None:
-    """Remove a work, with its parallels, its layers and the corrections made to them."""
+def revert(
+    work: WorkName, wait: Wait = True, data: Data = None, url: Url = None, form: Form = Format.TEXT
+) -> None:
+    """Bring back the text that a work had before it was last replaced."""
+    with library(data, url) as books, progress() as show:
+        job = books.revert(work)
+        ended = books.finish([job], show) if wait else []
+        if report_failures(ended):
+            raise typer.Exit(1)
+        if wait:
+            _print_works([books.work(job.work)], form)
+        else:
+            print_jobs([job], form)
+    if (effect := job.effect) and effect.previous_characters is not None:
+        note(f"{job.work} goes from {effect.previous_characters:,} to {effect.characters:,} characters.")
+
+
+@app.command()
+def remove(
+    work: WorkName,
+    purge: Annotated[
+        bool, typer.Option("--purge", help="Destroy its corrections too, even after an earlier removal.")
+    ] = False,
+    data: Data = None,
+    url: Url = None,
+) -> None:
+    """Remove a work, with its parallels and its layers. Its corrections are kept for its return."""
     with library(data, url) as books:
-        books.remove(work)
-    note(f"Removed {work}.")
+        books.remove(work, purge=purge)
+    note(
+        f"Removed {work}" + (", with its corrections." if purge else ". Its corrections stay until --purge.")
+    )
 
 
 def read_passes(listed: str) -> list[Pass]:
@@ -200,27 +180,8 @@ def _details(meta: list[str] | None, **labels: str | None) -> dict[str, Any]:
     return {name: value or None for name, value in given(**labels).items()} | {"metadata": metadata}
 
 
-def _report(delivery: "Delivery") -> None:
-    for remark in delivery.notes:
-        note(remark)
-    for refusal in delivery.refusals:
-        complain(refusal.error)
-
-
 def _print_works(listed: list["Work"], form: Format) -> None:
-    emit_table(
-        listed,
-        form,
-        {
-            "work": lambda work: work.id,
-            "revision": lambda work: work.revision,
-            "language": lambda work: work.language,
-            "tokens": lambda work: f"{work.tokens:,}",
-            "passes": lambda work: ",".join(work.passes),
-            "access": lambda work: work.access,
-            "category": lambda work: work.category,
-            "author": lambda work: work.author,
-            "date": lambda work: work.date,
-            "title": lambda work: work.title,
-        },
-    )
+    if form is Format.JSONL:
+        emit(listed, form, str)
+    elif listed:
+        emit_rows([{"work": work.id} | work_cells(work) for work in listed], form)

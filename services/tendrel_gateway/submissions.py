@@ -2,28 +2,31 @@
 
 import shutil
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Form, Header, Request, Response, UploadFile
+from fastapi import APIRouter, Body, Depends, Form, Header, Query, Request, Response, UploadFile
 from pydantic import BaseModel, ConfigDict, Field
 
 from tendrel import requests
-from tendrel.errors import REFUSALS, BadInputError, TendrelError
-from tendrel.formats import archives
+from tendrel.errors import BadInputError, TendrelError
+from tendrel.formats import archives, budget
 from tendrel.formats.books import Delivery
+from tendrel.formats.submitting import NAMED, Submitter, refused, summary, unused
 from tendrel.library import Library
 from tendrel.options import BookFormat, Pass
-from tendrel.problems import Problem, Submission, status_of
+from tendrel.problems import Submission, UploadReport
 from tendrel.records import Job, Page
-from tendrel.requests import Book, Details
+from tendrel.requests import Book
 from tendrel_gateway import examples, lanes
 from tendrel_gateway.parameters import BooksToWrite
 
-router = APIRouter(tags=["works"], form_limits={"max_files": archives.MOST_FILES})
+router = APIRouter(tags=["works"], form_limits={"max_files": budget.MOST_FILES})
 
 BATCH_LIMIT = 1000
+_REPORT = UploadReport(items=[examples.SUBMISSION], total=1, next_cursor=None)
 
 IdempotencyKey = Annotated[
     str | None,
@@ -38,9 +41,21 @@ class Batch(requests.Request):
     books: Annotated[list[Book], Field(min_length=1, max_length=BATCH_LIMIT)]
 
 
-class Upload(BaseModel):
+class Choices(BaseModel):
+    """An unknown name is refused, so that a misspelt dry run cannot replace a text."""
+
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
+    replace: bool = True
+    """If false, a book that would replace a work's text is refused with 409."""
+
+
+class BatchChoices(Choices):
+    dry_run: bool = False
+    """Answer with what would happen to each book, and change nothing."""
+
+
+class Upload(BatchChoices):
     file: Annotated[list[UploadFile], Field(min_length=1)]
     """Books, archives and catalogues. A file's name may have the path of its folder."""
     encoding: Annotated[str, Field(pattern=r"^[\w-]{1,30}$")] | None = None
@@ -54,17 +69,37 @@ class Upload(BaseModel):
     access: requests.AccessLabel | None = None
 
 
-@router.post("/works", status_code=202, responses=examples.answer(examples.JOB, 202))
+def _no_dry_run(request: Request) -> None:
+    if "dry_run" in request.query_params:
+        raise BadInputError(
+            "This route answers with a job, so it has no dry run. Send the book to /v1/batches."
+        )
+
+
+def _no_query(request: Request) -> None:
+    if names := ", ".join(request.query_params):
+        raise BadInputError(
+            f"An upload takes no query parameters, and has {names}. Send form fields instead."
+        )
+
+
+@router.post(
+    "/works",
+    status_code=202,
+    dependencies=[Depends(_no_dry_run)],
+    responses=examples.answer(examples.JOB, 202),
+)
 @lanes.writing
 def submit_book(
     books: BooksToWrite,
     book: Annotated[Book, Body(examples=[examples.BOOK])],
     request: Request,
     response: Response,
+    choices: Annotated[Choices, Query()],
     idempotency_key: IdempotencyKey = None,
 ) -> Job:
     """Add a book, or replace its text. The same text again changes nothing, and answers with the same job."""
-    job = books.submit(book, _receipt(request, idempotency_key, "book"))
+    job = books.submit(book, _receipt(request, idempotency_key, "book"), replace=choices.replace)
     response.headers["Location"] = f"/v1/jobs/{job.id}"
     return job
 
@@ -75,40 +110,64 @@ def submit_batch(
     books: BooksToWrite,
     batch: Annotated[Batch, Body(examples=[{"books": [examples.BOOK]}])],
     request: Request,
+    choices: Annotated[BatchChoices, Query()],
     idempotency_key: IdempotencyKey = None,
 ) -> Page[Submission]:
     """Add many books. One whose text or label is refused gets a problem, and the others go on."""
     ids = Counter(book.id for book in batch.books)
+    submitter = _submitter(books, choices, request, idempotency_key)
 
     def submit(book: Book) -> Submission:
         if ids[book.id] > 1:
             error = BadInputError(f"{ids[book.id]} books of this batch have the id {book.id}. Send one.")
-            return _refused(book.id, error)
-        return _submit(books, book, _receipt(request, idempotency_key, book.id))
+            return refused(book.id, error)
+        return submitter.book(book)
 
     return Page(items=list(map(submit, batch.books)), total=len(batch.books), next_cursor=None)
 
 
-@router.post("/uploads", status_code=202, responses=examples.page(examples.SUBMISSION, 202))
+@router.post(
+    "/uploads", status_code=202, dependencies=[Depends(_no_query)], responses=examples.answer(_REPORT, 202)
+)
 @lanes.uploading
 def upload_files(
     books: BooksToWrite,
     asked: Annotated[Upload, Form(media_type="multipart/form-data")],
     request: Request,
     idempotency_key: IdempotencyKey = None,
-) -> Page[Submission]:
+) -> UploadReport:
     """Add the books in these files. Each gets a job or a problem. If all fail, so does the request."""
-    given = asked.model_dump(exclude={"file", "encoding", "format"}, exclude_none=True)
-    with TemporaryDirectory(prefix="tendrel-") as folder, Delivery(asked.encoding, asked.format) as delivery:
+    given = asked.model_dump(
+        exclude={"file", "encoding", "format", *BatchChoices.model_fields}, exclude_none=True
+    )
+    room = budget.Budget("The upload", sum(file.size or 0 for file in asked.file))
+    with (
+        TemporaryDirectory(prefix="tendrel-") as folder,
+        Delivery(asked.encoding, asked.format, aliases=books.method().aliases, budget=room) as delivery,
+    ):
         delivery.read(_saved(asked.file, Path(folder)), within=Path(folder))
-        outcomes = [
-            _submit(books, it, _receipt(request, idempotency_key, it.id)) for it in delivery.books(**given)
-        ]
-    outcomes += [_refused(*refusal) for refusal in delivery.refusals]
-    outcomes += [_describe(books, *entry) for entry in delivery.other_entries(books.works())]
-    if outcomes and outcomes[0].problem and all(outcome.problem for outcome in outcomes):
-        raise outcomes[0].problem.error()
-    return Page(items=outcomes, total=len(outcomes), next_cursor=None)
+        report = _submitter(books, asked, request, idempotency_key).delivery(delivery, given)
+    report = report.model_copy(update={"items": list(map(_without_flags, report.items))})
+    if report.items and all(item.problem for item in report.items):
+        raise _failure(report)
+    return report
+
+
+def _without_flags(item: Submission) -> Submission:
+    """The readers of files name the command's flag for an encoding, which here is a field."""
+    if not item.problem:
+        return item
+    detail = item.problem.detail.replace(" with --encoding", "")
+    return item.model_copy(update={"problem": item.problem.model_copy(update={"detail": detail})})
+
+
+def _failure(report: UploadReport) -> TendrelError:
+    """The first problem, and in short the rest of the report."""
+    first, *others = (item.problem for item in report.items if item.problem)
+    groups = [("Also refused", [it.detail.rstrip(".") for it in others]), *unused(report)]
+    return type(first.error())(
+        " ".join([first.detail, *report.notes[:NAMED], *(summary(*it) for it in groups if it[1])])
+    )
 
 
 def _saved(files: list[UploadFile], folder: Path) -> list[Path]:
@@ -124,24 +183,10 @@ def _saved(files: list[UploadFile], folder: Path) -> list[Path]:
     return sorted(folder.iterdir())
 
 
-def _submit(books: Library, book: Book, receipt: str | None) -> Submission:
-    try:
-        job = books.submit(book, receipt)
-    except REFUSALS as error:
-        return _refused(book.id, error)
-    return Submission(work=job.work, job=job)
-
-
-def _describe(books: Library, work: str, details: Details) -> Submission:
-    """A catalogue also describes works that the library has already."""
-    try:
-        return Submission(work=books.describe(work, details).id)
-    except REFUSALS as error:
-        return _refused(work, error)
-
-
-def _refused(work: str, error: TendrelError) -> Submission:
-    return Submission(work=work, problem=Problem.of(status_of(error), str(error)))
+def _submitter(
+    books: Library, choices: BatchChoices, request: Request, idempotency_key: str | None
+) -> Submitter:
+    return Submitter(books, choices.replace, choices.dry_run, partial(_receipt, request, idempotency_key))
 
 
 def _receipt(request: Request, idempotency_key: str | None, item: str) -> str | None:

@@ -2,8 +2,10 @@
 
 from http import HTTPStatus
 
+from pydantic import Field
+
 from tendrel import errors
-from tendrel.records import Hit, Job, Page, Record
+from tendrel.records import Effect, Hit, Job, Page, Record
 
 MEDIA_TYPE = "application/problem+json"
 _STATUSES = {
@@ -37,11 +39,43 @@ class Problem(Record):
 
 
 class Submission(Record):
-    """What became of one book of many: it has a job or a problem, or neither if a catalogue described it."""
+    """What became of one book of many: it has a job or a problem, or neither if a catalogue described it.
+
+    In a dry run no book has a job.
+    """
 
     work: str
     job: Job | None = None
     problem: Problem | None = None
+    effect: Effect | None = None
+    """Whether the book is new, replaces a text or changes nothing, with both sizes."""
+    access: str | None = None
+    """The access label that came with the book or in its row of a catalogue, if one did."""
+
+
+class PassedOver(Record):
+    """A file, a folder or a sheet from which nothing was taken."""
+
+    file: str
+    reason: str
+
+
+class UnmatchedRow(Record):
+    """A catalogue's row whose work is neither in the library nor among the files. It is not kept."""
+
+    work: str
+    file: str
+    line: int
+    access: str | None
+    """The access label that the row would have given."""
+
+
+class UploadReport(Page[Submission], frozen=True):
+    """What became of each book, and everything in the files that was not used."""
+
+    passed_over: list[PassedOver] = Field([], description="Every file from which nothing was taken.")
+    unmatched_rows: list[UnmatchedRow] = Field([], description="Rows that restrict come first.")
+    notes: list[str] = Field([], description="What else the sender should know.")
 
 
 class Answer(Record):

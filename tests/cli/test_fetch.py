@@ -12,7 +12,9 @@ from typer.testing import CliRunner
 from tendrel.errors import BadInputError, NotFoundError, UnavailableError
 from tendrel.progress import unwatched
 from tendrel.publishers import Downloads
+from tendrel.requests import Book
 from tendrel_cli.main import app
+from tendrel_cli.wiring import open_library
 from tests.shared.formats.samples import LINES, tei_lines
 
 CBETA = ("T31n1585", "T08n0236a", "T08n0236b", "T05n0220a", "T06n0220b", "T07n0220c", "X01n0001")
@@ -67,6 +69,15 @@ def test_works_are_fetched_with_their_licence(mirror, tmp_path, arguments, works
     result = fetch(mirror, tmp_path, *arguments)
     assert {row["id"]: row["characters"] for row in map(json.loads, result.stdout.splitlines())} == works
     assert (result.exit_code, licence in result.stderr) == (0, True)
+
+
+def test_a_fetch_leaves_a_users_own_work_alone_in_a_library_without_aliases(mirror, tmp_path):
+    with open_library(tmp_path) as library:
+        library.choose_method(aliases=False)
+        library.submit(Book(id="T236a", text="佛"))
+    for options in (["--dry-run"], ["--no-replace"]):
+        lines = fetch(mirror, tmp_path, "cbeta", "T236a", *options).stdout.splitlines()
+        assert [(row["work"], row["outcome"]) for row in map(json.loads, lines)] == [("T0236a", "new")]
 
 
 @pytest.mark.parametrize(("work", "files"), [("T220", CBETA[3:6]), ("X01n0001", CBETA[6:])])

@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 from fastapi.testclient import TestClient
 
-from tendrel.requests import Book, KeyRequest
+from tendrel.requests import Book, Details, KeyRequest
 from tendrel_cli.wiring import open_library
 from tendrel_gateway.app import create_app
 from tests.shared.formats import samples
@@ -155,3 +155,100 @@ def test_a_folder_of_over_a_thousand_files_is_taken_and_a_repeat_replaces_nothin
     newer = library.submit(Book(id="notes", text=prose(20, "newer")))
     [repeat] = upload(client, files).json()["items"]
     assert (repeat["job"]["id"], library.job(newer.id).state) == (first["job"]["id"], "queued")
+
+
+@pytest.fixture
+def own(library):
+    """A client of a library whose one work, `notes`, is public."""
+    library.ingest([Book(id="notes", text=PASSAGE, passes=["literal"])])
+    return TestClient(create_app(library), "http://localhost/v1")
+
+
+def labels(library):
+    return {work.id: work.access for work in library.works(pending=True)}
+
+
+def test_a_catalogue_restricts_a_work_that_is_still_being_ingested_and_names_what_is_unused(own, library):
+    upload(own, {"waiting.txt": "佛法"})
+    rows = [["id", "access"], ["open", "public"], ["waiting", "Restricted"], ["absent", "staff"]]
+    report = upload(own, {"in/目錄.xlsx": samples.workbook(A=rows), "in/a.pdf": b"%PDF\xff"}).json()
+    assert labels(library) == {"notes": "public", "waiting": "restricted"}
+    assert [(it["work"], it["line"]) for it in report["unmatched_rows"]] == [("absent", 4), ("open", 2)]
+    assert [it["file"] for it in report["passed_over"]] == ["in/a.pdf"]
+
+
+@pytest.mark.parametrize(
+    ("files", "fields"),
+    [
+        ({"notes.txt": "", "a.csv": "id,access\nnotes,staff"}, {}),
+        ({"notes.xml": "<TEI>", "a.csv": "id,access\nnotes,staff"}, {}),
+        ({"notes.txt": "佛", "a.csv": "id,access\nnotes,staff", "b.xls": b"\xff"}, {}),
+        ({"notes.txt": "佛", "a.csv": "id,access\nnotes,staff"}, {"replace": "false"}),
+        ({"notes.txt": ""}, {"access": "staff"}),
+        ({"a.jsonl": '{"id": "notes", "text": "佛", "access": "staff"}'}, {"replace": "false"}),
+    ],
+)
+def test_a_refused_book_is_still_restricted(own, library, files, fields):
+    *refusals, restricted = upload(own, files, **fields).json()["items"]
+    assert (all(it["problem"] for it in refusals), restricted["access"]) == (True, "staff")
+    assert (labels(library), library.text("notes").text) == ({"notes": "staff"}, PASSAGE)
+
+
+@pytest.mark.parametrize("name", ["notes.xml", "redacted.xml"])
+def test_a_refused_redaction_does_not_make_the_old_text_public(own, library, name):
+    library.describe("notes", Details(access="staff"))
+    assert "notes stays staff" in upload(own, {name: "<TEI>", "a.csv": "id,access\nnotes,public"}).text
+    assert labels(library) == {"notes": "staff"}
+
+
+def test_an_upload_that_fails_whole_still_names_every_cause_and_no_flag(own):
+    files = {"in/a.txt": "佛", "in/list.txt": "id\taccess\na\tstaff".encode("utf-16"), "in/b.pdf": b""}
+    detail = upload(own, files).json()["detail"]
+    assert all(words in detail for words in ("in/list.txt is not UTF-8", "No book is taken", "in/b.pdf"))
+    assert "--" not in detail
+
+
+def test_a_small_zip_of_large_documents_is_refused_with_all_that_came_with_it(own, library):
+    document = samples.word_of("<p><t>佛</t></p>" * 300_000)
+    files = {"a.txt": "佛", "b.zip": samples.zipped({f"{n}.docx": document for n in range(12)})}
+    assert (upload(own, files).status_code, labels(library)) == (413, {"notes": "public"})
+
+
+def test_a_dry_run_says_what_the_upload_then_does(own, library):
+    files = {"notes.txt": "佛法", "other.txt": "僧", "a.csv": "id,access\nnotes,staff"}
+    before = library.works(pending=True), library.jobs()
+    planned = [it["effect"] for it in upload(own, files, dry_run="true").json()["items"]]
+    assert (library.works(pending=True), library.jobs()) == before
+    assert [it["effect"] for it in upload(own, files).json()["items"]] == planned
+    sizes = [(it["outcome"], it["previous_characters"], it["characters"]) for it in planned]
+    assert sizes == [("replaced", len(PASSAGE), 2), ("new", None, 1)]
+
+
+@pytest.mark.parametrize(
+    ("route", "query", "status"),
+    [
+        ("works", "replace=false", 409),
+        ("works", "dry_run=true", 422),
+        ("works", "dryrun=true", 422),
+        ("batches", "dry_run=true", 202),
+        ("batches", "replace=false", 202),
+        ("batches", "dry-run=true", 422),
+        ("uploads", "dry_run=true", 422),
+    ],
+)
+def test_no_text_is_replaced_against_a_callers_wish_however_it_is_spelt(own, library, route, query, status):
+    book, before = {"id": "notes", "text": "佛法"}, library.jobs()
+    bodies = {"works": {"json": book}, "batches": {"json": {"books": [book]}}}
+    answer = own.post(
+        f"{route}?{query}", **bodies.get(route, {"files": {"file": ("notes.txt", "佛法".encode())}})
+    )
+    assert (answer.status_code, library.jobs()) == (status, before)
+
+
+def test_a_file_sent_again_keeps_a_corrected_title(own, library):
+    files = {"a.xml": FILES["canon/T09n0999.xml"]}
+    upload(own, files)
+    library.describe("T0999", Details(title="燈經"))
+    [again] = upload(own, files).json()["items"]
+    library.run_jobs()
+    assert (again["effect"]["kept_details"], library.work("T0999").title) == (["title"], "燈經")

@@ -3,6 +3,7 @@
 import socket
 import threading
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import pytest
 import uvicorn
@@ -26,6 +27,7 @@ class Site:
     tagger: ScriptedTagger
     url: str
     keys: dict[KeyScope, str]
+    folder: Path
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +52,7 @@ def site(browser, tmp_path_factory):
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         (serving := threading.Thread(target=server.run, args=[[listener]])).start()
-        yield Site(library, context.services.tagger, url, keys)
+        yield Site(library, context.services.tagger, url, keys, settings.data)
         server.should_exit = True
         serving.join()
 

@@ -7,12 +7,13 @@ from urllib.parse import parse_qsl, urlencode
 import pytest
 from playwright.sync_api import Error, expect
 
+from tendrel import notices
 from tendrel.options import KeyScope, Sort
-from tendrel.requests import ParallelFilter
+from tendrel.requests import Edit, ParallelFilter
 from tests.books import FIRST, HEADING, TREATISE, place
 from tests.processes import eventually
 from tests.reader.shelf import DOUBTFUL, GLOSS, LONG, MARKUP, NOTE, RARE, ROOT, SECOND, SHARED, STACK, VERSES
-from tests.texts import EXAMPLES, misread
+from tests.texts import EXAMPLES, literal_book, misread
 
 SUTRA = EXAMPLES["lamp-sutra"]
 RANGE_OF = """(pane, words) => {
@@ -404,3 +405,103 @@ def test_a_key_is_asked_for_and_one_that_only_reads_is_offered_no_changes(page, 
     expect(page.locator(".dropzone")).to_have_count(0)
     visit(page, "layers", work="treatise")
     expect(page.get_by_role("button", name="Review")).to_have_count(0)
+
+
+def test_an_upload_is_checked_then_replaces_a_text_and_is_reverted(page, site):
+    site.library.ingest([literal_book("whole", "如是我聞一時")])
+    files = {"whole.txt": "如是", "list.csv": f"id,access\nabsent,staff\n{MARKUP},staff"}
+    report, row = page.get_by_role("region", name="Upload"), page.locator(".outcomes li")
+    visit(page, "library")
+    page.get_by_label("Do not replace").check()
+    drop(page, files)
+    expect(page.get_by_role("alert")).to_contain_text("whole")
+
+    page.get_by_label("Do not replace").uncheck()
+    page.get_by_label("Check first").check()
+    drop(page, files)
+    expect(row).to_have_text("wholereplaced6 → 2 characters")
+    for words in ("nothing has changed", "absent list.csv, line 2", "2 restrictions could not", MARKUP):
+        expect(report).to_contain_text(words)
+    assert site.library.jobs(work="whole").total == 1
+
+    page.get_by_role("button", name="Add them now").click()
+    expect(row.get_by_role("button", name="Revert")).to_be_visible()
+    site.library.run_jobs()
+    assert site.library.work("whole").characters == 2
+    row.get_by_role("button", name="Revert").click()
+    expect(row).to_have_text("wholerevertedback to 6 characters")
+    site.library.run_jobs()
+    assert site.library.work("whole").characters == 6
+    site.library.remove("whole")
+
+
+def test_a_long_list_of_unused_files_is_folded_and_shown_in_steps(page):
+    visit(page, "library")
+    files = {f"in/{number}.png": "" for number in range(70)}
+    drop(page, files | {"list.csv": "id,title\nabsent,x"})
+    group = page.locator(".report details", has_text="70 passed over")
+    group.locator("summary").click()
+    expect(group.locator("li")).to_have_count(50)
+    group.get_by_role("button", name="Show more (20 left)").click()
+    expect(group.locator("li")).to_have_count(70)
+
+
+def test_a_correction_does_not_overturn_one_that_its_reviewer_has_not_seen(page, site):
+    def actions():
+        return sorted(it.action for it in site.library.corrections("treatise"))
+
+    start, end = place(FIRST)
+    visit(page, "layers", work="treatise", span=f"{start}-{end}", layer="quotation")
+    expect(page.locator(".origin")).to_be_visible()
+    theirs = Edit(revision=1, action="reject", layer="quotation", start=start, end=end)
+    site.library.correct("treatise", theirs)
+    page.keyboard.press("a")
+    expect(page.locator("#toast")).to_contain_text("Not saved")
+    expect(page.locator(".origin")).to_contain_text("Rejected")
+    assert actions() == ["reject"]
+    page.keyboard.press("a")
+    expect(page.locator(".origin")).to_contain_text("Accepted")
+    for correction in sorted(site.library.corrections("treatise"), key=lambda it: -it.id):
+        site.library.undo("treatise", correction.id)
+
+
+def test_an_answers_warnings_are_shown_until_they_are_dismissed(page):
+    words = f"ཆོས is damaged, and is left out. {MARKUP}"
+
+    def with_warning(route):
+        answer = route.fetch()
+        route.fulfill(response=answer, headers=answer.headers | {notices.HEADER: notices.to_header([words])})
+
+    page.route("**/v1/caller", with_warning, times=1)
+    visit(page, "table", work="root")
+    expect(page.locator("#warnings span")).to_have_text(words)
+    page.get_by_role("button", name="Dismiss").click()
+    expect(page.locator("#warnings")).to_be_empty()
+
+
+def test_an_admin_finds_damage_and_repairs_it(page, site):
+    visit(page, "library")
+    expect(page.locator(".dropzone")).to_be_visible()
+    expect(page.get_by_text("Check for damage")).to_have_count(0)
+    page.evaluate("key => sessionStorage.setItem('tendrel-key', key)", site.keys[KeyScope.ADMIN])
+    page.reload()
+    (site.folder / "revisions/1/tokens.arrow").unlink()
+    page.get_by_text("Check for damage").click()
+    page.get_by_role("button", name="Verify").click()
+    fault = page.locator(".outcomes li", has_text="tokens.arrow")
+    expect(fault).to_have_attribute("data-outcome", "damaged")
+    page.get_by_role("button", name="Repair").click()
+    expect(fault).to_have_attribute("data-outcome", "repaired")
+    site.library.run_jobs()
+    page.get_by_role("button", name="Verify").click()
+    expect(page.get_by_role("region", name="Damage")).to_contain_text("No damage")
+
+
+def test_a_mostly_tibetan_book_is_set_beside_the_chinese_work_that_it_quotes(page, site):
+    site.library.ingest([literal_book("mixed", f"{LONG[:900]}\n{VERSES[3]}")])
+    visit(page, "compare", work="mixed", other="root")
+    page.get_by_role("button", name="Next").click()
+    expect(page.locator(".card")).to_contain_text(VERSES[3][5:15])
+    page.get_by_role("button", name="Align sentences").click()
+    expect(page.get_by_role("button", name="Align them")).to_be_visible()
+    site.library.remove("mixed")

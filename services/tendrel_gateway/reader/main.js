@@ -3,7 +3,7 @@
 import { demandKey, offerKey } from "./core/access.js";
 import { api, failure } from "./core/api.js";
 import { fill } from "./core/dom.js";
-import { loading, problem } from "./core/notices.js";
+import { clearWarnings, loading, problem } from "./core/notices.js";
 import { go, onRoute, route } from "./core/route.js";
 import { offerShortcuts, onKeys } from "./core/shortcuts.js";
 import { offerThemes } from "./core/theme.js";
@@ -21,6 +21,7 @@ let shown = null;
 class Page {
   work = null;
   mayWrite = false;
+  isAdmin = false;
   #leaving = new AbortController();
   signal = this.#leaving.signal;
   api = api(this.signal);
@@ -62,6 +63,7 @@ async function fetchView(name) {
 
 async function open() {
   shown?.leave();
+  clearWarnings();
   const page = (shown = new Page());
   const { view } = route();
   try {
@@ -72,7 +74,7 @@ async function open() {
     const asked = [page.api.get(["caller"]), id && page.api.get(["works", id]), fetchView(view)];
     const [caller, work, show] = await Promise.all(asked);
     page.signal.throwIfAborted();
-    Object.assign(page, { work, mayWrite: caller.scope !== "read" });
+    Object.assign(page, { work, mayWrite: caller.scope !== "read", isAdmin: caller.scope === "admin" });
     showHeading(work);
     offerKey(caller, open);
     await show(page);

@@ -10,6 +10,7 @@ import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any, NamedTuple, Self
@@ -18,19 +19,22 @@ from pydantic import ValidationError
 
 from tendrel.errors import BadInputError, TendrelError, explain
 from tendrel.formats import archives
-from tendrel.formats.catalogues import read_catalogue
-from tendrel.formats.finding import READERS, TABLES, find, format_of
+from tendrel.formats.budget import Budget
+from tendrel.formats.catalogues import Catalogue, Listing, no_catalogue, overlaid, possible_ids
+from tendrel.formats.finding import READERS, WORKBOOKS, find, format_by_suffix, format_of, may_be_book
 from tendrel.formats.joining import Entry, in_order, reaching_into
 from tendrel.formats.parts import OtherFormatError, Part, Source
 from tendrel.formats.plain import check_encoding
+from tendrel.formats.sheets import is_called_catalogue, sheets_of
 from tendrel.names import work_key
 from tendrel.options import BookFormat
+from tendrel.problems import PassedOver
 from tendrel.progress import Progress, unwatched
-from tendrel.records import Work
-from tendrel.requests import Book, Details
+from tendrel.requests import Book, Description
 from tendrel.texts import check_text
 
 _PACKED = (BookFormat.EPUB, BookFormat.DOCX)
+_INNER_ARCHIVE = "an archive inside a folder or another archive, which is read only if it is given itself"
 
 
 class Refusal(NamedTuple):
@@ -39,20 +43,47 @@ class Refusal(NamedTuple):
     error: TendrelError
 
 
-class Delivery:
-    """The books in some files. Whatever cannot be used is added to `refusals`, and the rest goes on."""
+class _File(NamedTuple):
+    source: Source
+    is_named: bool
+    """Whether it was given itself, and not found in a folder or an archive."""
+    is_catalogue: bool
+    """Whether it was given as one."""
 
-    def __init__(self, encoding: str | None = None, form: BookFormat | None = None) -> None:
+
+class Delivery:
+    """The books in some files. Whatever cannot be used is added to `refusals`, and the rest goes on.
+
+    `aliases` is the library's setting. With a `budget`, all the files share it, and are refused together if
+    they exceed it. Without one, each archive or document on disk has its own.
+    """
+
+    def __init__(
+        self,
+        encoding: str | None = None,
+        form: BookFormat | None = None,
+        *,
+        aliases: bool = True,
+        budget: Budget | None = None,
+    ) -> None:
         check_encoding(encoding)
         self._encoding, self._form = encoding, form
         self._scratch, self._spool = TemporaryDirectory(prefix="tendrel-"), TemporaryFile()  # noqa: SIM115
         self._shown: list[tuple[str, str]] = []
         """Scratch folders, and what a message has in place of each."""
         self._works: dict[str, list[Entry]] = {}
-        self._given_key: str | None = None
-        self.catalogue: dict[str, tuple[str, Details]] = {}
-        """By `work_key`: each work's id there, and its details."""
+        self._budget = budget
+        self.key = partial(work_key, aliases=aliases)
+        self._catalogue = Catalogue(self.key)
+        self._bad_catalogues: list[str] = []
+        self._strays: dict[str, tuple[Path, set[str]]] = {}
+        """Tables without a catalogue's header: each one's file, and the cells that might be ids."""
+        self._offered: set[str] = set()
+        """The keys of all the works that the files may hold, refused or not."""
+        self.catalogue: dict[str, Listing] = {}
+        """By each work's `key`."""
         self.refusals: list[Refusal] = []
+        self.passed_over: list[PassedOver] = []
         self.notes: list[str] = []
 
     def __enter__(self) -> Self:
@@ -66,37 +97,59 @@ class Delivery:
         return len(self._works)
 
     def read(
-        self, paths: Iterable[Path], progress: Progress = unwatched, *, within: Path | None = None
+        self,
+        paths: Iterable[Path],
+        progress: Progress = unwatched,
+        *,
+        within: Path | None = None,
+        catalogues: Iterable[Path] = (),
     ) -> Self:
-        """Messages name files from the folder that they are `within`."""
+        """Messages name files from the folder that they are `within`. `catalogues` must be catalogues."""
         if within:
             self._shown.append((f"{within}/", ""))
-        files = list(
-            {file.resolve(): (file, file == path) for path in paths for file in self._find(path)}.values()
-        )
+        found = [file for path in paths for file in self._find(path)]
+        found += [_File(Source(it, self._encoding, self._budget), True, True) for it in catalogues]
+        files = list({os.path.realpath(file.source.path): file for file in found}.values())
+        if self._budget:
+            archives.check_room(_zipped(file.source.path for file in files), self._budget)
         entries, broken = [], set()
-        for done, (file, is_named) in enumerate(files):
+        for done, file in enumerate(files):
             progress("reading", done, len(files))
             try:
-                entries += self._read(file, is_named)
+                entries += [] if self._read_tables(file) else self._read(file)
             except (TendrelError, OSError) as error:
-                self._refuse(file, error)
-                broken.add(file)
+                self._refuse(file.source.path, error)
+                broken.add(file.source.path)
+        entries = list(self._continued(entries))
+        self._offered = {self.key(it.work or "") for it in entries} | {self.key(it.stem) for it in broken}
+        self._check_strays(entries)
+        self.notes += map(self._public, self._catalogue.notes)
+        public = cache(self._public)
+        self.catalogue = {
+            key: it._replace(file=public(it.file)) for key, it in self._catalogue.listings.items()
+        }
         if not (entries or self.catalogue or self.refusals):
             self._refuse(
                 "", BadInputError("None of these files holds a book in a format that Tendrel reads.")
             )
-        if entries and (catalogues := sorted(it for it in broken if it.suffix.lower() in TABLES)):
-            cause = "No book is taken without its catalogue, which may restrict access to it."
-            self._refuse(catalogues[0], BadInputError(cause))
+        if entries and self._bad_catalogues:
+            cause = f"No book is taken, since {self._bad_catalogues[0]} may be a catalogue that restricts it."
+            self._refuse(self._bad_catalogues[0], BadInputError(cause))
         else:
-            self._join(list(self._continued(entries)), broken)
+            self._join(entries, broken)
         return self
 
     def keep(self, works: Iterable[str]) -> None:
-        """Only these of a volume's works."""
+        """Only these of a volume's works. They are a publisher's numbers, so they always have aliases."""
         self.notes.clear()
-        self._works = {key: self._works[key] for key in map(work_key, works) if key in self._works}
+        by_number = {work_key(key): key for key in self._works}
+        kept = (by_number[number] for number in map(work_key, works) if number in by_number)
+        self._works = {key: self._works[key] for key in kept}
+        self._offered = set(self._works)
+
+    def offered(self) -> set[str]:
+        """The keys of the works that the files hold, or would hold if they could be read."""
+        return self._offered
 
     def name_one(self, work: str) -> None:
         """Check that an id can be given."""
@@ -104,7 +157,6 @@ class Delivery:
             raise BadInputError(
                 f"An id names one book, and these files hold {len(self)}. Give them one at a time."
             )
-        self._given_key = work_key(work)
 
     def works(self) -> Iterator[Part]:
         for entries in self._works.values():
@@ -112,16 +164,18 @@ class Delivery:
                 yield whole
 
     def books(self, **given: Any) -> Iterator[Book]:
-        """What is `given` overrules the catalogue, and that the files."""
+        """What is `given` overrules the catalogue. What the files say of themselves is kept apart."""
         if "id" in given:
             self.name_one(given["id"])
         for key, entries in self._works.items():
             if not (whole := self._whole(entries, given.get("id", entries[0].work))):
                 continue
-            listed = self.catalogue.get(work_key(whole.work or ""), self.catalogue.get(key))
-            fields = _overlaid(
-                whole.details, listed[1].model_dump(exclude_unset=True) if listed else {}, given
-            )
+            own = {
+                name: whole.details.pop(name) for name in Description.model_fields if name in whole.details
+            }
+            rows = (self.catalogue.get(it) for it in (key, self.key(whole.work or "")))
+            listed = (row.details.model_dump(exclude_unset=True) for row in rows if row)
+            fields = overlaid(whole.details, *listed, given) | ({"file_details": own} if own else {})
             marks = [{"offset": offset, "ref": ref} for offset, ref in whole.marks]
             try:
                 yield Book.model_validate(
@@ -130,14 +184,15 @@ class Delivery:
             except ValidationError as error:
                 self._refuse(whole.work, BadInputError(f"{entries[0].path}: {explain(error)}"))
 
-    def other_entries(self, stored: Iterable[Work]) -> list[tuple[str, Details]]:
-        """The catalogue's entries for those of a library's works that are not among these books."""
-        keys = {work_key(work.id) for work in stored} - {*self._works, self._given_key}
-        return [entry for key, entry in self.catalogue.items() if key in keys]
-
-    def _find(self, path: Path) -> list[Path]:
+    def _find(self, path: Path) -> list[_File]:
+        budget = self._budget
         try:
-            found = list(find(self._unpacked(path) if archives.is_archive(path) else path))
+            if archives.is_archive(path):
+                budget = Source(path, budget=budget).room()
+                found = list(find(self._unpacked(path, budget), self._pass_over))
+                archives.check_room(_zipped(found), budget)
+            else:
+                found = list(find(path, self._pass_over))
             if not found:
                 raise BadInputError(
                     f"{path} holds no file of a format that Tendrel reads. Name the files themselves."
@@ -145,51 +200,78 @@ class Delivery:
         except (TendrelError, OSError) as error:
             self._refuse(path, error)
             return []
-        return found
+        return [_File(Source(file, self._encoding, budget), file == path, False) for file in found]
 
-    def _unpacked(self, path: Path) -> Path:
+    def _unpacked(self, path: Path, budget: Budget) -> Path:
         folder = Path(self._scratch.name, str(len(self._shown)), path.name)
         self._shown.append((str(folder), str(path)))
-        archives.unpack(path, folder)
+        archives.unpack(path, folder, budget)
         return folder
 
-    def _read(self, file: Path, is_named: bool) -> list[Entry]:
-        source = Source(file, self._encoding)
-        if file.suffix.lower() in TABLES:
-            for work, details in read_catalogue(source).items():
-                _, earlier = self.catalogue.get(key := work_key(work), (work, Details()))
-                fields = _overlaid(*(it.model_dump(exclude_unset=True) for it in (earlier, details)))
-                self.catalogue[key] = work, Details(**fields)
+    def _read_tables(self, file: _File) -> bool:
+        """Take the catalogues in a file, and say whether it is a table, and so no book."""
+        path = file.source.path
+        try:
+            sheets = sheets_of(file.source, is_table=file.is_catalogue)
+            strays = [sheet for sheet in sheets if not self._catalogue.add(sheet)]
+            is_table = bool(sheets) and not sheets[0].may_be_book
+            if is_table and (file.is_named or is_called_catalogue(path)) and len(strays) == len(sheets):
+                raise no_catalogue(path)
+        except (TendrelError, OSError) as error:
+            self._refuse_catalogue(path, error)
+            return True
+        for sheet in strays:
+            self._strays[sheet.name] = path, possible_ids(sheet)
+            if is_table:
+                self._pass_over(sheet.name, "a table without a column named id, so nothing in it is applied")
+        return is_table
+
+    def _check_strays(self, entries: list[Entry]) -> None:
+        """A table that lists these very books is their catalogue, in whatever language its header is."""
+        files = {self.key(entry.work or ""): entry.path for entry in entries}
+        for name, (path, cells) in self._strays.items():
+            if listed := [cell for cell in cells if files.get(self.key(cell), path) != path]:
+                self._refuse_catalogue(path, no_catalogue(name, f"lists {min(listed)}"))
+
+    def _read(self, file: _File) -> list[Entry]:
+        source, path = file.source, file.source.path
+        if not (file.is_named or may_be_book(path)):
+            is_archive = archives.is_archive(path)
+            self._pass_over(path, _INNER_ARCHIVE if is_archive else "not of a format that Tendrel reads")
             return []
         form = self._form or format_of(source)
-        if is_packed := form in _PACKED and not file.is_dir():
-            source = Source(self._unpacked(file))
+        if is_packed := form in _PACKED and not path.is_dir():
+            source = Source(self._unpacked(path, source.room()))
         entries = []
         try:
             for part in READERS[form](source):
                 where = part.order, part.reach, part.begins_work, part.volume
-                entries.append(Entry(part.work, *where, file, form, self._spool.seek(0, os.SEEK_END)))
+                entries.append(Entry(part.work, *where, path, form, self._spool.seek(0, os.SEEK_END)))
                 pickle.dump(part, self._spool)
         except OtherFormatError as error:
-            if is_named:
+            if file.is_named:
                 raise BadInputError(
-                    f"{file} holds no book: XML must be TEI, and JSON the segments of BuddhaNexus or "
+                    f"{path} holds no book: XML must be TEI, and JSON the segments of BuddhaNexus or "
                     "DharmaNexus."
                 ) from error
+            self._pass_over(path, "XML that is not TEI, or JSON that is not segments")
+            return []
         finally:
             if is_packed:
                 shutil.rmtree(source.path)
-        if is_named and not entries:
-            raise BadInputError(f"{file} has no text in the format {form}. Is it empty, or in another?")
+        if not entries:
+            if file.is_named:
+                raise BadInputError(f"{path} has no text in the format {form}. Is it empty, or in another?")
+            self._pass_over(path, f"without any text in the format {form}")
         return entries
 
     def _join(self, entries: list[Entry], broken: set[Path]) -> None:
-        by_work, partial = defaultdict(list), set(reaching_into(broken, entries))
+        by_work, cut = defaultdict(list), set(map(self.key, reaching_into(broken, entries)))
         for entry in entries:
-            by_work[work_key(entry.work or "")].append(entry)
+            by_work[self.key(entry.work or "")].append(entry)
         for key, own in by_work.items():
             try:
-                if key in partial:
+                if key in cut:
                     raise BadInputError(
                         f"{own[0].work} is not taken, since another of its files cannot be read."
                     )
@@ -228,20 +310,31 @@ class Delivery:
         return whole
 
     def _refuse(self, name: object, error: TendrelError | OSError) -> None:
+        if self._budget and self._budget.is_exceeded:
+            raise error
         if isinstance(error, OSError):
             error = BadInputError(
                 f"{error.filename or name} cannot be read: {error.strerror}. Check the path."
             )
-        name, message = str(name), str(error)
+        self.refusals.append(Refusal(self._public(name), type(error)(self._public(error))))
+
+    def _refuse_catalogue(self, path: Path, error: TendrelError | OSError) -> None:
+        self._refuse(path, error)
+        self._bad_catalogues.append(str(path))
+
+    def _pass_over(self, file: object, reason: str) -> None:
+        self.passed_over.append(PassedOver(file=self._public(file), reason=reason))
+
+    def _public(self, message: object) -> str:
+        """With files named as their sender knows them, and not by the scratch folders."""
+        text = str(message)
         for path, shown in reversed(self._shown):
-            name, message = name.replace(path, shown), message.replace(path, shown)
-        self.refusals.append(Refusal(name, type(error)(message)))
+            text = text.replace(path, shown)
+        return text.encode(errors="replace").decode()
 
 
-def _overlaid(*layered: dict[str, Any]) -> dict[str, Any]:
-    """Later details overrule earlier ones, field by field and in the metadata key by key."""
-    metadata = {name: it for details in layered for name, it in details.get("metadata", {}).items()}
-    return {name: it for details in layered for name, it in details.items()} | {"metadata": metadata}
+def _zipped(files: Iterable[Path]) -> Iterator[Path]:
+    return (it for it in files if format_by_suffix(it) in _PACKED or it.suffix.lower() in WORKBOOKS)
 
 
 def read_one(path: Path, encoding: str | None = None) -> Book:

@@ -1,82 +1,164 @@
-"""A catalogue: a CSV or TSV file with a row of details for each work."""
+"""A catalogue: a table with a row of details for each work. What may be a restriction is never ignored."""
 
-import re
-from itertools import islice
-from typing import Any
+from collections.abc import Callable, Iterator
+from itertools import zip_longest
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
+from tendrel.access import PUBLIC
 from tendrel.errors import BadInputError
-from tendrel.formats.cells import read_rows
-from tendrel.formats.parts import Source
-from tendrel.names import work_key
+from tendrel.formats.headers import (
+    COLUMNS,
+    HEADER_ROWS,
+    column_name,
+    find_header,
+    is_about_access,
+    is_restricting,
+)
+from tendrel.formats.sheets import Sheet
 from tendrel.requests import Details
 
-_COLUMNS = {
-    "id": ("id", "work", "work_id"),
-    "title": ("title",),
-    "category": ("category", "division", "section"),
-    "author": ("author", "byline", "translator"),
-    "date": ("date", "year"),
-}
-"""The first of each that the header has. Every other column is metadata."""
-HEADER_ROWS = 50
-_OPEN_QUOTE = re.compile(r'(?:^|\t)"(?:[^"\t\n]|"")*+$', re.MULTILINE)
+WorkKey = Callable[[str], str]
 
 
-def read_catalogue(source: Source) -> dict[str, Details]:
-    """By each work's id as it is written there. An empty cell says nothing."""
-    delimiter, first, header = _header(source, text := source.text())
-    if delimiter == "\t" and (opened := _OPEN_QUOTE.search(text)):
-        line = text.count("\n", 0, opened.end()) + 1
-        raise BadInputError(f"{source.path}, line {line} leaves a quote open. Keep each row on one line.")
-    fields = {next((it for it in names if it in header), field): field for field, names in _COLUMNS.items()}
-    entries: dict[str, tuple[int, str, Details]] = {}
-    for line, cells in read_rows(source.path, text, delimiter):
-        if line <= first or list(map(_name, cells)) == header:
-            continue
-        if any(cells[len(header) :]):
-            raise BadInputError(
-                f"{source.path}, line {line} has more cells than the header. Quote its {delimiter!r}."
+class Listing(NamedTuple):
+    """One row of a catalogue."""
+
+    work: str
+    details: Details
+    file: str
+    line: int
+
+
+class Catalogue:
+    """The rows of all the catalogues that are given together."""
+
+    def __init__(self, key: WorkKey) -> None:
+        self._key = key
+        self.listings: dict[str, Listing] = {}
+        """By the key of each work."""
+        self.notes: list[str] = []
+
+    def add(self, sheet: Sheet) -> bool:
+        """Take a sheet's rows, and say whether it has a catalogue's header. An empty cell says nothing."""
+        if sheet.may_be_book or not (header := find_header(sheet.rows)):
+            _check_stray(sheet)
+            return False
+        own: dict[str, Listing] = {}
+        for listing in _listings(sheet, *header):
+            if (earlier := own.setdefault(self._key(listing.work), listing)).details != listing.details:
+                raise BadInputError(
+                    f"{sheet.name}: lines {earlier.line} and {listing.line} both describe {listing.work}. "
+                    "Keep one."
+                )
+        if not own:
+            raise BadInputError(f"{sheet.name} has no rows under its header.")
+        for key, listing in own.items():
+            self.listings[key] = (
+                self._merged(self.listings[key], listing) if key in self.listings else listing
             )
-        row = {
-            fields.get(name, name): cell for name, cell in zip(header, cells, strict=False) if name and cell
-        }
-        if not (work := row.pop("id", "")):
-            raise BadInputError(f"{source.path}, line {line} has no id. Give it one, or delete the row.")
-        try:
-            details = _details(row)
-        except ValidationError as error:
-            fault = error.errors()[0]
-            raise BadInputError(f"{source.path}, line {line}, {fault['loc'][0]}: {fault['msg']}.") from error
-        earlier, _, known = entries.setdefault(work_key(work), (line, work, details))
-        if known != details:
-            raise BadInputError(f"{source.path}: lines {earlier} and {line} both describe {work}. Keep one.")
-    if not entries:
-        raise BadInputError(f"{source.path} has no rows under its header.")
-    return {work: details for _, work, details in entries.values()}
+        others = dict.fromkeys(name for it in own.values() for name in it.details.metadata)
+        if others and "access" not in header[1]:
+            self.notes.append(
+                f"{sheet.name} has no column named access, so it restricts nothing. These columns are kept "
+                f"as metadata: {', '.join(others)}."
+            )
+        return True
+
+    def _merged(self, earlier: Listing, later: Listing) -> Listing:
+        fields = overlaid(*(it.details.model_dump(exclude_unset=True) for it in (earlier, later)))
+        if restricts(label := earlier.details.access) and fields["access"] != label:
+            fields["access"] = label if fields["access"] == PUBLIC else fields["access"]
+            self.notes.append(
+                f"{later.work} is {label} in {earlier.file}, and {later.details.access} in {later.file}. "
+                f"It is taken as {fields['access']}."
+            )
+        return later._replace(details=Details(**fields))
 
 
-def _header(source: Source, text: str) -> tuple[str, int, list[str]]:
-    for delimiter in "\t,;":
-        for line, cells in islice(read_rows(source.path, text, delimiter, strict=False), HEADER_ROWS):
-            names = list(map(_name, cells))
-            if len(names) > 1 and not set(names).isdisjoint(_COLUMNS["id"]):
-                if len(set(filter(None, names))) < len(list(filter(None, names))):
-                    raise BadInputError(f"{source.path}, line {line} names a column twice. Rename one.")
-                return delimiter, line, names
-    raise BadInputError(
-        f"{source.path} is no catalogue: it needs a header with `id`, and any of title, category, "
-        "author and date."
+def restricts(access: str | None) -> bool:
+    return access not in (None, PUBLIC)
+
+
+def overlaid(*layered: dict[str, Any]) -> dict[str, Any]:
+    """Later details overrule earlier ones, field by field and in the metadata key by key."""
+    metadata = {name: it for details in layered for name, it in details.get("metadata", {}).items()}
+    return {name: it for details in layered for name, it in details.items()} | {"metadata": metadata}
+
+
+def possible_ids(sheet: Sheet) -> set[str]:
+    """The cells of each column that has no value twice, as a catalogue's ids have not."""
+    columns = (list(filter(None, column)) for column in zip_longest(*_table(sheet)))
+    return {cell for column in columns if len(set(column)) == len(column) for cell in column}
+
+
+def no_catalogue(name: object, sign: str = "") -> BadInputError:
+    return BadInputError(
+        f"{name} {sign}{' but ' * bool(sign)}is no catalogue that Tendrel can read: it needs a header with "
+        "`id`, and any of access, title, category, author and date. Rename its columns, or leave it out."
     )
 
 
-def _name(cell: str) -> str:
-    return re.sub("[ -]", "_", cell.lower())
+def _table(sheet: Sheet) -> list[list[str]]:
+    return [cells for _, cells in sheet.rows if len(cells) > 1 or not sheet.may_be_book]
 
 
-def _details(row: dict[str, str]) -> Details:
+def _check_stray(sheet: Sheet) -> None:
+    """Refuse a table without a catalogue's header if it speaks of access."""
+    rows = _table(sheet)
+    # In a book, such words may stand anywhere. In a table, the header may follow a title.
+    top = rows[:1] if sheet.may_be_book else rows[:HEADER_ROWS]
+    header = max(top, key=lambda cells: sum(map(bool, cells)), default=[])
+    signs = [*filter(is_about_access, header), *(it for cells in rows for it in cells if is_restricting(it))]
+    if signs:
+        raise no_catalogue(sheet.name, f"says {signs[0]!r}")
+
+
+def _listings(sheet: Sheet, first: int, header: list[str]) -> Iterator[Listing]:
+    _check_header(f"{sheet.name}, line {first}", header)
+    fields = {next((it for it in names if it in header), field): field for field, names in COLUMNS.items()}
+    for line, cells in sheet.rows:
+        where = f"{sheet.name}, line {line}"
+        if line <= first or list(map(column_name, cells)) == header:
+            continue
+        if any(cells[len(header) :]):
+            raise BadInputError(
+                f"{where} has more cells than the header. Name every column, and quote a cell that has the "
+                "separator in it."
+            )
+        named = [(fields.get(name, name), cell) for name, cell in zip(header, cells, strict=False) if cell]
+        row = {name: cell for name, cell in named if name}
+        for name, cell in () if "access" in row else named:
+            if name not in COLUMNS and is_restricting(cell):
+                raise BadInputError(
+                    f"{where} says {cell!r} under {name or 'no name'}, where it would restrict nothing. Give "
+                    "the work's label in a column named access."
+                )
+        if not (work := row.pop("id", "")):
+            raise BadInputError(f"{where} has no id. Give it one, or delete the row.")
+        yield Listing(work, _details(where, row), sheet.name, line)
+
+
+def _check_header(where: str, header: list[str]) -> None:
+    if len(set(names := list(filter(None, header)))) < len(names):
+        raise BadInputError(f"{where} names a column twice. Rename one.")
+    if "access" not in names and (unknown := next(filter(is_about_access, names), None)):
+        raise BadInputError(
+            f"{where} has a column {unknown!r}, which would restrict nothing. Give each work's label, such "
+            "as restricted or public, in a column named access."
+        )
+
+
+def _details(where: str, row: dict[str, str]) -> Details:
     if years := "-".join(dict.fromkeys(filter(None, (row.get("year_from"), row.get("year_to"))))):
         row.setdefault("date", years)
-    known: dict[str, Any] = {name: row.pop(name) for name in (*_COLUMNS, "access") if name in row}
-    return Details(**known, metadata=dict(row))
+    known: dict[str, Any] = {name: row.pop(name) for name in COLUMNS if name in row}
+    try:
+        return Details(**known, metadata=dict(row))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        cause = fault["msg"]
+        if fault["loc"][0] == "access":
+            cause = f"{known['access']!r} is no label. Write one word in Latin letters, such as restricted"
+        raise BadInputError(f"{where}, {fault['loc'][0]}: {cause}.") from error

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from tendrel.errors import BadInputError
 
+Row = tuple[int, list[str]]
+"""A line's number, and its cells."""
 
-def read_rows(
-    path: Path, text: str, delimiter: str, *, strict: bool = True
-) -> Iterator[tuple[int, list[str]]]:
-    """Each with its line. Quotes count in a TSV file only where they enclose a whole cell."""
+
+def read_rows(path: Path, text: str, delimiter: str, *, strict: bool = True) -> Iterator[Row]:
+    """Quotes count in a TSV file only where they enclose a whole cell."""
     quote, line = None if delimiter == "\t" else '"', 1
     reader = csv.reader(
         io.StringIO(text), delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=strict
@@ -19,10 +20,14 @@ def read_rows(
     try:
         for row in reader:
             if "".join(row).strip():
-                yield line, [" ".join((cell if quote else _unquoted(cell)).split()) for cell in row]
+                yield line, [tidied(cell if quote else _unquoted(cell)) for cell in row]
             line = reader.line_num + 1
     except csv.Error as error:
         raise BadInputError(f"{path}, line {line}: {error}. Is a quote left open?") from error
+
+
+def tidied(cell: str) -> str:
+    return " ".join(cell.split())
 
 
 def _unquoted(cell: str) -> str:

@@ -1,7 +1,7 @@
 """Finding the files of books in a folder, and telling their formats."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from tendrel import wylie
@@ -26,7 +26,10 @@ READERS: dict[BookFormat, Reader] = {
     BookFormat.DOCX: documents.read_docx,
     BookFormat.PECHA: pechas.read,
 }
-TABLES = (".csv", ".tsv")
+WORKBOOKS = (".xlsx", ".xlsm")
+OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".fods", ".numbers", ".et")
+TABLES = (".csv", ".tsv", ".tab", *WORKBOOKS, *OTHER_WORKBOOKS)
+"""Files with these suffixes are never books."""
 HEAD = 20_000
 """Code points, by which a text file's format is told."""
 STRAY_LETTERS = 0.1
@@ -42,32 +45,60 @@ _BY_SUFFIX = {
     **dict.fromkeys((".act", ".ace", ".acm", ".inc", ".ine", ".acip"), BookFormat.ACIP),
     **dict.fromkeys((".wylie", ".ewts"), BookFormat.WYLIE),
 }
-_NOT_BOOKS = ("scripts", "schema", "__macosx", "readme.txt", "license.txt", "licence.txt")
+_NOT_BOOKS = ("scripts", "schema", "__macosx", "readme.txt", "readme.md", "license.txt", "licence.txt")
 
 
-def find(path: Path) -> Iterator[Path]:
-    """A folder's books and catalogues at any depth, in order. Not hidden files, nor a checkout's tools."""
+def find(path: Path, pass_over: Callable[[Path, str], None]) -> Iterator[Path]:
+    """A folder's files, and its folders that are books, at any depth and in order.
+
+    What is hidden or is a checkout's tool goes to `pass_over`, with the reason.
+    """
     if not path.is_dir() or _is_book(path):
-        yield path
+        yield from _with_tables(path)
         return
-    for parent, folders, files in os.walk(path):
+
+    def unreadable(error: OSError) -> None:
+        raise error
+
+    for parent, folders, files in os.walk(path, onerror=unreadable):
+        inner = []
         for name in sorted(folders + files):
-            lower, entry = name.lower(), Path(parent, name)
-            is_wanted = not lower.startswith((".", "~$")) and lower not in _NOT_BOOKS
-            if entry.is_dir() and (not is_wanted or _is_book(entry)):
-                folders.remove(name)
-                yield from [entry] * is_wanted
-            elif is_wanted and entry.is_file():
-                is_catalogue = lower.startswith("catalog") and lower.endswith(TABLES)
-                yield from [entry] * (is_catalogue or lower.endswith((".txt", *_BY_SUFFIX)))
-        folders.sort()
+            entry = Path(parent, name)
+            if name.startswith((".", "~$")):
+                pass_over(entry, "hidden")
+            elif name.lower() in _NOT_BOOKS:
+                pass_over(entry, "a README, a licence or a folder of tools")
+            elif not entry.is_dir() or _is_book(entry):
+                yield from _with_tables(entry)
+            elif entry.is_symlink():
+                pass_over(entry, "a link to a folder")
+            else:
+                inner.append(name)
+        folders[:] = inner
+
+
+def _with_tables(path: Path) -> Iterator[Path]:
+    """A catalogue may also lie in the folder of a pecha or an EPUB."""
+    yield path
+    if path.is_dir():
+        files = (it for it in sorted(path.iterdir()) if it.is_file() and not it.name.startswith((".", "~$")))
+        yield from (it for it in files if it.suffix.lower() in TABLES)
+
+
+def may_be_book(path: Path) -> bool:
+    """Whether something in a folder is read as a book. A file that is named always is."""
+    return path.is_dir() or (path.is_file() and bool(format_by_suffix(path) or path.suffix.lower() == ".txt"))
+
+
+def format_by_suffix(path: Path) -> BookFormat | None:
+    name = path.name.lower()
+    return next((form for suffix, form in _BY_SUFFIX.items() if name.endswith(suffix)), None)
 
 
 def format_of(source: Source) -> BookFormat:
     if source.path.is_dir():
         return BookFormat.PECHA if pechas.is_pecha(source.path) else BookFormat.EPUB
-    name = source.path.name.lower()
-    if known := next((form for suffix, form in _BY_SUFFIX.items() if name.endswith(suffix)), None):
+    if known := format_by_suffix(source.path):
         return known
     head = read_file(source.path, HEAD, source.encoding)
     marked = {

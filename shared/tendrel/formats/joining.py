@@ -8,7 +8,6 @@ from pathlib import Path
 
 from tendrel.errors import BadInputError
 from tendrel.formats.readers.derge import volume_of
-from tendrel.names import work_key
 from tendrel.options import BookFormat
 
 
@@ -36,10 +35,10 @@ def in_order(entries: list[Entry]) -> list[Entry]:
 
 
 def reaching_into(broken: set[Path], entries: list[Entry]) -> Iterator[str]:
-    """The keys of the works that may have a part in a file which cannot be read. Volumes come in order."""
+    """The ids of the works that may have a part in a file which cannot be read. Volumes come in order."""
     series = set(map(_series, broken))
     volumes = {(path.parent, volume_of(path)) for path in broken if path.suffix.lower() == ".txt"}
-    yield from (work_key(stem) for _, stem in series)
+    yield from (stem for _, stem in series)
     last = {(it.path.parent, it.volume): it for it in entries}
     begun = {it.work for it in entries if it.begins_work}
     for it in entries:
@@ -49,7 +48,7 @@ def reaching_into(broken: set[Path], entries: list[Entry]) -> Iterator[str]:
             runs_in = (it.path.parent, it.volume + 1) in volumes and last[it.path.parent, it.volume] is it
             is_cut = runs_in or ((it.path.parent, it.volume - 1) in volumes and it.work not in begun)
         if is_cut:
-            yield work_key(it.work or "")
+            yield it.work or ""
 
 
 def _series(path: Path) -> tuple[Path, str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tendrel.errors import TooLargeError
+from tendrel.formats.budget import Budget
 from tendrel.formats.plain import read_file
 from tendrel.texts import SIZE_LIMIT
 
@@ -22,6 +23,12 @@ class OtherFormatError(Exception):
 class Source(NamedTuple):
     path: Path
     encoding: str | None = None
+    budget: Budget | None = None
+    """That of the upload or the archive that the file came in."""
+
+    def room(self) -> Budget:
+        """What the file may grow to, if it is packed."""
+        return self.budget or Budget(self.path, self.path.stat().st_size)
 
     def text(self) -> str:
         text = read_file(self.path, FILE_LIMIT, self.encoding)

@@ -5,6 +5,7 @@ import json
 import zipfile
 from bisect import bisect_right
 
+import openpyxl
 import yaml
 
 from tendrel.formats.books import Delivery
@@ -102,6 +103,23 @@ TEXT_FILES = {
     "opf": opf(),
     "stam": stam(14, 23),
 }
+
+
+def workbook(**sheets):
+    """An .xlsx file with these rows in each sheet. A function among the rows is called with the sheet."""
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            row(sheet) if callable(row) else sheet.append(row)
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+def word_of(body):
+    namespace = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+    return zipped({"word/document.xml": f'<document xmlns="{namespace}">{body}</document>'})
 
 
 def save(folder, files):

@@ -8,10 +8,9 @@ import docx
 import pytest
 
 from tendrel.errors import BadInputError, TooLargeError
-from tendrel.formats import archives
+from tendrel.formats import budget
 from tendrel.formats.books import Delivery
 from tendrel.options import BookFormat
-from tendrel.records import Work
 from tests.shared.formats import samples
 from tests.shared.formats.samples import LINES, TEXT_FILES, deliver, read, tei, tei_lines, zipped
 
@@ -80,8 +79,12 @@ def test_json_lines_carry_details_marks_and_layers(tmp_path):
     marked = {"marks": [{"offset": 0, "ref": "1a"}], "layers": {"tsawa": [[0, 2]]}}
     line = json.dumps({"id": 7, "date": 649.0, "text": "ཀ་ཁ", "shelf": "B"} | marked)
     book = read(tmp_path, {"a.jsonl.xz": lzma.compress(f"\n{line}\n\n".encode())})["7"]
-    assert (book.metadata, book.marks[0].ref, book.layers) == ({"shelf": "B"}, "1a", {"tsawa": [(0, 2)]})
-    assert book.date == "649"
+    assert (book.file_details.metadata, book.marks[0].ref, book.layers) == (
+        {"shelf": "B"},
+        "1a",
+        {"tsawa": [(0, 2)]},
+    )
+    assert book.file_details.date == "649"
 
 
 def test_a_title_in_script_leaves_a_wylie_file_wylie(tmp_path):
@@ -198,8 +201,7 @@ def test_a_catalogue_does_not_overrule_what_is_given_with_an_id(tmp_path):
     with Delivery() as delivery:
         delivery.read(samples.save(tmp_path, {"a.csv": "id,title\nmine,甲\nother,丙\n"} | GOOD))
         [book] = delivery.books(id="mine", title="乙")
-    stored = [Work.model_construct(id=work) for work in ("mine", "other")]
-    assert (book.title, [work for work, _ in delivery.other_entries(stored)]) == ("乙", ["other"])
+    assert book.title == "乙"
 
 
 @pytest.mark.parametrize(
@@ -216,8 +218,8 @@ def test_a_work_that_may_reach_into_a_broken_file_is_withheld(tmp_path, files, t
 
 @pytest.mark.parametrize("name", ["a.zip", "a.docx", "a.tar.xz", "a.jsonl.xz"])
 def test_a_packed_file_may_not_grow_without_bound(tmp_path, monkeypatch, name):
-    monkeypatch.setattr(archives, "ANY_GROWTH", 1000)
-    monkeypatch.setattr(archives, "MOST_GROWTH", 10)
+    monkeypatch.setattr(budget, "ANY_GROWTH", 1000)
+    monkeypatch.setattr(budget, "MOST_GROWTH", 10)
     large = b" " * 500_000
     packed = {"a.tar.xz": lzma.compress(tarred({"a.txt": large})), "a.jsonl.xz": lzma.compress(large)}
     _, [error] = deliver(tmp_path, {name: packed.get(name) or zipped({"a.txt": large})})

@@ -19,7 +19,7 @@ GAIJI = """<encodingDesc><charDecl>
 def test_each_format_gives_the_same_lines_and_citations(tmp_path, form):
     book = read(tmp_path, TEXT_FILES[form])["T0999"]
     assert (by_line(book), book.text.split()) == (CITED, list(LINES.values()))
-    assert book.title == (None if form == "segments" else "空谷燈喻經")
+    assert (book.file_details and book.file_details.title) == (None if form == "segments" else "空谷燈喻經")
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,7 @@ def test_each_format_gives_the_same_lines_and_citations(tmp_path, form):
 )
 def test_tei_gives_the_chosen_reading_without_markup(tmp_path, body, text):
     book = read(tmp_path, {"a.xml": tei(f'<lb n="0001a01" ed="T"/>{body}', header=GAIJI)})["T0999"]
-    assert (by_line(book), book.author) == ({"T09n0999_p0001a01": text}, "失譯")
+    assert (by_line(book), book.file_details.author) == ({"T09n0999_p0001a01": text}, "失譯")
 
 
 def test_the_apparatus_gives_each_witness_its_text(tmp_path):

@@ -39,7 +39,11 @@ def books(draw):
 def test_what_is_written_is_read_back_on_the_same_characters(form, book):
     with TemporaryDirectory() as folder:
         back = read(Path(folder), written(form, *book))[WORK.id]
-    assert (back.text, back.layers, back.title, back.author) == (*book, WORK.title, WORK.author)
+    assert (back.text, back.layers, back.file_details.title, back.file_details.author) == (
+        *book,
+        WORK.title,
+        WORK.author,
+    )
 
 
 def test_opf_is_written_with_inclusive_ends():

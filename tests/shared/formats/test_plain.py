@@ -52,11 +52,13 @@ def test_the_size_limit_counts_code_points(saved):
         read_book(saved("佛" + " " * texts.SIZE_LIMIT))
 
 
-def test_a_folder_gives_its_text_files_but_no_hidden_ones(tmp_path):
+def test_a_folder_gives_its_files_and_names_the_hidden_ones(tmp_path):
     for name in ("a.txt", "deep/B.TXT", "notes.md", "._a.txt", ".git/c.txt"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
-    assert [path.name for path in find(tmp_path)] == ["a.txt", "B.TXT"]
+    hidden = []
+    found = [path.name for path in find(tmp_path, lambda path, _: hidden.append(path.name))]
+    assert (found, hidden) == (["a.txt", "notes.md", "B.TXT"], ["._a.txt", ".git"])
 
 
 def test_terms_are_the_first_column(saved):

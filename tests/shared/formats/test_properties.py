@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from pyewts import pyewts
 from pyewts.ACIP import EWTStoACIPContent
 
-from tendrel.formats.catalogues import read_catalogue
+from tendrel.formats.books import Delivery
 from tendrel.formats.markup import read_yaml
 from tendrel.formats.parts import Source
 from tests.shared.formats import samples
@@ -93,9 +93,9 @@ def test_json_lines_keep_a_text_exactly(text, escaped):
 @given(st.lists(st.text('佛,;"=', min_size=1), min_size=1, max_size=5), st.sampled_from(",;\t"))
 def test_a_catalogue_keeps_its_cells(titles, delimiter):
     csv.writer(text := io.StringIO(), delimiter=delimiter).writerows([("id", "title"), *enumerate(titles)])
-    with TemporaryDirectory() as folder:
-        [path] = save(Path(folder), {"a.csv": text.getvalue()})
-        assert [entry.title for entry in read_catalogue(Source(path)).values()] == titles
+    with TemporaryDirectory() as folder, Delivery() as delivery:
+        delivery.read(save(Path(folder), {"a.csv": text.getvalue()}))
+        assert [row.details.title for row in delivery.catalogue.values()] == titles
 
 
 @quick

@@ -96,14 +96,14 @@ def test_an_epubs_styles_are_layers_and_its_spine_is_the_order(tmp_path):
         '<p><span class="tibetan-sabche1">ང་ནི།</span> ཅ་<span class="tibetan-commentary-small">ཆ།</span></p>'
     )
     [book] = read(tmp_path, {"a.epub": epub('<p class="tibetan-chapter">ཀ</p>', verse + prose)}).values()
-    assert (book.title, book.text) == ("མར་མེ", "ཀ\nཁ།\nག །\nང་ནི། ཅ་ཆ།\n")
+    assert (book.file_details.title, book.text) == ("མར་མེ", "ཀ\nཁ།\nག །\nང་ནི། ཅ་ཆ།\n")
     assert marked(book) == {"chapter": ["ཀ"], "tsawa": ["ཁ།\nག །"], "sabche": ["ང་ནི།"], "yigchung": ["ཆ།"]}
 
 
 @pytest.mark.parametrize("files", [opf(), {"a.zip": zipped(opf())}])
 def test_opf_ends_are_inclusive(tmp_path, files):
     book = read(tmp_path, files)["P1"]
-    assert (book.title, book.text, book.layers) == ("མར་མེ", TIBETAN, LAYERS)
+    assert (book.file_details.title, book.text, book.layers) == ("མར་མེ", TIBETAN, LAYERS)
 
 
 def test_the_two_batches_of_opf_name_and_list_their_spans_differently(tmp_path):
@@ -126,4 +126,4 @@ def test_a_second_base_text_shifts_its_spans_and_pages(tmp_path):
 
 def test_stam_ends_are_exclusive_and_may_count_from_the_end(tmp_path):
     book = read(tmp_path, stam(14, -1))["I1"]
-    assert (book.title, marked(book)) == ("མར་མེ", {"sabche": [TIBETAN[14:-1]]})
+    assert (book.file_details.title, marked(book)) == ("མར་མེ", {"sabche": [TIBETAN[14:-1]]})

@@ -1,5 +1,7 @@
 /** The gateway's public API. A path is a list of its parts, so that any id is safe in it. */
 
+import { warn } from "./notices.js";
+
 const KEY = "tendrel-key";
 const PAGE = 1000;
 
@@ -68,6 +70,8 @@ async function send(method, path, { query = {}, body, signal }) {
     signal?.throwIfAborted();
     throw failure(0, "The server does not answer. Check that `tendrel serve` is running, and try again.");
   });
+  const warnings = answer.headers.get("tendrel-warnings");
+  if (warnings) JSON.parse(decodeURIComponent(warnings)).forEach(warn);
   if (answer.ok) return answer;
   const { detail } = await answer.json().catch(() => ({}));
   throw failure(

@@ -50,6 +50,23 @@ export function toast(words, isError = false) {
   toastTimer = setTimeout(() => fill(element), isError ? ERROR_TOAST_MS : TOAST_MS);
 }
 
+/** The warnings of this view's answers. One that has been dismissed does not come back with each request. */
+const warned = new Set();
+
+/** Say what an answer has left out, until that is dismissed or the view is left. */
+export function warn(words) {
+  if (warned.has(words)) return;
+  warned.add(words);
+  const dismiss = button("Dismiss", () => notice.remove(), { class: "quiet" });
+  const notice = h("p", {}, h("span", {}, words), dismiss);
+  document.querySelector("#warnings").append(notice);
+}
+
+export function clearWarnings() {
+  warned.clear();
+  fill(document.querySelector("#warnings"));
+}
+
 /** For an action that has no place of its own to show an error in. */
 export function reporting(action) {
   return async (...given) => {

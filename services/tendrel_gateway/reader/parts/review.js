@@ -1,5 +1,6 @@
 /** Correcting a book's layers from the keyboard: accept, reject, move and add. */
 
+import { failure } from "../core/api.js";
 import { reporting, toast } from "../core/notices.js";
 import { change, note, route, written } from "../core/route.js";
 import { onKeys } from "../core/shortcuts.js";
@@ -16,6 +17,8 @@ export function chosenSpan() {
 
 export const naming = (span) => ({ span: written(span), layer: span?.layer });
 
+const keyOf = (span) => JSON.stringify(naming(span));
+
 export class Review {
   /** Where the chosen span's edges have been moved to, until that is saved. */
   draft = null;
@@ -27,6 +30,8 @@ export class Review {
   #pane;
   #redraw;
   #made = [];
+  /** The last correction of each span, as it was when the span was shown. */
+  #seen = new Map();
   #place = 0;
   #isBusy = false;
 
@@ -51,6 +56,11 @@ export class Review {
       ["1 2 3 4 5 6 7", "The new span's layer", ({ key }) => this.chooseLayer(Object.keys(LAYERS)[key - 1])],
       ["u", "Undo the last correction", () => this.undo()],
     ]);
+  }
+
+  /** Note the state in which a stored span is shown, so that a correction cannot overturn a later one. */
+  saw(span) {
+    if (span?.layer) this.#seen.set(keyOf(span), span.correction ?? null);
   }
 
   start(layer = route().get("review") ?? "all") {
@@ -116,6 +126,7 @@ export class Review {
         ...naming(action === "add" ? null : { start, end, layer }),
         at: action === "add" ? this.#pane.offsetAt() : null,
       });
+      if (action === "add") this.saw({ start, end, layer });
     });
   }
 
@@ -139,13 +150,28 @@ export class Review {
         ...span,
         to_start: to?.start,
         to_end: to?.end,
+        seen: { correction: this.#seen.get(keyOf(span)) ?? null },
       };
-      this.#made.push(await this.#page.api.post(this.#path("corrections"), edit));
+      const made = await this.#page.api.post(this.#path("corrections"), edit).catch(async (error) => {
+        throw error.status === 409 ? await this.#overtaken(span, error) : error;
+      });
+      this.#made.push(made);
+      this.saw({ ...span, ...to, correction: made.id });
       await this.#saved(span, to);
       toast(`${DONE[action]}: ${layerName(span.layer).toLowerCase()}. Press u to undo.`);
       if (route().has("review") && action !== "add") await this.#goTo(() => this.#place);
       else change({ ...naming({ ...span, ...to }), at: this.#pane.offsetAt() });
     });
+  }
+
+  /** Show a span as somebody else has left it, and give the error that explains this. */
+  async #overtaken(span, error) {
+    const { revision } = await this.#page.api.get(this.#path());
+    if (revision !== this.#page.work.revision)
+      return failure(409, "Not saved: the text of this work has been replaced. Reload the page.");
+    await this.#saved(span);
+    change({ ...naming(span), at: this.#pane.offsetAt() });
+    return failure(409, `Not saved. ${error.message} The span is now shown as it stands.`);
   }
 
   async #saved(span, to) {
@@ -168,10 +194,11 @@ export class Review {
   /** `choose` gets the chosen span's place among the predictions, or -1, and gives the place to go to. */
   async #goTo(choose) {
     const { items, total } = await this.#predictions(Math.min(this.#place + 50, QUEUE));
-    const chosen = JSON.stringify(naming(chosenSpan()));
-    const wanted = choose(items.findIndex((it) => JSON.stringify(naming(it)) === chosen));
+    const chosen = keyOf(chosenSpan());
+    const wanted = choose(items.findIndex((it) => keyOf(it) === chosen));
     this.#place = Math.max(0, Math.min(wanted, items.length - 1));
     this.left = total;
+    this.saw(items[this.#place]);
     change({ ...naming(items[this.#place]), at: total ? null : this.#pane.offsetAt() });
   }
 }

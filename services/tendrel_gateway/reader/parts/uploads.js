@@ -1,9 +1,8 @@
 /** Adding files and folders to the library, by dropping or choosing them. */
 
-import { button, field, h, select } from "../core/dom.js";
+import { button, checkbox, field, h, select } from "../core/dom.js";
 import { load } from "../core/notices.js";
-import { counted } from "../core/numbers.js";
-import { label } from "../text/script.js";
+import { uploadReport } from "./submissions.js";
 
 const ENCODINGS = { "": "UTF-8", big5: "Big5", gb18030: "GB18030", "utf-16": "UTF-16" };
 const PASSES = { "": "Everything", literal: "Literal parallels only (fastest)" };
@@ -12,17 +11,25 @@ export function uploader({ api, signal }, jobs) {
   const outcome = h("div", { "aria-live": "polite" });
   const encoding = select(ENCODINGS, "", { name: "encoding" });
   const passes = select(PASSES, "", { name: "passes" });
+  const checking = checkbox("Check first");
+  const keeping = checkbox("Do not replace any text");
 
   /** `finding` comes to pairs of a file and its path. */
-  const send = (finding) =>
-    load(outcome, async () => report(await submit(await finding)), "Reading the files…");
-  async function submit(files) {
+  const send = (finding, isCheck = checking.control.checked) =>
+    load(outcome, async () => submit(await finding, isCheck), "Reading the files…");
+  async function submit(files, isCheck) {
+    if (!files.length) return h("p.problem", { role: "alert" }, "There are no files there.");
     const body = new FormData();
     for (const [file, path] of files) body.append("file", file, path);
     for (const { name, value } of [encoding, passes]) if (value) body.append(name, value);
-    const { items } = files.length ? await api.post(["uploads"], body) : { items: [] };
-    jobs.watch(items.flatMap((it) => it.job ?? []));
-    return items;
+    body.append("dry_run", isCheck);
+    body.append("replace", !keeping.control.checked);
+    const report = await api.post(["uploads"], body);
+    jobs.watch(report.items.flatMap((it) => it.job ?? []));
+    return uploadReport(report, {
+      proceed: isCheck && (() => send(files, false)),
+      revert: async (work) => jobs.watch([await api.post(["works", work, "revert"])]),
+    });
   }
 
   const onchange = () => {
@@ -41,6 +48,7 @@ export function uploader({ api, signal }, jobs) {
     ),
     field("Encoding", encoding),
     field("Find", passes),
+    h("div.choices", {}, checking, keeping),
     button("Choose files", () => picker.click(), { class: "primary" }),
     picker,
   );
@@ -54,22 +62,6 @@ export function uploader({ api, signal }, jobs) {
   return [zone, outcome];
 }
 
-function report(submissions) {
-  if (!submissions.length)
-    return h(
-      "p.problem",
-      { role: "alert" },
-      "No texts were found there. Drop files of a format named above.",
-    );
-  const refusals = submissions.filter((it) => it.problem);
-  const refusal = ({ work, problem }) =>
-    h("li.problem", { role: "alert" }, h("b", {}, label(work)), `: ${problem.detail}`);
-  return [
-    h("p.muted", {}, `${counted(submissions.length - refusals.length, "work")} accepted.`),
-    h("ul.stack", {}, refusals.map(refusal)),
-  ];
-}
-
 /** A drop's items can be read only during its event, so all are taken before anything is awaited. */
 async function dropped({ items }) {
   const taken = [...items]
@@ -80,7 +72,8 @@ async function dropped({ items }) {
 }
 
 async function filesIn(entry) {
-  if (entry.name.startsWith(".")) return [];
+  // What is hidden, such as a checkout's history, is sent as an empty file, so that the answer names it.
+  if (entry.name.startsWith(".")) return [[new Blob(), entry.fullPath.slice(1)]];
   if (entry.isFile) return [[await new Promise((...ends) => entry.file(...ends)), entry.fullPath.slice(1)]];
   const [reader, files] = [entry.createReader(), []];
   const read = () => new Promise((...ends) => reader.readEntries(...ends));

@@ -15,7 +15,7 @@ import { Pane } from "../text/pane.js";
 import { STRIP_BINS } from "../text/strip.js";
 import { following } from "../text/together.js";
 import { partners } from "./partners.js";
-import { sentences } from "./sentences.js";
+import { alignmentWith, sentences } from "./sentences.js";
 
 /** The URL's names for each side's place, and for its span of the chosen parallel. */
 const AT = ["at", "other_at"];
@@ -24,9 +24,15 @@ const SPAN = ["span", "other_span"];
 export async function compare(page) {
   if (!route().get("other")) return partners(page);
   const other = await page.api.get(["works", route().get("other")]);
-  return other.language === page.work.language
+  if (other.language === page.work.language) return sideBySide(page, [page.work, other]);
+  // A work's language is that of most of it, so the rest may have parallels in a work of the other language.
+  const [alignment, shared] = await Promise.all([
+    alignmentWith(page, other),
+    page.api.get(["works", page.work.id, "parallels"], { include: other.id, limit: 1 }),
+  ]);
+  return shared.total && !alignment && !route().has("align")
     ? sideBySide(page, [page.work, other])
-    : sentences(page, other);
+    : sentences(page, other, alignment);
 }
 
 async function sideBySide(page, works) {
@@ -116,6 +122,9 @@ async function sideBySide(page, works) {
         ),
       ),
       button("Swap", swapped),
+      page.mayWrite &&
+        works[0].language !== works[1].language &&
+        button("Align sentences", () => change({ align: 1 })),
       filterMenu({ hasScope: false }),
       lock,
     ),

@@ -34,7 +34,10 @@ export function layers(page) {
   const panel = h("aside.panel", { "aria-label": "The chosen span" }, queue, about, tools, detail);
   const navigation = h("nav.outline", { "aria-label": "Outline" });
   const spans = async (query) => (await api.get(["works", work.id, "layers"], query)).items;
-  const choose = (span) => change({ ...naming(span), at: pane.offsetAt() });
+  function choose(span, at = pane.offsetAt()) {
+    review?.saw(span);
+    change({ ...naming(span), at });
+  }
 
   let outline = null;
   async function readOutline() {
@@ -74,7 +77,10 @@ export function layers(page) {
         "This span is no longer marked",
         "It has been corrected, or the book has been tagged again.",
       );
-    if (written(chosenSpan()) === written(span)) fill(about, spanHeader(found));
+    if (isChosen(span)) {
+      review?.saw(found);
+      fill(about, spanHeader(found));
+    }
     return sources(found);
   }
 
@@ -93,7 +99,7 @@ export function layers(page) {
       const place = near.findIndex(isChosen);
       const nearest = step > 0 ? near.find((it) => it.start >= from) : near.findLast((it) => it.start < from);
       const next = place < 0 ? nearest : near[place + step];
-      if (next) return change({ ...naming(next), at: null });
+      if (next) return choose(next, null);
     }
     toast(`Nothing more is marked ${step > 0 ? "below" : "above"}.`);
   }

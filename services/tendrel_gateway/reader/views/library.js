@@ -6,6 +6,7 @@ import { counted, tokens } from "../core/numbers.js";
 import { href, note, route } from "../core/route.js";
 import { JobList } from "../parts/jobs.js";
 import { uploader } from "../parts/uploads.js";
+import { verification } from "../parts/verification.js";
 import { forgetCatalogue, workName } from "../parts/works.js";
 import { label, LANGUAGES } from "../text/script.js";
 
@@ -37,6 +38,7 @@ export async function library(page) {
       jobs && [uploader(page, jobs), jobs.element],
       finder,
       shelves,
+      page.isAdmin && verification(page, () => jobs.watch([])),
     ),
   );
   page.follow(["q", "open"], () => {

@@ -20,11 +20,14 @@ const SIDES = { zh: "chinese", bo: "tibetan" };
 /** Under this mean score, two works are hardly translations of one text. */
 const LEAST_SCORE = 0.1;
 
-export async function sentences(page, other) {
-  const { api, work } = page;
+/** The summary of the two works' stored alignment, if they have one. */
+export async function alignmentWith({ api, work }, other) {
   const alignments = await api.all(["works", work.id, "alignments"]);
-  const summary = alignments.find((it) => it[SIDES[other.language]] === other.id);
-  if (summary) await aligned(page, [work, other], summary);
+  return alignments.find((it) => it[SIDES[other.language]] === other.id);
+}
+
+export async function sentences(page, other, summary) {
+  if (summary) await aligned(page, [page.work, other], summary);
   else page.show(unaligned(page, other));
 }
 
@@ -36,7 +39,7 @@ function unaligned(page, other) {
   const align = async () => {
     const seen = (job) => fill(state, progress(job));
     const job = await finished(api, await api.put(["works", work.id, "alignments", other.id]), seen);
-    if (job.state === "done") return sentences(page, other);
+    if (job.state === "done") return sentences(page, other, await alignmentWith(page, other));
     return h(
       "p.problem",
       { role: "alert" },

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from pydantic import ValidationError
 
-from tendrel.errors import BadInputError, TooLargeError
-from tendrel.formats.archives import room_for
+from tendrel.errors import BadInputError
 from tendrel.formats.markup import parse_json
 from tendrel.formats.parts import FILE_LIMIT, Part, Source
 from tendrel.formats.plain import read_file, undecodable
@@ -21,16 +20,13 @@ def read_plain(source: Source) -> Iterator[Part]:
 
 def read_jsonl(source: Source) -> Iterator[Part]:
     """The fields of `POST /v1/works`. Any other that is a string or a number is metadata."""
-    opened = lzma.open if source.path.suffix.lower() == ".xz" else open
-    room = left = room_for(source.path) if opened is lzma.open else source.path.stat().st_size
+    budget = source.room() if source.path.suffix.lower() == ".xz" else None
+    longest = min(budget.bytes_left + 1, FILE_LIMIT) if budget else FILE_LIMIT
     try:
-        with opened(source.path, "rt", encoding=source.encoding or "utf-8") as file:
-            for number, line in enumerate(iter(lambda: file.readline(min(room + 1, FILE_LIMIT)), ""), 1):
-                if (left := left - len(line)) < 0:
-                    raise TooLargeError(
-                        f"{source.path} is too large unpacked: over {room:,} code points. If you trust it, "
-                        "unpack it yourself."
-                    )
+        with (lzma.open if budget else open)(source.path, "rt", encoding=source.encoding or "utf-8") as file:
+            for number, line in enumerate(iter(lambda: file.readline(longest), ""), 1):
+                if budget:
+                    budget.spend(len(line))
                 if line := line.removeprefix("\ufeff").strip():
                     yield _part(line, f"{source.path}, line {number}")
     except UnicodeError as error:
