@@ -14,7 +14,7 @@ from tendrel.library import Library
 from tendrel.options import Kind
 from tendrel.records import Parallel
 from tendrel.requests import Query
-from tendrel_index.lookup import FREQUENT
+from tendrel_index.crowding import FREQUENT
 from tendrel_index.seeds import seed_end
 from tendrel_tokenizer.service import TokenizerService
 

@@ -7,9 +7,10 @@ import numpy as np
 from tendrel.arrays import Array, Columns
 from tendrel.kernels import kernel
 from tendrel.tokens import CONTEXTS, STEPS_PER_BIT
-from tendrel_index.lookup import REPEATS, Postings
+from tendrel_index.crowding import REPEATS
+from tendrel_index.lookup import Postings
 from tendrel_index.seeds import LONGEST_SEED, SHORTEST_SEED
-from tendrel_index.segments import Segment
+from tendrel_index.segments import Segment, first_texts, text_at
 
 FLANK = 7
 """Tokens to look at on each side of an anchor; less than a segment's margin."""
@@ -18,8 +19,6 @@ DRIFT = 3
 FLANK_DISCOUNT = 3 * STEPS_PER_BIT
 """About what it costs an alignment to reach a match in the flank."""
 DIAGONAL_SLOTS = 1 << 16
-STRETCH = 1 << 14
-"""Positions are traced to their text from the start of their stretch, sooner than by bisection."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +45,7 @@ def postings_to_anchors(
         segment.bounds,
         segment.positions,
         wanted,
-        postings.first,
-        postings.last,
-        postings.frequent,
+        *postings.arrays(),
         segment is query,
         min_bits * STEPS_PER_BIT,
     )
@@ -63,40 +60,38 @@ def _anchors(
     bounds: Array,
     positions: Array,
     wanted: Array,
-    first: Array,
-    last: Array,
-    frequent: Array,
+    postings: Array,
+    picked: Array,
     same: bool,
     min_steps: int,
 ) -> Array:
     """Return int32[n, 4], the columns of `Anchors`.
 
-    `source` and `target` are padded token ids, and `first`, `last` and `frequent` are a `Postings` into
+    `source` and `target` are padded token ids, and `postings` and `picked` are `Postings.arrays` into
     `positions`. With `same`, only earlier places match, and no anchor overlaps its own twin.
     """
     anchors, count = np.empty((1024, 4), np.int32), 0
     # The latest match on each diagonal, whose other seeds need no second look: diagonal, end, row.
     latest = np.full((min(DIAGONAL_SLOTS, 16 * len(source)), 3), -1, np.int32)
     taken = np.zeros((len(wanted), 2), np.int32)  # by text: at which position, and how many
-    first_text = np.searchsorted(bounds, np.arange(0, len(target), STRETCH), "right") - 1
-    for s in range(len(source)):
-        for posting in range(first[s], last[s]):
-            t = positions[posting]
+    table = first_texts(bounds)
+    for row in range(len(postings)):
+        s, frequent = postings[row, 0], postings[row, 3]
+        for posting in range(postings[row, 1], postings[row, 2]):
+            t = positions[posting] if posting < len(positions) else picked[posting - len(positions)]
             if same and t >= s:
                 continue
-            text = first_text[t // STRETCH]
-            while t >= bounds[text + 1]:
-                text += 1
+            text = text_at(bounds, table, t)
             if not wanted[text]:
                 continue
-            if frequent[s]:
+            if frequent:
                 taken[text, 1] = taken[text, 1] + 1 if taken[text, 0] == s else 1
                 taken[text, 0] = s
                 if taken[text, 1] > REPEATS:
                     continue
             slot = (t - s) % len(latest)
             if latest[slot, 0] == t - s and s < latest[slot, 1]:
-                if latest[slot, 2] >= 0 and not frequent[s]:
+                if latest[slot, 2] >= 0 and not frequent:
                     anchors[latest[slot, 2], 3] = 0
                 continue
 
@@ -127,7 +122,7 @@ def _anchors(
                 if count == len(anchors):
                     anchors = np.concatenate((anchors, anchors))
                 anchors[count, 0], anchors[count, 1] = s - before, t - before
-                anchors[count, 2], anchors[count, 3] = before + after, frequent[s]
+                anchors[count, 2], anchors[count, 3] = before + after, frequent
                 latest[slot, 2] = count
                 count += 1
     return anchors[:count]

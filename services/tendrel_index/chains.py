@@ -19,7 +19,7 @@ def anchors_to_chains(anchors: Anchors, segment: Segment, same: bool) -> Candida
     """Chain the anchors. The result is the same whichever of two texts was the query."""
     revision, target = segment.locate(anchors.target)
     source = anchors.source - MARGIN
-    order = np.argsort(revision.astype(np.int64) << 32 | source + target)
+    order = np.argsort(revision.astype(np.int64) << 32 | source + target, kind="stable")
     rows = np.stack([revision, source, target, anchors.length, anchors.frequent], axis=1)[order]
     chains = Candidates(*_chains(rows, same).T)
     return replace(chains, score=chains.score.astype(np.float32), frequent=chains.frequent.astype(bool))

@@ -5,6 +5,7 @@ given a scratch folder with copies of those, and links to the large files that i
 files then keep their checksums, need no lock, and may lie on a read-only mount.
 """
 
+import json
 import os
 import threading
 import weakref
@@ -69,9 +70,20 @@ def _open(folder: Path) -> _Kept:
                 copy.write_bytes(path.read_bytes().rstrip(b"\0"))  # the longer ones are nearly all zeros
                 os.truncate(copy, path.stat().st_size)
         try:
+            _check_vectors(folder)
             return _Kept(edge.EdgeShard.load(scratch), linked)
         except Exception as error:  # Edge raises nothing more particular
             raise UnreadableError(folder) from error
+
+
+def _check_vectors(folder: Path) -> None:
+    """Edge opens a shard whose vectors are lost or cut short, and one of release 0.1.0 has no checksums."""
+    for graph in folder.glob("segments/*/vector_index/graph.bin"):
+        segment = graph.parents[1]
+        dimensions = json.loads((segment / "segment.json").read_bytes())["config"]["vector_data"][""]["size"]
+        points = (segment / "id_tracker.versions").stat().st_size // 8  # a uint64 each
+        if (segment / "vector_storage/matrix.dat").stat().st_size < 2 * points * dimensions:  # float16
+            raise ValueError("The vectors have been cut short.")
 
 
 def empty_payload_pages(folder: Path) -> None:

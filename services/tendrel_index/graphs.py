@@ -15,7 +15,7 @@ RESCORED_FROM = 0.9
 """The paper's threshold is so near to 1 that int8 scores would blur it."""
 
 Hits = tuple[Array, Array, Array]
-"""For each hit the row of its query, its point and its cosine."""
+"""For each hit the row of its query, its point and its cosine: by query, and the nearest first."""
 
 
 class Graphs(Protocol):

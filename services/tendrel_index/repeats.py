@@ -8,9 +8,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from tendrel.arrays import Array, frozen
 from tendrel.kernels import kernel
 from tendrel.matches import Candidates, Places, Repeats
+from tendrel.threads import parallel_map
 from tendrel.tokens import Tokens
+from tendrel_index.crowding import REPEATS, uncrowded
 from tendrel_index.seeds import LONGEST_SEED, key_ranges, seed_keys
-from tendrel_index.segments import MARGIN, Segment
+from tendrel_index.segments import MARGIN, Segment, first_texts, text_at
 
 SEEDED_TOKENS = 256
 """Of longer wording, the seeds of so many tokens are looked up."""
@@ -21,6 +23,8 @@ COMMON_PART = 20_000
 """A part that occurs more often than this points nowhere."""
 SHORTEST_FORMULA = 6
 LONGEST_FORMULA = 96
+HALF = 0.49999
+"""Less a little, so that rounding does not decide a tie."""
 
 
 def find_places(ids: Array, surprisal: Array | None, segment: Segment) -> Places:
@@ -32,6 +36,17 @@ def find_places(ids: Array, surprisal: Array | None, segment: Segment) -> Places
     return Places(*segment.locate(np.sort(starts[(runs == ids).all(axis=1)])))
 
 
+def find_wanted_places(ids: Array, surprisal: Array | None, texts: Sequence[tuple[Segment, Array]]) -> Places:
+    """In the wanted texts of each segment."""
+
+    def find(text: tuple[Segment, Array]) -> Places:
+        segment, wanted = text
+        places = find_places(ids, surprisal, segment)
+        return places[np.isin(places.revision, segment.revisions[wanted])]
+
+    return Places.concatenate(parallel_map(find, texts))
+
+
 def _seeded_starts(ids: Array, surprisal: Array, segment: Segment) -> Array | None:
     keys, offsets = seed_keys(ids[:SEEDED_TOKENS], surprisal[:SEEDED_TOKENS])
     if not len(keys):
@@ -41,28 +56,27 @@ def _seeded_starts(ids: Array, surprisal: Array, segment: Segment) -> Array | No
     return np.asarray(segment.positions[first[rarest] : last[rarest]] - offsets[rarest])
 
 
-def find_parts(tokens: Tokens, segment: Segment, wanted: Array) -> Candidates:
+def find_parts(tokens: Tokens, texts: Sequence[tuple[Segment, Array]]) -> list[Candidates]:
     """Where a half or a third of a short query occurs. One slip can spoil its seeds, but not each part."""
     found = []
     for part in np.array_split(np.arange(len(tokens), dtype=np.int32), 2 if len(tokens) < 9 else 3):
         wording = tokens[part[0] : part[-1] + 1]
-        places = find_places(wording.ids, wording.surprisal, segment)
-        places = places[np.isin(places.revision, segment.revisions[wanted])]
-        if len(places) <= COMMON_PART:
-            start, size = np.full(len(places), part[0]), len(part)
-            spans = start, start + size, places.start, places.start + size
-            found.append(
-                Candidates(
-                    places.revision, *spans, np.ones(len(start), np.float32), np.zeros(len(start), bool)
-                )
-            )
-    return Candidates.concatenate(found)
+        places = find_wanted_places(wording.ids, wording.surprisal, texts)
+        counts = np.bincount(places.revision)
+        places = places[uncrowded(np.zeros_like(counts), counts, COMMON_PART)[places.revision]]
+        start, size = np.full(len(places), part[0]), len(part)
+        spans = start, start + size, places.start, places.start + size
+        found.append(
+            Candidates(places.revision, *spans, np.ones(len(start), np.float32), np.zeros(len(start), bool))
+        )
+    return found
 
 
 def find_formulas(query: Segment, texts: Sequence[tuple[Segment, Array]], min_count: int) -> Repeats:
     """The query's stock phrases, each at its first place, counted in the wanted texts of each segment.
 
-    A formula begins at a frequent seed, and goes on for as long as half of that seed's occurrences do.
+    A formula begins at a frequent seed, and goes on for as long as half of that seed's occurrences do. In
+    that vote a work weighs `REPEATS` occurrences at most, so that its litany cuts no formula short.
     """
     rows = np.unique(key_ranges(query.keys, query.keys, 0)[0])
     starts = np.minimum.reduceat(query.positions, rows) if len(rows) else query.positions
@@ -72,19 +86,20 @@ def find_formulas(query: Segment, texts: Sequence[tuple[Segment, Array]], min_co
     starts = starts[order]
 
     by_length = np.zeros((len(starts), LONGEST_FORMULA + 1), np.int32)
-    led_alike = np.zeros(len(starts), np.int32)
+    votes, led_alike = np.zeros(by_length.shape, np.float32), np.zeros((len(starts), 2))
     for (segment, wanted), (first, last) in zip(texts, found, strict=True):
-        is_wanted = np.repeat(wanted, np.diff(segment.bounds))
         postings = (segment.positions, first[order], last[order])
-        _tally(query.ids, starts, segment.ids, is_wanted, *postings, by_length, led_alike)
+        _tally(query.ids, starts, segment.ids, segment.bounds, wanted, *postings, by_length, votes, led_alike)
 
-    at_least = np.cumsum(by_length[:, ::-1], axis=1, dtype=np.int32)[:, ::-1]
-    needed = np.maximum(min_count, (at_least[:, 0] + 1) // 2)
-    lengths = (at_least >= needed[:, None]).sum(axis=1) - 1
+    for tally in (by_length[:, ::-1], votes[:, ::-1]):
+        np.cumsum(tally, axis=1, dtype=tally.dtype, out=tally)  # now those that agree at least so far
+    half = votes[:, 0] * HALF
+    lengths = ((by_length >= min_count) & (votes >= half[:, None])).sum(axis=1) - 1
     lengths = np.minimum(lengths, _periods(query.ids, starts))
-    counts = at_least[np.arange(len(starts)), lengths]
+    counts = by_length[np.arange(len(starts)), lengths]
     # What nearly always follows the same token is the tail of another formula.
-    heads = np.flatnonzero((lengths >= SHORTEST_FORMULA) & (led_alike < needed))
+    is_tail = (led_alike[:, 0] >= min_count) & (led_alike[:, 1] >= half)
+    heads = np.flatnonzero((lengths >= SHORTEST_FORMULA) & ~is_tail)
     return _unabsorbed(Repeats(starts - MARGIN, starts + lengths - MARGIN, counts)[heads])
 
 
@@ -143,23 +158,29 @@ def _tally(
     source: Array,
     starts: Array,
     target: Array,
-    is_wanted: Array,
+    bounds: Array,
+    wanted: Array,
     positions: Array,
     first: Array,
     last: Array,
     by_length: Array,
+    votes: Array,
     led_alike: Array,
 ) -> None:
     """Compare the source at each of n `starts` with its postings, `positions[first:last]` of the target.
 
-    Add each to `by_length[n, LONGEST_FORMULA + 1]` by how far it agrees, and to `led_alike[n]` if the
-    token before it agrees.
+    Add each in a wanted text to `by_length[n, LONGEST_FORMULA + 1]` by how far it agrees, and its weight to
+    `votes` likewise. If the token before it agrees, add 1 and its weight to `led_alike[n, 2]`.
     """
+    table, counts = first_texts(bounds), np.zeros(len(wanted), np.int64)
     for row in range(len(starts)):
-        s = starts[row]
-        for t in positions[first[row] : last[row]]:
-            if is_wanted[t]:
-                length = 0
+        s, postings = starts[row], positions[first[row] : last[row]]
+        for t in postings:
+            counts[text_at(bounds, table, t)] += 1
+        for t in postings:
+            text = text_at(bounds, table, t)
+            if wanted[text]:
+                length, weight = 0, min(1.0, REPEATS / counts[text])
                 while (
                     length < LONGEST_FORMULA
                     and source[s + length]
@@ -167,4 +188,9 @@ def _tally(
                 ):
                     length += 1
                 by_length[row, length] += 1
-                led_alike[row] += source[s - 1] != 0 and source[s - 1] == target[t - 1]
+                votes[row, length] += weight
+                if source[s - 1] != 0 and source[s - 1] == target[t - 1]:
+                    led_alike[row, 0] += 1
+                    led_alike[row, 1] += weight
+        for t in postings:
+            counts[text_at(bounds, table, t)] = 0

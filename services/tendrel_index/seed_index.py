@@ -1,7 +1,6 @@
 """The seed index service: seeds, anchors, chains."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,10 +12,11 @@ from tendrel.threads import parallel_map
 from tendrel.tokens import Tokens
 from tendrel_index.anchors import postings_to_anchors
 from tendrel_index.chains import anchors_to_chains
+from tendrel_index.crowding import FREQUENT
 from tendrel_index.faults import check_part_file
-from tendrel_index.lookup import FREQUENT, Postings, look_up
+from tendrel_index.lookup import Postings, look_up
 from tendrel_index.manifest import Manifest, Part, parts_to_merge, parts_with
-from tendrel_index.repeats import find_formulas, find_parts, find_places
+from tendrel_index.repeats import find_formulas, find_parts, find_wanted_places
 from tendrel_index.segments import MARGIN, Segment
 
 SEGMENT_TOKENS = 32_000_000
@@ -73,7 +73,7 @@ class SeedIndexService:
         query = Segment.of(UNSTORED if revision is None else revision, tokens)
         texts = self._texts([other for other in among if other != revision])
         limit = max(FREQUENT, SEARCH_POSTINGS // len(query.ids)) if revision is None else FREQUENT
-        across, within = look_up(query, [segment for segment, _ in texts], limit)
+        across, within = look_up(query, texts, limit, is_stored=revision is not None)
         lookups = [(*text, postings) for text, postings in zip(texts, across, strict=True)]
         if revision in among:
             lookups.append((query, np.ones(1, bool), within))
@@ -87,13 +87,11 @@ class SeedIndexService:
 
         found = parallel_map(chains, lookups)
         if revision is None and len(tokens) in SHORT_QUERY:
-            found += parallel_map(lambda text: find_parts(tokens, *text), texts)
+            found += find_parts(tokens, texts)
         return Candidates.concatenate(found)
 
     def places(self, ids: Array, among: Sequence[int], surprisal: Array | None) -> Places:
-        segments = [segment for segment, _ in self._texts(among)]
-        places = Places.concatenate(parallel_map(partial(find_places, ids, surprisal), segments))
-        return places[np.isin(places.revision, among)]
+        return find_wanted_places(ids, surprisal, self._texts(among))
 
     def formulas(self, tokens: Tokens, among: Sequence[int], min_count: int) -> Repeats:
         return find_formulas(Segment.of(UNSTORED, tokens), self._texts(among), min_count)

@@ -8,12 +8,15 @@ from typing import Self
 import numpy as np
 
 from tendrel.arrays import Array, frozen, write_arrays
+from tendrel.kernels import kernel
 from tendrel.tokens import Tokens
 from tendrel_index.faults import map_part_file
 from tendrel_index.seeds import seed_keys
 
 MARGIN = 8
 """Zeros on each side of a text, so that kernels can look around a match without checking bounds."""
+STRETCH = 1 << 14
+"""Positions are traced to their text from the start of their stretch, sooner than by bisection."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,3 +80,23 @@ class Segment:
 
     def write(self, path: Path) -> None:
         write_arrays(path, vars(self))
+
+
+@kernel
+def first_texts(bounds: Array) -> Array:
+    """Return the table for `text_at`: the text in which each stretch of a segment begins."""
+    table, text = np.empty(bounds[-1] // STRETCH + 1, np.int64), 0
+    for stretch in range(len(table)):
+        while text + 2 < len(bounds) and stretch * STRETCH >= bounds[text + 1]:
+            text += 1
+        table[stretch] = text
+    return table
+
+
+@kernel
+def text_at(bounds: Array, table: Array, position: int) -> int:
+    """The number of the segment's text that a position of its `ids` lies in."""
+    text: int = table[position // STRETCH]
+    while position >= bounds[text + 1]:
+        text += 1
+    return text

@@ -9,29 +9,19 @@ from pathlib import Path
 import numpy as np
 from numpy.lib.format import open_memmap
 
-from tendrel.arrays import Array, Columns, distinct, ranges, write_arrays
+from tendrel.arrays import Array, distinct, write_arrays
 from tendrel.errors import BadInputError
 from tendrel.matches import Candidates, IndexFault, Neighbourhood, Passages
 from tendrel_index.diagonals import supported
 from tendrel_index.faults import FaultError, map_part_file
 from tendrel_index.graphs import Graphs
 from tendrel_index.manifest import Manifest, Part, parts_to_merge, parts_with
+from tendrel_index.neighbours import Occurrences, chosen, expanded, nearest_wanted
 
 OCCURRENCES = "occurrences.arrow"
 WIDEST = 16
 MERGED_PASSAGES = 500_000
 """Shards are merged up to this size. A merge builds the graph anew, which takes about a minute."""
-
-
-@dataclass(frozen=True, eq=False)
-class Occurrences(Columns):
-    """Where a shard's points occur, in the order of the points. Equal passages are one point."""
-
-    point: Array
-    digest: Array
-    revision: Array
-    start: Array
-    end: Array
 
 
 class VectorIndexService:
@@ -90,30 +80,32 @@ class VectorIndexService:
         asked = np.flatnonzero(np.diff(bounds) <= rule.max_occurrences)
         queries = passages.vectors[examples[asked]]
 
-        manifest, found = self._manifest(collection), []
+        manifest, shards, by_shard = self._manifest(collection), [], []
         with manifest.reading(among) as parts:
             for part in parts_with(parts, among) if len(asked) else []:
                 with manifest.using(part) as folder:
-                    rows = _occurrences(folder, part["revisions"])
-                    own = _widened(rule, part, rows, among) if revision is None else rule
-                    query, point, score = self._graphs.nearest(folder, queries, own, urgent=revision is None)
-                first, last = np.searchsorted(rows.point, point), np.searchsorted(rows.point, point, "right")
-                last = np.where(last - first > rule.max_occurrences, first, last)
-                hit, row = _expanded(first, last)
-                wanted = np.isin(rows.revision[row], among, kind="table")
-                hit, row = hit[wanted], row[wanted]
-                pair, place = _expanded(bounds[asked[query[hit]]], bounds[asked[query[hit]] + 1])
-                source, row = by_wording[place], row[pair]
-                hits = Candidates(
-                    target=rows.revision[row],
-                    source_start=passages.start[source],
-                    source_end=passages.end[source],
-                    target_start=rows.start[row],
-                    target_end=rows.end[row],
-                    score=score[hit[pair]],
-                    frequent=np.zeros(len(row), bool),
-                )
-                found.append(hits[(hits.target != revision) | (hits.target_end <= hits.source_start)])
+                    shards.append(rows := Occurrences(**map_part_file(folder / OCCURRENCES)))
+                    wanted = sorted(set(part["revisions"]).intersection(among))
+                    ask = partial(self._graphs.nearest, folder, urgent=revision is None)
+                    limit = _widened(rule.limit, rows, wanted) if revision is None else rule.limit
+                    by_shard.append(nearest_wanted(ask, queries, rows, wanted, rule, limit))
+
+        found = []
+        for rows, near in zip(shards, chosen(by_shard, rule, len(queries)), strict=True):
+            hit, row = expanded(near.first, near.last)
+            wording = asked[near.query[hit]]
+            pair, place = expanded(bounds[wording], bounds[wording + 1])
+            source, row = by_wording[place], row[pair]
+            hits = Candidates(
+                target=rows.revision[row],
+                source_start=passages.start[source],
+                source_end=passages.end[source],
+                target_start=rows.start[row],
+                target_end=rows.end[row],
+                score=near.score[hit[pair]],
+                frequent=np.zeros(len(row), bool),
+            )
+            found.append(hits[(hits.target != revision) | (hits.target_end <= hits.source_start)])
         hits = Candidates.concatenate(found)
         return supported(hits) if rule.needs_support and len(hits) else hits
 
@@ -172,17 +164,10 @@ def _needs_rebuilding(manifest: Manifest, part: Part) -> bool:
         return True
 
 
-def _widened(rule: Neighbourhood, part: Part, rows: Occurrences, among: Sequence[int]) -> Neighbourhood:
-    """A graph knows nothing of works, so a search of some of them asks it for more."""
-    if set(part["revisions"]).issubset(among):
-        return rule
-    share = np.isin(rows.revision[:: max(1, len(rows) // 4096)], among).mean()
-    return replace(rule, limit=int(rule.limit / max(share, 1 / WIDEST)))
-
-
-def _expanded(first: Array, last: Array) -> tuple[Array, Array]:
-    """Every member of the ranges, after the row of its range."""
-    return np.repeat(np.arange(len(first)), last - first), ranges(first, last)
+def _widened(limit: int, rows: Occurrences, wanted: Sequence[int]) -> int:
+    """A search of a small share of a shard asks for more at once, which spares it a round or two."""
+    share = np.isin(rows.revision[:: max(1, len(rows) // 4096)], wanted).mean()
+    return int(limit / max(share, 1 / WIDEST))
 
 
 def _occurrences(folder: Path, revisions: Sequence[int]) -> Occurrences:

@@ -1,13 +1,13 @@
 """The one way in which hot loops are compiled."""
 
+import warnings
 from collections.abc import Callable
+from functools import cache, partial
 from importlib.metadata import version
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-
-from tendrel.errors import TendrelError
 
 F = TypeVar("F", bound=Callable[..., Any])
 _VERSION = version("tendrel").replace(".", "_")
@@ -24,12 +24,21 @@ def kernel(function: F) -> F:
     under a name with Tendrel's version. After editing a shared kernel or constant, run `make clean`.
     """
     function.__qualname__ += f"_{_VERSION}"
+    compiler = partial(numba.njit, nogil=True, fastmath={"reassoc", "contract"})
     try:
-        return cast(F, numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})(function))
-    except RuntimeError as error:
-        raise TendrelError(
-            "Compiled code cannot be kept anywhere. Set NUMBA_CACHE_DIR to a folder that can be written."
-        ) from error
+        return cast(F, compiler(cache=True)(function))
+    except RuntimeError:  # neither the package's folder nor the user's cache can be written
+        _warn_of_no_cache()
+        return cast(F, compiler(cache=False)(function))
+
+
+@cache
+def _warn_of_no_cache() -> None:
+    warnings.warn(
+        "Compiled code cannot be kept anywhere, so each start takes longer. "
+        "Set NUMBA_CACHE_DIR to a folder that can be written.",
+        stacklevel=1,
+    )
 
 
 @kernel

@@ -80,11 +80,13 @@ class Neighbourhood:
     """Which of a passage's nearest neighbours become candidates."""
 
     limit: int
-    """Distinct wordings from each shard."""
+    """Distinct wordings, of the works that are asked for."""
     min_score: float
     max_occurrences: int
-    """Wording that occurs more often than this is a formula, and is passed over."""
+    """Wording that occurs more often than this is passed over. Another work's repeats count only in part."""
     needs_support: bool
     """Keep only hits that are very close, or that line up with others."""
     exhaustive: bool = False
     """Compare with every passage, in place of the graph."""
+    shares_limit: bool = False
+    """One work's wordings take only a share of the `limit` from other works."""
