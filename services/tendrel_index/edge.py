@@ -16,8 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import qdrant_edge as edge
-from loky import ProcessPoolExecutor, get_reusable_executor
-from loky.process_executor import TerminatedWorkerError
+from loky import BrokenProcessPool, ProcessPoolExecutor, get_reusable_executor
 
 from tendrel.arrays import Array
 from tendrel.matches import Neighbourhood
@@ -76,7 +75,7 @@ class EdgeGraphs:
         with ProcessPoolExecutor(1, initializer=_follow_parent, env=ENVIRONMENT) as pool:
             try:
                 pool.submit(_probe, part / SHARD, int(points.max())).result()
-            except TerminatedWorkerError as error:
+            except BrokenProcessPool as error:
                 raise UnreadableError(part / SHARD) from error
 
     def release(self, part: Path) -> None:
