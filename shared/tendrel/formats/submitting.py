@@ -37,7 +37,8 @@ class Submitter:
             job = self.library.submit(book, self.receipt(book.id), replace=self.replace)
         except REFUSALS as error:
             return refused(book.id, error)
-        return Submission(work=job.work, job=job, effect=job.effect, access=book.access)
+        listed = job.model_copy(update={"effect": None})  # as the list of jobs has it
+        return Submission(work=job.work, job=listed, effect=job.effect, access=book.access)
 
     def delivery(
         self, delivery: Delivery, given: dict[str, Any], progress: Progress = unwatched
