@@ -88,7 +88,12 @@ class Manifest:
         With `require`, so it does if some were never added.
         """
         with self._keeping_parts():
-            contents = self._read() if len(among) else Contents()
+            try:
+                contents = self._read()
+            except FaultError:
+                if len(among):
+                    raise
+                contents = Contents()
             for fault in contents.lost:
                 if not set(fault.revisions).isdisjoint(among):
                     raise FaultError(fault)

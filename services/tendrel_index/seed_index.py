@@ -13,7 +13,7 @@ from tendrel.tokens import Tokens
 from tendrel_index.anchors import postings_to_anchors
 from tendrel_index.chains import anchors_to_chains
 from tendrel_index.crowding import FREQUENT
-from tendrel_index.faults import check_part_file
+from tendrel_index.faults import FaultError, check_part_file
 from tendrel_index.lookup import Postings, look_up
 from tendrel_index.manifest import Manifest, Part, parts_to_merge, parts_with
 from tendrel_index.repeats import find_formulas, find_parts, find_wanted_places
@@ -69,12 +69,16 @@ class SeedIndexService:
     def verify(self, discard: bool) -> list[IndexFault]:
         return self._manifest.verify(discard)
 
-    def candidates(self, tokens: Tokens, revision: int | None, among: Sequence[int]) -> Candidates:
+    def candidates(
+        self, tokens: Tokens, revision: int | None, among: Sequence[int], peers: Sequence[int] = ()
+    ) -> Candidates:
         query = Segment.of(UNSTORED if revision is None else revision, tokens)
-        texts = self._texts([other for other in among if other != revision])
+        others = [other for other in among if other != revision]
+        counted = self._texts(others, [peer for peer in peers if peer != revision])
+        texts = [(segment, np.isin(segment.revisions, others)) for segment, _ in counted]
         limit = max(FREQUENT, SEARCH_POSTINGS // len(query.ids)) if revision is None else FREQUENT
-        across, within = look_up(query, texts, limit, is_stored=revision is not None)
-        lookups = [(*text, postings) for text, postings in zip(texts, across, strict=True)]
+        across, within = look_up(query, counted, limit, is_stored=revision is not None)
+        lookups = [(*text, postings) for text, postings in zip(texts, across, strict=True) if text[1].any()]
         if revision in among:
             lookups.append((query, np.ones(1, bool), within))
         min_bits = min(PROMISING_BITS, len(tokens)) if revision is None else PROMISING_BITS
@@ -96,14 +100,19 @@ class SeedIndexService:
     def formulas(self, tokens: Tokens, among: Sequence[int], min_count: int) -> Repeats:
         return find_formulas(Segment.of(UNSTORED, tokens), self._texts(among), min_count)
 
-    def _texts(self, among: Sequence[int]) -> list[tuple[Segment, Array]]:
-        """Each segment that has some of the revisions, with which of its texts they are."""
+    def _texts(self, among: Sequence[int], peers: Sequence[int] = ()) -> list[tuple[Segment, Array]]:
+        """Each segment that has some of these revisions, with which of its texts they are."""
+        revisions, segments = [*among, *peers], []
         with self._manifest.reading(among, require=True) as parts:
-            segments = [self._kept(part) for part in parts_with(parts, among)]
-            if len(among):
-                for name in set(self._mapped) - {part["name"] for part in parts}:
-                    self._mapped.pop(name, None)
-        return [(segment, np.isin(segment.revisions, among)) for segment in segments]
+            for part in parts_with(parts, revisions):
+                try:
+                    segments.append(self._kept(part))
+                except FaultError:
+                    if parts_with([part], among):
+                        raise
+            for name in set(self._mapped) - {part["name"] for part in parts}:
+                self._mapped.pop(name, None)
+        return [(segment, np.isin(segment.revisions, revisions)) for segment in segments]
 
     def _kept(self, part: Part) -> Segment:
         """A mapping is kept while its file stays the same, since a new one faults on every page it reads."""

@@ -67,6 +67,7 @@ def test_wording_is_frequent_only_through_works_that_are_asked_for(seeds, tokeni
     seeds.add(texts)
     assert seeds.candidates(texts[1], 1, [1, 2]).frequent.tolist() == [False]
     assert seeds.candidates(texts[1], 1, list(texts)).frequent.tolist() == [True] * 71
+    assert seeds.candidates(texts[1], 1, [1, 2], [*texts, 99]).frequent.tolist() == [True]
 
 
 @settings(max_examples=15)

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from tendrel.v1 import common_pb2 as tendrel_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16tendrel/v1/index.proto\x12\ntendrel.v1\x1a\x17tendrel/v1/common.proto\"\x98\x01\n\x0f\x41\x64\x64SeedsRequest\x12\x35\n\x05texts\x18\x01 \x03(\x0b\x32&.tendrel.v1.AddSeedsRequest.TextsEntry\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\x1a@\n\nTextsEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.tendrel.v1.Tokens:\x02\x38\x01\"0\n\rRemoveRequest\x12\x11\n\trevisions\x18\x01 \x03(\x05\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"!\n\x11\x43learSeedsRequest\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"-\n\x0eRequireRequest\x12\r\n\x05\x61mong\x18\x01 \x03(\x05\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\" \n\x10HeldSeedsRequest\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"6\n\x12HeldVectorsRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\",\n\x0cHeldResponse\x12\x0e\n\x06result\x18\x01 \x03(\x05\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\".\n\rVerifyRequest\x12\x0f\n\x07\x64iscard\x18\x01 \x01(\x08\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"F\n\x0eVerifyResponse\x12&\n\x06result\x18\x01 \x03(\x0b\x32\x16.tendrel.v1.IndexFault\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\">\n\nIndexFault\x12\x0c\n\x04\x66ile\x18\x01 \x01(\t\x12\x0f\n\x07problem\x18\x02 \x01(\t\x12\x11\n\trevisions\x18\x03 \x03(\x05\"x\n\x11\x43\x61ndidatesRequest\x12\"\n\x06tokens\x18\x01 \x01(\x0b\x32\x12.tendrel.v1.Tokens\x12\x15\n\x08revision\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\r\n\x05\x61mong\x18\x03 \x03(\x05\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\x42\x0b\n\t_revision\"J\n\x12\x43\x61ndidatesResponse\x12&\n\x06result\x18\x01 \x01(\x0b\x32\x16.tendrel.v1.Candidates\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"\x85\x01\n\rPlacesRequest\x12\x1e\n\x03ids\x18\x01 \x01(\x0b\x32\x11.tendrel.v1.Array\x12\r\n\x05\x61mong\x18\x02 \x03(\x05\x12)\n\tsurprisal\x18\x03 \x01(\x0b\x32\x11.tendrel.v1.ArrayH\x00\x88\x01\x01\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\x42\x0c\n\n_surprisal\"B\n\x0ePlacesResponse\x12\"\n\x06result\x18\x01 \x01(\x0b\x32\x12.tendrel.v1.Places\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"O\n\x06Places\x12#\n\x08revision\x18\x01 \x01(\x0b\x32\x11.tendrel.v1.Array\x12 \n\x05start\x18\x02 \x01(\x0b\x32\x11.tendrel.v1.Array\"e\n\x0f\x46ormulasRequest\x12\"\n\x06tokens\x18\x01 \x01(\x0b\x32\x12.tendrel.v1.Tokens\x12\r\n\x05\x61mong\x18\x02 \x03(\x05\x12\x11\n\tmin_count\x18\x03 \x01(\x03\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"E\n\x10\x46ormulasResponse\x12#\n\x06result\x18\x01 \x01(\x0b\x32\x13.tendrel.v1.Repeats\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"m\n\x07Repeats\x12 \n\x05start\x18\x01 \x01(\x0b\x32\x11.tendrel.v1.Array\x12\x1e\n\x03\x65nd\x18\x02 \x01(\x0b\x32\x11.tendrel.v1.Array\x12 \n\x05\x63ount\x18\x03 \x01(\x0b\x32\x11.tendrel.v1.Array\"\xb2\x01\n\x11\x41\x64\x64VectorsRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x37\n\x05texts\x18\x02 \x03(\x0b\x32(.tendrel.v1.AddVectorsRequest.TextsEntry\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\x1a\x42\n\nTextsEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.tendrel.v1.Passages:\x02\x38\x01\"K\n\x13\x43learVectorsRequest\x12\x17\n\ncollection\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\x42\r\n\x0b_collection\"\xb9\x01\n\x11NeighboursRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12&\n\x08passages\x18\x02 \x01(\x0b\x32\x14.tendrel.v1.Passages\x12\x15\n\x08revision\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\r\n\x05\x61mong\x18\x04 \x03(\x05\x12\'\n\x04rule\x18\x05 \x01(\x0b\x32\x19.tendrel.v1.Neighbourhood\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\x42\x0b\n\t_revision\"\x8b\x01\n\rNeighbourhood\x12\r\n\x05limit\x18\x01 \x01(\x05\x12\x11\n\tmin_score\x18\x02 \x01(\x01\x12\x17\n\x0fmax_occurrences\x18\x03 \x01(\x05\x12\x15\n\rneeds_support\x18\x04 \x01(\x08\x12\x12\n\nexhaustive\x18\x05 \x01(\x08\x12\x14\n\x0cshares_limit\x18\x06 \x01(\x08\x32\xe5\x04\n\tSeedIndex\x12\x38\n\x03\x41\x64\x64\x12\x1b.tendrel.v1.AddSeedsRequest\x1a\x10.tendrel.v1.Done(\x01\x30\x01\x12\x39\n\x06Remove\x12\x19.tendrel.v1.RemoveRequest\x1a\x10.tendrel.v1.Done(\x01\x30\x01\x12<\n\x05\x43lear\x12\x1d.tendrel.v1.ClearSeedsRequest\x1a\x10.tendrel.v1.Done(\x01\x30\x01\x12;\n\x07Require\x12\x1a.tendrel.v1.RequireRequest\x1a\x10.tendrel.v1.Done(\x01\x30\x01\x12O\n\nCandidates\x12\x1d.tendrel.v1.CandidatesRequest\x1a\x1e.tendrel.v1.CandidatesResponse(\x01\x30\x01\x12\x43\n\x06Places\x12\x19.tendrel.v1.PlacesRequest\x1a\x1a.tendrel.v1.PlacesResponse(\x01\x30\x01\x12I\n\x08\x46ormulas\x12\x1b.tendrel.v1.FormulasRequest\x1a\x1c.tendrel.v1.FormulasResponse(\x01\x30\x01\x12\x42\n\x04Held\x12\x1c.tendrel.v1.HeldSeedsRequest\x1a\x18.tendrel.v1.HeldResponse(\x01\x30\x01\x12\x43\n\x06Verify\x12\x19.tendrel.v1.VerifyRequest\x1a\x1a.tendrel.v1.VerifyResponse(\x01\x30\x01\x32\xa0\x03\n\x0bVectorIndex\x12:\n\x03\x41\x64\x64\x12\x1d.tendrel.v1.AddVectorsRequest\x1a\x10.tendrel.v1.Done(\x01\x30\x01\x12\x39\n\x06Remove\x12\x19.tendrel.v1.RemoveRequest\x1a\x10.tendrel.v1.Done(\x01\x30\x01\x12>\n\x05\x43lear\x12\x1f.tendrel.v1.ClearVectorsRequest\x1a\x10.tendrel.v1.Done(\x01\x30\x01\x12O\n\nNeighbours\x12\x1d.tendrel.v1.NeighboursRequest\x1a\x1e.tendrel.v1.CandidatesResponse(\x01\x30\x01\x12\x44\n\x04Held\x12\x1e.tendrel.v1.HeldVectorsRequest\x1a\x18.tendrel.v1.HeldResponse(\x01\x30\x01\x12\x43\n\x06Verify\x12\x19.tendrel.v1.VerifyRequest\x1a\x1a.tendrel.v1.VerifyResponse(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16tendrel/v1/index.proto\x12\ntendrel.v1\x1a\x17tendrel/v1/common.proto\"\x98\x01\n\x0f\x41\x64\x64SeedsRequest\x12\x35\n\x05texts\x18\x01 \x03(\x0b\x32&.tendrel.v1.AddSeedsRequest.TextsEntry\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\x1a@\n\nTextsEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.tendrel.v1.Tokens:\x02\x38\x01\"0\n\rRemoveRequest\x12\x11\n\trevisions\x18\x01 \x03(\x05\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"!\n\x11\x43learSeedsRequest\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"-\n\x0eRequireRequest\x12\r\n\x05\x61mong\x18\x01 \x03(\x05\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\" \n\x10HeldSeedsRequest\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"6\n\x12HeldVectorsRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\",\n\x0cHeldResponse\x12\x0e\n\x06result\x18\x01 \x03(\x05\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\".\n\rVerifyRequest\x12\x0f\n\x07\x64iscard\x18\x01 \x01(\x08\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"F\n\x0eVerifyResponse\x12&\n\x06result\x18\x01 \x03(\x0b\x32\x16.tendrel.v1.IndexFault\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\">\n\nIndexFault\x12\x0c\n\x04\x66ile\x18\x01 \x01(\t\x12\x0f\n\x07problem\x18\x02 \x01(\t\x12\x11\n\trevisions\x18\x03 \x03(\x05\"\x87\x01\n\x11\x43\x61ndidatesRequest\x12\"\n\x06tokens\x18\x01 \x01(\x0b\x32\x12.tendrel.v1.Tokens\x12\x15\n\x08revision\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\r\n\x05\x61mong\x18\x03 \x03(\x05\x12\r\n\x05peers\x18\x04 \x03(\x05\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\x42\x0b\n\t_revision\"J\n\x12\x43\x61ndidatesResponse\x12&\n\x06result\x18\x01 \x01(\x0b\x32\x16.tendrel.v1.Candidates\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"\x85\x01\n\rPlacesRequest\x12\x1e\n\x03ids\x18\x01 \x01(\x0b\x32\x11.tendrel.v1.Array\x12\r\n\x05\x61mong\x18\x02 \x03(\x05\x12)\n\tsurprisal\x18\x03 \x01(\x0b\x32\x11.tendrel.v1.ArrayH\x00\x88\x01\x01\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\x42\x0c\n\n_surprisal\"B\n\x0ePlacesResponse\x12\"\n\x06result\x18\x01 \x01(\x0b\x32\x12.tendrel.v1.Places\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"O\n\x06Places\x12#\n\x08revision\x18\x01 \x01(\x0b\x32\x11.tendrel.v1.Array\x12 \n\x05start\x18\x02 \x01(\x0b\x32\x11.tendrel.v1.Array\"e\n\x0f\x46ormulasRequest\x12\"\n\x06tokens\x18\x01 \x01(\x0b\x32\x12.tendrel.v1.Tokens\x12\r\n\x05\x61mong\x18\x02 \x03(\x05\x12\x11\n\tmin_count\x18\x03 \x01(\x03\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"E\n\x10\x46ormulasResponse\x12#\n\x06result\x18\x01 \x01(\x0b\x32\x13.tendrel.v1.Repeats\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"m\n\x07Repeats\x12 \n\x05start\x18\x01 \x01(\x0b\x32\x11.tendrel.v1.Array\x12\x1e\n\x03\x65nd\x18\x02 \x01(\x0b\x32\x11.tendrel.v1.Array\x12 \n\x05\x63ount\x18\x03 \x01(\x0b\x32\x11.tendrel.v1.Array\"\xb2\x01\n\x11\x41\x64\x64VectorsRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x37\n\x05texts\x18\x02 \x03(\x0b\x32(.tendrel.v1.AddVectorsRequest.TextsEntry\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\x1a\x42\n\nTextsEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.tendrel.v1.Passages:\x02\x38\x01\"K\n\x13\x43learVectorsRequest\x12\x17\n\ncollection\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\x42\r\n\x0b_collection\"\xb9\x01\n\x11NeighboursRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12&\n\x08passages\x18\x02 \x01(\x0b\x32\x14.tendrel.v1.Passages\x12\x15\n\x08revision\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\r\n\x05\x61mong\x18\x04 \x03(\x05\x12\'\n\x04rule\x18\x05 \x01(\x0b\x32\x19.tendrel.v1.Neighbourhood\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\x42\x0b\n\t_revision\"\x8b\x01\n\rNeighbourhood\x12\r\n\x05limit\x18\x01 \x01(\x05\x12\x11\n\tmin_score\x18\x02 \x01(\x01\x12\x17\n\x0fmax_occurrences\x18\x03 \x01(\x05\x12\x15\n\rneeds_support\x18\x04 \x01(\x08\x12\x12\n\nexhaustive\x18\x05 \x01(\x08\x12\x14\n\x0cshares_limit\x18\x06 \x01(\x08\x32\xe5\x04\n\tSeedIndex\x12\x38\n\x03\x41\x64\x64\x12\x1b.tendrel.v1.AddSeedsRequest\x1a\x10.tendrel.v1.Done(\x01\x30\x01\x12\x39\n\x06Remove\x12\x19.tendrel.v1.RemoveRequest\x1a\x10.tendrel.v1.Done(\x01\x30\x01\x12<\n\x05\x43lear\x12\x1d.tendrel.v1.ClearSeedsRequest\x1a\x10.tendrel.v1.Done(\x01\x30\x01\x12;\n\x07Require\x12\x1a.tendrel.v1.RequireRequest\x1a\x10.tendrel.v1.Done(\x01\x30\x01\x12O\n\nCandidates\x12\x1d.tendrel.v1.CandidatesRequest\x1a\x1e.tendrel.v1.CandidatesResponse(\x01\x30\x01\x12\x43\n\x06Places\x12\x19.tendrel.v1.PlacesRequest\x1a\x1a.tendrel.v1.PlacesResponse(\x01\x30\x01\x12I\n\x08\x46ormulas\x12\x1b.tendrel.v1.FormulasRequest\x1a\x1c.tendrel.v1.FormulasResponse(\x01\x30\x01\x12\x42\n\x04Held\x12\x1c.tendrel.v1.HeldSeedsRequest\x1a\x18.tendrel.v1.HeldResponse(\x01\x30\x01\x12\x43\n\x06Verify\x12\x19.tendrel.v1.VerifyRequest\x1a\x1a.tendrel.v1.VerifyResponse(\x01\x30\x01\x32\xa0\x03\n\x0bVectorIndex\x12:\n\x03\x41\x64\x64\x12\x1d.tendrel.v1.AddVectorsRequest\x1a\x10.tendrel.v1.Done(\x01\x30\x01\x12\x39\n\x06Remove\x12\x19.tendrel.v1.RemoveRequest\x1a\x10.tendrel.v1.Done(\x01\x30\x01\x12>\n\x05\x43lear\x12\x1f.tendrel.v1.ClearVectorsRequest\x1a\x10.tendrel.v1.Done(\x01\x30\x01\x12O\n\nNeighbours\x12\x1d.tendrel.v1.NeighboursRequest\x1a\x1e.tendrel.v1.CandidatesResponse(\x01\x30\x01\x12\x44\n\x04Held\x12\x1e.tendrel.v1.HeldVectorsRequest\x1a\x18.tendrel.v1.HeldResponse(\x01\x30\x01\x12\x43\n\x06Verify\x12\x19.tendrel.v1.VerifyRequest\x1a\x1a.tendrel.v1.VerifyResponse(\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -58,34 +58,34 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_VERIFYRESPONSE']._serialized_end=604
   _globals['_INDEXFAULT']._serialized_start=606
   _globals['_INDEXFAULT']._serialized_end=668
-  _globals['_CANDIDATESREQUEST']._serialized_start=670
-  _globals['_CANDIDATESREQUEST']._serialized_end=790
-  _globals['_CANDIDATESRESPONSE']._serialized_start=792
-  _globals['_CANDIDATESRESPONSE']._serialized_end=866
-  _globals['_PLACESREQUEST']._serialized_start=869
-  _globals['_PLACESREQUEST']._serialized_end=1002
-  _globals['_PLACESRESPONSE']._serialized_start=1004
-  _globals['_PLACESRESPONSE']._serialized_end=1070
-  _globals['_PLACES']._serialized_start=1072
-  _globals['_PLACES']._serialized_end=1151
-  _globals['_FORMULASREQUEST']._serialized_start=1153
-  _globals['_FORMULASREQUEST']._serialized_end=1254
-  _globals['_FORMULASRESPONSE']._serialized_start=1256
-  _globals['_FORMULASRESPONSE']._serialized_end=1325
-  _globals['_REPEATS']._serialized_start=1327
-  _globals['_REPEATS']._serialized_end=1436
-  _globals['_ADDVECTORSREQUEST']._serialized_start=1439
-  _globals['_ADDVECTORSREQUEST']._serialized_end=1617
-  _globals['_ADDVECTORSREQUEST_TEXTSENTRY']._serialized_start=1551
-  _globals['_ADDVECTORSREQUEST_TEXTSENTRY']._serialized_end=1617
-  _globals['_CLEARVECTORSREQUEST']._serialized_start=1619
-  _globals['_CLEARVECTORSREQUEST']._serialized_end=1694
-  _globals['_NEIGHBOURSREQUEST']._serialized_start=1697
-  _globals['_NEIGHBOURSREQUEST']._serialized_end=1882
-  _globals['_NEIGHBOURHOOD']._serialized_start=1885
-  _globals['_NEIGHBOURHOOD']._serialized_end=2024
-  _globals['_SEEDINDEX']._serialized_start=2027
-  _globals['_SEEDINDEX']._serialized_end=2640
-  _globals['_VECTORINDEX']._serialized_start=2643
-  _globals['_VECTORINDEX']._serialized_end=3059
+  _globals['_CANDIDATESREQUEST']._serialized_start=671
+  _globals['_CANDIDATESREQUEST']._serialized_end=806
+  _globals['_CANDIDATESRESPONSE']._serialized_start=808
+  _globals['_CANDIDATESRESPONSE']._serialized_end=882
+  _globals['_PLACESREQUEST']._serialized_start=885
+  _globals['_PLACESREQUEST']._serialized_end=1018
+  _globals['_PLACESRESPONSE']._serialized_start=1020
+  _globals['_PLACESRESPONSE']._serialized_end=1086
+  _globals['_PLACES']._serialized_start=1088
+  _globals['_PLACES']._serialized_end=1167
+  _globals['_FORMULASREQUEST']._serialized_start=1169
+  _globals['_FORMULASREQUEST']._serialized_end=1270
+  _globals['_FORMULASRESPONSE']._serialized_start=1272
+  _globals['_FORMULASRESPONSE']._serialized_end=1341
+  _globals['_REPEATS']._serialized_start=1343
+  _globals['_REPEATS']._serialized_end=1452
+  _globals['_ADDVECTORSREQUEST']._serialized_start=1455
+  _globals['_ADDVECTORSREQUEST']._serialized_end=1633
+  _globals['_ADDVECTORSREQUEST_TEXTSENTRY']._serialized_start=1567
+  _globals['_ADDVECTORSREQUEST_TEXTSENTRY']._serialized_end=1633
+  _globals['_CLEARVECTORSREQUEST']._serialized_start=1635
+  _globals['_CLEARVECTORSREQUEST']._serialized_end=1710
+  _globals['_NEIGHBOURSREQUEST']._serialized_start=1713
+  _globals['_NEIGHBOURSREQUEST']._serialized_end=1898
+  _globals['_NEIGHBOURHOOD']._serialized_start=1901
+  _globals['_NEIGHBOURHOOD']._serialized_end=2040
+  _globals['_SEEDINDEX']._serialized_start=2043
+  _globals['_SEEDINDEX']._serialized_end=2656
+  _globals['_VECTORINDEX']._serialized_start=2659
+  _globals['_VECTORINDEX']._serialized_end=3075
 # @@protoc_insertion_point(module_scope)
