@@ -1,8 +1,7 @@
 import os
 import socket
 import uuid
-from contextlib import ExitStack, contextmanager
-from dataclasses import replace
+from contextlib import ExitStack
 
 import psycopg
 import pytest
@@ -11,19 +10,15 @@ from pydantic import SecretStr
 
 from benchmarks import reference
 from benchmarks.driving import open_folder
-from deploy.local import SERVICES, Suite
-from tendrel import contracts
+from deploy.local import Suite
 from tendrel.library import Library
-from tendrel.rpc.server import Server
 from tendrel.settings import Settings
-from tendrel_cli.services import LocalServices
-from tendrel_cli.wiring import open_context, open_library
+from tendrel_cli.wiring import open_library
 from tendrel_embedder.service import EmbedderService
 from tendrel_tokenizer.service import TokenizerService
 from tests.processes import needs
 from tests.texts import EXAMPLE_BOOKS
-
-WIRINGS = ("embedded", "suite")
+from tests.wirings import WIRINGS, context_of, with_services
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
@@ -85,27 +80,11 @@ def new_database():
             suite.down()
 
 
-@contextmanager
 def wired_settings(request, folder):
-    """Settings for each wiring: SQLite with objects, and PostgreSQL with gRPC. The test runs the jobs."""
     chosen = Settings.of(folder)
-    if request.param == "embedded":
-        yield chosen
-        return
-    chosen.database_url = SecretStr(request.getfixturevalue("new_database")())
-    local = LocalServices(chosen.model_copy())
-    offered = {
-        contracts.Tokenizer: local.tokenizer,
-        contracts.Embedder: local.embedder,
-        contracts.SeedIndex: local.seeds,
-        contracts.VectorIndex: local.vectors,
-        contracts.Aligner: local.aligner,
-        contracts.CrossAligner: local.cross_aligner,
-        contracts.Tagger: local.tagger,
-    }
-    server = Server(offered, "127.0.0.1:0")
-    yield chosen.model_copy(update={f"{name}_address": f"127.0.0.1:{server.port}" for name in SERVICES})
-    server.stop(0)
+    if request.param == "suite":
+        chosen.database_url = SecretStr(request.getfixturevalue("new_database")())
+    return with_services(chosen)
 
 
 @pytest.fixture(params=WIRINGS)
@@ -121,7 +100,7 @@ def shared_library(request, tmp_path_factory):
 
         def fill(books):
             chosen = stack.enter_context(wired_settings(request, tmp_path_factory.mktemp("shared")))
-            opened = stack.enter_context(Library(replace(open_context(chosen), has_workers=False)))
+            opened = stack.enter_context(Library(context_of(chosen)))
             opened.ingest(books)
             return opened
 
@@ -130,7 +109,7 @@ def shared_library(request, tmp_path_factory):
 
 @pytest.fixture
 def context(wiring):
-    opened = replace(open_context(wiring), has_workers=False)
+    opened = context_of(wiring)
     yield opened
     opened.database.close()
 

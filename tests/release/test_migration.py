@@ -6,7 +6,6 @@ import sqlite3
 import tarfile
 import unicodedata
 from contextlib import closing
-from dataclasses import replace
 
 import pytest
 import sqlalchemy as sa
@@ -16,11 +15,11 @@ from alembic.config import Config
 from tendrel import checksums
 from tendrel.errors import DamagedError
 from tendrel.library import Library
-from tendrel_cli.wiring import open_context
 from tests.damage import change_the_text
 from tests.release.snapshot import RELEASES, stored
 from tests.release.test_promises import as_far_as
 from tests.texts import EXAMPLES, literal_book
+from tests.wirings import context_of
 
 EXPECTED = json.loads((RELEASES / "0.1.0/stored.json").read_text(encoding="utf-8"))
 
@@ -40,7 +39,7 @@ def migrate(old_folder, wiring):
     def opened():
         if wiring.database_url and (old_folder / "library.sqlite").exists():
             _move_into_postgresql(old_folder, wiring.database_url.get_secret_value())
-        return Library(replace(open_context(wiring), has_workers=False))
+        return Library(context_of(wiring))
 
     return opened
 

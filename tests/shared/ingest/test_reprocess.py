@@ -8,23 +8,23 @@ from tendrel.library import Library
 from tendrel.models import ENCODER
 from tendrel.options import JobState, Kind
 from tendrel.requests import Book, Query
-from tendrel.settings import Settings
-from tendrel_cli.wiring import open_context, open_library
 from tendrel_embedder.model import BUNDLED
 from tests.texts import EXAMPLES, everything, literal_book
+from tests.wirings import context_of, with_services
 
 BOOKS = [Book(id=work, text=text) for work, text in EXAMPLES.items()]
 REWORDED = Query(text=EXAMPLES["lamp-retranslation"], include=["lamp-sutra"])
 
 
 @pytest.fixture
-def reopened(library, tmp_path, monkeypatch):
+def reopened(library, wiring, tmp_path):
     """Of a library that was built with the bundled vectors, and is now opened with others."""
     library.ingest(BOOKS)
     tensors = load_file(BUNDLED / "encoder.safetensors")
     save_file(tensors | {name: -tensors[name] for name in ("vectors", "commonplaces")}, tmp_path / "mine")
-    monkeypatch.setenv("TENDREL_ENCODER", str(tmp_path / "mine"))
-    return open_context(Settings.of(tmp_path / "library"))
+    with with_services(wiring.model_copy(update={"encoder": tmp_path / "mine"})) as settings:
+        yield (context := context_of(settings))
+        context.database.close()
 
 
 def models(library):
@@ -49,7 +49,7 @@ def test_the_old_results_are_served_until_the_new_replace_them(reopened, tmp_pat
     assert len(list(tmp_path.glob("library/revisions/*/semantic-*"))) == 1
 
 
-def test_a_library_keeps_its_vectors_until_it_is_reprocessed(reopened, tmp_path, monkeypatch):
+def test_a_library_keeps_its_vectors_until_it_is_reprocessed(reopened, wired, tmp_path):
     library = Library(reopened)
     [old] = models(library)
     library.ingest([Book(id="copy", text=EXAMPLES["lamp-retranslation"])])
@@ -57,11 +57,9 @@ def test_a_library_keeps_its_vectors_until_it_is_reprocessed(reopened, tmp_path,
 
     library.reprocess(Kind.SEMANTIC)
     library.run_jobs()
-    monkeypatch.delenv("TENDREL_ENCODER")
     (tmp_path / "mine").unlink()
-    with open_library(tmp_path / "library") as reopened:
-        assert reopened.search(REWORDED)
-        assert old not in models(reopened)
+    assert wired.search(REWORDED)
+    assert old not in models(wired)
 
 
 def test_a_new_book_goes_first_and_is_reprocessed_too(reopened):
