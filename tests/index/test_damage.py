@@ -17,30 +17,12 @@ from tendrel_index.edge_files import PAYLOAD_PAGE, PAYLOAD_PAGE_BYTES
 from tendrel_index.qdrant_server import ServerGraphs
 from tendrel_index.seed_index import SeedIndexService
 from tendrel_index.vector_index import VectorIndexService
+from tests.damage import DAMAGES, change_a_byte, cut_short, delete
 from tests.index.test_vectors import NEAREST, passages
 from tests.texts import prose
 
 SIZES = {1: 200, 2: 200, 3: 30, 4: 250}
 """Works 1 and 2 share a part, 3 has its own, and the arrival of 4 merges them."""
-
-
-def cut_short(path):
-    os.truncate(path, path.stat().st_size // 2)
-
-
-def delete(path):
-    path.unlink()
-
-
-def change(path):
-    with path.open("r+b") as file:
-        middle = file.seek(path.stat().st_size // 2)
-        byte = file.read(1) or b"\0"
-        file.seek(middle)
-        file.write(bytes([byte[0] ^ 1]))
-
-
-DAMAGES = [cut_short, delete, change]
 
 
 def seed_index(library, tokenize):
@@ -114,9 +96,10 @@ def test_each_damaged_file_is_named_by_a_process_that_had_it_open(index, tmp_pat
     assert index.finds(1)
     for path in files(index):
         content, name = path.read_bytes(), path.relative_to(tmp_path).as_posix()
-        if not content and damage is cut_short:
-            continue
-        damage(path)
+        if content or damage is delete:
+            damage(path)
+        else:  # an empty file can only grow
+            path.write_bytes(b"x")
         with pytest.raises(IndexBehindError, match=f"{name} .* `tendrel verify --repair`"):
             index.finds(1)
         [fault] = index.service.verify(False)
@@ -164,7 +147,7 @@ def test_an_index_without_checksums_works_and_gains_them(index, by):
     else:
         index.service.remove([9])
     assert index.finds(1)
-    change(largest(index))
+    change_a_byte(largest(index))
     assert len(index.service.verify(False)) == 1
 
 
