@@ -59,8 +59,8 @@ class _Queue:
 
     running: int = 0
     waiting: deque[Future[None]] = field(default_factory=deque)
-    last_turn: float = 0
-    """When its last turn began or ended."""
+    last_turn: float = field(default_factory=time.monotonic)
+    """When its last turn began or ended. A new caller goes behind those that are waiting."""
 
 
 class Lane:
@@ -71,7 +71,10 @@ class Lane:
     """
 
     def __init__(self, name: str, threads: int, spare: int, waiting: int, *, is_heavy: bool = False) -> None:
-        """In a lane that `is_heavy`, only one of a caller's turns at a time has the usual priority."""
+        """In a lane that `is_heavy`, each turn slows the others down.
+
+        So a caller's share is kept free between requests, and only one of its turns has the usual priority.
+        """
         self.threads, self._spare = threads, spare
         self._name, self._waiting, self._is_heavy = name, waiting, is_heavy
         self._queues: dict[str, _Queue] = {}
@@ -103,7 +106,8 @@ class Lane:
             queue.waiting.append(granted)
             self._grant()
         try:
-            if not granted.done():
+            while not granted.done():
+                deadline.check()
                 with deadline.waking(granted.cancel):
                     await asyncio.wait([asyncio.wrap_future(granted)], timeout=deadline.remaining())
             deadline.check()
@@ -139,7 +143,7 @@ class Lane:
             for caller, it in self._queues.items()
             if it.running or it.waiting or now - it.last_turn < PRESENT_SECONDS
         }
-        share = max(1, self.threads // max(1, len(self._queues)))
+        share = max(1, self.threads // max(1, len(self._queues))) if self._is_heavy else self.threads
         while ready := [it for it in self._queues.values() if it.waiting and it.running < share]:
             queue = min(ready, key=lambda it: (it.running, it.last_turn))
             if self._running >= (self.threads if queue.running else self.threads + self._spare):

@@ -13,8 +13,8 @@ from tendrel_gateway.lanes import Lane, Ticket, holding
 
 
 class Callers:
-    def __init__(self):
-        self.lane, self.running = Lane("searches", threads=4, spare=2, waiting=16), []
+    def __init__(self, **options):
+        self.lane, self.running = Lane("searches", threads=4, spare=2, waiting=16, **options), []
 
     async def ask(self, caller, count=1, deadline=None, **options):
         async def request():
@@ -70,6 +70,32 @@ def test_more_callers_than_threads_are_served_in_turn(run):
         served.append(callers.running[0][0])
         run(callers.end_oldest())
     assert (len(served), set(served[:10])) == (16, set("abcdefgh"))
+
+
+@pytest.mark.parametrize(("is_heavy", "turns"), [(True, 2), (False, 4)])
+def test_only_a_heavy_lane_keeps_a_callers_share_free_between_its_requests(run, is_heavy, turns):
+    run((callers := Callers(is_heavy=is_heavy)).ask("polite"))
+    run(callers.end_oldest())
+    run(callers.ask("greedy", 8))
+    assert callers.turns() == {"greedy": turns}
+
+
+def test_new_callers_do_not_overtake_one_that_is_waiting(run):
+    run((callers := Callers()).ask("known"))
+    run(callers.end_oldest())
+    for caller in (*"abcdef", "known", *"ghi"):
+        run(callers.ask(caller))
+    run(callers.end_oldest())
+    assert callers.running[-1][0] == "known"
+
+
+def test_a_deadline_that_is_renewed_gives_nobody_a_turn(run):
+    run((callers := Callers()).ask("greedy", 4))
+    [waiting] = run(callers.ask("greedy", deadline=(deadline := Deadline(0.2))))
+    run(asyncio.sleep(0.1))
+    deadline.renew()
+    run(asyncio.wait([waiting], timeout=10))
+    assert (callers.turns(), type(waiting.exception())) == ({"greedy": 4}, AbandonedError)
 
 
 def test_only_the_caller_past_its_share_is_refused_and_never_in_the_middle_of_a_request(run):
