@@ -11,7 +11,8 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any, Self
 
@@ -167,6 +168,10 @@ class Suite:
                 socket.create_connection(("127.0.0.1", port)).close()
                 if name == "postgres":
                     psycopg.connect(self.environment["TENDREL_DATABASE_URL"]).close()
+                if name == "gateway":  # its port is open before its processes have started
+                    with closing(HTTPConnection("127.0.0.1", port, timeout=START_SECONDS)) as probe:
+                        probe.request("GET", "/healthz")
+                        probe.getresponse()
                 return True
             return False
 
