@@ -83,3 +83,18 @@ tests:
         eval_time: 40m
         exp_alerts:
           - {exp_labels: {severity: ticket}, exp_annotations: {summary: "Books wait for their layers, and no tagger is ready."}}
+  - interval: 1m
+    input_series:
+      - {series: 'tendrel_faults', values: 0x10 1x30}
+      - {series: 'tendrel_damaged_files_total', values: 0x10 1x30}
+    alert_rule_test:
+      - {alertname: TendrelDamage, eval_time: 20m, exp_alerts: []}
+      - {alertname: TendrelDamageFound, eval_time: 10m, exp_alerts: []}
+      - alertname: TendrelDamage
+        eval_time: 40m
+        exp_alerts:
+          - {exp_labels: {severity: page}, exp_annotations: {summary: "Stored files are damaged, and the workers have not repaired them."}}
+      - alertname: TendrelDamageFound
+        eval_time: 20m
+        exp_alerts:
+          - {exp_labels: {severity: ticket}, exp_annotations: {summary: "Stored files have been found missing or changed in the last hour."}}

@@ -57,3 +57,14 @@ groups:
         for: 5m
         labels: {severity: ticket}
         annotations: {summary: "Jobs have failed, and await a retry."}
+      - alert: TendrelDamage
+        expr: >-
+          max(tendrel_faults) > 0
+        for: 15m
+        labels: {severity: page}
+        annotations: {summary: "Stored files are damaged, and the workers have not repaired them."}
+      - alert: TendrelDamageFound
+        expr: >-
+          sum(increase(tendrel_damaged_files_total[1h])) > 0
+        labels: {severity: ticket}
+        annotations: {summary: "Stored files have been found missing or changed in the last hour."}

@@ -108,6 +108,10 @@ class Intake:
             if it.effect and it.effect.kept_details:
                 kept = ", ".join(it.effect.kept_details)
                 note(f"{it.work} keeps its corrected {kept}, although its file says otherwise.")
+            if it.effect and it.effect.repaired:
+                note(
+                    f"The stored text of {it.work} {'is' if self.dry_run else 'was'} damaged. This book repairs it."
+                )
             if it.problem:
                 detail = it.problem.detail
                 complain(detail if it.work in detail else f"{it.work}: {detail}")

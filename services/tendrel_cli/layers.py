@@ -72,12 +72,18 @@ def correct(
     revision: Annotated[
         int | None, typer.Option(help="Of the offsets.", show_default="the present one")
     ] = None,
+    seen: Annotated[
+        int | None,
+        typer.Option(
+            min=0, metavar="ID", help="Refuse if the span's last correction is not this one. 0 is none."
+        ),
+    ] = None,
     data: Data = None,
     url: Url = None,
     form: Form = Format.TEXT,
 ) -> None:
     """Accept, reject, move or add a span of a layer."""
-    from tendrel.requests import Edit
+    from tendrel.requests import Edit, SeenSpan
 
     (start, end), (to_start, to_end) = _range(span), _range(to) if to else (None, None)
     with library(data, url) as books:
@@ -90,6 +96,7 @@ def correct(
             end=end,
             to_start=to_start,
             to_end=to_end,
+            seen=None if seen is None else SeenSpan(correction=seen or None),
         )
         _print_corrections([books.correct(work, edit)], form)
 

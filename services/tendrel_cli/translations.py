@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tendrel.names import work_key
 from tendrel_cli.common import (
     Category,
     Data,
@@ -90,6 +89,7 @@ def align(
     form = chosen_format(form, output)
     simple = Format.JSONL if form is AlignmentFormat.JSONL else Format.TEXT
     with library(data, url) as books:
+        other = books.work(other).id
         try:
             job = books.align(work, other)
         except (ForbiddenError, UnauthorisedError):  # a reader may still have what is stored
@@ -116,7 +116,7 @@ def align(
 
 
 def _joins(alignment: "Alignment", work: str) -> bool:
-    return work_key(work) in map(work_key, (alignment.chinese, alignment.tibetan))
+    return work in (alignment.chinese, alignment.tibetan)
 
 
 def _pair(pair: "SentencePair") -> str:

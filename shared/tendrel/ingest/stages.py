@@ -62,8 +62,11 @@ def compare_literally(context: Context, leases: list[Lease]) -> None:
         rivals = ledger.rivals(connection, lease.work, lease.revision, Pass.LITERAL)
         ours = {rival: label for rival, label in rivals.items() if rival % lease.chunks == lease.chunk}
         groups, skipped = _by_label(connection, ours)
+        peers = {
+            label: revisions.labelled(connection, {PUBLIC, label}, besides=lease.work) for label in groups
+        }
     tokens = context.files.tokens(lease.revision)
-    found = [find_literal(context.services, tokens, lease.revision, among) for among in groups]
+    found = [find_literal(context.services, tokens, lease.revision, groups[it], peers[it]) for it in groups]
     _store(context, lease, Alignments.concatenate(found), skipped, None)
 
 
@@ -92,7 +95,7 @@ def compare_by_meaning(context: Context, leases: list[Lease]) -> None:
         listed, damaged = ledger.listings(connection, lease.revision), faults.files(connection)
     tokens, found = context.files.tokens(lease.revision), []
     chunk = range(*(len(tokens) * edge // lease.chunks for edge in (lease.chunk, lease.chunk + 1)))
-    for among in groups:
+    for among in groups.values():
         require_vectors(context, method, tokens.languages_used(), among)
         asked = {*among, lease.revision}
         listings = [it for it in listed if it.kind is Kind.LITERAL and {it.owner, it.partner} <= asked]
@@ -160,7 +163,7 @@ def _hold(context: Context, leases: list[Lease]) -> list[Lease]:
     return held
 
 
-def _by_label(connection: Connection, rivals: dict[int, str]) -> tuple[list[list[int]], list[int]]:
+def _by_label(connection: Connection, rivals: dict[int, str]) -> tuple[dict[str, list[int]], list[int]]:
     """The rivals of each access label, and those that are too damaged to compare with.
 
     Wording that is frequent among the rivals is passed over. Each label is compared apart, so that works
@@ -169,7 +172,7 @@ def _by_label(connection: Connection, rivals: dict[int, str]) -> tuple[list[list
     lost, groups = faults.without_tokens(connection), defaultdict(list)
     for rival in sorted(rivals.keys() - lost):
         groups[rivals[rival]].append(rival)
-    return list(groups.values()), sorted(rivals.keys() & lost)
+    return groups, sorted(rivals.keys() & lost)
 
 
 def _store(context: Context, lease: Lease, found: Alignments, skipped: list[int], model: str | None) -> None:

@@ -114,6 +114,12 @@ def tokenized(connection: Connection) -> dict[int, int]:
     return {it.id: it.tokens for it in _read(connection, LIVE) if it.tokens is not None}
 
 
+def labelled(connection: Connection, labels: Collection[str], *, besides: str) -> list[int]:
+    """The live revisions of the other works that have one of these access labels."""
+    query = select(revisions.c.id).join(works).where(LIVE, works.c.access.in_(labels), works.c.id != besides)
+    return list(connection.scalars(query))
+
+
 def retired(connection: Connection) -> list[Revision]:
     return _read(connection, revisions.c.state == RevisionState.RETIRED)
 
