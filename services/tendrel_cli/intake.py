@@ -109,9 +109,7 @@ class Intake:
                 kept = ", ".join(it.effect.kept_details)
                 note(f"{it.work} keeps its corrected {kept}, although its file says otherwise.")
             if it.effect and it.effect.repaired:
-                note(
-                    f"The stored text of {it.work} {'is' if self.dry_run else 'was'} damaged. This book repairs it."
-                )
+                note(f"This book repairs the stored text of {it.work}, which was damaged.")
             if it.problem:
                 detail = it.problem.detail
                 complain(detail if it.work in detail else f"{it.work}: {detail}")

@@ -9,7 +9,7 @@ from tendrel.options import KeyScope, Rerun
 from tendrel.queries.cursors import page_of
 from tendrel.records import Fault, Job, Key, Method, NewKey, Page, Record
 from tendrel.requests import KeyRequest, MethodRequest, Request
-from tendrel_gateway import examples
+from tendrel_gateway import examples, lanes
 from tendrel_gateway.parameters import Books, BooksToManage, Paging
 
 router = APIRouter(tags=["management"])
@@ -76,6 +76,7 @@ def reprocess(books: BooksToManage, asked: Reprocessing) -> Page[Job]:
 
 
 @router.post("/verify", responses=examples.page(examples.FAULT))
+@lanes.writing
 def verify(books: BooksToManage, asked: Verifying) -> Page[Fault]:
     """Check every stored file and both indexes, and list the faults. A large library takes minutes."""
     faults = books.verify(repair=asked.repair)

@@ -33,5 +33,8 @@ def upgrade_files(context: Context) -> None:
                     path, "damaged"
                 )  # or it would be read as a sound file of format 0001
             report(context, Damage(file, revision_of(file), problem, is_lost=path.name == TEXT))
+    for block in context.files.root.glob("revisions/*/*.parquet"):  # also those that are not listed yet
+        if find_problem(block) == NO_CHECKSUM:
+            checksums.write_checksum(block)
     with context.database.writing() as connection:
         note_upgraded_files(connection)

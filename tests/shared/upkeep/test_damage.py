@@ -44,8 +44,6 @@ def found_in(library):
 
 @pytest.fixture
 def folder(library, tmp_path):
-    for book in BOOKS:
-        library.finish([library.submit(book.model_copy(update={"passes": ["literal"]}))])
     library.ingest(BOOKS)
     return tmp_path / "library"
 
