@@ -9,8 +9,8 @@ from benchmarks.reference import DATA, ROOT
 from tendrel.evaluation.gold import Listed, read_gold
 from tendrel.evaluation.layers import on_list
 from tendrel.formats.labelled import CLEANED, read_labelled
-from tendrel.layers.labelled import LabelledBook, pairs
 from tendrel.options import Layer
+from tendrel.text.labelled import LabelledBook, pairs
 
 FOLDER = DATA / "layers"
 FEWEST_QUOTATIONS = 25

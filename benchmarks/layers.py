@@ -8,14 +8,14 @@ import numpy as np
 
 from benchmarks import books, reference
 from benchmarks.measuring import report, scratch, timed
+from tendrel.evaluation.audit import Rule, audit
 from tendrel.evaluation.layers import Tally, pooled, score_book
+from tendrel.evaluation.wear import Worn
 from tendrel.formats.labelled import read_labelled
-from tendrel.layers.audit import Rule, audit
-from tendrel.layers.labelled import LabelledBook, pairs
 from tendrel.layers.tagging import tag_text
-from tendrel.layers.wear import Worn
 from tendrel.options import Layer
 from tendrel.settings import Settings
+from tendrel.text.labelled import LabelledBook, pairs
 from tendrel_tagger.service import TaggerService
 
 TARGETS = {"tsawa": 0.85, "sabche": 0.965, "chapter": 0.87, "quotation": 0.82, "yigchung": 0.55}

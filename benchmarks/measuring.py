@@ -15,7 +15,7 @@ from typing import Any
 import psutil
 
 from benchmarks import reference
-from tendrel.threads import CORES
+from tendrel.runtime.threads import CORES
 
 COMMAND = [sys.executable, "-m", "tendrel_cli"]
 SAMPLE_SECONDS = 0.1

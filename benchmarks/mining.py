@@ -11,8 +11,8 @@ import numpy as np
 
 from benchmarks import bitext, reference
 from tendrel.encoder import load_encoder
-from tendrel.threads import CORES
-from tendrel.tokens import Tokens
+from tendrel.runtime.threads import CORES
+from tendrel.text.tokens import Tokens
 from tendrel_aligner.bilingual.beads import Text, align
 from tendrel_aligner.bilingual.search import text_of
 from tendrel_tokenizer.service import TokenizerService

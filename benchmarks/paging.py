@@ -10,14 +10,14 @@ import numpy as np
 from benchmarks import reference
 from benchmarks.measuring import report, scratch, serving
 from tendrel.context import Context
+from tendrel.contracts.matches import SpanMatches
 from tendrel.library import Library
-from tendrel.matches import Alignments
 from tendrel.options import ChangeKind, Kind, Pass, Sort
 from tendrel.requests import Book
 from tendrel.settings import Settings
 from tendrel.store import changes, ledger
 from tendrel.store.blocks import write_block
-from tendrel.store.shelf import Shelf
+from tendrel.store.visible_works import VisibleWorks
 from tendrel_cli.wiring import open_context
 
 WORK = "T1830"
@@ -66,22 +66,22 @@ def _time_pages(folder: Path) -> None:
 
 
 def _give_parallels(context: Context) -> None:
-    chance = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     with context.database.writing() as connection:
-        shelf = Shelf(connection)
-        source = shelf[WORK].revision
+        visible = VisibleWorks(connection)
+        source = visible[WORK].revision
         others = np.array(
-            [served.revision for served in shelf.works.values() if served.work != WORK], np.int32
+            [served.revision for served in visible.works.values() if served.work != WORK], np.int32
         )
         sizes = np.array([len(context.files.tokens(int(other))) for other in others])
-        partner, length = chance.integers(len(others), size=PARALLELS), chance.integers(7, 60, PARALLELS)
+        partner, length = rng.integers(len(others), size=PARALLELS), rng.integers(7, 60, PARALLELS)
         starts = (
-            chance.integers(len(context.files.tokens(source)) - length),
-            chance.integers(sizes[partner] - length),
+            rng.integers(len(context.files.tokens(source)) - length),
+            rng.integers(sizes[partner] - length),
         )
         spans = [column.astype(np.int32) for start in starts for column in (start, start + length)]
-        similarity = chance.uniform(0.5, 1, PARALLELS).astype(np.float32)
-        found = Alignments(others[partner], *spans, similarity, length.astype(np.int32))
+        similarity = rng.uniform(0.5, 1, PARALLELS).astype(np.float32)
+        found = SpanMatches(others[partner], *spans, similarity, length.astype(np.int32))
         block = write_block(context.files, source, Kind.SEMANTIC, found)
         ledger.complete(connection, source, Pass.SEMANTIC, [block], "random")
         changes.announce(connection, ChangeKind.UPDATED, [source], "public")

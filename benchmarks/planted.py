@@ -31,21 +31,21 @@ class Plant:
 
 def plant(donors: Mapping[str, str], host: str, count: int, seed: int) -> tuple[str, list[Plant]]:
     """The host with passages from random places in the donors, and where each came from and went."""
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     tokens = {work: split(text)[0] for work, text in donors.items()}
     letters = letters_only(host)
-    cuts = sorted(chance.sample(split(host)[0].starts.tolist(), count))
+    cuts = sorted(rng.sample(split(host)[0].starts.tolist(), count))
     grown, plants = "", []
     for previous, cut in zip([0, *cuts], cuts, strict=False):
-        donor = chance.choice(sorted(donors))
-        first = chance.randrange(len(tokens[donor]) - TOKENS)
+        donor = rng.choice(sorted(donors))
+        first = rng.randrange(len(tokens[donor]) - TOKENS)
         taken = range(tokens[donor].starts[first], tokens[donor].starts[first + TOKENS])
         passage = list(donors[donor][taken.start : taken.stop])
         places = [place for place, character in enumerate(passage) if has_letters(character)]
-        for place in chance.sample(places, int(MISREAD * len(places) + chance.random())):
+        for place in rng.sample(places, int(MISREAD * len(places) + rng.random())):
             right = passage[place]
             while passage[place] == right:
-                passage[place] = chance.choice(letters)
+                passage[place] = rng.choice(letters)
         grown += host[previous:cut]
         plants.append(Plant(donor, taken, range(len(grown), len(grown) + len(passage))))
         grown += "".join(passage)

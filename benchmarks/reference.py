@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from tendrel.checksums import replacing
 from tendrel.requests import Book
+from tendrel.runtime.checksums import replacing
 from tendrel.settings import Settings
 
 ROOT = Path(__file__).parents[1]

@@ -66,9 +66,9 @@ def _readers(processes: Suite, client: RemoteLibrary) -> None:
     async def read(number: int, key: str) -> list[tuple[float, bool]]:
         """By hand, since an HTTP library would take more of the two cores than the gateway does."""
         reader, writer = await asyncio.open_connection("127.0.0.1", processes.port("gateway"))
-        answers, chance, deadline = [], random.Random(number), time.monotonic() + LOAD_SECONDS
+        answers, rng, deadline = [], random.Random(number), time.monotonic() + LOAD_SECONDS
         while (started := time.monotonic()) < deadline:
-            lines = f"GET {chance.choice(paths)} HTTP/1.1", "Host: localhost", f"Authorization: Bearer {key}"
+            lines = f"GET {rng.choice(paths)} HTTP/1.1", "Host: localhost", f"Authorization: Bearer {key}"
             writer.write("\r\n".join((*lines, "", "")).encode())
             head = await reader.readuntil(b"\r\n\r\n")
             await reader.readexactly(int(head.partition(b"content-length: ")[2].split()[0]))

@@ -2,7 +2,7 @@
 
 import random
 
-from tendrel.layers.labelled import LabelledBook
+from tendrel.text.labelled import LabelledBook
 from tests.texts import EXAMPLES
 
 PROSE = [f"{letter}{vowel}ང" for letter in "ཀཁགཅཆཇཏཐད" for vowel in ("", "ི", "ུ")]
@@ -24,20 +24,20 @@ def place(part, text=TREATISE):
 
 
 def labelled(seed, paragraphs=40):
-    chance, text, layers = random.Random(seed), "", {"sabche": [], "quotation": []}
+    rng, text, layers = random.Random(seed), "", {"sabche": [], "quotation": []}
 
     def clause(syllables, length):
-        return "་".join(chance.choices(syllables, k=length))
+        return "་".join(rng.choices(syllables, k=length))
 
     for _ in range(paragraphs):
         for layer, part in [
             ("sabche", f"གཉིས་པ་{clause(PROSE, 3)}་ནི།"),
             (
                 None,
-                "".join(f" {clause(PROSE, chance.randrange(3, 12))}།" for _ in range(chance.randrange(1, 4))),
+                "".join(f" {clause(PROSE, rng.randrange(3, 12))}།" for _ in range(rng.randrange(1, 4))),
             ),
             (None, f" {clause(PROSE, 2)}་ལས། "),
-            ("quotation", "".join(f"{clause(VERSE, 7)}། །" for _ in range(chance.randrange(1, 4)))),
+            ("quotation", "".join(f"{clause(VERSE, 7)}། །" for _ in range(rng.randrange(1, 4)))),
             (None, "ཞེས་སོ། །\n"),
         ]:
             if layer:

@@ -19,8 +19,8 @@ CHARACTERS = (
 
 def prose(length, seed):
     """Characters at random, in clauses."""
-    chance = random.Random(seed)
-    return "".join(chance.choice(CHARACTERS) + "，" * (chance.random() < 0.18) for _ in range(length))
+    rng = random.Random(seed)
+    return "".join(rng.choice(CHARACTERS) + "，" * (rng.random() < 0.18) for _ in range(length))
 
 
 def misread(text, every):
@@ -34,12 +34,12 @@ def literal_book(work, text, **details):
 
 def quoting_books(count, seed=0):
     """Books that each have their own prose, and inexact quotations of a few common passages."""
-    chance = random.Random(seed)
-    passages = [prose(chance.randrange(20, 90), f"passage {seed} {n}") for n in range(2 * count)]
+    rng = random.Random(seed)
+    passages = [prose(rng.randrange(20, 90), f"passage {seed} {n}") for n in range(2 * count)]
     texts = (
         "".join(
-            prose(60, f"own {seed} {book} {n}") + misread(passage, chance.randrange(9, 40))
-            for n, passage in enumerate(chance.sample(passages, min(6, len(passages))))
+            prose(60, f"own {seed} {book} {n}") + misread(passage, rng.randrange(9, 40))
+            for n, passage in enumerate(rng.sample(passages, min(6, len(passages))))
         )
         for book in range(count)
     )

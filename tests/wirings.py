@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from deploy.local import SERVICES
 from tendrel import contracts
-from tendrel.rpc.server import Server
+from tendrel.runtime.rpc.server import Server
 from tendrel_cli.services import LocalServices
 from tendrel_cli.wiring import open_context
 

@@ -12,8 +12,8 @@ from benchmarks import books, reference
 from benchmarks.canon.ingests import derge, taisho_literal
 from benchmarks.canon.libraries import DERGE, FOLDER, TAISHO
 from benchmarks.measuring import report, rows
+from tendrel.evaluation.audit import audit
 from tendrel.evaluation.gold import Row, read_gold
-from tendrel.layers.audit import audit
 from tendrel.library import Library
 from tendrel.options import Layer, Pass
 from tendrel.records import LayerSpan

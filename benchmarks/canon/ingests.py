@@ -11,7 +11,7 @@ from benchmarks.canon.libraries import DERGE, FOLDER, TAISHO, gigabytes_on_disk,
 from benchmarks.measuring import Cost, report
 from tendrel.settings import Settings
 from tendrel.store import ledger
-from tendrel.store.shelf import Shelf
+from tendrel.store.visible_works import VisibleWorks
 from tendrel_cli.wiring import open_context
 
 SIZES = (3_000_000, 30_000_000)
@@ -72,7 +72,7 @@ def parallels(library: Path) -> dict[str, int]:
     """Each counted once, by its kind."""
     context, counts = open_context(Settings.of(library)), {"literal": 0, "semantic": 0}
     with context.database.reading() as connection:
-        for work in Shelf(connection).works.values():
+        for work in VisibleWorks(connection).works.values():
             own = (it for it in ledger.listings(connection, work.revision) if it.owner == work.revision)
             for block, kind in {(it.block, it.kind) for it in own}:
                 counts[kind] += pq.read_metadata(context.files.folder(work.revision) / block).num_rows

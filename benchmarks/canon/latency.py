@@ -89,9 +89,9 @@ def _pages(client: httpx2.Client, work: str) -> list[float]:
 
 
 def _searches(client: httpx2.Client) -> list[float]:
-    chance, times = Random(0), []
-    for text in reference.texts(chance.sample(works("zh"), 101)).values():
-        start, size = chance.randrange(max(len(text) - 80, 1)), chance.randrange(15, 80)
+    rng, times = Random(0), []
+    for text in reference.texts(rng.sample(works("zh"), 101)).values():
+        start, size = rng.randrange(max(len(text) - 80, 1)), rng.randrange(15, 80)
         slip = start + size // 2
         query = {"text": f"{text[start:slip]}之{text[slip + 1 : start + size]}"}
         times.append(1000 * client.post("/v1/search", json=query).raise_for_status().elapsed.total_seconds())

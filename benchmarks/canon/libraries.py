@@ -9,7 +9,7 @@ from random import Random
 
 from benchmarks import reference
 from benchmarks.measuring import Cost, scratch, watch
-from tendrel.checksums import replacing
+from tendrel.runtime.checksums import replacing
 
 FOLDER = reference.ROOT / "build" / "canon"
 TAISHO, DERGE = FOLDER / "taisho", FOLDER / "derge"

@@ -6,8 +6,8 @@ and by entry its box and the entry before.
 
 import numpy as np
 
-from tendrel.arrays import Array
-from tendrel.kernels import kernel, wide
+from tendrel.runtime.arrays import Array
+from tendrel.runtime.kernels import kernel, wide
 
 BUCKET = 32
 

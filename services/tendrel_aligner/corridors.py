@@ -5,8 +5,8 @@ Chance has little room there, so a pair of tokens is seed enough, and a short le
 
 import numpy as np
 
-from tendrel.arrays import Array
-from tendrel.kernels import kernel, wide
+from tendrel.runtime.arrays import Array
+from tendrel.runtime.kernels import kernel, wide
 from tendrel_aligner.boxes import enter, is_inside, new_grid, with_room
 from tendrel_aligner.smith_waterman import Side
 

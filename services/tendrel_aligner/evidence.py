@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from tendrel.arrays import Array
-from tendrel.kernels import kernel
-from tendrel.tokens import CONTEXTS, CONTINUES_COMPOUND, STEPS_PER_BIT
+from tendrel.runtime.arrays import Array
+from tendrel.runtime.kernels import kernel
+from tendrel.text.tokens import CONTEXTS, CONTINUES_COMPOUND, STEPS_PER_BIT
 from tendrel_aligner.paths import Paths
 from tendrel_aligner.smith_waterman import UNIT, Meanings, Scoring, Side, costs_of, crossing, row_of
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from tendrel.arrays import Array
+from tendrel.contracts.matches import Candidates
 from tendrel.language import Language
-from tendrel.matches import Candidates
+from tendrel.runtime.arrays import Array
 from tendrel_aligner.boxes import unshadowed
 from tendrel_aligner.corridors import corridor_points
 from tendrel_aligner.evidence import weigh

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tendrel.arrays import Array, frozen, ranges
-from tendrel.matches import Alignments, SpanPairs
-from tendrel.tokens import CONTINUES_COMPOUND, Tokens
+from tendrel.contracts.matches import SpanMatches, SpanPairs
+from tendrel.runtime.arrays import Array, frozen, ranges
+from tendrel.text.tokens import CONTINUES_COMPOUND, Tokens
 from tendrel_aligner.similarity import similarities
 from tendrel_aligner.smith_waterman import Meanings, Side
 
@@ -52,14 +52,14 @@ class Pair:
 
     def alignments(
         self, boxes: Array, measure: Callable[[Array, Array, Array], Array] = similarities
-    ) -> Alignments:
+    ) -> SpanMatches:
         if not len(boxes):
-            return Alignments.empty()
+            return SpanMatches.empty()
         length = np.minimum(
             _words(self.a, boxes[:, 0], boxes[:, 1]), _words(self.b, boxes[:, 2], boxes[:, 3])
         )
         source_start, source_end, target_start, target_end = self._turned(boxes).T
-        return Alignments(
+        return SpanMatches(
             target=np.full(len(boxes), self.target, np.int32),
             source_start=source_start,
             source_end=source_end,

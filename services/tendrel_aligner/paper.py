@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from tendrel.arrays import Array
-from tendrel.kernels import kernel, variable
-from tendrel.matches import Candidates
+from tendrel.contracts.matches import Candidates
+from tendrel.runtime.arrays import Array
+from tendrel.runtime.kernels import kernel, variable
 from tendrel_aligner.pairs import NO_MEANINGS, Pair
 from tendrel_aligner.smith_waterman import Meanings, Scoring, Side, best_path, new_scratch, path_start
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tendrel.arrays import Array
-from tendrel.kernels import kernel, variable, wide
+from tendrel.runtime.arrays import Array
+from tendrel.runtime.kernels import kernel, variable, wide
 from tendrel_aligner.boxes import BUCKET, enter, is_inside, new_grid, with_room
 from tendrel_aligner.smith_waterman import (
     UNMATCHED,

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tendrel.arrays import frozen
-from tendrel.tokens import CONTEXTS
+from tendrel.runtime.arrays import frozen
+from tendrel.text.tokens import CONTEXTS
 from tendrel_aligner import literal, reworded
 from tendrel_aligner.evidence import weigh
 from tendrel_aligner.pairs import NO_MEANINGS, Pair

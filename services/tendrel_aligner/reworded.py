@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from tendrel.arrays import Array
-from tendrel.kernels import kernel
-from tendrel.matches import Candidates
-from tendrel.tokens import ENDS_CLAUSE
+from tendrel.contracts.matches import Candidates
+from tendrel.runtime.arrays import Array
+from tendrel.runtime.kernels import kernel
+from tendrel.text.tokens import ENDS_CLAUSE
 from tendrel_aligner.boxes import echoes, explained, unshadowed
 from tendrel_aligner.evidence import weigh
 from tendrel_aligner.pairs import Pair

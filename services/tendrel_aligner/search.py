@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from tendrel.arrays import Array
-from tendrel.matches import Candidates
+from tendrel.contracts.matches import Candidates
+from tendrel.runtime.arrays import Array
 from tendrel_aligner.boxes import unshadowed
 from tendrel_aligner.literal import chains_to_paths, literal_boxes
 from tendrel_aligner.pairs import Pair

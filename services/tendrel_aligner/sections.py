@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tendrel.arrays import Array
-from tendrel.kernels import kernel, wide
+from tendrel.runtime.arrays import Array
+from tendrel.runtime.kernels import kernel, wide
 from tendrel_aligner.boxes import with_room
 from tendrel_aligner.paths import Paths
 

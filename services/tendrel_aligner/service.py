@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from tendrel.arrays import Array, groups
 from tendrel.contracts import TokenSource
-from tendrel.matches import Alignments, Candidates, SpanPairs
-from tendrel.threads import parallel_map
-from tendrel.tokens import Tokens
-from tendrel.vectors import Synonyms
+from tendrel.contracts.matches import Candidates, SpanMatches, SpanPairs
+from tendrel.contracts.vectors import Synonyms
+from tendrel.runtime.arrays import Array, groups
+from tendrel.runtime.threads import parallel_map
+from tendrel.text.tokens import Tokens
 from tendrel_aligner.literal import literal_boxes
 from tendrel_aligner.pairs import Pair
 from tendrel_aligner.paper import paper_boxes
@@ -24,12 +24,12 @@ class AlignerService:
     def __init__(self, stored: TokenSource) -> None:
         self._stored = stored
 
-    def literal(self, source: Tokens, revision: int | None, chains: Candidates) -> Alignments:
+    def literal(self, source: Tokens, revision: int | None, chains: Candidates) -> SpanMatches:
         return self._align(source, revision, chains, literal_hits if revision is None else literal_boxes)
 
     def reworded(
         self, source: Tokens, revision: int | None, hits: Candidates, literal: SpanPairs, synonyms: Synonyms
-    ) -> Alignments:
+    ) -> SpanMatches:
         meanings = Meanings(**synonyms.arrays())
         rules = reworded_hits if revision is None else reworded_boxes
         known = dict(groups(literal.target))
@@ -43,7 +43,7 @@ class AlignerService:
 
         return self._align(source, revision, hits, boxes)
 
-    def paper(self, source: Tokens, revision: int, hits: Candidates) -> Alignments:
+    def paper(self, source: Tokens, revision: int, hits: Candidates) -> SpanMatches:
         return self._align(source, revision, hits, paper_boxes)
 
     def score(
@@ -60,8 +60,8 @@ class AlignerService:
         revision: int | None,
         candidates: Candidates,
         rules: Callable[[Pair, Candidates], Array],
-    ) -> Alignments:
-        def align(group: tuple[int, Array]) -> Alignments:
+    ) -> SpanMatches:
+        def align(group: tuple[int, Array]) -> SpanMatches:
             target, rows = group
             tokens = self._stored.tokens(target)
             if revision is not None:
@@ -71,4 +71,4 @@ class AlignerService:
             return pair.alignments(rules(pair, candidates[rows]), overlaps)
 
         largest_first = sorted(groups(candidates.target), key=lambda group: -len(group[1]))
-        return Alignments.concatenate(parallel_map(align, largest_first))
+        return SpanMatches.concatenate(parallel_map(align, largest_first))

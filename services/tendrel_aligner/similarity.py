@@ -4,7 +4,7 @@ import numpy as np
 from rapidfuzz.distance import LCSseq, Levenshtein
 from rapidfuzz.process import cpdist
 
-from tendrel.arrays import Array, ranges
+from tendrel.runtime.arrays import Array, ranges
 
 _PLANES = 0x100000
 _FIRST_PLANE = 0x10000

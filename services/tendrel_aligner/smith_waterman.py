@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tendrel.arrays import Array
-from tendrel.kernels import kernel, variable
-from tendrel.tokens import STEPS_PER_BIT, Tokens
+from tendrel.runtime.arrays import Array
+from tendrel.runtime.kernels import kernel, variable
+from tendrel.text.tokens import STEPS_PER_BIT, Tokens
 
 MAX_CELLS = 256
 """Matching cells that one window may hold. Only a text that repeats a few tokens over and over has more."""

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from tendrel.encoder import Sentences
+from tendrel.encoder import TokenizedSentences
 from tendrel.errors import BadInputError
-from tendrel.formats.pairs import Pair, read_pairs
+from tendrel.formats.pairs import TextPair, read_pairs
 from tendrel.language import Language
 from tendrel_cli.output import note
 from tendrel_tokenizer.splitting import split
@@ -20,7 +20,7 @@ _PARTING = {Language.CHINESE: "，", Language.TIBETAN: " "}
 """A mark that ends a clause and no sentence."""
 
 
-def read_all(paths: Sequence[Path], *, is_glossary: bool) -> list[Pair]:
+def read_all(paths: Sequence[Path], *, is_glossary: bool) -> list[TextPair]:
     pairs = []
     for path in paths:
         table = read_pairs(path, is_glossary=is_glossary)
@@ -33,7 +33,7 @@ def read_all(paths: Sequence[Path], *, is_glossary: bool) -> list[Pair]:
     return pairs
 
 
-def hold_out(pairs: list[Pair]) -> tuple[list[Pair], list[Pair]]:
+def hold_out(pairs: list[TextPair]) -> tuple[list[TextPair], list[TextPair]]:
     """The pairs for the encoder, and evenly spaced runs for the ranker."""
     if len(pairs) < FEWEST_SENTENCES:
         raise BadInputError(
@@ -53,14 +53,14 @@ def hold_out(pairs: list[Pair]) -> tuple[list[Pair], list[Pair]]:
     return kept, held
 
 
-def tokenised(pairs: Sequence[Pair]) -> tuple[list[Sentences], dict[int, str]]:
+def tokenised(pairs: Sequence[TextPair]) -> tuple[list[TokenizedSentences], dict[int, str]]:
     """A side for each language, and the folded form of each id."""
     (chinese, forms), (tibetan, more) = (side_of([pair[it.number] for pair in pairs], it) for it in Language)
     return [chinese, tibetan], forms | more
 
 
-def side_of(texts: Sequence[str], language: Language) -> tuple[Sentences, dict[int, str]]:
+def side_of(texts: Sequence[str], language: Language) -> tuple[TokenizedSentences, dict[int, str]]:
     pieces, forms = split(_PARTING[language].join([*texts, ""]))
     pieces = pieces[pieces.languages == language.number]
     offsets = np.cumsum([0, *(len(text) + 1 for text in texts)])
-    return Sentences(pieces.ids, pieces.flags, np.searchsorted(pieces.starts, offsets)), forms
+    return TokenizedSentences(pieces.ids, pieces.flags, np.searchsorted(pieces.starts, offsets)), forms

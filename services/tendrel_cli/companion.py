@@ -9,8 +9,8 @@ import threading
 import time
 from contextlib import suppress
 
-from tendrel.ingest.worker import POLL_SECONDS
-from tendrel.logs import log_as_json
+from tendrel.jobs.worker import POLL_SECONDS
+from tendrel.runtime.logs import log_as_json
 from tendrel_cli.wiring import open_library
 
 GRACE_SECONDS = 3

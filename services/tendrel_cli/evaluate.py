@@ -16,7 +16,7 @@ from tendrel_cli.output import Format, emit_rows
 
 if TYPE_CHECKING:
     from tendrel.contracts import Services
-    from tendrel.evaluation.bilingual import Examiner
+    from tendrel.evaluation.bilingual import BilingualScorer
     from tendrel.evaluation.gold import Rendering
     from tendrel.evaluation.recall import Recall
 
@@ -70,7 +70,7 @@ def phrases(gold: Gold = None, form: Form = Format.TEXT) -> None:
 def translations(gold: Gold = None, form: Form = Format.TEXT) -> None:
     """Table 2 of Nehrdich 2020, and Tendrel's own pooling. Columns: work_a, work_b, phrase_a, phrase_b."""
     from tendrel.evaluation.gold import Translation, read_gold
-    from tendrel.evaluation.translations import score_translations
+    from tendrel.evaluation.neighbours import score_translations
 
     rows = read_gold(gold or _published("translation_pairs"), Translation)
     with _services() as services:
@@ -149,11 +149,11 @@ def _published(name: str, folder: str = "chinese") -> Path:
 
 
 @contextmanager
-def _examiner(data: Path | None, url: str | None) -> Iterator["Examiner"]:
-    from tendrel.evaluation.bilingual import Examiner
+def _examiner(data: Path | None, url: str | None) -> Iterator["BilingualScorer"]:
+    from tendrel.evaluation.bilingual import BilingualScorer
 
     with library(data, url) as books, _services() as services:
-        yield Examiner(books, services.tokenizer)
+        yield BilingualScorer(books, services.tokenizer)
 
 
 @contextmanager

@@ -27,7 +27,7 @@ def layers(
     url: Url = None,
 ) -> None:
     """Write a work's text and layers as OPF, as STAM, or as requests to OpenPecha's backend."""
-    from tendrel.exports import export_layers
+    from tendrel.api.exports import export_layers
 
     with library(data, url) as books:
         files = export_layers(books, work, form, origin or [])
@@ -57,7 +57,7 @@ def network(
     url: Url = None,
 ) -> None:
     """Write the works, and how much each shares with each other, as GraphML."""
-    from tendrel.exports import export_network
+    from tendrel.api.exports import export_network
     from tendrel.requests import ParallelFilter
 
     scope = given(exclude=without, include_category=category, exclude_category=without_category)

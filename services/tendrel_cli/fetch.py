@@ -38,7 +38,7 @@ def fetch(
     import httpx2
 
     from tendrel.formats.books import Delivery
-    from tendrel.publishers import CBETA, ESUKHIA, Downloads
+    from tendrel.formats.publishers import CBETA, ESUKHIA, Downloads
 
     fields = given(passes=None if passes is None else read_passes(passes))
     note((CBETA if canon is Canon.CBETA else ESUKHIA).licence)

@@ -16,10 +16,10 @@ from tendrel_cli.output import Format, complain, emit_rows, note
 from tendrel_cli.progress import progress
 
 if TYPE_CHECKING:
+    from tendrel.api.problems import Submission, UploadReport
     from tendrel.client import RemoteLibrary
     from tendrel.formats.books import Delivery
     from tendrel.library import Library
-    from tendrel.problems import Submission, UploadReport
     from tendrel.records import Job, Work
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")]

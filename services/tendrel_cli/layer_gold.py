@@ -16,7 +16,7 @@ from tendrel_cli.tagging import is_public
 
 if TYPE_CHECKING:
     from tendrel.evaluation.layers import Tally
-    from tendrel.layers.labelled import LabelledBook
+    from tendrel.text.labelled import LabelledBook
 
 app, measures = typer.Typer(), typer.Typer()
 
@@ -32,8 +32,8 @@ def audit(
     form: Form = Format.TEXT,
 ) -> None:
     """Mend labelled books: drop reversed spans, repair drift, snap edges to syllables, join neighbours."""
-    from tendrel.checksums import replacing
-    from tendrel.layers import audit
+    from tendrel.evaluation import audit
+    from tendrel.runtime.checksums import replacing
 
     check_output(output, *gold)
     rows: list[dict[str, object]] = []

@@ -11,8 +11,9 @@ from typing import Annotated, Any
 import typer
 
 from tendrel.errors import IncompleteWarning, TendrelError, explain
-from tendrel.extras import naming_extras
+from tendrel.runtime.extras import naming_extras
 from tendrel_cli import (
+    alignments,
     evaluate,
     exports,
     fetch,
@@ -28,7 +29,6 @@ from tendrel_cli import (
     tokens,
     train,
     train_tagger,
-    translations,
     upkeep,
     works,
 )
@@ -44,7 +44,7 @@ for commands in (
     fetch,
     queries,
     search,
-    translations,
+    alignments,
     tagging,
     layer_gold,
     layers,

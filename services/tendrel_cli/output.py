@@ -73,7 +73,7 @@ def check_output(output: Path, *others: Path) -> None:
 def deliver(content: Iterable[bytes], output: Path | None, *, is_binary: bool = False) -> None:
     """To standard output, or to a file that appears only when it is whole."""
     if output:
-        from tendrel.checksums import replacing
+        from tendrel.runtime.checksums import replacing
 
         check_output(output)
         with replacing(output) as scratch, scratch.open("wb") as file:

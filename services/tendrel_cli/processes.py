@@ -44,9 +44,9 @@ def service(
 ) -> None:
     """Run one gRPC service of a suite. It takes no keys, so keep it on a private network."""
     from tendrel import contracts
-    from tendrel.logs import log_as_json
-    from tendrel.metrics import registry_with
-    from tendrel.rpc.server import Server
+    from tendrel.runtime.logs import log_as_json
+    from tendrel.runtime.metrics import registry_with
+    from tendrel.runtime.rpc.server import Server
     from tendrel.settings import Settings
     from tendrel_cli.services import LocalServices
 
@@ -81,8 +81,8 @@ def worker(
     data: Data = None,
 ) -> None:
     """Run a Celery worker of a suite."""
-    from tendrel.logs import log_as_json
-    from tendrel.metrics import registry_with
+    from tendrel.runtime.logs import log_as_json
+    from tendrel.runtime.metrics import registry_with
     from tendrel.settings import Settings
     from tendrel_cli.wiring import open_context
     from tendrel_worker.service import work

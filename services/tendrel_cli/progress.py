@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
-from tendrel.progress import Progress
+from tendrel.runtime.progress import Progress
 from tendrel_cli.output import note
 
 T = TypeVar("T")

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from tendrel.arrays import Array
 from tendrel.errors import BadInputError
 from tendrel.formats.plain import read_terms
 from tendrel.language import Language, has_letters
+from tendrel.runtime.arrays import Array
 from tendrel_cli.bitexts import side_of
 from tendrel_cli.output import note, plain
 from tendrel_embedder.drawing import draw

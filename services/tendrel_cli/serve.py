@@ -68,7 +68,7 @@ def serve(
         import uvicorn
         from uvicorn.supervisors import Multiprocess
 
-        from tendrel.metrics import registry_with
+        from tendrel.runtime.metrics import registry_with
         from tendrel_gateway.callers import is_loopback
         from tendrel_gateway.connections import Connection
 
@@ -105,7 +105,7 @@ def serve(
 
 
 def _start_logging(settings: "Settings", host: str) -> None:
-    from tendrel.logs import log_as_json
+    from tendrel.runtime.logs import log_as_json
 
     is_personal = settings.database_url is None and host == LOOPBACK
     log_as_json("gateway", logging.WARNING if is_personal else logging.INFO)

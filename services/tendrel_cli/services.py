@@ -12,13 +12,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tendrel.contracts import Aligner, CrossAligner, Embedder, SeedIndex, Tagger, Tokenizer, VectorIndex
-from tendrel.extras import naming_extras
 from tendrel.language import Language
-from tendrel.models import ENCODER
+from tendrel.runtime.extras import naming_extras
+from tendrel.runtime.model_copies import ENCODER
 from tendrel.settings import Settings
 
 if TYPE_CHECKING:
-    from tendrel.rpc.client import Replicas
+    from tendrel.runtime.rpc.client import Replicas
     from tendrel_tagger.service import TaggerService
 
 
@@ -105,7 +105,7 @@ class WiredServices:
         self._remote: dict[str, Replicas] = {}
         for name in ("tokenizer", "embedder", "index", "aligner", "tagger"):
             if address := getattr(settings, f"{name}_address"):
-                from tendrel.rpc import client
+                from tendrel.runtime.rpc import client
 
                 self._remote[name] = client.Replicas(
                     name, address, client.BULK if bulk else client.INTERACTIVE

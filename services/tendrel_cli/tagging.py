@@ -13,9 +13,9 @@ from tendrel_cli.output import Format, emit, note, plain, shortened
 from tendrel_cli.progress import progress
 
 if TYPE_CHECKING:
-    from tendrel.layers.labelled import LabelledBook
     from tendrel.records import Annotation
     from tendrel.requests import Book
+    from tendrel.text.labelled import LabelledBook
     from tendrel_tagger.service import TaggerService
 
 app = typer.Typer()
@@ -62,7 +62,7 @@ def tag(
 
 
 def is_public(book: "Book | LabelledBook") -> bool:
-    from tendrel.access import PUBLIC
+    from tendrel.store.access import PUBLIC
 
     return book.access in (None, PUBLIC)
 

@@ -7,7 +7,7 @@ import typer
 
 from tendrel.formats.plain import read_terms
 from tendrel.language import Language
-from tendrel.texts import check_text
+from tendrel.text.limits import check_text
 from tendrel_cli.common import Form
 from tendrel_cli.output import Format, emit_rows
 
@@ -21,7 +21,7 @@ def tokens(
     form: Form = Format.TEXT,
 ) -> None:
     """Show how a text is cut into tokens, and the form by which each is matched."""
-    from tendrel.tokens import STOP_WORD
+    from tendrel.text.tokens import STOP_WORD
     from tendrel_tokenizer.service import TokenizerService
     from tendrel_tokenizer.splitting import split
 

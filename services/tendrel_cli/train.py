@@ -16,7 +16,7 @@ from tendrel_cli.output import Format, check_output, emit_rows, note
 from tendrel_cli.progress import progress
 
 if TYPE_CHECKING:
-    from tendrel.arrays import Array
+    from tendrel.runtime.arrays import Array
 
 app = typer.Typer(help="Train models on your own texts.", no_args_is_help=True)
 

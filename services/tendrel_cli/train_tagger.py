@@ -14,7 +14,7 @@ from tendrel_cli.output import Format, check_output, emit_rows, note
 from tendrel_cli.progress import progress
 
 if TYPE_CHECKING:
-    from tendrel.layers.labelled import LabelledBook
+    from tendrel.text.labelled import LabelledBook
 
 app = typer.Typer()
 
@@ -87,7 +87,7 @@ def train_tagger(
 
 
 def _split(books: list["LabelledBook"], seed: int) -> tuple[list["LabelledBook"], list["LabelledBook"]]:
-    from tendrel.layers.splits import families, split
+    from tendrel.evaluation.splits import families, split
     from tendrel_cli.wiring import scratch_library
 
     with scratch_library() as scratch, progress() as show:

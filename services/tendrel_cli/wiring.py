@@ -9,15 +9,15 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy.exc import DatabaseError
 
-from tendrel.checksums import replacing
 from tendrel.context import Context
 from tendrel.errors import BadInputError, ConflictError, DamagedError, NotFoundError
 from tendrel.library import Library
-from tendrel.queries.snapshots import Snapshots
+from tendrel.runtime.checksums import replacing
 from tendrel.settings import Settings
 from tendrel.store import properties
 from tendrel.store.database import RESTORE, Database
 from tendrel.store.files import Files
+from tendrel.store.snapshots import Snapshots
 from tendrel.upkeep.upgrade import upgrade_files
 from tendrel_cli.services import WiredServices
 

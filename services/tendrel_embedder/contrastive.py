@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tendrel.arrays import Array, ranges
 from tendrel.encoder import NONE, sum_spans
-from tendrel.kernels import kernel
-from tendrel.progress import Progress
+from tendrel.runtime.arrays import Array, ranges
+from tendrel.runtime.kernels import kernel
+from tendrel.runtime.progress import Progress
 
 # Chosen on held-out work pairs and the development pairs. Twice the dimensions gain one point there, and
 # would double the index.
@@ -34,14 +34,14 @@ def train_vectors(
     progress: Progress,
 ) -> Array:
     """float32[size, DIMENSIONS], from each side's rows and bounds, and the numbers of sentences and terms."""
-    chance = np.random.default_rng(0)
-    vectors = 0.1 * chance.standard_normal((size, DIMENSIONS), np.float32)
+    rng = np.random.default_rng(0)
+    vectors = 0.1 * rng.standard_normal((size, DIMENSIONS), np.float32)
     squares = np.full(size, FIRST_SQUARES, np.float32)
-    batches = [batch for _ in range(epochs) for batch in _batches(*pairs, chance)]
+    batches = [batch for _ in range(epochs) for batch in _batches(*pairs, rng)]
     for done, (firsts, lasts) in enumerate(batches):
         progress("vectors", done, len(batches))
         sides = [
-            _gathered(it, edges[firsts], edges[lasts], chance) for it, edges in zip(rows, bounds, strict=True)
+            _gathered(it, edges[firsts], edges[lasts], rng) for it, edges in zip(rows, bounds, strict=True)
         ]
         sums = [sum_spans(vectors, kept, edges[:-1], edges[1:]) for kept, edges in sides]
         for (kept, edges), gradient in zip(sides, gradients(*sums), strict=True):
@@ -65,20 +65,20 @@ def gradients(a: Array, b: Array) -> tuple[Array, Array]:
     return before_scaling(errors @ b, a, lengths[0]), before_scaling(errors.T @ a, b, lengths[1])
 
 
-def _batches(sentences: Array, terms: Array, chance: np.random.Generator) -> list[tuple[Array, Array]]:
+def _batches(sentences: Array, terms: Array, rng: np.random.Generator) -> list[tuple[Array, Array]]:
     """One epoch, as the first pair and the one after the last of each example."""
-    runs = (np.arange(len(sentences)) + chance.integers(RUN)) // RUN
-    firsts = sentences[np.argsort(chance.permutation(len(sentences) + 1)[runs], kind="stable")]
-    joins = (np.diff(firsts, append=-1) == 1) & (firsts % 2 == 0) & (chance.random(len(firsts)) < JOINED)
-    terms = chance.permutation(terms)
+    runs = (np.arange(len(sentences)) + rng.integers(RUN)) // RUN
+    firsts = sentences[np.argsort(rng.permutation(len(sentences) + 1)[runs], kind="stable")]
+    joins = (np.diff(firsts, append=-1) == 1) & (firsts % 2 == 0) & (rng.random(len(firsts)) < JOINED)
+    terms = rng.permutation(terms)
     examples = (np.stack([firsts, firsts + 1 + joins])[:, ~np.roll(joins, 1)], np.stack([terms, terms + 1]))
     batches = [tuple(kind[:, at : at + BATCH]) for kind in examples for at in range(0, kind.shape[1], BATCH)]
-    return [batches[number] for number in chance.permutation(len(batches))]
+    return [batches[number] for number in rng.permutation(len(batches))]
 
 
-def _gathered(rows: Array, starts: Array, ends: Array, chance: np.random.Generator) -> tuple[Array, Array]:
+def _gathered(rows: Array, starts: Array, ends: Array, rng: np.random.Generator) -> tuple[Array, Array]:
     kept = rows[ranges(starts, ends)]
-    kept[chance.random(kept.shape, np.float32) < DROPOUT] = NONE
+    kept[rng.random(kept.shape, np.float32) < DROPOUT] = NONE
     return kept, np.append(0, np.cumsum(ends - starts))
 
 

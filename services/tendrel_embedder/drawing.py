@@ -6,9 +6,9 @@ from xml.etree.ElementTree import Element, ElementTree, SubElement
 
 import numpy as np
 
-from tendrel.arrays import Array
+from tendrel.contracts.vectors import unit
 from tendrel.language import Language
-from tendrel.vectors import unit
+from tendrel.runtime.arrays import Array
 
 SIZE = 800
 MARGIN = 90

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from tendrel.arrays import Array
-from tendrel.encoder import NONE, PAIR, WORD, Encoder, Sentences, Vocabulary, sum_spans, term_keys
-from tendrel.progress import Progress
-from tendrel.threads import parallel_map
-from tendrel.tokens import ENDS_CLAUSE
-from tendrel.vectors import unit
+from tendrel.contracts.vectors import unit
+from tendrel.encoder import NONE, PAIR, WORD, Encoder, TokenizedSentences, Vocabulary, sum_spans, term_keys
+from tendrel.runtime.arrays import Array
+from tendrel.runtime.progress import Progress
+from tendrel.runtime.threads import parallel_map
+from tendrel.text.tokens import ENDS_CLAUSE
 from tendrel_embedder.contrastive import train_vectors
 from tendrel_embedder.lexicon import train_lexicon
 
@@ -21,7 +21,11 @@ COMMONPLACES = 512
 
 
 def train_encoder(
-    sides: Sequence[Sentences], stems: Mapping[int, int], sentences: int, epochs: int, progress: Progress
+    sides: Sequence[TokenizedSentences],
+    stems: Mapping[int, int],
+    sentences: int,
+    epochs: int,
+    progress: Progress,
 ) -> Encoder:
     """The first `sentences` pairs are in the order of their works, and the rest are a glossary's."""
     inflected = np.array(sorted(stems), np.uint32)
@@ -73,7 +77,7 @@ def _frequent(features: Array) -> Array:
 
 
 def _punctuation(
-    size: int, sides: Sequence[Sentences], rows: Sequence[Array], sentences: int
+    size: int, sides: Sequence[TokenizedSentences], rows: Sequence[Array], sentences: int
 ) -> tuple[Array, Array]:
     """`Encoder.pauses` and `Encoder.endings`."""
     anywhere, clause, sentence = np.zeros((3, size), np.float32)

@@ -5,9 +5,9 @@ The table is updated one source feature at a time, so only its best entries are 
 
 import numpy as np
 
-from tendrel.arrays import Array
 from tendrel.encoder import NONE, PAIR, WORD
-from tendrel.kernels import kernel
+from tendrel.runtime.arrays import Array
+from tendrel.runtime.kernels import kernel
 
 ROUNDS = 4
 CANDIDATES = 48

@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
-from tendrel.arrays import Array, Columns
+from tendrel.contracts.vectors import Synonyms, unit
 from tendrel.errors import BadInputError
 from tendrel.language import Language
-from tendrel.vectors import Synonyms, unit
+from tendrel.runtime.arrays import Array, Columns
 
 BUNDLED = Path(__file__).parent / "models"
 DIMENSIONS = 100

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tendrel.arrays import Array, ranges
-from tendrel.tokens import ENDS_CLAUSE, Tokens
+from tendrel.runtime.arrays import Array, ranges
+from tendrel.text.tokens import ENDS_CLAUSE, Tokens
 
 PASSAGE_TOKENS = 12
 LONGEST_CLAUSE = 16

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from tendrel.arrays import Array
+from tendrel.contracts.vectors import Pooling, unit
 from tendrel.encoder import Encoder
-from tendrel.kernels import kernel
-from tendrel.tokens import CONTINUES_COMPOUND, STOP_WORD, Tokens
-from tendrel.vectors import Pooling, unit
+from tendrel.runtime.arrays import Array
+from tendrel.runtime.kernels import kernel
+from tendrel.text.tokens import CONTINUES_COMPOUND, STOP_WORD, Tokens
 from tendrel_embedder.model import TokenVectors
 
 STOP_WEIGHT = 0.1  # as in the code of Nehrdich 2020

@@ -11,12 +11,12 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from tendrel.arrays import Array, frozen
-from tendrel.checksums import replacing
 from tendrel.errors import BadInputError
-from tendrel.kernels import hash_spans
 from tendrel.language import Language
-from tendrel.word_lists import WordList
+from tendrel.runtime.arrays import Array, frozen
+from tendrel.runtime.checksums import replacing
+from tendrel.runtime.kernels import hash_spans
+from tendrel.text.word_lists import WordList
 from tendrel_embedder.model import BUNDLED
 
 PROJECTION = "projection"

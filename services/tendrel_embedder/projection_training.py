@@ -6,13 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from tendrel.arrays import Array, distinct
-from tendrel.encoder import Sentences
+from tendrel.contracts.vectors import unit
+from tendrel.encoder import TokenizedSentences
 from tendrel.errors import BadInputError
-from tendrel.kernels import hash_spans
 from tendrel.language import Language
-from tendrel.vectors import unit
-from tendrel.word_lists import WordList
+from tendrel.runtime.arrays import Array, distinct
+from tendrel.runtime.kernels import hash_spans
+from tendrel.text.word_lists import WordList
 from tendrel_embedder.projection import Projection, Segmenter, Space
 from tendrel_embedder.training import skip_gram
 
@@ -37,7 +37,7 @@ def train_space(
     language: Language,
     works: Sequence[Array],
     forms: Mapping[int, str],
-    lists: Sequence[Sentences],
+    lists: Sequence[TokenizedSentences],
     stems: Mapping[int, int],
     *,
     epochs: int,
@@ -70,7 +70,9 @@ def train_space(
     return Space(segmenter, np.sort(keys), np.pad(vectors[np.argsort(keys)], ((0, 1), (0, 0))))
 
 
-def project(spaces: dict[Language, Space], glossary: Sequence[Sentences]) -> tuple[Projection, Likeness]:
+def project(
+    spaces: dict[Language, Space], glossary: Sequence[TokenizedSentences]
+) -> tuple[Projection, Likeness]:
     """The best rotation. Neither repeated pairs nor their order matter.
 
     A free least-squares map draws every word towards the mean, and finds a fifth as many translations.

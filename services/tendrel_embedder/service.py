@@ -6,18 +6,18 @@ from pathlib import Path
 
 import numpy as np
 
-from tendrel.arrays import Array
 from tendrel.contracts import TokenSource
+from tendrel.contracts.bilingual import TranslationHits, TranslationQuery, Windowing
+from tendrel.contracts.matches import Passages
+from tendrel.contracts.vectors import Pooling, Synonyms
 from tendrel.encoder import Encoder, load_encoder
-from tendrel.kernels import hash_spans
 from tendrel.language import Language
-from tendrel.matches import Passages
-from tendrel.models import ENCODER, keep_model, kept_model
 from tendrel.options import Profile
-from tendrel.threads import parallel_map
-from tendrel.tokens import Tokens
-from tendrel.translations import Findings, Sought, Windowing
-from tendrel.vectors import Pooling, Synonyms
+from tendrel.runtime.arrays import Array
+from tendrel.runtime.kernels import hash_spans
+from tendrel.runtime.model_copies import ENCODER, keep_model, kept_model
+from tendrel.runtime.threads import parallel_map
+from tendrel.text.tokens import Tokens
 from tendrel_embedder.model import BUNDLED, TokenVectors
 from tendrel_embedder.passages import clause_passages, windows
 from tendrel_embedder.pooling import encode, pool
@@ -69,7 +69,9 @@ class EmbedderService:
             return [encode(self._encoder(), tokens, *windows(tokens, size)) for tokens in texts]
         return [pool(self._vectors(it.language), it, *windows(it, size), pooling) for it in texts]
 
-    def project(self, sought: Sought, among: Sequence[int], windowing: Windowing) -> Findings:
+    def project(
+        self, sought: TranslationQuery, among: Sequence[int], windowing: Windowing
+    ) -> TranslationHits:
         assert self._stored, "only an embedder with a library is asked"
         projection = self._load_projection(self._files.get(PROJECTION))
         return slide(projection, sought, among, self._stored, windowing)

@@ -5,14 +5,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tendrel.arrays import Array
 from tendrel.contracts import TokenSource
+from tendrel.contracts.bilingual import (
+    UNKNOWN_TOKENS,
+    TranslationHits,
+    TranslationQuery,
+    TranslationSpans,
+    Windowing,
+    WordPairs,
+)
+from tendrel.contracts.vectors import unit
 from tendrel.errors import BadInputError
-from tendrel.kernels import kernel
 from tendrel.language import Language
-from tendrel.threads import parallel_map
-from tendrel.translations import UNKNOWN_TOKENS, Findings, Renderings, Sought, Windowing, WordPairs
-from tendrel.vectors import unit
+from tendrel.runtime.arrays import Array
+from tendrel.runtime.kernels import kernel
+from tendrel.runtime.threads import parallel_map
 from tendrel_embedder.projection import Projection
 
 WINDOWS = 300
@@ -22,8 +29,12 @@ LEAST_PAIR = 0.6
 
 
 def slide(
-    projection: Projection, sought: Sought, among: Sequence[int], stored: TokenSource, windowing: Windowing
-) -> Findings:
+    projection: Projection,
+    sought: TranslationQuery,
+    among: Sequence[int],
+    stored: TokenSource,
+    windowing: Windowing,
+) -> TranslationHits:
     tokens = sought.tokens[sought.start : sought.end]
     ours, theirs = projection.shared[tokens.language], projection.shared[tokens.language.other]
     starts, ends, rows = ours.words(tokens.ids)
@@ -33,15 +44,15 @@ def slide(
     growth = 1 + (windowing.short_stretch if len(rows) < windowing.short_below else windowing.stretch)
     size = max(1, round(len(rows) * growth ** (1 if tokens.language is Language.CHINESE else -1)))
 
-    def search(revision: int) -> Renderings:
+    def search(revision: int) -> TranslationSpans:
         there, there_ends, words = theirs.words(stored.tokens(revision).ids)
         width = min(size, len(words))
         cosines = window_cosines(theirs.vectors, words, query, width)
         first, last, head = _clusters(cosines, width, windowing.cluster, sought.top).T
         blank = np.zeros(len(head), np.int32)
-        return Renderings(blank + revision, there[first], there_ends[last - 1], cosines[head], blank)
+        return TranslationSpans(blank + revision, there[first], there_ends[last - 1], cosines[head], blank)
 
-    found = Renderings.concatenate(parallel_map(search, among))
+    found = TranslationSpans.concatenate(parallel_map(search, among))
     found = found[np.argsort(-found.score, kind="stable")[: sought.top]]
     pairs = [np.empty((0, 5), np.int64)]
     for number, (revision, start, end) in enumerate(zip(found.revision, found.start, found.end, strict=True)):
@@ -58,7 +69,7 @@ def slide(
             there_ends[partner] + start,
         )
         pairs.append(np.column_stack([np.full(len(rows), number), *spans])[is_mutual])
-    return Findings(found, WordPairs(*np.concatenate(pairs).T), projection.name)
+    return TranslationHits(found, WordPairs(*np.concatenate(pairs).T), projection.name)
 
 
 def _clusters(cosines: Array, width: int, distance: int, top: int) -> Array:

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import save
 
-from tendrel.arrays import Array
 from tendrel.errors import BadInputError, TendrelError
 from tendrel.language import Language
-from tendrel.threads import CORES
-from tendrel.tokens import token_id
+from tendrel.runtime.arrays import Array
+from tendrel.runtime.threads import CORES
+from tendrel.text.tokens import token_id
 from tendrel_embedder.model import DIMENSIONS
 
 LINE_TOKENS = 1000  # fastText cuts longer lines at 1,024 tokens

@@ -6,9 +6,9 @@ from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
 
 from tendrel.library import Library
-from tendrel.metrics import registry_with
+from tendrel.runtime.metrics import registry_with
+from tendrel.runtime.threads import CORES
 from tendrel.settings import Settings
-from tendrel.threads import CORES
 from tendrel_gateway import (
     charts,
     exports,
@@ -21,7 +21,6 @@ from tendrel_gateway import (
     problems,
     queries,
     submissions,
-    translations,
     works,
 )
 from tendrel_gateway.guards import Gate, Observer
@@ -49,7 +48,7 @@ def create_app(library: Library, settings: Settings | None = None, *, is_local: 
     app.state.library, app.state.registry = library, registry_with(library.backlog())
     documented_key = Depends(HTTPBearer(scheme_name="key", auto_error=False))  # `Gate` checks it
     turn = Depends(lanes.ordinary_turn, scope="function")
-    for routes in (queries, charts, translations, layers, submissions, works, exports, jobs, management):
+    for routes in (queries, charts, alignments, layers, submissions, works, exports, jobs, management):
         app.include_router(
             routes.router, prefix="/v1", responses=problems.RESPONSES, dependencies=[documented_key, turn]
         )

@@ -6,10 +6,10 @@ from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
 
-from tendrel.access import Clearance, clearance_of
 from tendrel.errors import ForbiddenError, UnauthorisedError
 from tendrel.library import Library
 from tendrel.options import KeyScope
+from tendrel.store.access import Clearance, clearance_of
 
 HOW = "Send an API key as `Authorization: Bearer KEY`; the command reads it from TENDREL_KEY."
 

@@ -9,7 +9,7 @@ from tendrel.queries.cursors import page_of
 from tendrel.records import Coverage, Links, Page, Share
 from tendrel.requests import BINS, LINKS, Grouping, ParallelFilter
 from tendrel_gateway import examples
-from tendrel_gateway.parameters import Books, Paging, WorkName
+from tendrel_gateway.parameters import LibraryToRead, Paging, WorkName
 
 router = APIRouter(tags=["charts"])
 
@@ -31,23 +31,27 @@ class ShareParameters(Paging, ParallelFilter):
 
 
 @router.get("/works/{work}/coverage", responses=examples.answer(examples.COVERAGE))
-def read_coverage(books: Books, work: WorkName, asked: Annotated[CoverageParameters, Query()]) -> Coverage:
+def read_coverage(
+    library: LibraryToRead, work: WorkName, asked: Annotated[CoverageParameters, Query()]
+) -> Coverage:
     """How many of the parallels that pass the filter lie over each part of a work, or of a range of it."""
-    return books.coverage(work, asked, bins=asked.bins)
+    return library.coverage(work, asked, bins=asked.bins)
 
 
 @router.get("/works/{work}/links/{other}", responses=examples.answer(examples.LINKS))
 def read_links(
-    books: Books,
+    library: LibraryToRead,
     work: WorkName,
     other: Annotated[str, Path(examples=["T1830"])],
     asked: Annotated[LinkParameters, Query()],
 ) -> Links:
     """The offsets of two works' parallels. Across languages, those of their stored alignment."""
-    return books.links(work, other, asked, limit=asked.limit)
+    return library.links(work, other, asked, limit=asked.limit)
 
 
 @router.get("/works/{work}/shares", responses=examples.page(examples.SHARE))
-def list_shares(books: Books, work: WorkName, asked: Annotated[ShareParameters, Query()]) -> Page[Share]:
+def list_shares(
+    library: LibraryToRead, work: WorkName, asked: Annotated[ShareParameters, Query()]
+) -> Page[Share]:
     """What a work shares with each work, category or period, with earlier and later works apart."""
-    return page_of(books.shares(work, asked, by=asked.by), asked.limit, asked.cursor)
+    return page_of(library.shares(work, asked, by=asked.by), asked.limit, asked.cursor)

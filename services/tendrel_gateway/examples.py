@@ -5,10 +5,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from tendrel.api.problems import Answer, Submission
 from tendrel.language import Language
-from tendrel.layers.labelled import LabelledBook
 from tendrel.options import ChangeKind, JobState, KeyScope, Kind, Layer, Origin, Pass, Stage
-from tendrel.problems import Answer, Submission
 from tendrel.records import (
     Alignment,
     Annotation,
@@ -37,6 +36,7 @@ from tendrel.records import (
     Work,
 )
 from tendrel.requests import Mark
+from tendrel.text.labelled import LabelledBook
 
 LINE = "譬如有人，夜持明燈，入於空谷，燈不念暗，而暗自除。"
 BOOK = {"id": "lamp-sutra", "title": "空谷燈喻經", "category": "sūtra", "text": LINE}

@@ -10,11 +10,11 @@ from fastapi import APIRouter, Body, Query
 from fastapi.responses import StreamingResponse
 
 from tendrel import requests
-from tendrel.exports import export_layers, export_network
+from tendrel.api.exports import export_layers, export_network
 from tendrel.formats import network, tables
 from tendrel.options import LayerFormat, Origin, Sort, TableFormat
 from tendrel_gateway import examples, lanes
-from tendrel_gateway.parameters import Books, WorkName
+from tendrel_gateway.parameters import LibraryToRead, WorkName
 
 router = APIRouter(tags=["files"])
 
@@ -49,39 +49,46 @@ def downloads(*media_types: str) -> dict[str, Any]:
 @router.get("/works/{work}/parallels/{form}", **downloads(*tables.MEDIA_TYPES.values()))
 @lanes.exporting
 def export_parallels(
-    books: Books, work: WorkName, form: TableFormat, asked: Annotated[SortedParallels, Query()]
+    library: LibraryToRead, work: WorkName, form: TableFormat, asked: Annotated[SortedParallels, Query()]
 ) -> StreamingResponse:
     """All that pass the filter, as a file."""
-    books.parallels(work, asked, limit=1)
-    content = tables.table(books.all_parallels(work, asked, sort=asked.sort), tables.PARALLELS, form)
+    library.parallels(work, asked, limit=1)
+    content = tables.table(library.all_parallels(work, asked, sort=asked.sort), tables.PARALLELS, form)
     return download(content, f"parallels.{form}", tables.MEDIA_TYPES[form])
 
 
 @router.post("/search/{form}", **downloads(*tables.MEDIA_TYPES.values()))
 @lanes.exporting
 def export_hits(
-    books: Books, form: TableFormat, asked: Annotated[requests.Query, Body(examples=[examples.TERM])]
+    library: LibraryToRead,
+    form: TableFormat,
+    asked: Annotated[requests.Query, Body(examples=[examples.TERM])],
 ) -> StreamingResponse:
     """All of a search's hits, as a file."""
     return download(
-        tables.table(books.search(asked), tables.HITS, form), f"hits.{form}", tables.MEDIA_TYPES[form]
+        tables.table(library.search(asked), tables.HITS, form), f"hits.{form}", tables.MEDIA_TYPES[form]
     )
 
 
 @router.get("/network", **downloads(network.MEDIA_TYPE))
 @lanes.exporting
-def export_graph(books: Books, asked: Annotated[requests.ParallelFilter, Query()]) -> StreamingResponse:
+def export_graph(
+    library: LibraryToRead, asked: Annotated[requests.ParallelFilter, Query()]
+) -> StreamingResponse:
     """The works, and how much each shares with each other, as GraphML."""
-    return download(export_network(books, asked), "network.graphml", network.MEDIA_TYPE)
+    return download(export_network(library, asked), "network.graphml", network.MEDIA_TYPE)
 
 
 @router.get("/works/{work}/layers/{form}", **downloads("application/zip"))
 @lanes.exporting
 def export_pecha(
-    books: Books, work: WorkName, form: LayerFormat, origin: Annotated[list[Origin] | None, Query()] = None
+    library: LibraryToRead,
+    work: WorkName,
+    form: LayerFormat,
+    origin: Annotated[list[Origin] | None, Query()] = None,
 ) -> StreamingResponse:
     """The text with its layers, as a zipped folder."""
     with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, file in export_layers(books, work, form, origin or []):
+        for name, file in export_layers(library, work, form, origin or []):
             archive.writestr(name, file)
     return download(iter([content.getvalue()]), f"layers-{form}.zip", "application/zip")

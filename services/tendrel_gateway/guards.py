@@ -13,11 +13,11 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from tendrel import logs, metrics, notices
 from tendrel.errors import TooManyRequestsError, UnauthorisedError
 from tendrel.library import Library
 from tendrel.options import KeyScope
-from tendrel.queries.asked import QUERY_LIMIT
+from tendrel.queries.parsing import QUERY_LIMIT
+from tendrel.runtime import logs, metrics, notices
 from tendrel.settings import Settings
 from tendrel_gateway import pages, problems
 from tendrel_gateway.callers import OWNER, STRANGER, Caller, identify

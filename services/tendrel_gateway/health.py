@@ -9,7 +9,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from tendrel.library import Library
 from tendrel.records import Record
 from tendrel_gateway import problems
-from tendrel_gateway.parameters import BooksToManage
+from tendrel_gateway.parameters import LibraryToManage
 from tendrel_gateway.patience import StoreSilentError
 
 router = APIRouter(tags=["health"])
@@ -54,5 +54,5 @@ async def is_ready(request: Request) -> Health:
 
 
 @router.get("/metrics", include_in_schema=False)
-def read_metrics(request: Request, _: BooksToManage) -> Response:
+def read_metrics(request: Request, _: LibraryToManage) -> Response:
     return Response(generate_latest(request.app.state.registry), media_type=CONTENT_TYPE_LATEST)

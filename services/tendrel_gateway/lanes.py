@@ -19,9 +19,9 @@ from typing import NamedTuple, ParamSpec, TypeVar
 from anyio import CapacityLimiter, to_thread
 from fastapi import Request
 
-from tendrel import deadlines
 from tendrel.errors import TooManyRequestsError
-from tendrel.threads import CORES, in_background
+from tendrel.runtime import deadlines
+from tendrel.runtime.threads import CORES, in_background
 
 P = ParamSpec("P")
 R = TypeVar("R")

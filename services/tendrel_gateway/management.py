@@ -10,7 +10,7 @@ from tendrel.queries.cursors import page_of
 from tendrel.records import Fault, Job, Key, Method, NewKey, Page, Record
 from tendrel.requests import KeyRequest, MethodRequest, Request
 from tendrel_gateway import examples, lanes
-from tendrel_gateway.parameters import Books, BooksToManage, Paging
+from tendrel_gateway.parameters import LibraryToManage, LibraryToRead, Paging
 
 router = APIRouter(tags=["management"])
 
@@ -39,45 +39,45 @@ async def read_caller(request: HttpRequest) -> Permission:
 
 @router.post("/keys", status_code=201, responses=examples.answer(examples.NEW_KEY, 201))
 def create_key(
-    books: BooksToManage, asked: Annotated[KeyRequest, Body(examples=[examples.KEY_REQUEST])]
+    library: LibraryToManage, asked: Annotated[KeyRequest, Body(examples=[examples.KEY_REQUEST])]
 ) -> NewKey:
     """Once a library has had a key, every caller needs one."""
-    return books.create_key(asked)
+    return library.create_key(asked)
 
 
 @router.get("/keys", responses=examples.page(examples.KEY))
-def list_keys(books: BooksToManage, paging: Annotated[Paging, Query()]) -> Page[Key]:
-    return page_of(books.keys(), paging.limit, paging.cursor)
+def list_keys(library: LibraryToManage, paging: Annotated[Paging, Query()]) -> Page[Key]:
+    return page_of(library.keys(), paging.limit, paging.cursor)
 
 
 @router.delete("/keys/{key}", responses=examples.answer(examples.KEY))
-def revoke_key(books: BooksToManage, key: str) -> Key:
+def revoke_key(library: LibraryToManage, key: str) -> Key:
     """It is refused from the next request on."""
-    return books.revoke_key(key)
+    return library.revoke_key(key)
 
 
 @router.get("/method", responses=examples.answer(Method()))
-def read_method(books: Books) -> Method:
+def read_method(library: LibraryToRead) -> Method:
     """What all of the library's works have in common."""
-    return books.method()
+    return library.method()
 
 
 @router.patch("/method", responses=examples.answer(Method()))
-def choose_method(books: BooksToManage, asked: MethodRequest) -> Method:
-    books.choose_method(profile=asked.profile, terms=asked.terms, aliases=asked.aliases)
-    return books.method()
+def choose_method(library: LibraryToManage, asked: MethodRequest) -> Method:
+    library.choose_method(profile=asked.profile, terms=asked.terms, aliases=asked.aliases)
+    return library.method()
 
 
 @router.post("/reprocess", status_code=202, responses=examples.page(examples.JOB, 202))
-def reprocess(books: BooksToManage, asked: Reprocessing) -> Page[Job]:
+def reprocess(library: LibraryToManage, asked: Reprocessing) -> Page[Job]:
     """Run a pass again for every work, at low priority, with the models that the services now have."""
-    queued = books.reprocess(asked.kind)
+    queued = library.reprocess(asked.kind)
     return Page(items=queued, total=len(queued), next_cursor=None)
 
 
 @router.post("/verify", responses=examples.page(examples.FAULT))
 @lanes.writing
-def verify(books: BooksToManage, asked: Verifying) -> Page[Fault]:
+def verify(library: LibraryToManage, asked: Verifying) -> Page[Fault]:
     """Check every stored file and both indexes, and list the faults. A large library takes minutes."""
-    faults = books.verify(repair=asked.repair)
+    faults = library.verify(repair=asked.repair)
     return Page(items=faults, total=len(faults), next_cursor=None)

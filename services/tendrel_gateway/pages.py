@@ -18,7 +18,7 @@ MEDIA_TYPES = {".js": "text/javascript; charset=utf-8", ".woff2": "font/woff2"}
 """A system's own table may lack these or have them wrong, and browsers then refuse a module."""
 
 
-class Files(StaticFiles):
+class ReaderFiles(StaticFiles):
     async def get_response(self, path: str, scope: Scope) -> Response:
         response = await super().get_response(path, scope)
         response.headers.update(HEADERS)
@@ -28,7 +28,7 @@ class Files(StaticFiles):
 
 
 def install(app: FastAPI) -> None:
-    files = Files(directory=Path(__file__).with_name("reader"))
+    files = ReaderFiles(directory=Path(__file__).with_name("reader"))
     app.mount(PREFIX, files, "reader")
 
     @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)

@@ -25,9 +25,9 @@ def _library(scope: KeyScope) -> Callable[[Request], Awaitable[Library]]:
     return library
 
 
-Books = Annotated[Library, Depends(_library(KeyScope.READ))]
-BooksToWrite = Annotated[Library, Depends(_library(KeyScope.WRITE))]
-BooksToManage = Annotated[Library, Depends(_library(KeyScope.ADMIN))]
+LibraryToRead = Annotated[Library, Depends(_library(KeyScope.READ))]
+LibraryToWrite = Annotated[Library, Depends(_library(KeyScope.WRITE))]
+LibraryToManage = Annotated[Library, Depends(_library(KeyScope.ADMIN))]
 WorkName = Annotated[str, Path(examples=["T1585"])]
 
 

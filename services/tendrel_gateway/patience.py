@@ -13,9 +13,9 @@ from typing import Any, TypeVar
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from tendrel import deadlines
-from tendrel.deadlines import Deadline
 from tendrel.errors import CutOffError, TendrelError
+from tendrel.runtime import deadlines
+from tendrel.runtime.deadlines import Deadline
 
 log = logging.getLogger(__name__)
 

@@ -10,9 +10,9 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from tendrel import logs
+from tendrel.api.problems import MEDIA_TYPE, Problem, status_of
 from tendrel.errors import TendrelError
-from tendrel.problems import MEDIA_TYPE, Problem, status_of
+from tendrel.runtime import logs
 
 log = logging.getLogger(__name__)
 

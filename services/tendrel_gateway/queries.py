@@ -7,14 +7,14 @@ from fastapi import APIRouter, Body, Query
 from pydantic import Field
 
 from tendrel import requests
+from tendrel.api.problems import Answer, Problem, status_of
 from tendrel.errors import BadInputError, NotFoundError
 from tendrel.options import Sort
-from tendrel.problems import Answer, Problem, status_of
 from tendrel.queries.cursors import page_of
 from tendrel.queries.formulas import MIN_COUNT
 from tendrel.records import Formula, Hit, Page, Parallel, Relative
 from tendrel_gateway import examples, lanes
-from tendrel_gateway.parameters import Books, Paging, WorkName
+from tendrel_gateway.parameters import LibraryToRead, Paging, WorkName
 
 router = APIRouter(tags=["parallels"])
 
@@ -44,54 +44,54 @@ class Searches(requests.Request):
 
 @router.get("/works/{work}/parallels", responses=examples.page(examples.PARALLEL))
 def list_parallels(
-    books: Books, work: WorkName, asked: Annotated[ParallelParameters, Query()]
+    library: LibraryToRead, work: WorkName, asked: Annotated[ParallelParameters, Query()]
 ) -> Page[Parallel]:
     """The passages that a work, or a range of it, shares with others and with itself."""
-    return books.parallels(
+    return library.parallels(
         work, asked, sort=asked.sort, limit=asked.limit, cursor=asked.cursor, differences=asked.differences
     )
 
 
 @router.get("/works/{work}/related", responses=examples.page(examples.RELATIVE))
 def list_related(
-    books: Books, work: WorkName, asked: Annotated[RelatedParameters, Query()]
+    library: LibraryToRead, work: WorkName, asked: Annotated[RelatedParameters, Query()]
 ) -> Page[Relative]:
     """The works that share most with this one, counting the parallels that pass the filter."""
-    return page_of(books.related(work, asked), asked.limit, asked.cursor)
+    return page_of(library.related(work, asked), asked.limit, asked.cursor)
 
 
 @router.get("/works/{work}/formulas", responses=examples.page(examples.FORMULA))
 @lanes.searching
 def list_formulas(
-    books: Books, work: WorkName, asked: Annotated[FormulaParameters, Query()]
+    library: LibraryToRead, work: WorkName, asked: Annotated[FormulaParameters, Query()]
 ) -> Page[Formula]:
     """A work's stock phrases, the most frequent first. An exact search lists the occurrences of one."""
-    return page_of(books.formulas(work, asked.min_count), asked.limit, asked.cursor)
+    return page_of(library.formulas(work, asked.min_count), asked.limit, asked.cursor)
 
 
 @router.post("/search", responses=examples.page(examples.HIT))
 @lanes.searching
 def search(
-    books: Books,
+    library: LibraryToRead,
     asked: Annotated[Search, Body(examples=[examples.PASSAGE, examples.TERM, examples.TRANSLATION])],
 ) -> Page[Hit]:
     """Find a term, a passage or the parallels of a draft, or with `to` its translation, best first.
 
     Nothing is stored.
     """
-    return page_of(books.search(asked), asked.limit, asked.cursor)
+    return page_of(library.search(asked), asked.limit, asked.cursor)
 
 
 @router.post("/searches", responses=examples.page(examples.ANSWER))
 async def search_many(
-    books: Books,
+    library: LibraryToRead,
     asked: Annotated[Searches, Body(examples=[{"queries": [examples.TERM, examples.TRANSLATION]}])],
 ) -> Page[Answer]:
     """Many searches at once. One that cannot be made gets a problem, and the others go on."""
 
     def answer(index: int, query: Search) -> Answer:
         try:
-            return Answer(hits=dict(page_of(books.search(query, index), query.limit, query.cursor)))
+            return Answer(hits=dict(page_of(library.search(query, index), query.limit, query.cursor)))
         except (BadInputError, NotFoundError) as error:
             return Answer(problem=Problem.of(status_of(error), str(error)))
 

@@ -11,17 +11,17 @@ from fastapi import APIRouter, Body, Depends, Form, Header, Query, Request, Resp
 from pydantic import BaseModel, ConfigDict, Field
 
 from tendrel import requests
+from tendrel.api.problems import Submission, UploadReport
 from tendrel.errors import BadInputError, TendrelError
 from tendrel.formats import archives, budget
 from tendrel.formats.books import Delivery
 from tendrel.formats.submitting import NAMED, Submitter, refused, summary, unused
 from tendrel.library import Library
 from tendrel.options import BookFormat, Pass
-from tendrel.problems import Submission, UploadReport
 from tendrel.records import Job, Page
 from tendrel.requests import Book
 from tendrel_gateway import examples, lanes
-from tendrel_gateway.parameters import BooksToWrite
+from tendrel_gateway.parameters import LibraryToWrite
 
 router = APIRouter(tags=["works"], form_limits={"max_files": budget.MOST_FILES})
 
@@ -91,7 +91,7 @@ def _no_query(request: Request) -> None:
 )
 @lanes.writing
 def submit_book(
-    books: BooksToWrite,
+    library: LibraryToWrite,
     book: Annotated[Book, Body(examples=[examples.BOOK])],
     request: Request,
     response: Response,
@@ -99,7 +99,7 @@ def submit_book(
     idempotency_key: IdempotencyKey = None,
 ) -> Job:
     """Add a book, or replace its text. The same text again changes nothing, and answers with the same job."""
-    job = books.submit(book, _receipt(request, idempotency_key, "book"), replace=choices.replace)
+    job = library.submit(book, _receipt(request, idempotency_key, "book"), replace=choices.replace)
     response.headers["Location"] = f"/v1/jobs/{job.id}"
     return job
 
@@ -107,7 +107,7 @@ def submit_book(
 @router.post("/batches", status_code=202, responses=examples.page(examples.SUBMISSION, 202))
 @lanes.writing
 def submit_batch(
-    books: BooksToWrite,
+    library: LibraryToWrite,
     batch: Annotated[Batch, Body(examples=[{"books": [examples.BOOK]}])],
     request: Request,
     choices: Annotated[BatchChoices, Query()],
@@ -115,7 +115,7 @@ def submit_batch(
 ) -> Page[Submission]:
     """Add many books. One whose text or label is refused gets a problem, and the others go on."""
     ids = Counter(book.id for book in batch.books)
-    submitter = _submitter(books, choices, request, idempotency_key)
+    submitter = _submitter(library, choices, request, idempotency_key)
 
     def submit(book: Book) -> Submission:
         if ids[book.id] > 1:
@@ -131,7 +131,7 @@ def submit_batch(
 )
 @lanes.uploading
 def upload_files(
-    books: BooksToWrite,
+    library: LibraryToWrite,
     asked: Annotated[Upload, Form(media_type="multipart/form-data")],
     request: Request,
     idempotency_key: IdempotencyKey = None,
@@ -143,10 +143,10 @@ def upload_files(
     room = budget.Budget("The upload", sum(file.size or 0 for file in asked.file))
     with (
         TemporaryDirectory(prefix="tendrel-") as folder,
-        Delivery(asked.encoding, asked.format, aliases=books.method().aliases, budget=room) as delivery,
+        Delivery(asked.encoding, asked.format, aliases=library.method().aliases, budget=room) as delivery,
     ):
         delivery.read(_saved(asked.file, Path(folder)), within=Path(folder))
-        report = _submitter(books, asked, request, idempotency_key).delivery(delivery, given)
+        report = _submitter(library, asked, request, idempotency_key).delivery(delivery, given)
     report = report.model_copy(update={"items": list(map(_without_flags, report.items))})
     if report.items and all(item.problem for item in report.items):
         raise _failure(report)
@@ -184,9 +184,9 @@ def _saved(files: list[UploadFile], folder: Path) -> list[Path]:
 
 
 def _submitter(
-    books: Library, choices: BatchChoices, request: Request, idempotency_key: str | None
+    library: Library, choices: BatchChoices, request: Request, idempotency_key: str | None
 ) -> Submitter:
-    return Submitter(books, choices.replace, choices.dry_run, partial(_receipt, request, idempotency_key))
+    return Submitter(library, choices.replace, choices.dry_run, partial(_receipt, request, idempotency_key))
 
 
 def _receipt(request: Request, idempotency_key: str | None, item: str) -> str | None:

@@ -11,7 +11,7 @@ from tendrel.records import Job, Page, Span, Work
 from tendrel.requests import Details, Label, Mark
 from tendrel.requests import Request as Requested
 from tendrel_gateway import examples, lanes
-from tendrel_gateway.parameters import Books, BooksToWrite, Paging, Range, WorkName
+from tendrel_gateway.parameters import LibraryToRead, LibraryToWrite, Paging, Range, WorkName
 
 router = APIRouter(tags=["works"])
 
@@ -38,54 +38,58 @@ class Citation(Requested):
 
 
 @router.get("/works", responses=examples.page(examples.WORK))
-def list_works(books: Books, asked: Annotated[WorkParameters, Query()], request: Request) -> Page[Work]:
+def list_works(
+    library: LibraryToRead, asked: Annotated[WorkParameters, Query()], request: Request
+) -> Page[Work]:
     """The works that can be read, in the order of their ids."""
     if asked.pending:
         request.state.caller.require(KeyScope.WRITE)
-    return page_of(books.works(pending=asked.pending), asked.limit, asked.cursor)
+    return page_of(library.works(pending=asked.pending), asked.limit, asked.cursor)
 
 
 @router.get("/works/{work}", responses=examples.answer(examples.WORK))
-def read_work(books: Books, work: WorkName) -> Work:
-    return books.work(work)
+def read_work(library: LibraryToRead, work: WorkName) -> Work:
+    return library.work(work)
 
 
 @router.patch("/works/{work}", responses=examples.answer(examples.WORK))
 @lanes.writing
 def describe_work(
-    books: BooksToWrite, work: WorkName, details: Annotated[Details, Body(examples=[examples.DETAILS])]
+    library: LibraryToWrite, work: WorkName, details: Annotated[Details, Body(examples=[examples.DETAILS])]
 ) -> Work:
     """Change a work's details without ingesting it again. It need not be served yet."""
-    return books.describe(work, details)
+    return library.describe(work, details)
 
 
 @router.delete("/works/{work}", status_code=204)
 @lanes.writing
-def remove_work(books: BooksToWrite, work: WorkName, asked: Annotated[Removal, Query()]) -> None:
+def remove_work(library: LibraryToWrite, work: WorkName, asked: Annotated[Removal, Query()]) -> None:
     """Remove a work, with its texts, parallels and index entries. Its corrections are kept for its return."""
-    books.remove(work, purge=asked.purge)
+    library.remove(work, purge=asked.purge)
 
 
 @router.post("/works/{work}/revert", status_code=202, responses=examples.answer(examples.JOB, 202))
 @lanes.writing
-def revert_work(books: BooksToWrite, work: WorkName) -> Job:
+def revert_work(library: LibraryToWrite, work: WorkName) -> Job:
     """Bring back the text that the work had before its last one, as a new revision."""
-    return books.revert(work)
+    return library.revert(work)
 
 
 @router.get("/works/{work}/text", responses=examples.answer(examples.SPAN))
-def read_text(books: Books, work: WorkName, asked: Annotated[Range, Query()]) -> Span:
+def read_text(library: LibraryToRead, work: WorkName, asked: Annotated[Range, Query()]) -> Span:
     """The stored text, or a range of it."""
-    return books.text(work, asked.start, asked.end)
+    return library.text(work, asked.start, asked.end)
 
 
 @router.get("/works/{work}/marks", responses=examples.page(examples.MARK))
-def list_marks(books: Books, work: WorkName, asked: Annotated[MarkParameters, Query()]) -> Page[Mark]:
+def list_marks(
+    library: LibraryToRead, work: WorkName, asked: Annotated[MarkParameters, Query()]
+) -> Page[Mark]:
     """The citations that hold in a range. A work that came without marks has one for each line."""
-    return page_of(books.marks(work, asked.start, asked.end), asked.limit, asked.cursor)
+    return page_of(library.marks(work, asked.start, asked.end), asked.limit, asked.cursor)
 
 
 @router.get("/citations", responses=examples.answer(examples.SPAN))
-def look_up(books: Books, asked: Annotated[Citation, Query()]) -> Span:
+def look_up(library: LibraryToRead, asked: Annotated[Citation, Query()]) -> Span:
     """The line that a citation names."""
-    return books.look_up(asked.ref, asked.work, lines=asked.lines)
+    return library.look_up(asked.ref, asked.work, lines=asked.lines)

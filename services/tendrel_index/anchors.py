@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tendrel.arrays import Array, Columns
-from tendrel.kernels import kernel
-from tendrel.tokens import CONTEXTS, STEPS_PER_BIT
+from tendrel.runtime.arrays import Array, Columns
+from tendrel.runtime.kernels import kernel
+from tendrel.text.tokens import CONTEXTS, STEPS_PER_BIT
 from tendrel_index.crowding import REPEATS
 from tendrel_index.lookup import Postings
 from tendrel_index.seeds import LONGEST_SEED, SHORTEST_SEED

@@ -6,7 +6,7 @@ against any other for at most a small share of the limit. So no book can crowd o
 
 import numpy as np
 
-from tendrel.arrays import Array
+from tendrel.runtime.arrays import Array
 
 FREQUENT = 64
 """Short wording that the library has more often is a formula. Above 50, for 50 editions of one sūtra."""

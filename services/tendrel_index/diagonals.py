@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from tendrel.arrays import Array
-from tendrel.kernels import kernel
-from tendrel.matches import Candidates
+from tendrel.contracts.matches import Candidates
+from tendrel.runtime.arrays import Array
+from tendrel.runtime.kernels import kernel
 
 NEAR = 96
 """Tokens within which one hit supports another."""

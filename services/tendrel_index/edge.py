@@ -18,9 +18,9 @@ import numpy as np
 import qdrant_edge as edge
 from loky import BrokenProcessPool, ProcessPoolExecutor, get_reusable_executor
 
-from tendrel.arrays import Array
-from tendrel.matches import Neighbourhood
-from tendrel.threads import CORES
+from tendrel.contracts.matches import Neighbourhood
+from tendrel.runtime.arrays import Array
+from tendrel.runtime.threads import CORES
 from tendrel_index.edge_files import KeptShards, empty_payload_pages
 from tendrel_index.faults import UnreadableError
 from tendrel_index.graphs import BUILD_BREADTH, INT8_QUANTILE, LINKS, RESCORED_FROM, SEARCH_BREADTH, Hits

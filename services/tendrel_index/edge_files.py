@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import qdrant_edge as edge
 
-from tendrel import checksums
+from tendrel.runtime import checksums
 from tendrel_index.faults import UnreadableError, check_part_file
 
 ONLY_READ = {"matrix.dat", "quantized.data", "links_compressed.bin", "id_tracker.e2i", "id_tracker.i2e"}

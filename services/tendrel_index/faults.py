@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from tendrel import checksums
-from tendrel.arrays import Array, map_arrays
+from tendrel.contracts.matches import IndexFault
 from tendrel.errors import DamagedError, IndexBehindError
-from tendrel.matches import IndexFault
+from tendrel.runtime import checksums
+from tendrel.runtime.arrays import Array, map_arrays
 
 
 class UnreadableError(Exception):

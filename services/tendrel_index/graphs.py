@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Protocol
 
-from tendrel.arrays import Array
-from tendrel.matches import Neighbourhood
+from tendrel.contracts.matches import Neighbourhood
+from tendrel.runtime.arrays import Array
 
 LINKS = 16
 BUILD_BREADTH = 64

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from tendrel.arrays import Array
-from tendrel.kernels import kernel
+from tendrel.runtime.arrays import Array
+from tendrel.runtime.kernels import kernel
 from tendrel_index.crowding import REPEATS, share_of
 from tendrel_index.seeds import LEVEL_TOKENS, key_ranges
 from tendrel_index.segments import Segment, first_texts, text_at

@@ -13,9 +13,9 @@ from typing import NotRequired, Protocol, TypedDict, TypeVar
 import xxhash
 from filelock import FileLock, ReadWriteLock, Timeout
 
-from tendrel import checksums
+from tendrel.contracts.matches import IndexFault
 from tendrel.errors import IndexBehindError
-from tendrel.matches import IndexFault
+from tendrel.runtime import checksums
 from tendrel_index.faults import FaultError, UnreadableError, check_part_file
 
 T = TypeVar("T")
@@ -23,7 +23,7 @@ T = TypeVar("T")
 SWAP_WAIT = 0.2  # seconds
 
 
-class Part(TypedDict):
+class IndexPart(TypedDict):
     name: str
     size: int
     revisions: list[int]
@@ -45,7 +45,7 @@ class PartKind(Protocol):
 
 @dataclass
 class Contents:
-    parts: list[Part] = field(default_factory=list)
+    parts: list[IndexPart] = field(default_factory=list)
     empty: list[int] = field(default_factory=list)
     """Revisions that were added with nothing to index."""
     lost: list[IndexFault] = field(default_factory=list)
@@ -54,7 +54,7 @@ class Contents:
     def held(self) -> set[int]:
         return set(self.empty).union(*(part["revisions"] for part in self.parts))
 
-    def drop(self, part: Part, fault: IndexFault) -> None:
+    def drop(self, part: IndexPart, fault: IndexFault) -> None:
         self.parts.remove(part)
         self.lost.append(replace(fault, revisions=part["revisions"]))
 
@@ -82,7 +82,7 @@ class Manifest:
             return []
 
     @contextmanager
-    def reading(self, among: Collection[int], *, require: bool = False) -> Iterator[list[Part]]:
+    def reading(self, among: Collection[int], *, require: bool = False) -> Iterator[list[IndexPart]]:
         """The parts, none of which is deleted before the block ends. Raises if some of `among` are lost.
 
         With `require`, so it does if some were never added.
@@ -130,13 +130,13 @@ class Manifest:
         with self.writing() as contents:
             contents.parts, contents.empty, contents.lost = [], [], []
 
-    def new_part(self, size: int, revisions: list[int]) -> tuple[Part, Path]:
+    def new_part(self, size: int, revisions: list[int]) -> tuple[IndexPart, Path]:
         """An entry, not yet listed, and its empty folder."""
-        part = Part(name=uuid.uuid4().hex, size=size, revisions=revisions)
+        part = IndexPart(name=uuid.uuid4().hex, size=size, revisions=revisions)
         self.path(part).mkdir()
         return part, self.path(part)
 
-    def seal(self, part: Part) -> None:
+    def seal(self, part: IndexPart) -> None:
         """List the files of a finished part, and give a checksum to each that has none."""
         folder = self.path(part)
         paths = sorted(path for path in folder.rglob("[!.]*") if path.is_file())
@@ -146,11 +146,11 @@ class Manifest:
                 checksums.write_checksum(path)
         part["files"] = [path.relative_to(folder).as_posix() for path in paths]
 
-    def path(self, part: Part) -> Path:
+    def path(self, part: IndexPart) -> Path:
         return self.folder / part["name"]
 
     @contextmanager
-    def using(self, part: Part) -> Iterator[Path]:
+    def using(self, part: IndexPart) -> Iterator[Path]:
         """Check a part's files, and yield its folder. Damage, now or in the block, raises `FaultError`."""
         folder = self.path(part)
         try:
@@ -160,7 +160,7 @@ class Manifest:
         except UnreadableError as error:
             raise FaultError(self._fault(error.path, error.problem, part["revisions"])) from error
 
-    def take_out(self, contents: Contents, parts: list[Part], read: Callable[[Part], T]) -> list[T]:
+    def take_out(self, contents: Contents, parts: list[IndexPart], read: Callable[[IndexPart], T]) -> list[T]:
         """Unlist the parts, and return what is `read` from each. A damaged part's revisions are lost."""
         taken = []
         for part in parts:
@@ -190,7 +190,7 @@ class Manifest:
                         self.seal(part)  # a checksum may have been deleted
         return found
 
-    def _faults(self, part: Part) -> list[IndexFault]:
+    def _faults(self, part: IndexPart) -> list[IndexFault]:
         folder = self.path(part)
         problems = [(folder / name, checksums.problem_of(folder / name)) for name in part.get("files", ())]
         if not any(problem for _, problem in problems):
@@ -257,19 +257,21 @@ def _head(body: bytes) -> bytes:
 def _parse(data: bytes) -> Contents:
     stored = json.loads(data)
     if isinstance(stored, list):  # as release 0.1.0 wrote it
-        return Contents([Part(name=it["name"], size=it["size"], revisions=it["revisions"]) for it in stored])
+        return Contents(
+            [IndexPart(name=it["name"], size=it["size"], revisions=it["revisions"]) for it in stored]
+        )
     if not data.startswith(_head(data[len(_head(b"")) : -1])):
         raise ValueError("The checksum differs.")
     contents = stored["contents"]
     return Contents(contents["parts"], contents["empty"], [IndexFault(**it) for it in contents["lost"]])
 
 
-def parts_with(parts: list[Part], revisions: Collection[int]) -> list[Part]:
+def parts_with(parts: list[IndexPart], revisions: Collection[int]) -> list[IndexPart]:
     wanted = set(revisions)
     return [part for part in parts if not wanted.isdisjoint(part["revisions"])]
 
 
-def parts_to_merge(parts: list[Part], size: int, limit: int) -> list[Part]:
+def parts_to_merge(parts: list[IndexPart], size: int, limit: int) -> list[IndexPart]:
     """The parts that should be rebuilt together with a new one of `size`.
 
     Sizes at least double from one part to the next, so there are few parts below `limit`, and an entry is

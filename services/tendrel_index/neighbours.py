@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tendrel.arrays import Array, Columns, distinct, ranges
-from tendrel.kernels import kernel
-from tendrel.matches import Neighbourhood
+from tendrel.contracts.matches import Neighbourhood
+from tendrel.runtime.arrays import Array, Columns, distinct, ranges
+from tendrel.runtime.kernels import kernel
 from tendrel_index.crowding import share_of, uncrowded
 from tendrel_index.graphs import Hits
 

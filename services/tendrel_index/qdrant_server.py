@@ -9,9 +9,9 @@ import numpy as np
 from qdrant_client import QdrantClient, models
 from qdrant_client.http.exceptions import ResponseHandlingException, UnexpectedResponse
 
-from tendrel.arrays import Array
+from tendrel.contracts.matches import Neighbourhood
 from tendrel.errors import UnavailableError
-from tendrel.matches import Neighbourhood
+from tendrel.runtime.arrays import Array
 from tendrel_index.faults import UnreadableError
 from tendrel_index.graphs import BUILD_BREADTH, INT8_QUANTILE, LINKS, RESCORED_FROM, SEARCH_BREADTH, Hits
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from tendrel.arrays import Array, frozen
-from tendrel.kernels import kernel
-from tendrel.matches import Candidates, Places, Repeats
-from tendrel.threads import parallel_map
-from tendrel.tokens import Tokens
+from tendrel.contracts.matches import Candidates, Places, Repeats
+from tendrel.runtime.arrays import Array, frozen
+from tendrel.runtime.kernels import kernel
+from tendrel.runtime.threads import parallel_map
+from tendrel.text.tokens import Tokens
 from tendrel_index.crowding import REPEATS, uncrowded
 from tendrel_index.seeds import LONGEST_SEED, key_ranges, seed_keys
 from tendrel_index.segments import MARGIN, Segment, first_texts, text_at

@@ -5,17 +5,17 @@ from pathlib import Path
 
 import numpy as np
 
-from tendrel import checksums
-from tendrel.arrays import Array
-from tendrel.matches import Candidates, IndexFault, Places, Repeats
-from tendrel.threads import parallel_map
-from tendrel.tokens import Tokens
+from tendrel.contracts.matches import Candidates, IndexFault, Places, Repeats
+from tendrel.runtime import checksums
+from tendrel.runtime.arrays import Array
+from tendrel.runtime.threads import parallel_map
+from tendrel.text.tokens import Tokens
 from tendrel_index.anchors import postings_to_anchors
 from tendrel_index.chains import anchors_to_chains
 from tendrel_index.crowding import FREQUENT
 from tendrel_index.faults import FaultError, check_part_file
 from tendrel_index.lookup import Postings, look_up
-from tendrel_index.manifest import Manifest, Part, parts_to_merge, parts_with
+from tendrel_index.manifest import IndexPart, Manifest, parts_to_merge, parts_with
 from tendrel_index.repeats import find_formulas, find_parts, find_wanted_places
 from tendrel_index.segments import MARGIN, Segment
 
@@ -114,7 +114,7 @@ class SeedIndexService:
                 self._mapped.pop(name, None)
         return [(segment, np.isin(segment.revisions, revisions)) for segment in segments]
 
-    def _kept(self, part: Part) -> Segment:
+    def _kept(self, part: IndexPart) -> Segment:
         """A mapping is kept while its file stays the same, since a new one faults on every page it reads."""
         with self._manifest.using(part) as folder:
             version = check_part_file(folder / SEGMENT)
@@ -123,10 +123,10 @@ class SeedIndexService:
                 self._mapped[part["name"]] = kept = version, self._read(part)
         return kept[1]
 
-    def _read(self, part: Part) -> Segment:
+    def _read(self, part: IndexPart) -> Segment:
         return Segment.read(self._manifest.path(part) / SEGMENT)
 
-    def _write(self, segment: Segment) -> Part:
+    def _write(self, segment: Segment) -> IndexPart:
         part, folder = self._manifest.new_part(len(segment.ids), segment.revisions.tolist())
         segment.write(folder / SEGMENT)
         self._manifest.seal(part)

@@ -7,9 +7,9 @@ proves frequent escalates by narrowing its range of the sorted keys, and needs n
 
 import numpy as np
 
-from tendrel.arrays import Array, frozen
-from tendrel.kernels import kernel, mix
-from tendrel.tokens import CONTEXTS, STEPS_PER_BIT
+from tendrel.runtime.arrays import Array, frozen
+from tendrel.runtime.kernels import kernel, mix
+from tendrel.text.tokens import CONTEXTS, STEPS_PER_BIT
 
 SHORTEST_SEED = 3
 LONGEST_SEED = 8

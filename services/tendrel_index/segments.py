@@ -7,9 +7,9 @@ from typing import Self
 
 import numpy as np
 
-from tendrel.arrays import Array, frozen, write_arrays
-from tendrel.kernels import kernel
-from tendrel.tokens import Tokens
+from tendrel.runtime.arrays import Array, frozen, write_arrays
+from tendrel.runtime.kernels import kernel
+from tendrel.text.tokens import Tokens
 from tendrel_index.faults import map_part_file
 from tendrel_index.seeds import seed_keys
 

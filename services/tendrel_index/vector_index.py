@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 from numpy.lib.format import open_memmap
 
-from tendrel.arrays import Array, distinct, write_arrays
+from tendrel.contracts.matches import Candidates, IndexFault, Neighbourhood, Passages
 from tendrel.errors import BadInputError
-from tendrel.matches import Candidates, IndexFault, Neighbourhood, Passages
+from tendrel.runtime.arrays import Array, distinct, write_arrays
 from tendrel_index.diagonals import supported
 from tendrel_index.faults import FaultError, map_part_file
 from tendrel_index.graphs import Graphs
-from tendrel_index.manifest import Manifest, Part, parts_to_merge, parts_with
+from tendrel_index.manifest import IndexPart, Manifest, parts_to_merge, parts_with
 from tendrel_index.neighbours import Occurrences, chosen, expanded, nearest_wanted
 
 OCCURRENCES = "occurrences.arrow"
@@ -117,12 +117,12 @@ class VectorIndexService:
     def _manifests(self) -> list[Manifest]:
         return [self._manifest(folder.name) for folder in sorted(self._folder.glob("*/"))]
 
-    def _unpacked(self, manifest: Manifest, part: Part) -> tuple[Occurrences, Array]:
+    def _unpacked(self, manifest: Manifest, part: IndexPart) -> tuple[Occurrences, Array]:
         rows = _occurrences(folder := manifest.path(part), part["revisions"])
         points, labels = np.unique(rows.point, return_inverse=True)
         return rows, self._graphs.read(folder, points)[labels]
 
-    def _sealed(self, manifest: Manifest, batch: list[tuple[Occurrences, Array]]) -> Part:
+    def _sealed(self, manifest: Manifest, batch: list[tuple[Occurrences, Array]]) -> IndexPart:
         """Build the shard of a batch, from a file, so that its vectors are in memory once."""
         rows = Occurrences.concatenate([rows for rows, _ in batch])
         examples, points = distinct(rows.digest)
@@ -155,7 +155,7 @@ class _ShardParts:
         self.graphs.release(folder)
 
 
-def _needs_rebuilding(manifest: Manifest, part: Part) -> bool:
+def _needs_rebuilding(manifest: Manifest, part: IndexPart) -> bool:
     """Whether a shard is damaged, or less than half of it is still listed."""
     try:
         with manifest.using(part) as folder:

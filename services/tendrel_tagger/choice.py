@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Protocol
 
 from tendrel.errors import BadInputError
-from tendrel.layers.spans import LayerSpans
 from tendrel.options import Layer
 from tendrel.settings import Settings
+from tendrel.text.layer_spans import LayerSpans
 from tendrel_tagger.compact.model import CompactModel
 from tendrel_tagger.transformer.presets import PRESETS
 

@@ -7,9 +7,9 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from tendrel.errors import BadInputError
-from tendrel.layers.spans import LayerSpans, Tagging
 from tendrel.options import Layer
 from tendrel.settings import Settings
+from tendrel.text.layer_spans import LayerSpans, Tagging
 from tendrel_tagger.choice import Model, choose
 from tendrel_tagger.compact.model import CompactModel
 

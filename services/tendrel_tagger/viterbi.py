@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tendrel.arrays import Array
-from tendrel.kernels import kernel
-from tendrel.layers.spans import LayerSpans
-from tendrel.layers.words import Words
 from tendrel.options import Layer
+from tendrel.runtime.arrays import Array
+from tendrel.runtime.kernels import kernel
+from tendrel.text.layer_spans import LayerSpans
+from tendrel.text.words import Words
 
 OUTSIDE, BEGIN, INSIDE, END = range(4)
 """The order of the labels in every array of scores. BIO has the first three."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tendrel.word_lists import WordList
+from tendrel.text.word_lists import WordList
 from tendrel_tokenizer.splitting import split
 
 

@@ -12,9 +12,9 @@ from typing import Self
 import numpy as np
 from safetensors.numpy import load_file, save
 
-from tendrel.arrays import Array, distinct, frozen
-from tendrel.kernels import hash_spans, kernel, mix
-from tendrel.tokens import CONTEXTS, STEPS_PER_BIT
+from tendrel.runtime.arrays import Array, distinct, frozen
+from tendrel.runtime.kernels import hash_spans, kernel, mix
+from tendrel.text.tokens import CONTEXTS, STEPS_PER_BIT
 
 BUNDLED = Path(__file__).parent / "models" / "phrasing.safetensors"
 

@@ -5,10 +5,10 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from tendrel.arrays import Array
 from tendrel.language import Language
-from tendrel.threads import parallel_map
-from tendrel.tokens import CONTINUES_COMPOUND, Tokens, token_id
+from tendrel.runtime.arrays import Array
+from tendrel.runtime.threads import parallel_map
+from tendrel.text.tokens import CONTINUES_COMPOUND, Tokens, token_id
 from tendrel_tokenizer.compounds import compounds_of
 from tendrel_tokenizer.languages import RULES
 from tendrel_tokenizer.phrasing import Phrasing, recurrences

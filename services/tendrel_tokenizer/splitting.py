@@ -5,10 +5,10 @@ from functools import cache
 
 import numpy as np
 
-from tendrel.arrays import Array, Columns, distinct
-from tendrel.kernels import hash_spans
 from tendrel.language import LETTERS, Language
-from tendrel.tokens import ENDS_CLAUSE, ENDS_SENTENCE, STOP_WORD, code_points, token_id
+from tendrel.runtime.arrays import Array, Columns, distinct
+from tendrel.runtime.kernels import hash_spans
+from tendrel.text.tokens import ENDS_CLAUSE, ENDS_SENTENCE, STOP_WORD, code_points, token_id
 from tendrel_tokenizer.languages import RULES
 
 _CODE_POINTS = 0x110000

@@ -9,7 +9,7 @@ from celery import Celery
 
 from tendrel.context import Context
 from tendrel.errors import UnavailableError
-from tendrel.ingest.worker import keep_up, run_next
+from tendrel.jobs.worker import keep_up, run_next
 
 log = logging.getLogger(__name__)
 

@@ -14,10 +14,10 @@ from celery import Celery
 from kombu.exceptions import OperationalError
 from redis import Redis, RedisError
 
-from tendrel import metrics
 from tendrel.context import Context
 from tendrel.errors import UnavailableError
-from tendrel.ingest.worker import needs_upkeep
+from tendrel.jobs.worker import needs_upkeep
+from tendrel.runtime import metrics
 from tendrel.store import tasks
 from tendrel_worker.app import REDIS_SECONDS, TAKE, UPKEEP
 
@@ -59,16 +59,16 @@ class Dispatcher(threading.Thread):
             self._woken.clear()
 
     def dispatch(self) -> None:
-        with self._context.database.glancing() as connection:
-            lines = tasks.ready(tasks.lines(connection))
+        with self._context.database.autocommit() as connection:
+            queues = tasks.ready(tasks.open_queues(connection))
         wanted: Counter[str] = Counter()
-        for line in lines:
-            wanted[line.queue] += 1 if line.stage in tasks.INDEXING else line.due
+        for queue in queues:
+            wanted[queue.name] += 1 if queue.stage in tasks.INDEXING else queue.due
         if time.monotonic() > self._next_upkeep:
             self._next_upkeep = time.monotonic() + UPKEEP_SECONDS
             wanted[UPKEEP] = needs_upkeep(self._context)
-        for queue in self._queues:
-            held: object = self._redis.llen(queue)
+        for queue_name in self._queues:
+            held: object = self._redis.llen(queue_name)
             assert isinstance(held, int)
-            for _ in range(min(wanted[queue], MOST_MESSAGES) - held):
-                self._app.send_task(TAKE, [queue], queue=queue, retry=False)
+            for _ in range(min(wanted[queue_name], MOST_MESSAGES) - held):
+                self._app.send_task(TAKE, [queue_name], queue=queue_name, retry=False)

@@ -9,13 +9,10 @@ from urllib.parse import quote
 import httpx2
 from pydantic import BaseModel
 
-from tendrel import notices
+from tendrel.api.problems import MEDIA_TYPE, Problem, Submission
 from tendrel.errors import BadInputError, TendrelError, UnavailableError
-from tendrel.layers.labelled import LabelledBook
 from tendrel.options import JobState, Kind, Profile, Rerun, Sort
-from tendrel.problems import MEDIA_TYPE, Problem, Submission
-from tendrel.progress import Progress, unwatched
-from tendrel.queries.cursors import Lazy
+from tendrel.queries.cursors import LazyList
 from tendrel.records import (
     Alignment,
     Annotation,
@@ -60,6 +57,9 @@ from tendrel.requests import (
     Query,
     Scope,
 )
+from tendrel.runtime import notices
+from tendrel.runtime.progress import Progress, no_progress
+from tendrel.text.labelled import LabelledBook
 
 R = TypeVar("R", bound=BaseModel)
 
@@ -126,7 +126,7 @@ class RemoteLibrary:
     def revert(self, work: str) -> Job:
         return self._ask(Job, "POST", "works", work, "revert")
 
-    def finish(self, queued: Iterable[Job], progress: Progress = unwatched) -> list[Job]:
+    def finish(self, queued: Iterable[Job], progress: Progress = no_progress) -> list[Job]:
         """Wait for these jobs, and return them as they ended."""
         begun = list(queued)
         ended, heard = list(begun), time.monotonic()
@@ -142,7 +142,7 @@ class RemoteLibrary:
                     time.sleep(POLL_SECONDS)
         return [job.model_copy(update={"effect": it.effect}) for job, it in zip(ended, begun, strict=True)]
 
-    def ingest(self, books: Iterable[Book], progress: Progress = unwatched) -> list[Job]:
+    def ingest(self, books: Iterable[Book], progress: Progress = no_progress) -> list[Job]:
         return self.finish([self.submit(book) for book in books], progress)
 
     def reprocess(self, kind: Rerun | Kind) -> list[Job]:
@@ -295,7 +295,7 @@ class RemoteLibrary:
     def revoke_key(self, identifier: str) -> Key:
         return self._ask(Key, "DELETE", "keys", identifier)
 
-    def verify(self, progress: Progress = unwatched, *, repair: bool = False) -> list[Fault]:
+    def verify(self, progress: Progress = no_progress, *, repair: bool = False) -> list[Fault]:
         """It needs an admin key, and waits for as long as the gateway takes."""
         progress("checking", 0, 1)
         timeout = httpx2.Timeout(None, connect=TIMEOUT.connect)
@@ -365,7 +365,7 @@ def _fetched(page: Callable[[str | None], Page[R]]) -> Sequence[R]:
             items.extend(last.items)
         return items[row]
 
-    return Lazy(last.total, item)
+    return LazyList(last.total, item)
 
 
 def _body(request: BaseModel) -> dict[str, Any]:

@@ -13,11 +13,11 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from tendrel.arrays import Array, frozen
-from tendrel.checksums import replacing
 from tendrel.errors import BadInputError
-from tendrel.kernels import hash_spans, kernel, mix
-from tendrel.tokens import ENDS_CLAUSE
+from tendrel.runtime.arrays import Array, frozen
+from tendrel.runtime.checksums import replacing
+from tendrel.runtime.kernels import hash_spans, kernel, mix
+from tendrel.text.tokens import ENDS_CLAUSE
 
 # A token's features: its stem, its form if that has a particle attached, and its stem after the one before.
 WORD, FORM, PAIR = range(3)
@@ -27,7 +27,7 @@ ODDS_STEPS = 8
 _DIRECTORY_BITS = 16
 
 
-class Sentences(NamedTuple):
+class TokenizedSentences(NamedTuple):
     """One language's side of a bitext."""
 
     ids: Array

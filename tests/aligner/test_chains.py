@@ -1,6 +1,6 @@
 import numpy as np
 
-from tendrel.matches import Candidates
+from tendrel.contracts.matches import Candidates
 from tendrel_aligner.bilingual.chains import sections
 
 

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tendrel.contracts.vectors import unit
 from tendrel.encoder import NONE, load_encoder
-from tendrel.vectors import unit
 from tendrel_aligner.bilingual.haystack import LENGTH_PRIOR, LENGTH_RANGE, Haystack
 from tendrel_embedder.model import BUNDLED
 

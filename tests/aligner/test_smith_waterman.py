@@ -4,8 +4,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tendrel.arrays import frozen
-from tendrel.tokens import CONTEXTS
+from tendrel.runtime.arrays import frozen
+from tendrel.text.tokens import CONTEXTS
 from tendrel_aligner.pairs import NO_MEANINGS
 from tendrel_aligner.smith_waterman import UNIT, Scoring, Side, best_path, costs_of, new_scratch
 

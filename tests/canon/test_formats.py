@@ -8,11 +8,11 @@ import stam
 
 from benchmarks import reference
 from benchmarks.formats import CHINESE, ESUKHIA, HEART_SUTRA, aligned_shares, heart_sutra, literal
-from tendrel.exports import export_layers
+from tendrel.api.exports import export_layers
 from tendrel.formats.books import Delivery, read_one
+from tendrel.formats.publishers import taisho_volumes
 from tendrel.language import letters_only
 from tendrel.options import LayerFormat
-from tendrel.publishers import taisho_volumes
 from tests.shared.formats.samples import by_line, marked, read
 
 pytestmark = pytest.mark.usefixtures("canon")

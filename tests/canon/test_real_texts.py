@@ -5,7 +5,7 @@ import pytest
 from benchmarks import reference
 from benchmarks.bilingual import DEVELOPMENT
 from benchmarks.planted import is_found, plant
-from tendrel.evaluation.bilingual import Examiner
+from tendrel.evaluation.bilingual import BilingualScorer
 from tendrel.evaluation.gold import Rendering, read_gold
 from tendrel.language import letters_only
 from tendrel.requests import Book, ParallelFilter, Query
@@ -50,11 +50,9 @@ def test_a_passage_of_3000_characters_is_one_parallel(library, canon):
 
 @pytest.mark.parametrize("at_once", [True, False])
 def test_fifty_copies_of_a_sutra_all_find_each_other(library, canon, at_once):
-    chance, sutra = random.Random(0), canon("T0251")["T0251"]
+    rng, sutra = random.Random(0), canon("T0251")["T0251"]
     books = [
-        literal_book(
-            f"copy-{n}", "".join(chance.choice(sutra) if chance.random() < 0.02 else c for c in sutra)
-        )
+        literal_book(f"copy-{n}", "".join(rng.choice(sutra) if rng.random() < 0.02 else c for c in sutra))
         for n in range(50)
     ]
     for batch in [books] if at_once else [[book] for book in books]:
@@ -119,5 +117,5 @@ def test_the_projection_finds_many_development_pairs(library, canon):
         Book(id=work, text=text, passes=["literal"]) for work, text in canon("T0329", "D71").items()
     )
     asking, gold = Query(to="bo", method="projection"), read_gold(DEVELOPMENT, Rendering)
-    ranks = Examiner(library, TokenizerService()).ranks(gold, asking, anywhere=False)[1]
+    ranks = BilingualScorer(library, TokenizerService()).ranks(gold, asking, anywhere=False)[1]
     assert (ranks.rule, ranks.top_15 > 0.6) == ("covers", True)

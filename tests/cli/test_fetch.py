@@ -10,9 +10,9 @@ import pytest
 from typer.testing import CliRunner
 
 from tendrel.errors import BadInputError, NotFoundError, UnavailableError
-from tendrel.progress import unwatched
-from tendrel.publishers import Downloads
+from tendrel.formats.publishers import Downloads
 from tendrel.requests import Book
+from tendrel.runtime.progress import no_progress
 from tendrel_cli.main import app
 from tendrel_cli.wiring import open_library
 from tests.shared.formats.samples import LINES, tei_lines
@@ -50,7 +50,7 @@ def mirror():
 @pytest.fixture
 def downloads(mirror, tmp_path):
     with httpx2.Client() as http:
-        yield Downloads(http, tmp_path, mirror, unwatched)
+        yield Downloads(http, tmp_path, mirror, no_progress)
 
 
 def fetch(mirror, folder, *arguments):

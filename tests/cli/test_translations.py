@@ -19,8 +19,8 @@ def enciphered(sentence):
 
 
 def sentences(count, seed):
-    chance = random.Random(seed)
-    return ["".join(chance.choices(CHARACTERS, k=chance.randrange(6, 14))) for _ in range(count)]
+    rng = random.Random(seed)
+    return ["".join(rng.choices(CHARACTERS, k=rng.randrange(6, 14))) for _ in range(count)]
 
 
 def test_a_search_shows_citation_context_and_words_or_says_that_nothing_convinces(examples_folder):

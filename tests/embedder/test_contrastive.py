@@ -1,6 +1,6 @@
 import numpy as np
 
-from tendrel.vectors import unit
+from tendrel.contracts.vectors import unit
 from tendrel_embedder.contrastive import MARGIN, TEMPERATURE, gradients
 from tendrel_embedder.sliding import window_cosines
 
@@ -18,8 +18,8 @@ def test_the_gradients_are_those_of_the_loss():
 
 
 def test_a_sliding_window_is_the_mean_of_its_words():
-    chance = np.random.default_rng(0)
-    vectors = np.pad(chance.normal(size=(9, 4)), ((0, 1), (0, 0))).astype(np.float32)
-    words, query = chance.integers(9, size=30), unit(vectors)[0]
+    rng = np.random.default_rng(0)
+    vectors = np.pad(rng.normal(size=(9, 4)), ((0, 1), (0, 0))).astype(np.float32)
+    words, query = rng.integers(9, size=30), unit(vectors)[0]
     means = np.array([vectors[words[first : first + 5]].mean(0) for first in range(26)])
     np.testing.assert_allclose(window_cosines(vectors, words, query, 5), unit(means) @ query, atol=1e-5)

@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tendrel.contracts.vectors import SWEM, Pooling
 from tendrel.language import Language
-from tendrel.models import ENCODER
 from tendrel.options import Profile
-from tendrel.tokens import STOP_WORD
-from tendrel.vectors import SWEM, Pooling
+from tendrel.runtime.model_copies import ENCODER
+from tendrel.text.tokens import STOP_WORD
 from tendrel_embedder.model import TokenVectors
 from tendrel_embedder.passages import LONGEST_CLAUSE, PASSAGE_TOKENS
 from tests.texts import EXAMPLES, prose

@@ -10,8 +10,8 @@ from tests.texts import CHARACTERS
 
 
 def test_tokens_that_keep_the_same_company_get_near_vectors(tmp_path):
-    chance, topics = random.Random(0), [CHARACTERS[first : first + 10] for first in range(0, 40, 10)]
-    works = [chance.choices(topic, k=500) for topic in topics * 20]
+    rng, topics = random.Random(0), [CHARACTERS[first : first + 10] for first in range(0, 40, 10)]
+    works = [rng.choices(topic, k=500) for topic in topics * 20]
     assert train_vectors(works, Language.CHINESE, tmp_path / "v", epochs=20, min_count=5) == 40
 
     lexicon = TokenVectors.load(Language.CHINESE, tmp_path / "v").trained

@@ -5,10 +5,10 @@ from collections import Counter
 
 import pytest
 
-from tendrel import deadlines
-from tendrel.deadlines import AbandonedError, Deadline
 from tendrel.errors import TooManyRequestsError
-from tendrel.threads import is_background
+from tendrel.runtime import deadlines
+from tendrel.runtime.deadlines import AbandonedError, Deadline
+from tendrel.runtime.threads import is_background
 from tendrel_gateway.lanes import Lane, Ticket, holding
 
 

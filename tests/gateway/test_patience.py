@@ -10,11 +10,11 @@ from contextlib import ExitStack, suppress
 import httpx2
 import pytest
 
-from tendrel import deadlines, notices
-from tendrel.deadlines import AbandonedError
 from tendrel.formats import tables
 from tendrel.library import Library
 from tendrel.requests import KeyRequest
+from tendrel.runtime import deadlines, notices
+from tendrel.runtime.deadlines import AbandonedError
 from tendrel_gateway import connections, guards, patience
 from tests.processes import eventually
 

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tendrel.compare import REWORDED
+from tendrel.contracts.vectors import unit
 from tendrel.language import letters_only
-from tendrel.vectors import unit
+from tendrel.queries.compare import REWORDED
 from tendrel_index import repeats
 from tendrel_index.edge import EdgeGraphs
 from tendrel_index.seed_index import SeedIndexService

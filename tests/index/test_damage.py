@@ -10,8 +10,8 @@ from types import SimpleNamespace
 import pytest
 from qdrant_client import QdrantClient
 
-from tendrel import checksums
 from tendrel.errors import IndexBehindError
+from tendrel.runtime import checksums
 from tendrel_index.edge import EdgeGraphs
 from tendrel_index.edge_files import PAYLOAD_PAGE, PAYLOAD_PAGE_BYTES
 from tendrel_index.qdrant_server import ServerGraphs

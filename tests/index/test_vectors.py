@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from qdrant_client import QdrantClient
 
+from tendrel.contracts.matches import Candidates, Neighbourhood, Passages
+from tendrel.contracts.vectors import unit
 from tendrel.errors import BadInputError, UnavailableError
-from tendrel.matches import Candidates, Neighbourhood, Passages
-from tendrel.vectors import unit
 from tendrel_index import edge
 from tendrel_index.diagonals import DRIFT, NEAR, supported
 from tendrel_index.edge_files import KeptShards
@@ -25,9 +25,9 @@ NEAREST = Neighbourhood(limit=4, min_score=0.9, max_occurrences=3, needs_support
 
 
 def passages(seed, count=50):
-    chance, starts = np.random.default_rng(seed), 10 * np.arange(count, dtype=np.int32)
-    vectors = unit(chance.normal(size=(count, 100))).astype(np.float16)
-    return Passages(starts, starts + 10, chance.integers(2**63, size=count, dtype=np.uint64), vectors)
+    rng, starts = np.random.default_rng(seed), 10 * np.arange(count, dtype=np.int32)
+    vectors = unit(rng.normal(size=(count, 100))).astype(np.float16)
+    return Passages(starts, starts + 10, rng.integers(2**63, size=count, dtype=np.uint64), vectors)
 
 
 @pytest.fixture(params=["edge", "client's local mode", *(["server"] if QDRANT_URL else [])])

@@ -3,9 +3,9 @@
 import random
 
 from tendrel.errors import BadInputError
-from tendrel.layers.spans import LayerSpans, Tagging
 from tendrel.options import Pass
 from tendrel.requests import Book
+from tendrel.text.layer_spans import LayerSpans, Tagging
 from tests.books import FIRST, HEADING, PROSE, TREATISE, place
 from tests.texts import EXAMPLES, literal_book, misread, prose
 

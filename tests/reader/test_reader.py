@@ -7,9 +7,9 @@ from urllib.parse import parse_qsl, urlencode
 import pytest
 from playwright.sync_api import Error, expect
 
-from tendrel import notices
 from tendrel.options import KeyScope, Sort
 from tendrel.requests import Edit, ParallelFilter
+from tendrel.runtime import notices
 from tests.books import FIRST, HEADING, TREATISE, place
 from tests.processes import eventually
 from tests.reader.shelf import DOUBTFUL, GLOSS, LONG, MARKUP, NOTE, RARE, ROOT, SECOND, SHARED, STACK, VERSES

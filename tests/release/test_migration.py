@@ -12,9 +12,9 @@ import sqlalchemy as sa
 from alembic.command import upgrade
 from alembic.config import Config
 
-from tendrel import checksums
 from tendrel.errors import DamagedError
 from tendrel.library import Library
+from tendrel.runtime import checksums
 from tests.damage import change_the_text
 from tests.release.snapshot import RELEASES, stored
 from tests.release.test_promises import as_far_as

@@ -8,14 +8,14 @@ import pytest
 import torch
 from prometheus_client import CollectorRegistry
 
-from tendrel import threads
 from tendrel.errors import BadInputError
-from tendrel.layers import spans
 from tendrel.layers.tagging import annotate, tag_text
-from tendrel.layers.words import read_words
 from tendrel.options import Layer
 from tendrel.requests import Annotating
+from tendrel.runtime import threads
 from tendrel.settings import Settings
+from tendrel.text import layer_spans
+from tendrel.text.words import read_words
 from tendrel_tagger.compact.model import CompactModel
 from tendrel_tagger.compact.network import Network
 from tendrel_tagger.service import TaggerService
@@ -58,8 +58,8 @@ def test_numpy_runs_the_network_that_pytorch_trained():
 
 def test_pieces_give_the_spans_of_the_whole(tagger, monkeypatch):
     whole = marked(tagger, TREATISE * 30)
-    monkeypatch.setattr(spans, "PIECE", 1000)
-    monkeypatch.setattr(spans, "MARGIN", 3000)
+    monkeypatch.setattr(layer_spans, "PIECE", 1000)
+    monkeypatch.setattr(layer_spans, "MARGIN", 3000)
     assert marked(tagger, TREATISE * 30) == whole != []
 
 
@@ -70,7 +70,7 @@ def test_memory_does_not_grow_with_the_book(tagger, monkeypatch):
         return tracemalloc.get_traced_memory()[1], tracemalloc.stop()
 
     monkeypatch.setattr(threads, "CORES", 1)
-    text = TREATISE * (2 * spans.PIECE // len(TREATISE))
+    text = TREATISE * (2 * layer_spans.PIECE // len(TREATISE))
     assert peak(text * 4)[0] < 1.5 * peak(text)[0]
 
 

@@ -8,12 +8,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from tendrel.errors import BadInputError, CutOffError
-from tendrel.layers.labelled import LabelledBook
 from tendrel.options import Layer
 from tendrel.requests import Annotating, Book
 from tendrel.settings import Settings
+from tendrel.text.labelled import LabelledBook
 from tendrel_cli.wiring import open_library
-from tendrel_tagger.llm.anchors import Anchors, locate
+from tendrel_tagger.llm.anchors import SpanAnchors, locate
 from tendrel_tagger.llm.model import WINDOW, LanguageModel
 from tests.books import FIRST, TREATISE, labelled, place, write_books
 from tests.processes import rows, tendrel
@@ -156,8 +156,8 @@ def test_the_command_estimates_without_asking(server, tmp_path):
 
 
 def test_anchors_are_found_despite_slips_and_out_of_order_but_not_invented():
-    slipped = Anchors(head=FIRST[:24].replace("ནུབ", "ནབ"), tail=FIRST[-20:])
-    spans = [Anchors(head="བག་ཆགས་རྙིང"), slipped, Anchors(head="ཨོཾ་མ་ཎི་པདྨེ་ཧཱུྃ"), Anchors(head="")]
+    slipped = SpanAnchors(head=FIRST[:24].replace("ནུབ", "ནབ"), tail=FIRST[-20:])
+    spans = [SpanAnchors(head="བག་ཆགས་རྙིང"), slipped, SpanAnchors(head="ཨོཾ་མ་ཎི་པདྨེ་ཧཱུྃ"), SpanAnchors(head="")]
     later, quoted = locate(TREATISE, spans)
     assert later == (*place("བག་ཆགས་རྙིང"), 1)
     assert quoted[:2] == pytest.approx(place(FIRST), abs=1)
@@ -165,5 +165,5 @@ def test_anchors_are_found_despite_slips_and_out_of_order_but_not_invented():
 
 
 def test_the_frame_tells_repeated_wording_apart():
-    [found] = locate(TREATISE, [Anchors(frame="གཉིས་པ་", head="ཤེས་རབ་ཀྱི་དཔེ")])
+    [found] = locate(TREATISE, [SpanAnchors(frame="གཉིས་པ་", head="ཤེས་རབ་ཀྱི་དཔེ")])
     assert found.start == TREATISE.rindex("ཤེས་རབ་ཀྱི་དཔེ")

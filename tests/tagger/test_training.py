@@ -3,10 +3,10 @@ import pytest
 import torch
 
 from tendrel.errors import BadInputError, ConflictError
-from tendrel.layers.labelled import LabelledBook
-from tendrel.layers.splits import families, split
+from tendrel.evaluation.splits import families, split
 from tendrel.options import Layer
-from tendrel.progress import unwatched
+from tendrel.runtime.progress import no_progress
+from tendrel.text.labelled import LabelledBook
 from tendrel_tagger.training import loop
 from tendrel_tagger.training.compact import CompactLearner
 from tendrel_tagger.training.targets import UNKNOWN, UNMARKED, Loss, Targets, label
@@ -17,7 +17,7 @@ LAYERS = [Layer.SABCHE, Layer.QUOTATION]
 BOOKS = [labelled(seed) for seed in range(4)]
 
 
-def fit(output, progress=unwatched, **schedule):
+def fit(output, progress=no_progress, **schedule):
     learner = CompactLearner(BOOKS[:3], LAYERS, torch.device("cpu"))
     return loop.fit(
         learner,
@@ -102,7 +102,7 @@ def test_unmarked_text_weighs_less_in_a_partly_marked_book_and_rare_labels_more(
 def test_books_that_share_text_stay_on_one_side(library):
     reprint = BOOKS[1].model_copy(update={"id": "reprint", "text": BOOKS[1].text + labelled(9).text})
     books = [*BOOKS, reprint]
-    groups = families(books, library, unwatched)
+    groups = families(books, library, no_progress)
     assert groups == [{0}, {1, 4}, {2}, {3}]
     for seed in range(20):
         training, validation = split(books, groups, 0.4, seed)

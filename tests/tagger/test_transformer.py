@@ -13,17 +13,17 @@ from transformers import ModernBertConfig, ModernBertForTokenClassification, Pre
 
 from tendrel.errors import BadInputError, TooLargeError
 from tendrel.evaluation.layers import score_book
+from tendrel.lang.bo.syllables import listed
 from tendrel.layers.tagging import tag_text
-from tendrel.layers.words import read_words
 from tendrel.options import Layer
 from tendrel.settings import Settings
-from tendrel.syllables import listed
+from tendrel.text.words import read_words
 from tendrel_tagger.service import TaggerService
 from tendrel_tagger.training.targets import Loss
 from tendrel_tagger.training.transformer import TransformerLearner
 from tendrel_tagger.transformer.batches import Batcher
 from tendrel_tagger.transformer.labels import schemes
-from tendrel_tagger.transformer.model import PROBE, Encoder, TransformerModel
+from tendrel_tagger.transformer.model import PROBE, TokenClassifier, TransformerModel
 from tests.books import FIRST, TREATISE, labelled, place, write_books
 from tests.processes import eventually, rows
 
@@ -169,7 +169,7 @@ def from_hub(name, *files):
 
 def test_the_tokenizer_of_xlm_r_is_refused():
     with pytest.raises(BadInputError, match="unknown tokens"):
-        Encoder(from_hub("FacebookAI/xlm-roberta-base"))
+        TokenClassifier(from_hub("FacebookAI/xlm-roberta-base"))
 
 
 def test_labse_learns_a_quotation():
@@ -186,5 +186,7 @@ def test_labse_learns_a_quotation():
         loss(network.classifier(states)[:, None], targets).backward()
         optimiser.step()
         optimiser.zero_grad()
-    [spans] = TransformerModel("LaBSE", network, Encoder(folder)).tag([TREATISE], [0], [Layer.QUOTATION])
+    [spans] = TransformerModel("LaBSE", network, TokenClassifier(folder)).tag(
+        [TREATISE], [0], [Layer.QUOTATION]
+    )
     assert score_book(book, spans)[Layer.QUOTATION].f1 == 1

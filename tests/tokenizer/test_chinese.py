@@ -1,6 +1,6 @@
 import pytest
 
-from tendrel.tokens import ENDS_CLAUSE, STOP_WORD
+from tendrel.text.tokens import ENDS_CLAUSE, STOP_WORD
 
 
 def test_punctuation_and_line_breaks_are_skipped(tokenize):

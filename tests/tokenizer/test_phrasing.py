@@ -5,7 +5,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tendrel.tokens import CONTEXTS, STEPS_PER_BIT
+from tendrel.text.tokens import CONTEXTS, STEPS_PER_BIT
 from tendrel_tokenizer.phrasing import LEAST_BITS, MIN_WORKS, MOST_BITS, Phrasing, recurrences, train_phrasing
 
 
@@ -14,8 +14,8 @@ def ngrams(ids, length):
 
 
 def test_surprisal_is_that_of_the_longest_ngram_that_enough_works_have(tmp_path):
-    chance = np.random.default_rng(0)
-    works = [chance.zipf(1.6, 150).clip(max=30).astype(np.uint32) for _ in range(40)]
+    rng = np.random.default_rng(0)
+    works = [rng.zipf(1.6, 150).clip(max=30).astype(np.uint32) for _ in range(40)]
     train_phrasing([works], tmp_path / "model.safetensors")
     counts, spread = Counter({(): 40 * 150}), Counter()
     for work in works:

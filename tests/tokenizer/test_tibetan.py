@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tendrel.language import Language
-from tendrel.tokens import ENDS_CLAUSE, ENDS_SENTENCE
+from tendrel.text.tokens import ENDS_CLAUSE, ENDS_SENTENCE
 from tendrel_tokenizer.languages import bo
 
 LINE = "སངས་རྒྱས་ཆོས་དང་ཚོགས་ཀྱི་མཆོག་རྣམས་ལ། །བྱང་ཆུབ་བར་དུ་བདག་ནི་སྐྱབས་སུ་མཆི།"

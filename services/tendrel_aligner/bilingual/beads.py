@@ -5,18 +5,18 @@ from functools import cached_property
 
 import numpy as np
 
-from tendrel.arrays import Array, runs
+from tendrel.contracts.bilingual import SYLLABLES_PER_CHARACTER, Beads, stretching
+from tendrel.contracts.matches import Candidates
+from tendrel.contracts.vectors import unit
 from tendrel.encoder import Encoder
-from tendrel.kernels import kernel
 from tendrel.language import Language
-from tendrel.matches import Candidates
-from tendrel.tokens import ENDS_CLAUSE, ENDS_SENTENCE
-from tendrel.translations import SYLLABLES_PER_CHARACTER, Beads, stretching
-from tendrel.vectors import unit
+from tendrel.runtime.arrays import Array, runs
+from tendrel.runtime.kernels import kernel
+from tendrel.text.tokens import ENDS_CLAUSE, ENDS_SENTENCE
 from tendrel_aligner.bilingual.chains import sections
 from tendrel_aligner.bilingual.evidence import Passage, evidence
 from tendrel_aligner.bilingual.haystack import Haystack, clause_cuts, run_lengths
-from tendrel_aligner.bilingual.ranker import Network, chances
+from tendrel_aligner.bilingual.ranker import RankerNetwork, chances
 
 ANCHOR_CHARACTERS = 16
 MOST_ANCHORS = 6000
@@ -149,7 +149,7 @@ def _scores(chinese: Text, tibetan: Text, beads: Beads) -> Array:
         ours = chinese.rows[beads.chinese_start[row] : beads.chinese_end[row]]
         passage = Passage(chinese.encoder, Language.CHINESE, ours, 0, len(ours))
         start, end = np.array([[beads.tibetan_start[row]], [beads.tibetan_end[row]]], np.int64) + 1
-        merit = Network.of(passage)(evidence(passage, haystack, start, end))
+        merit = RankerNetwork.of(passage)(evidence(passage, haystack, start, end))
         return float(chances(passage, haystack, start, end, merit)[0])
 
     return np.array(list(map(score, range(len(beads)))), np.float32)

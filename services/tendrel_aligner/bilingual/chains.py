@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from tendrel.arrays import Array, groups
-from tendrel.kernels import kernel
-from tendrel.matches import Candidates
-from tendrel.translations import Kinship
+from tendrel.contracts.bilingual import CounterpartScores
+from tendrel.contracts.matches import Candidates
+from tendrel.runtime.arrays import Array, groups
+from tendrel.runtime.kernels import kernel
 
 # Chosen on the development pairs, and checked on listed pairs of the concordance that are not scored.
 CHANCE = 0.3
@@ -52,7 +52,9 @@ def sections(hits: Candidates, stretch: float, step: float) -> Iterator[tuple[fl
         is_first = False
 
 
-def kinship(hits: Candidates, passages: int, tokens: int, stretch: float, sizes: dict[int, int]) -> Kinship:
+def kinship(
+    hits: Candidates, passages: int, tokens: int, stretch: float, sizes: dict[int, int]
+) -> CounterpartScores:
     """From the hits of so many passages of a text of so many tokens."""
     rows = []
     for target, ours in groups(hits.target):
@@ -65,7 +67,7 @@ def kinship(hits: Candidates, passages: int, tokens: int, stretch: float, sizes:
                 (target, chained.target_start.min(), chained.target_end.max(), score, len(chained) / passages)
             )
     table = np.array(sorted(rows, key=lambda row: -row[3])).reshape(-1, 5).T
-    return Kinship(*table[:3].astype(np.int32), *table[3:])
+    return CounterpartScores(*table[:3].astype(np.int32), *table[3:])
 
 
 @kernel

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from tendrel.arrays import Array
+from tendrel.contracts.bilingual import CONTEXT_TOKENS, stretching
+from tendrel.contracts.vectors import unit
 from tendrel.encoder import NONE, PAIR, WORD, Encoder
-from tendrel.kernels import kernel
 from tendrel.language import Language
-from tendrel.tokens import ENDS_CLAUSE, ENDS_SENTENCE
-from tendrel.translations import CONTEXT_TOKENS, stretching
-from tendrel.vectors import unit
+from tendrel.runtime.arrays import Array
+from tendrel.runtime.kernels import kernel
+from tendrel.text.tokens import ENDS_CLAUSE, ENDS_SENTENCE
 from tendrel_aligner.bilingual.haystack import Haystack
 
 HUB_SHARPNESS = 10

@@ -7,10 +7,10 @@ from typing import Self
 
 import numpy as np
 
-from tendrel.arrays import Array, among_first
 from tendrel.encoder import NONE, WORD, Encoder
-from tendrel.kernels import kernel
-from tendrel.tokens import ENDS_CLAUSE, ENDS_SENTENCE
+from tendrel.runtime.arrays import Array, among_first
+from tendrel.runtime.kernels import kernel
+from tendrel.text.tokens import ENDS_CLAUSE, ENDS_SENTENCE
 
 LONG_CLAUSE = 9
 """A span may also begin or end inside a clause of this many tokens, after a word that often ends one."""

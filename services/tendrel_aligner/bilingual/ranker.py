@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from tendrel.arrays import Array
+from tendrel.runtime.arrays import Array
 from tendrel_aligner.bilingual.evidence import Passage, context_evidence, evidence
 from tendrel_aligner.bilingual.haystack import Haystack, apart
 
@@ -17,7 +17,7 @@ SPARE_PLACES = 30
 """Judged beyond those asked for, since vectors alone put the best a little way down."""
 
 
-class Network(NamedTuple):
+class RankerNetwork(NamedTuple):
     mean: Array
     spread: Array
     direct: Array
@@ -40,7 +40,7 @@ def best_spans(passage: Passage, haystack: Haystack, top: int) -> tuple[Array, A
     starts, ends = haystack.nearest(
         passage.vector, passage.expected, places * SPANS_PER_PLACE, SPANS_PER_PLACE
     )
-    merits = Network.of(passage)(evidence(passage, haystack, starts, ends))
+    merits = RankerNetwork.of(passage)(evidence(passage, haystack, starts, ends))
     kept = apart(starts, ends, merits, places)
     return starts[kept], ends[kept], merits[kept]
 

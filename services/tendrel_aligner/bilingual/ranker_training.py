@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tendrel.arrays import Array
-from tendrel.encoder import Encoder, Sentences
+from tendrel.contracts.bilingual import CONTEXT_TOKENS
+from tendrel.encoder import Encoder, TokenizedSentences
 from tendrel.language import Language
-from tendrel.progress import Progress
-from tendrel.threads import parallel_map
-from tendrel.tokens import ENDS_CLAUSE, ENDS_SENTENCE
-from tendrel.translations import CONTEXT_TOKENS
+from tendrel.runtime.arrays import Array
+from tendrel.runtime.progress import Progress
+from tendrel.runtime.threads import parallel_map
+from tendrel.text.tokens import ENDS_CLAUSE, ENDS_SENTENCE
 from tendrel_aligner.bilingual import ranker
 from tendrel_aligner.bilingual.evidence import Passage, evidence
 from tendrel_aligner.bilingual.haystack import Haystack
-from tendrel_aligner.bilingual.ranker import SPANS_PER_PLACE, Network
+from tendrel_aligner.bilingual.ranker import SPANS_PER_PLACE, RankerNetwork
 
 TEXT_SENTENCES = 500
 EXAMPLES = 6000
@@ -49,14 +49,14 @@ class Example(NamedTuple):
         return np.asarray(shared / (np.maximum(ends, self.end) - np.minimum(starts, self.start)))
 
 
-def with_ranker(encoder: Encoder, sides: Sequence[Sentences], progress: Progress) -> Encoder:
+def with_ranker(encoder: Encoder, sides: Sequence[TokenizedSentences], progress: Progress) -> Encoder:
     weights: dict[str, Array] = {}
-    encoder, chance = replace(encoder, ranker=weights), np.random.default_rng(0)
+    encoder, rng = replace(encoder, ranker=weights), np.random.default_rng(0)
     for language in Language:
         progress("ranker", language.number, len(Language))
-        examples = _examples(encoder, language, sides[language.number], sides[1 - language.number], chance)
+        examples = _examples(encoder, language, sides[language.number], sides[1 - language.number], rng)
         figures, wanted = map(np.stack, zip(*parallel_map(_candidates, examples), strict=True))
-        network = _fit_network(figures[wanted.any(axis=1)], wanted[wanted.any(axis=1)], chance)
+        network = _fit_network(figures[wanted.any(axis=1)], wanted[wanted.any(axis=1)], rng)
         weights |= {f"{language}.{name}": array for name, array in network._asdict().items()}
         outcomes = defaultdict(list)
         for judged in parallel_map(_outcomes, examples[::3]):
@@ -67,15 +67,19 @@ def with_ranker(encoder: Encoder, sides: Sequence[Sentences], progress: Progress
 
 
 def _examples(
-    encoder: Encoder, language: Language, source: Sentences, target: Sentences, chance: np.random.Generator
+    encoder: Encoder,
+    language: Language,
+    source: TokenizedSentences,
+    target: TokenizedSentences,
+    rng: np.random.Generator,
 ) -> list[Example]:
     count, rows = len(source.bounds) - 1, encoder.vocabulary.rows(source.ids, source.flags)
     edges = np.linspace(0, count, max(2, count // TEXT_SENTENCES) + 1).astype(int)
-    lost = (chance.random(len(target.flags)) < LOST_MARKS) * np.uint8(ENDS_CLAUSE | ENDS_SENTENCE)
+    lost = (rng.random(len(target.flags)) < LOST_MARKS) * np.uint8(ENDS_CLAUSE | ENDS_SENTENCE)
     parts = [slice(*ends) for ends in pairwise(target.bounds[edges])]
     texts = [Haystack.of(encoder, [(target.ids[at], target.flags[at] & ~lost[at], True)]) for at in parts]
     examples = []
-    for pair in chance.permutation(np.flatnonzero(np.isin(np.diff(source.bounds), LENGTHS)))[:EXAMPLES]:
+    for pair in rng.permutation(np.flatnonzero(np.isin(np.diff(source.bounds), LENGTHS)))[:EXAMPLES]:
         start, end = source.bounds[pair : pair + 2]
         first, text = max(0, start - CONTEXT_TOKENS), np.searchsorted(edges, pair, "right") - 1
         passage = Passage(encoder, language, rows[first : end + CONTEXT_TOKENS], start - first, end - first)
@@ -106,15 +110,15 @@ def _outcomes(example: Example) -> list[tuple[str, Array]]:
     return found
 
 
-def _fit_network(figures: Array, wanted: Array, chance: np.random.Generator) -> Network:
+def _fit_network(figures: Array, wanted: Array, rng: np.random.Generator) -> RankerNetwork:
     """Adam on the softmax loss over each example's spans."""
     mean, spread = figures.mean(axis=(0, 1), dtype=float), figures.std(axis=(0, 1), dtype=float) + 1e-6
     size, wanted = len(mean), wanted / wanted.sum(axis=1, keepdims=True)
-    weights = [np.zeros(size), 0.2 * chance.standard_normal((size, HIDDEN)), *np.zeros((2, HIDDEN))]
+    weights = [np.zeros(size), 0.2 * rng.standard_normal((size, HIDDEN)), *np.zeros((2, HIDDEN))]
     direct, inner, bias, outer = weights
     moments = [np.zeros((2, *array.shape)) for array in weights]
     for step in range(STEPS):
-        batch = chance.integers(len(figures), size=BATCH)
+        batch = rng.integers(len(figures), size=BATCH)
         scaled = ((figures[batch] - mean) / spread).reshape(-1, size)
         hidden = np.tanh(scaled @ inner + bias)
         merits = (scaled @ direct + hidden @ outer).reshape(BATCH, -1)
@@ -126,7 +130,7 @@ def _fit_network(figures: Array, wanted: Array, chance: np.random.Generator) -> 
             first += 0.1 * (gradient - first)
             second += 0.01 * (gradient**2 - second)
             array -= LEARNING_RATE * (1 - step / STEPS) * first / (np.sqrt(second) + 1e-8)
-    return Network(*(array.astype(np.float32) for array in (mean, spread, *weights)))
+    return RankerNetwork(*(array.astype(np.float32) for array in (mean, spread, *weights)))
 
 
 def _fit_curve(rows: Array) -> Array:

@@ -6,13 +6,20 @@ from functools import partial
 
 import numpy as np
 
-from tendrel.arrays import Array, groups, ranges
+from tendrel.contracts.bilingual import (
+    SENTENCE_TOKENS,
+    Regions,
+    TranslationHits,
+    TranslationQuery,
+    TranslationSpans,
+    WordPairs,
+)
+from tendrel.contracts.vectors import unit
 from tendrel.encoder import Encoder
 from tendrel.language import Language
-from tendrel.threads import parallel_map
-from tendrel.tokens import ENDS_CLAUSE, ENDS_SENTENCE, Tokens
-from tendrel.translations import SENTENCE_TOKENS, Findings, Regions, Renderings, Sought, WordPairs
-from tendrel.vectors import unit
+from tendrel.runtime.arrays import Array, groups, ranges
+from tendrel.runtime.threads import parallel_map
+from tendrel.text.tokens import ENDS_CLAUSE, ENDS_SENTENCE, Tokens
 from tendrel_aligner.bilingual import terms, words
 from tendrel_aligner.bilingual.beads import Text, align
 from tendrel_aligner.bilingual.evidence import Passage
@@ -42,8 +49,8 @@ def text_of(encoder: Encoder, tokens: Tokens, language: Language, start: int, en
     return Text(encoder, language, encoder.vocabulary.rows(ids, flags), flags)
 
 
-class Search:
-    def __init__(self, encoder: Encoder, sought: Sought, stored: Callable[[int], Tokens]) -> None:
+class TranslationSearch:
+    def __init__(self, encoder: Encoder, sought: TranslationQuery, stored: Callable[[int], Tokens]) -> None:
         self._encoder, self._sought, self._stored = encoder, sought, stored
         language = sought.tokens[sought.start : sought.end].language
         around = text_of(encoder, sought.tokens, language, 0, len(sought.tokens))
@@ -54,14 +61,14 @@ class Search:
     def is_known(self) -> bool:
         return bool(self._passage.vector.any())
 
-    def within(self, regions: Regions) -> Findings:
+    def within(self, regions: Regions) -> TranslationHits:
         sought = self._sought
         if terms.is_term(self._passage, self._text.flags) if sought.is_term is None else sought.is_term:
             return self._equivalents(regions)
         if len(self._text.rows) > SENTENCE_TOKENS:
             places = _best(self._scanned(regions, self._pages), sought.top + SPARE_PAGES)
             aligned = [self._aligned(places[row : row + 1]) for row in range(len(places))]
-            found = Renderings.concatenate([rendering for rendering, _ in aligned])
+            found = TranslationSpans.concatenate([rendering for rendering, _ in aligned])
             parts = [part for rendering, part in aligned if len(rendering)]
             rows = _best_rows(found, sought.top)
             return self._with_pairs(found[rows], [parts[row] for row in rows])
@@ -73,7 +80,7 @@ class Search:
         ]
         return self._with_pairs(found, whole)
 
-    def _equivalents(self, regions: Regions) -> Findings:
+    def _equivalents(self, regions: Regions) -> TranslationHits:
         found = self._scanned(regions, partial(terms.equivalents, self._passage))
 
         def rows_at(row: int) -> Array:
@@ -82,10 +89,10 @@ class Search:
 
         rows, ranks = terms.attested(self._encoder, found.equivalent, found.score, found.revision, rows_at)
         best = replace(found[rows], equivalent=ranks)[: self._sought.top]
-        return Findings(best, WordPairs.empty(), self._encoder.name)
+        return TranslationHits(best, WordPairs.empty(), self._encoder.name)
 
-    def _scanned(self, regions: Regions, scan: Scan) -> Renderings:
-        def read(block: Regions) -> Renderings:
+    def _scanned(self, regions: Regions, scan: Scan) -> TranslationSpans:
+        def read(block: Regions) -> TranslationSpans:
             other = self._passage.language.other
             stretches = [
                 (*tokens_in(self._stored(revision), other, slice(start, end)), start == 0)
@@ -96,9 +103,9 @@ class Search:
             starts, ends, keys, scores = scan(haystack := Haystack.of(self._encoder, stretches))
             stretch = haystack.stretch_of(starts)
             shift = block.start[stretch] - haystack.firsts[stretch]
-            return Renderings(block.revision[stretch], starts + shift, ends + shift, scores, keys)
+            return TranslationSpans(block.revision[stretch], starts + shift, ends + shift, scores, keys)
 
-        return Renderings.concatenate(
+        return TranslationSpans.concatenate(
             parallel_map(read, _blocks(regions, int(3 * self._passage.expected) + 100))
         )
 
@@ -119,7 +126,7 @@ class Search:
         cosines = unit(self._encoder.sums(haystack.rows, starts, ends)) @ passage.vector
         return starts, ends, np.zeros(len(starts), np.int32), cosines
 
-    def _aligned(self, place: Renderings) -> tuple[Renderings, Array]:
+    def _aligned(self, place: TranslationSpans) -> tuple[TranslationSpans, Array]:
         """The place, cut to what aligns, and its beads as int[n, 4]: in the query, and in the revision."""
         tokens, margin = self._stored(int(place.revision[0])), int(PAGE_MARGIN * self._passage.expected)
         first, last = max(0, int(place.start[0]) - margin), int(place.end[0]) + margin
@@ -136,7 +143,7 @@ class Search:
         found = replace(place, start=spans[:, 2].min(keepdims=True), end=spans[:, 3].max(keepdims=True))
         return replace(found, score=np.array([score])), spans
 
-    def _with_pairs(self, found: Renderings, parts: list[Array]) -> Findings:
+    def _with_pairs(self, found: TranslationSpans, parts: list[Array]) -> TranslationHits:
         rows, text = [np.empty((0, 5), np.int64)], self._text
         for number, (revision, spans) in enumerate(zip(found.revision.tolist(), parts, strict=True)):
             for start, end, there, there_end in spans.tolist():
@@ -146,14 +153,14 @@ class Search:
                 )
                 shifted = pairs + np.repeat([self._sought.start + start, there], 2)
                 rows.append(np.insert(shifted, 0, number, axis=1))
-        return Findings(found, WordPairs(*np.concatenate(rows).T), self._encoder.name)
+        return TranslationHits(found, WordPairs(*np.concatenate(rows).T), self._encoder.name)
 
 
-def _best(found: Renderings, top: int) -> Renderings:
+def _best(found: TranslationSpans, top: int) -> TranslationSpans:
     return found[_best_rows(found, top)]
 
 
-def _best_rows(found: Renderings, top: int) -> Array:
+def _best_rows(found: TranslationSpans, top: int) -> Array:
     work = found.revision.astype(np.int64) << 32
     return apart(work + found.start, work + found.end, found.score, top)
 

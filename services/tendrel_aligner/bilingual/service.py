@@ -5,28 +5,36 @@ from pathlib import Path
 import numpy as np
 
 from tendrel.contracts import TokenSource
+from tendrel.contracts.bilingual import (
+    UNKNOWN_TOKENS,
+    Beads,
+    CounterpartScores,
+    Regions,
+    TranslationHits,
+    TranslationQuery,
+    stretching,
+)
+from tendrel.contracts.matches import Candidates
 from tendrel.encoder import Encoder, load_encoder
 from tendrel.errors import BadInputError
 from tendrel.language import Language
-from tendrel.matches import Candidates
-from tendrel.models import kept_model
-from tendrel.translations import UNKNOWN_TOKENS, Beads, Findings, Kinship, Regions, Sought, stretching
+from tendrel.runtime.model_copies import kept_model
 from tendrel_aligner.bilingual.beads import align
 from tendrel_aligner.bilingual.chains import kinship
-from tendrel_aligner.bilingual.search import Search, text_of
+from tendrel_aligner.bilingual.search import TranslationSearch, text_of
 
 
 class CrossAlignerService:
     def __init__(self, stored: TokenSource, kept: Path) -> None:
         self._stored, self._kept = stored, kept
 
-    def search(self, sought: Sought, regions: Regions, encoder: str) -> Findings:
-        search = Search(self._named(encoder), sought, self._stored.tokens)
+    def search(self, sought: TranslationQuery, regions: Regions, encoder: str) -> TranslationHits:
+        search = TranslationSearch(self._named(encoder), sought, self._stored.tokens)
         if not search.is_known:
             raise BadInputError(UNKNOWN_TOKENS)
         return search.within(regions)
 
-    def counterparts(self, revision: int, passages: int, hits: Candidates) -> Kinship:
+    def counterparts(self, revision: int, passages: int, hits: Candidates) -> CounterpartScores:
         tokens = self._stored.tokens(revision)
         sizes = {target: len(self._stored.tokens(target)) for target in np.unique(hits.target).tolist()}
         return kinship(hits, passages, len(tokens), stretching(tokens.language), sizes)

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tendrel.arrays import Array, among_first, distinct, ranges
 from tendrel.encoder import FORM, NONE, WORD, Encoder, term_keys
 from tendrel.language import Language
-from tendrel.tokens import ENDS_CLAUSE, token_id
+from tendrel.runtime.arrays import Array, among_first, distinct, ranges
+from tendrel.text.tokens import ENDS_CLAUSE, token_id
 from tendrel_aligner.bilingual.evidence import Passage
 from tendrel_aligner.bilingual.haystack import Haystack, apart
 from tendrel_aligner.bilingual.words import LONGEST_WORD, runs_in_clauses, word_vectors

@@ -4,10 +4,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from tendrel.arrays import Array, ranges
+from tendrel.contracts.vectors import unit
 from tendrel.encoder import PAIR, Encoder, term_keys
-from tendrel.tokens import ENDS_CLAUSE
-from tendrel.vectors import unit
+from tendrel.runtime.arrays import Array, ranges
+from tendrel.text.tokens import ENDS_CLAUSE
 
 LONGEST_WORD = 8
 LEAST_PAIR = 0.45

@@ -8,10 +8,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from tendrel.arrays import Array, Columns
-from tendrel.kernels import hash_spans
-from tendrel.layers.words import LONGEST_GAP, Words, spellings
-from tendrel.syllables import fold
+from tendrel.lang.bo.syllables import fold
+from tendrel.runtime.arrays import Array, Columns
+from tendrel.runtime.kernels import hash_spans
+from tendrel.text.words import LONGEST_GAP, Words, spellings
 
 FORMAT = "tendrel-tagger-1"
 
@@ -57,7 +57,7 @@ class Features(Columns):
         return firsts, np.diff(firsts, append=len(self))
 
 
-class Vocabulary:
+class FeatureVocabulary:
     """The words and gaps that have an embedding of their own. All others share row `PARTS`."""
 
     def __init__(self, entries: Sequence[str]) -> None:

@@ -11,14 +11,14 @@ import numpy as np
 import safetensors
 from safetensors.numpy import save
 
-from tendrel.arrays import Array
-from tendrel.checksums import replacing
 from tendrel.errors import BadInputError
-from tendrel.kernels import kernel
-from tendrel.layers.spans import LayerSpans
-from tendrel.layers.words import read_words
 from tendrel.options import Layer
-from tendrel_tagger.compact.features import FORMAT, Features, Vocabulary
+from tendrel.runtime.arrays import Array
+from tendrel.runtime.checksums import replacing
+from tendrel.runtime.kernels import kernel
+from tendrel.text.layer_spans import LayerSpans
+from tendrel.text.words import read_words
+from tendrel_tagger.compact.features import FORMAT, Features, FeatureVocabulary
 from tendrel_tagger.viterbi import Decoding, TokenScores
 
 BUNDLED = Path(__file__).parents[1] / "models" / "tagger.safetensors"
@@ -30,7 +30,7 @@ DILATIONS = (1, 2)
 class CompactModel:
     weights: dict[str, Array]
     """Named as in `network.Network`."""
-    vocabulary: Vocabulary
+    vocabulary: FeatureVocabulary
     decodings: dict[Layer, Decoding]
     """Of the layers that it has learnt, in the order of its outputs."""
     name: str = "compact"
@@ -49,7 +49,7 @@ class CompactModel:
             ) from error
         decodings = {Layer(layer): Decoding(**settings) for layer, settings in notes["decodings"].items()}
         name = f"compact-{hashlib.sha256(path.read_bytes()).hexdigest()[:8]}"
-        return cls(weights, Vocabulary(notes["vocabulary"]), decodings, name)
+        return cls(weights, FeatureVocabulary(notes["vocabulary"]), decodings, name)
 
     def save(self, path: Path) -> None:
         decodings = {layer: asdict(decoding) for layer, decoding in self.decodings.items()}

@@ -11,14 +11,14 @@ LONGEST_SPAN = 2000
 _ALIKE = str.maketrans("༌\n\t\xa0", "་   ")
 
 
-class Anchors(BaseModel):
+class SpanAnchors(BaseModel):
     head: str
     tail: str | None = None
     frame: str | None = None
 
 
 class Reply(BaseModel):
-    spans: list[Anchors]
+    spans: list[SpanAnchors]
 
 
 class Found(NamedTuple):
@@ -28,7 +28,7 @@ class Found(NamedTuple):
     """From 0 to 1: how closely the anchors match."""
 
 
-def locate(text: str, spans: Sequence[Anchors]) -> Iterator[Found]:
+def locate(text: str, spans: Sequence[SpanAnchors]) -> Iterator[Found]:
     """Each is sought after the one before it, and failing that from the beginning. The rest are dropped."""
     text, cursor = text.translate(_ALIKE), 0
     for anchors in spans:

@@ -12,13 +12,13 @@ from typing import NamedTuple
 import numpy as np
 import openai
 
-from tendrel.checksums import replacing
 from tendrel.errors import BadInputError, CutOffError
 from tendrel.language import Language, has_letters
-from tendrel.layers.spans import LayerSpans, Window, pieces, united, windows
-from tendrel.layers.words import read_words
 from tendrel.options import Layer
+from tendrel.runtime.checksums import replacing
 from tendrel.settings import Settings
+from tendrel.text.layer_spans import LayerSpans, Window, pieces, united, windows
+from tendrel.text.words import read_words
 from tendrel_tagger.llm.anchors import Found, Reply, locate
 from tendrel_tagger.llm.prompts import FRONT_MATTER, prompt
 

@@ -10,10 +10,10 @@ import torch
 from torch import Tensor, nn
 
 from tendrel.errors import BadInputError
-from tendrel.layers.labelled import LabelledBook
-from tendrel.layers.words import read_words
 from tendrel.options import Layer
-from tendrel_tagger.compact.features import Features, Vocabulary, forms
+from tendrel.text.labelled import LabelledBook
+from tendrel.text.words import read_words
+from tendrel_tagger.compact.features import Features, FeatureVocabulary, forms
 from tendrel_tagger.compact.model import LABELS, CompactModel
 from tendrel_tagger.compact.network import Network
 from tendrel_tagger.training.loop import Batch
@@ -46,7 +46,7 @@ class CompactLearner:
             spread.update({entry.form for entries, _ in forms(book.text, words) for entry in entries})
             self.counts += count_labels(label(book, layers, words.starts, LABELS), LABELS)
         least = min(LEAST_BOOKS, len(books) / 4)
-        self._vocabulary = Vocabulary(sorted(form for form, count in spread.items() if count >= least))
+        self._vocabulary = FeatureVocabulary(sorted(form for form, count in spread.items() if count >= least))
         torch.manual_seed(seed)
         self.network: nn.Module = Network(len(self._vocabulary), len(layers)).to(device)
 

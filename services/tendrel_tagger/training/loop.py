@@ -12,13 +12,13 @@ import torch
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from tendrel.arrays import Array
-from tendrel.checksums import replacing
 from tendrel.errors import ConflictError
-from tendrel.layers.labelled import LabelledBook
-from tendrel.layers.spans import pieces
 from tendrel.options import Layer
-from tendrel.progress import Progress, unwatched
+from tendrel.runtime.arrays import Array
+from tendrel.runtime.checksums import replacing
+from tendrel.runtime.progress import Progress, no_progress
+from tendrel.text.labelled import LabelledBook
+from tendrel.text.layer_spans import pieces
 from tendrel_tagger.devices import has_bfloat16
 from tendrel_tagger.training.targets import Loss, Targets
 from tendrel_tagger.training.tuning import tune
@@ -63,7 +63,7 @@ class Schedule:
 
 
 @dataclass
-class Standing:
+class TrainingState:
     epoch: int = 0
     best_epoch: int = 0
     best: dict[str, float] = field(default_factory=dict)
@@ -76,9 +76,9 @@ def fit(
     validation: Sequence[LabelledBook],
     schedule: Schedule,
     output: Path,
-    progress: Progress = unwatched,
+    progress: Progress = no_progress,
     tell: Callable[[str], None] = log.info,
-) -> Standing:
+) -> TrainingState:
     """`output` holds the best model so far. A checkpoint beside it lets an interrupted run go on."""
     device = next(learner.network.parameters()).device
     loss = Loss(len(training), learner.counts).to(device)
@@ -96,7 +96,7 @@ def fit(
     }
     checkpoint = output.with_name(f"{output.name}.checkpoint")
     recipe = _recipe(learner, [*training, *validation], schedule)
-    standing = _resume(checkpoint, recipe, parts) if checkpoint.exists() else Standing()
+    standing = _resume(checkpoint, recipe, parts) if checkpoint.exists() else TrainingState()
     if standing.epoch:
         tell(f"Going on after epoch {standing.epoch}.")
 
@@ -161,7 +161,7 @@ def _recipe(learner: Learner, books: Sequence[LabelledBook], schedule: Schedule)
     return digest.hexdigest()
 
 
-def _resume(checkpoint: Path, recipe: str, parts: dict[str, Any]) -> Standing:
+def _resume(checkpoint: Path, recipe: str, parts: dict[str, Any]) -> TrainingState:
     saved = torch.load(checkpoint, map_location="cpu", weights_only=True)
     if saved["recipe"] != recipe:
         raise ConflictError(
@@ -170,4 +170,4 @@ def _resume(checkpoint: Path, recipe: str, parts: dict[str, Any]) -> Standing:
         )
     for name, part in parts.items():
         part.load_state_dict(saved[name])
-    return Standing(**saved["standing"])
+    return TrainingState(**saved["standing"])

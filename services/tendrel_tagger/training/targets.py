@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from tendrel.arrays import Array, Columns, ranges
-from tendrel.layers.labelled import LabelledBook, Marked, pairs
-from tendrel.layers.spans import pieces
-from tendrel.layers.wear import Worn
+from tendrel.evaluation.wear import Worn
 from tendrel.options import Layer
+from tendrel.runtime.arrays import Array, Columns, ranges
+from tendrel.text.labelled import LabelledBook, Marked, pairs
+from tendrel.text.layer_spans import pieces
 from tendrel_tagger.viterbi import BEGIN, END, INSIDE, OUTSIDE
 
 UNKNOWN, UNMARKED = -2, -1

@@ -12,16 +12,16 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModelForTokenClassification
 
-from tendrel.arrays import Array
-from tendrel.layers.labelled import LabelledBook
-from tendrel.layers.spans import windows
-from tendrel.layers.words import read_words
 from tendrel.options import Layer
+from tendrel.runtime.arrays import Array
+from tendrel.text.labelled import LabelledBook
+from tendrel.text.layer_spans import windows
+from tendrel.text.words import read_words
 from tendrel_tagger.training.loop import Batch
 from tendrel_tagger.training.targets import PLAIN_SHARE, Targets, count_labels, label, worn_pieces
 from tendrel_tagger.transformer.batches import run_padded
 from tendrel_tagger.transformer.labels import label_names
-from tendrel_tagger.transformer.model import NOTES, Encoder, TransformerModel, pretrained
+from tendrel_tagger.transformer.model import NOTES, TokenClassifier, TransformerModel, pretrained
 from tendrel_tagger.viterbi import OUTSIDE, Decoding, TokenScores
 
 EPOCHS = 4
@@ -44,7 +44,12 @@ class TransformerLearner:
         seed: int = 0,
     ) -> None:
         """`labels` is 3 for BIO and 4 for BIOE."""
-        self.layers, self._books, self._labels, self._encoder = list(layers), books, labels, Encoder(base)
+        self.layers, self._books, self._labels, self._encoder = (
+            list(layers),
+            books,
+            labels,
+            TokenClassifier(base),
+        )
         self.counts = sum(
             count_labels(label(book, layers, read_words(book.text).starts, labels), labels) for book in books
         ) + np.zeros((len(layers), labels), np.int64)

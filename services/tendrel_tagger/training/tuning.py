@@ -6,9 +6,9 @@ from itertools import product
 import numpy as np
 
 from tendrel.evaluation.layers import judged
-from tendrel.layers.labelled import LabelledBook, pairs
-from tendrel.layers.spans import Window, united
 from tendrel.options import Layer
+from tendrel.text.labelled import LabelledBook, pairs
+from tendrel.text.layer_spans import Window, united
 from tendrel_tagger.viterbi import Decoding, TokenScores
 
 BREAK_COSTS = (0.0, 2.0, 4.0, 8.0, 16.0)

@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from tendrel.arrays import Array
 from tendrel.errors import TooLargeError
+from tendrel.runtime.arrays import Array
 
 log = logging.getLogger(__name__)
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from tendrel.arrays import Array
 from tendrel.options import Layer
+from tendrel.runtime.arrays import Array
 
 _LABEL = re.compile("(?:(?P<role>[OBIESLU])[-_])?(?P<name>.*)", re.IGNORECASE)
 _NAMES = {layer.value.replace("_", ""): layer for layer in Layer} | {

@@ -8,11 +8,11 @@ import numpy as np
 import torch
 from transformers import AutoModelForTokenClassification, AutoTokenizer
 
-from tendrel.arrays import Array
 from tendrel.errors import BadInputError
-from tendrel.layers.spans import LayerSpans, windows
-from tendrel.layers.words import read_words
 from tendrel.options import Layer
+from tendrel.runtime.arrays import Array
+from tendrel.text.layer_spans import LayerSpans, windows
+from tendrel.text.words import read_words
 from tendrel_tagger.devices import find_device, has_bfloat16
 from tendrel_tagger.transformer.batches import Batcher
 from tendrel_tagger.transformer.labels import layer_logits, schemes
@@ -29,7 +29,7 @@ MOST_UNKNOWN = 0.1
 """Of the probe's letters."""
 
 
-class Encoder:
+class TokenClassifier:
     """A tokenizer that can read Tibetan, and the marks that it puts around a window."""
 
     def __init__(self, name: str) -> None:
@@ -78,7 +78,7 @@ class Encoder:
 
 
 class TransformerModel:
-    def __init__(self, name: str, network: Any, encoder: Encoder) -> None:
+    def __init__(self, name: str, network: Any, encoder: TokenClassifier) -> None:
         config, preset = network.config, preset_of(name)
         self.name, self.device, self.batcher = name, str(network.device), Batcher(network.eval())
         self._encoder, self._schemes, self._room = encoder, schemes(config.id2label), encoder.room(config)
@@ -97,7 +97,7 @@ class TransformerModel:
         device = find_device(device_name)
         dtype = torch.bfloat16 if device.type == "cuda" and has_bfloat16(device) else torch.float32
         preset = preset_of(name)
-        encoder = Encoder(BASE_TOKENIZER if preset and name.lower() == preset.name.lower() else name)
+        encoder = TokenClassifier(BASE_TOKENIZER if preset and name.lower() == preset.name.lower() else name)
         return cls(name, pretrained(AutoModelForTokenClassification, name, dtype=dtype).to(device), encoder)
 
     @property

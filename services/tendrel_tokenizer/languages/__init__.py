@@ -2,8 +2,8 @@
 
 from typing import Protocol
 
-from tendrel.arrays import Array
 from tendrel.language import Language
+from tendrel.runtime.arrays import Array
 from tendrel_tokenizer.languages import bo, zh
 
 

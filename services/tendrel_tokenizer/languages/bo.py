@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from tendrel import syllables
-from tendrel.arrays import Array
+from tendrel.lang.bo import syllables
+from tendrel.runtime.arrays import Array
 
 # Every kind of shad, and the space, which stands in for a shad after ཀ and ག.
 CLAUSE_MARKS = "\u0f08\u0f0d\u0f0e\u0f0f\u0f10\u0f11\u0f12\u0f14 "

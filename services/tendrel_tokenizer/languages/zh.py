@@ -6,7 +6,7 @@ from importlib.resources import files
 
 import numpy as np
 
-from tendrel.arrays import Array
+from tendrel.runtime.arrays import Array
 
 # Not the line break: the Taishō's lines break in mid-word.
 CLAUSE_MARKS = "。．，、；：？！｡､.,;:?!\u3000"

@@ -92,7 +92,7 @@ class Firsts:
     top_5: float
 
 
-class Examiner:
+class BilingualScorer:
     """Gold rows count if the library has their works. A passage that is not in its work is a miss."""
 
     def __init__(self, library: Library | RemoteLibrary, tokenizer: Tokenizer) -> None:

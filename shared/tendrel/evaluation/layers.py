@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tendrel.arrays import Array, ranges
 from tendrel.evaluation.gold import Listed
-from tendrel.layers.labelled import LabelledBook, pairs
-from tendrel.layers.spans import LayerSpans
 from tendrel.options import Layer
+from tendrel.runtime.arrays import Array, ranges
+from tendrel.text.labelled import LabelledBook, pairs
+from tendrel.text.layer_spans import LayerSpans
 
 LEAST_IOU = 0.5
 

@@ -7,12 +7,12 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
-from tendrel.arrays import Array
 from tendrel.contracts import Services
+from tendrel.contracts.vectors import SWEM
 from tendrel.errors import BadInputError
 from tendrel.evaluation.gold import PhrasePair
 from tendrel.language import letters_only
-from tendrel.vectors import SWEM
+from tendrel.runtime.arrays import Array
 
 WINDOW = 6
 FOLDS = 10

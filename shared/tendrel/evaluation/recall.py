@@ -8,11 +8,11 @@ from functools import cache
 import numpy as np
 from rapidfuzz.distance import LCSseq
 
-from tendrel.arrays import Array
 from tendrel.errors import BadInputError
 from tendrel.evaluation.gold import Link, Translation
 from tendrel.language import letters_only
-from tendrel.tokens import code_points
+from tendrel.runtime.arrays import Array
+from tendrel.text.tokens import code_points
 
 MIN_COMMON = 7
 MIN_COMMON_SHARE = 0.6

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tendrel.arrays import Array
 from tendrel.client import RemoteLibrary
 from tendrel.errors import NotFoundError
 from tendrel.evaluation.gold import Link, Translation
 from tendrel.evaluation.recall import ParallelsBetween
 from tendrel.library import Library
 from tendrel.requests import ParallelFilter
+from tendrel.runtime.arrays import Array
 
 
 def stored_results(

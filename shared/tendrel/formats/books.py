@@ -17,21 +17,21 @@ from typing import Any, NamedTuple, Self
 
 from pydantic import ValidationError
 
+from tendrel.api.problems import PassedOver
 from tendrel.errors import BadInputError, TendrelError, explain
 from tendrel.formats import archives
 from tendrel.formats.budget import Budget
 from tendrel.formats.catalogues import Catalogue, Listing, no_catalogue, overlaid, possible_ids
 from tendrel.formats.finding import READERS, WORKBOOKS, find, format_by_suffix, format_of, may_be_book
 from tendrel.formats.joining import Entry, in_order, reaching_into
-from tendrel.formats.parts import OtherFormatError, Part, Source
+from tendrel.formats.parts import OtherFormatError, Part, SourceFile
 from tendrel.formats.plain import check_encoding
 from tendrel.formats.sheets import is_called_catalogue, sheets_of
-from tendrel.names import work_key
 from tendrel.options import BookFormat
-from tendrel.problems import PassedOver
-from tendrel.progress import Progress, unwatched
 from tendrel.requests import Book, Description
-from tendrel.texts import check_text
+from tendrel.runtime.progress import Progress, no_progress
+from tendrel.text.ids import work_key
+from tendrel.text.limits import check_text
 
 _PACKED = (BookFormat.EPUB, BookFormat.DOCX)
 _INNER_ARCHIVE = "an archive inside a folder or another archive, which is read only if it is given itself"
@@ -44,7 +44,7 @@ class Refusal(NamedTuple):
 
 
 class _File(NamedTuple):
-    source: Source
+    source: SourceFile
     is_named: bool
     """Whether it was given itself, and not found in a folder or an archive."""
     is_catalogue: bool
@@ -99,7 +99,7 @@ class Delivery:
     def read(
         self,
         paths: Iterable[Path],
-        progress: Progress = unwatched,
+        progress: Progress = no_progress,
         *,
         within: Path | None = None,
         catalogues: Iterable[Path] = (),
@@ -108,7 +108,7 @@ class Delivery:
         if within:
             self._shown.append((f"{within}/", ""))
         found = [file for path in paths for file in self._find(path)]
-        found += [_File(Source(it, self._encoding, self._budget), True, True) for it in catalogues]
+        found += [_File(SourceFile(it, self._encoding, self._budget), True, True) for it in catalogues]
         files = list({os.path.realpath(file.source.path): file for file in found}.values())
         if self._budget:
             archives.check_room(_zipped(file.source.path for file in files), self._budget)
@@ -188,7 +188,7 @@ class Delivery:
         budget = self._budget
         try:
             if archives.is_archive(path):
-                budget = Source(path, budget=budget).room()
+                budget = SourceFile(path, budget=budget).room()
                 found = list(find(self._unpacked(path, budget), self._pass_over))
                 archives.check_room(_zipped(found), budget)
             else:
@@ -200,7 +200,7 @@ class Delivery:
         except (TendrelError, OSError) as error:
             self._refuse(path, error)
             return []
-        return [_File(Source(file, self._encoding, budget), file == path, False) for file in found]
+        return [_File(SourceFile(file, self._encoding, budget), file == path, False) for file in found]
 
     def _unpacked(self, path: Path, budget: Budget) -> Path:
         folder = Path(self._scratch.name, str(len(self._shown)), path.name)
@@ -241,7 +241,7 @@ class Delivery:
             return []
         form = self._form or format_of(source)
         if is_packed := form in _PACKED and not path.is_dir():
-            source = Source(self._unpacked(path, source.room()))
+            source = SourceFile(self._unpacked(path, source.room()))
         entries = []
         try:
             for part in READERS[form](source):

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from tendrel.access import PUBLIC
 from tendrel.errors import BadInputError
 from tendrel.formats.headers import (
     COLUMNS,
@@ -18,6 +17,7 @@ from tendrel.formats.headers import (
 )
 from tendrel.formats.sheets import Sheet
 from tendrel.requests import Details
+from tendrel.store.access import PUBLIC
 
 WorkKey = Callable[[str], str]
 

@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from tendrel import wylie
-from tendrel.formats.parts import Reader, Source
+from tendrel.formats.parts import Reader, SourceFile
 from tendrel.formats.plain import read_file
 from tendrel.formats.readers import derge, documents, lines, pechas, romanised, segments, taisho, tei
+from tendrel.lang.bo import wylie
 from tendrel.language import letters_only
 from tendrel.options import BookFormat
 
@@ -95,7 +95,7 @@ def format_by_suffix(path: Path) -> BookFormat | None:
     return next((form for suffix, form in _BY_SUFFIX.items() if name.endswith(suffix)), None)
 
 
-def format_of(source: Source) -> BookFormat:
+def format_of(source: SourceFile) -> BookFormat:
     if source.path.is_dir():
         return BookFormat.PECHA if pechas.is_pecha(source.path) else BookFormat.EPUB
     if known := format_by_suffix(source.path):

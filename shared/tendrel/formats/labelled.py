@@ -11,9 +11,9 @@ from pydantic import ValidationError
 from tendrel.errors import BadInputError
 from tendrel.formats.archives import is_archive
 from tendrel.formats.books import Delivery
-from tendrel.layers.labelled import LabelledBook
 from tendrel.layers.tagging import check_tibetan
 from tendrel.options import Layer
+from tendrel.text.labelled import LabelledBook
 
 CLEANED = (Layer.SABCHE, Layer.CHAPTER)
 

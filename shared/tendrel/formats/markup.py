@@ -8,7 +8,7 @@ import yaml
 from lxml import etree
 
 from tendrel.errors import BadInputError, TooLargeError
-from tendrel.formats.parts import FILE_LIMIT, UNENCODED, Source
+from tendrel.formats.parts import FILE_LIMIT, UNENCODED, SourceFile
 
 Element = etree._Element
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
@@ -17,7 +17,7 @@ ALIAS_GROWTH = 20
 """PyYAML writes an alias for a repeated object, such as a style, which is shorter than its annotation."""
 
 
-def read_xml(source: Source) -> Element:
+def read_xml(source: SourceFile) -> Element:
     """The file's own declaration gives its encoding, unless the source does."""
     if source.encoding:
         return parse_xml(source.text().encode(), source.path, "utf-8")
@@ -61,7 +61,7 @@ def parse_json(text: str, name: object) -> Any:
         raise BadInputError(f"{name} is broken JSON: {error}. Mend it.") from error
 
 
-def read_yaml(source: Source) -> Any:
+def read_yaml(source: SourceFile) -> Any:
     """Every value is a string, so that an id such as 0012 stays as it is."""
     text = source.text()
     try:

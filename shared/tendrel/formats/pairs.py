@@ -11,8 +11,8 @@ from typing import NamedTuple
 from tendrel.errors import BadInputError
 from tendrel.formats.cells import read_rows
 from tendrel.formats.plain import read_file
+from tendrel.lang.bo.wylie import is_spelt_right, to_tibetan
 from tendrel.language import Language, has_letters
-from tendrel.wylie import is_spelt_right, to_tibetan
 
 SIZE_LIMIT = 400_000_000
 SAMPLE_ROWS = 500
@@ -22,14 +22,14 @@ _AS_WYLIE = str.maketrans({"ā": "A", "ī": "I", "ū": "U"} | dict.fromkeys("’
 _CHINESE_HEADING = re.compile("[中漢汉華华][文語语譯译字]|[詞词術术][語语條条彙汇]?")
 
 
-class Pair(NamedTuple):
+class TextPair(NamedTuple):
     chinese: str
     tibetan: str
 
 
 @dataclass(frozen=True)
 class Table:
-    pairs: list[Pair]
+    pairs: list[TextPair]
     unusable: dict[str, list[int]]
     """For each cause, its lines. Blank rows are not counted, nor titles and the header."""
     columns: tuple[int, int] = field(compare=False)
@@ -42,11 +42,11 @@ def read_pairs(path: Path, *, is_glossary: bool) -> Table:
     if len(text) == SIZE_LIMIT:
         raise BadInputError(f"{path} has {SIZE_LIMIT:,} code points or more. Split it into several files.")
     delimiter, columns = _layout(path, text, is_glossary)
-    pairs: list[Pair] = []
+    pairs: list[TextPair] = []
     unusable: dict[str, list[int]] = {}
     is_past_header, header = False, None
     for line, cells in read_rows(path, text, delimiter):
-        pair = written = Pair(*(cells[column] if column < len(cells) else "" for column in columns))
+        pair = written = TextPair(*(cells[column] if column < len(cells) else "" for column in columns))
         if is_glossary and not has_letters(pair.tibetan, Language.TIBETAN):
             pair = pair._replace(tibetan=_from_wylie(pair.tibetan))
         fault = "a gap in a term" if is_glossary and _GAP.search("".join(written)) else _fault(pair)
@@ -109,7 +109,7 @@ def _from_wylie(cell: str, least: float = 0.5) -> str:
     return "" if re.search("[A-Za-z]", converted) else converted
 
 
-def _fault(pair: Pair) -> str | None:
+def _fault(pair: TextPair) -> str | None:
     if not has_letters(pair.chinese, Language.CHINESE):
         return "no Chinese"
     return None if has_letters(pair.tibetan, Language.TIBETAN) else "no Tibetan"

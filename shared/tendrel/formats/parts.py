@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from tendrel.errors import TooLargeError
 from tendrel.formats.budget import Budget
 from tendrel.formats.plain import read_file
-from tendrel.texts import SIZE_LIMIT
+from tendrel.text.limits import SIZE_LIMIT
 
 FILE_LIMIT = 400_000_000
 """Code points of a file with markup."""
@@ -20,7 +20,7 @@ class OtherFormatError(Exception):
     """XML or JSON that holds no book. In a folder, it is passed over."""
 
 
-class Source(NamedTuple):
+class SourceFile(NamedTuple):
     path: Path
     encoding: str | None = None
     budget: Budget | None = None
@@ -130,4 +130,4 @@ class Part:
             yield "".join(pieces) + self.text[reached:]
 
 
-Reader = Callable[[Source], Iterable[Part]]
+Reader = Callable[[SourceFile], Iterable[Part]]

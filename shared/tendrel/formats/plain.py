@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tendrel.errors import BadInputError
 from tendrel.language import has_letters
-from tendrel.texts import SIZE_LIMIT, check_text
+from tendrel.text.limits import SIZE_LIMIT, check_text
 
 
 def check_encoding(encoding: str | None) -> None:

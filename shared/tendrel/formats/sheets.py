@@ -11,7 +11,7 @@ from tendrel.errors import BadInputError
 from tendrel.formats.cells import Row, read_rows
 from tendrel.formats.finding import HEAD, OTHER_WORKBOOKS, TABLES, WORKBOOKS, format_by_suffix
 from tendrel.formats.headers import HEADER_ROWS, find_header, is_about_access
-from tendrel.formats.parts import Source
+from tendrel.formats.parts import SourceFile
 from tendrel.formats.plain import read_file, undecodable
 from tendrel.formats.workbooks import is_workbook, read_sheets
 
@@ -28,7 +28,7 @@ class Sheet(NamedTuple):
     """Whether it is text without a catalogue's header, whose lines merely look like rows."""
 
 
-def sheets_of(source: Source, *, is_table: bool = False) -> list[Sheet]:
+def sheets_of(source: SourceFile, *, is_table: bool = False) -> list[Sheet]:
     """The tables in a file. A file that may be a catalogue and cannot be read is refused."""
     path, suffix = source.path, source.path.suffix.lower()
     is_table |= suffix in TABLES
@@ -75,7 +75,7 @@ def _empty(path: Path) -> BadInputError:
     )
 
 
-def _samples(source: Source, head: str) -> dict[str, list[Row]]:
+def _samples(source: SourceFile, head: str) -> dict[str, list[Row]]:
     """The first rows, as each delimiter would part them."""
     return {
         it: list(islice(read_rows(source.path, head, it, strict=False), HEADER_ROWS)) for it in _DELIMITERS
@@ -96,7 +96,7 @@ def _heads_a_text(names: list[str]) -> bool:
     return "text" in names and not any(map(is_about_access, names))
 
 
-def _may_be_table(source: Source) -> bool:
+def _may_be_table(source: SourceFile) -> bool:
     """Of a file that cannot be decoded. Delimiters and English names show in the bytes of any encoding."""
     try:
         raw = read_file(source.path, HEAD, "latin-1")
@@ -110,7 +110,7 @@ def _may_be_table(source: Source) -> bool:
     return source.path.suffix.lower() == ".txt" and ("\t\0" in raw or is_even)
 
 
-def _all_rows(source: Source, delimiter: str) -> list[Row]:
+def _all_rows(source: SourceFile, delimiter: str) -> list[Row]:
     text = source.text()
     if delimiter == "\t" and (opened := _OPEN_QUOTE.search(text)):
         line = text.count("\n", 0, opened.end()) + 1

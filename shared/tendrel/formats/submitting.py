@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from tendrel.access import PUBLIC
+from tendrel.api.problems import Problem, Submission, UnmatchedRow, UploadReport, status_of
 from tendrel.errors import REFUSALS, TendrelError
 from tendrel.formats.books import Delivery
 from tendrel.formats.catalogues import restricts
-from tendrel.problems import Problem, Submission, UnmatchedRow, UploadReport, status_of
-from tendrel.progress import Progress, unwatched
 from tendrel.requests import Book, Details
+from tendrel.runtime.progress import Progress, no_progress
+from tendrel.store.access import PUBLIC
 
 if TYPE_CHECKING:
     from tendrel.client import RemoteLibrary
@@ -41,7 +41,7 @@ class Submitter:
         return Submission(work=job.work, job=listed, effect=job.effect, access=book.access)
 
     def delivery(
-        self, delivery: Delivery, given: dict[str, Any], progress: Progress = unwatched
+        self, delivery: Delivery, given: dict[str, Any], progress: Progress = no_progress
     ) -> UploadReport:
         """Restrictions come first, and hold whatever becomes of the books."""
         key, rows = delivery.key, delivery.catalogue

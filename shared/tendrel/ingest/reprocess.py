@@ -32,7 +32,7 @@ def reprocess(context: Context, kind: Rerun) -> list[Job]:
 
 def method_with_models(context: Context) -> Method:
     """The first job to need models settles which the library uses."""
-    with context.database.glancing() as connection:
+    with context.database.autocommit() as connection:
         method = read_method(connection, terms=False)
     if method.models:
         return method

@@ -2,7 +2,6 @@
 
 from sqlalchemy import Connection
 
-from tendrel.access import PUBLIC, is_cleared
 from tendrel.context import Context
 from tendrel.errors import ConflictError, ForbiddenError
 from tendrel.ingest.intake import apply_details, check_new_label, find_work
@@ -12,10 +11,11 @@ from tendrel.options import ChangeKind, Outcome, Pass, Profile
 from tendrel.records import Effect, Job
 from tendrel.requests import Book, Details
 from tendrel.store import catalogue, changes, faults, jobs, receipts, revisions, spans
+from tendrel.store.access import PUBLIC, is_cleared
 from tendrel.store.files import TEXT, file_name
 from tendrel.store.properties import read_method
 from tendrel.store.text import StoredText, content_hash
-from tendrel.texts import check_text
+from tendrel.text.limits import check_text
 from tendrel.upkeep.inspecting import find_problem
 
 

@@ -1,1 +1,1 @@
-"""The layers of a Tibetan book: predicting, outlining, linking and correcting them."""
+"""The use cases of layers: tagging a text, and reading, outlining, linking and correcting a work's spans."""

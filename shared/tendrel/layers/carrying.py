@@ -7,16 +7,16 @@ from sqlalchemy import Connection
 
 from tendrel.context import Context
 from tendrel.errors import DamagedError
-from tendrel.layers.diff import Diff
 from tendrel.records import Correction
 from tendrel.store import catalogue, corrections, revisions
 from tendrel.store.files import HeldFiles
 from tendrel.store.tasks import Lease
+from tendrel.text.diff import Diff
 
 Place = tuple[int, int] | None
 
 
-class Carrier:
+class CorrectionMover:
     """Texts are compared when this is made, so that the transaction which replaces them stays short."""
 
     def __init__(self, context: Context, leases: Collection[Lease]) -> None:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from tendrel import syllables
+from tendrel.lang.bo import syllables
 from tendrel.options import Layer
 from tendrel.records import Section
 

@@ -9,13 +9,13 @@ from sqlalchemy import Connection
 
 from tendrel.context import Context
 from tendrel.errors import BadInputError, ConflictError, NotFoundError
-from tendrel.layers.labelled import LabelledBook, Marked
 from tendrel.options import Action, ChangeKind, Layer, Origin
 from tendrel.records import Correction
 from tendrel.requests import Edit
 from tendrel.store import catalogue, changes, corrections, spans
-from tendrel.store.files import Served
-from tendrel.store.shelf import Shelf
+from tendrel.store.files import ServedRevision
+from tendrel.store.visible_works import VisibleWorks
+from tendrel.text.labelled import LabelledBook, Marked
 
 LONGEST_SPAN = 100_000
 _ORIGINS = {
@@ -28,7 +28,7 @@ _ORIGINS = {
 Place = tuple[str, int, int]
 
 
-class Standing(NamedTuple):
+class ReviewedSpan(NamedTuple):
     layer: str
     start: int
     end: int
@@ -38,13 +38,13 @@ class Standing(NamedTuple):
     correction: int | None = None
 
 
-def standing(
-    connection: Connection, work: Served, start: int | None = None, end: int | None = None
-) -> list[Standing]:
+def reviewed_spans(
+    connection: Connection, work: ServedRevision, start: int | None = None, end: int | None = None
+) -> list[ReviewedSpan]:
     """Those that overlap a range, rejected ones included, in the order of the text."""
     verdicts = _Verdicts(corrections.read(connection, work.work))
     stored = (
-        Standing(*it, Origin.PREDICTED if it.model else Origin.IMPORTED)
+        ReviewedSpan(*it, Origin.PREDICTED if it.model else Origin.IMPORTED)
         for it in spans.read(connection, work.revision, start, end)
         if not verdicts.overrule(it.layer, it.start, it.end)
     )
@@ -57,7 +57,7 @@ class _Verdicts:
     """Corrections name spans by their offsets, so they hold for whatever a later tagger predicts there."""
 
     def __init__(self, made: Iterable[Correction]) -> None:
-        self.shown: dict[Place, Standing] = {}
+        self.shown: dict[Place, ReviewedSpan] = {}
         left: set[Place] = set()
         for it in (it for it in made if it.placed):
             place = (it.layer.value, it.start, it.end)
@@ -65,7 +65,7 @@ class _Verdicts:
                 left.add(place)
                 self.shown.pop(place, None)
                 place = (place[0], it.to_start or 0, it.to_end)
-            self.shown[place] = Standing(*place, None, None, _ORIGINS[it.action], it.id)
+            self.shown[place] = ReviewedSpan(*place, None, None, _ORIGINS[it.action], it.id)
         self._places = sorted(left | self.shown.keys())
         self._longest = max((end - start for _, start, end in self._places), default=0)
 
@@ -84,7 +84,7 @@ def correct(context: Context, work: str, edit: Edit, by: str | None) -> Correcti
     named = (edit.layer.value, edit.start, edit.end)
     start, end = (edit.to_start or 0, edit.to_end) if edit.to_end else named[1:]
     with context.database.writing() as connection:
-        served = Shelf(connection, context.clearance)[work]
+        served = VisibleWorks(connection, context.clearance)[work]
         if edit.revision != served.number:
             raise ConflictError(
                 f"This edit is for revision {edit.revision} of {served.work}, which is now at "
@@ -95,7 +95,7 @@ def correct(context: Context, work: str, edit: Edit, by: str | None) -> Correcti
                 f"The span {start} to {end} must lie in the {served.characters:,} code points of "
                 f"{served.work}, and have {LONGEST_SPAN:,} at most."
             )
-        near = standing(connection, served, min(start, edit.start), max(end, edit.end))
+        near = reviewed_spans(connection, served, min(start, edit.start), max(end, edit.end))
         if edit.seen:
             _check_unchanged(served, edit, edit.seen.correction, near)
         if edit.action is not Action.ADD and named not in [it[:3] for it in near]:
@@ -115,7 +115,7 @@ def correct(context: Context, work: str, edit: Edit, by: str | None) -> Correcti
         )
 
 
-def _check_unchanged(work: Served, edit: Edit, seen: int | None, near: list[Standing]) -> None:
+def _check_unchanged(work: ServedRevision, edit: Edit, seen: int | None, near: list[ReviewedSpan]) -> None:
     present = next((it for it in near if it[:3] == (edit.layer, edit.start, edit.end)), None)
     if present.correction == seen if present else edit.action is Action.ADD and seen is None:
         return
@@ -131,7 +131,7 @@ def _check_unchanged(work: Served, edit: Edit, seen: int | None, near: list[Stan
 
 def undo(context: Context, work: str, identifier: int) -> None:
     with context.database.writing() as connection:
-        served = Shelf(connection, context.clearance)[work]
+        served = VisibleWorks(connection, context.clearance)[work]
         before = _overlaps(connection, served)
         if identifier not in {it.id for it in corrections.read(connection, served.work, context.clearance)}:
             raise NotFoundError(f"{served.work} has no correction {identifier}. List them to see their ids.")
@@ -144,7 +144,7 @@ def undo(context: Context, work: str, identifier: int) -> None:
         _announce(connection, served)
 
 
-def _overlaps(connection: Connection, work: Served) -> set[Place]:
+def _overlaps(connection: Connection, work: ServedRevision) -> set[Place]:
     """The spans marked by people that begin inside the one before."""
     shown = _Verdicts(corrections.read(connection, work.work)).shown
     marked = sorted(place for place, it in shown.items() if it.origin is not Origin.REJECTED)
@@ -154,7 +154,7 @@ def _overlaps(connection: Connection, work: Served) -> set[Place]:
 def list_corrections(context: Context, work: str, placed: bool | None) -> list[Correction]:
     with context.database.reading() as connection:
         made = corrections.read(
-            connection, Shelf(connection, context.clearance)[work].work, context.clearance
+            connection, VisibleWorks(connection, context.clearance)[work].work, context.clearance
         )
     return [it for it in made if placed in (None, it.placed)]
 
@@ -162,8 +162,8 @@ def list_corrections(context: Context, work: str, placed: bool | None) -> list[C
 def training_book(context: Context, work: str) -> LabelledBook:
     """What people marked is gold, and what they rejected is wrong. Other predictions are unsure."""
     with context.database.reading() as connection:
-        served = Shelf(connection, context.clearance)[work]
-        found, access = standing(connection, served), catalogue.access_of(connection, served.work)
+        served = VisibleWorks(connection, context.clearance)[work]
+        found, access = reviewed_spans(connection, served), catalogue.access_of(connection, served.work)
     kinds: dict[str, Marked] = {"layers": {}, "unsure": {}, "rejected": {}}
     judged = {it.layer for it in found if it.origin is not Origin.PREDICTED}.intersection(Layer)
     for it in found:
@@ -175,7 +175,7 @@ def training_book(context: Context, work: str) -> LabelledBook:
     )
 
 
-def _announce(connection: Connection, work: Served) -> None:
+def _announce(connection: Connection, work: ServedRevision) -> None:
     changes.announce(
         connection, ChangeKind.LAYERS, [work.revision], catalogue.access_at(connection, work.revision)
     )

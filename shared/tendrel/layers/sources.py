@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz import fuzz
 
-from tendrel import syllables
 from tendrel.context import Context
 from tendrel.errors import ConflictError
-from tendrel.layers.review import standing
+from tendrel.lang.bo import syllables
+from tendrel.layers.review import reviewed_spans
 from tendrel.options import Layer, Origin
-from tendrel.queries.wording import Passage, differences, shared
+from tendrel.queries.wording import Wording, differences, shared
 from tendrel.records import Source
-from tendrel.store.files import Served
+from tendrel.store.files import ServedRevision
 
 BORROWED = (Layer.QUOTATION, Layer.TSAWA)
 LEAST_SHARE = 0.5
@@ -33,7 +33,7 @@ _FRAMING = {*syllables.PARTICLES, *syllables.listed("ཇི སྐད མདོ 
 
 class _Place(NamedTuple):
     promise: float
-    work: Served
+    work: ServedRevision
     start: int
     end: int
     named: bool
@@ -41,9 +41,9 @@ class _Place(NamedTuple):
 
 
 class Sources:
-    def __init__(self, context: Context, work: Served) -> None:
+    def __init__(self, context: Context, work: ServedRevision) -> None:
         self._context = context
-        self._shelf, self._view = context.snapshots.view(context.clearance, work.work)
+        self._visible, self._view = context.snapshots.view(context.clearance, work.work)
         if self._view.source.revision != work.revision:
             raise ConflictError(f"{work.work} was replaced while its layers were being read. Ask again.")
         self._reach = np.maximum.accumulate(self._view.rows.source_end)
@@ -51,15 +51,17 @@ class Sources:
     def of(self, start: int, end: int) -> list[Source]:
         """The likeliest first."""
         files = self._context.files
-        quoted = Passage.of(files, self._view.source.revision, start, end)
+        quoted = Wording.of(files, self._view.source.revision, start, end)
         ranked: dict[tuple[str, int], tuple[float, Source]] = {}
         for place in self._places(start, end) if quoted.ids else ():
-            target, count = _trimmed(quoted, Passage.of(files, place.work.revision, place.start, place.end))
+            target, count = _trimmed(quoted, Wording.of(files, place.work.revision, place.start, place.end))
             if count < min(LEAST_SHARE * len(quoted.ids), LONG_MATCH):
                 continue
             found = target.excerpt(0, len(target.ids))
-            with self._context.database.glancing() as connection:
-                there = standing(connection, place.work, middle := (found.start + found.end) // 2, middle + 1)
+            with self._context.database.autocommit() as connection:
+                there = reviewed_spans(
+                    connection, place.work, middle := (found.start + found.end) // 2, middle + 1
+                )
             secondhand = any(it.layer in BORROWED and it.origin is not Origin.REJECTED for it in there)
             source = Source(
                 target=files.span(place.work, found.start, found.end),
@@ -92,7 +94,11 @@ class Sources:
             overlaps,
         )
         for partner, low, high, first, last, overlap in zip(*(it.tolist() for it in columns), strict=True):
-            if overlap > 0 and (work := view.partners[partner]) != view.source and self._shelf.can_show(work):
+            if (
+                overlap > 0
+                and (work := view.partners[partner]) != view.source
+                and self._visible.can_show(work)
+            ):
                 named, runs_on = _is_named(frame, work.title, work.author), min(start - low, high - end) > 20
                 scale, margin = (
                     (last - first) / (high - low),
@@ -106,7 +112,7 @@ class Sources:
         yield from sorted(places, key=lambda place: -place.promise)[:READ]
 
 
-def _trimmed(quoted: Passage, around: Passage) -> tuple[Passage, int]:
+def _trimmed(quoted: Wording, around: Wording) -> tuple[Wording, int]:
     """The part of a passage that is the quotation, and how many tokens they share."""
     if best := fuzz.partial_ratio_alignment(quoted.ids, around.ids):
         slack = len(quoted.ids) // 4

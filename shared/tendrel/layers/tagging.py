@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from tendrel.contracts import Tagger
 from tendrel.errors import BadInputError
 from tendrel.language import SAMPLE, Language, count_letters
-from tendrel.layers.spans import LayerSpans, Window, pieces, united
 from tendrel.options import Layer
-from tendrel.progress import Progress, unwatched
 from tendrel.records import Annotation
 from tendrel.requests import Annotating
-from tendrel.texts import check_text
-from tendrel.threads import parallel_map
+from tendrel.runtime.progress import Progress, no_progress
+from tendrel.runtime.threads import parallel_map
+from tendrel.text.layer_spans import LayerSpans, Window, pieces, united
+from tendrel.text.limits import check_text
 
 _LATIN = re.compile("[A-Za-z]")
 
@@ -34,7 +34,7 @@ def check_tibetan(text: str, name: str) -> None:
 
 
 def tag_text(
-    tagger: Tagger, text: str, layers: Sequence[Layer], *, may_leave: bool, progress: Progress = unwatched
+    tagger: Tagger, text: str, layers: Sequence[Layer], *, may_leave: bool, progress: Progress = no_progress
 ) -> tuple[LayerSpans, dict[str, str]]:
     """The spans, and the name of each layer's model."""
     parts, models, counter = pieces(len(text)), {}, itertools.count(1)
@@ -48,7 +48,7 @@ def tag_text(
     return united(parallel_map(tag, parts)), models
 
 
-def annotate(tagger: Tagger, asked: Annotating, progress: Progress = unwatched) -> list[Annotation]:
+def annotate(tagger: Tagger, asked: Annotating, progress: Progress = no_progress) -> list[Annotation]:
     text = asked.text
     spans, models = tag_text(tagger, text, asked.layers, may_leave=not asked.private, progress=progress)
     return [

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from tendrel.arrays import Array
 from tendrel.context import Context
 from tendrel.errors import BadInputError, NotFoundError
-from tendrel.queries.cursors import Lazy
+from tendrel.queries.cursors import LazyList
 from tendrel.records import Alignment, SentencePair, Span
+from tendrel.runtime.arrays import Array
 from tendrel.store import alignments
-from tendrel.store.files import Served
+from tendrel.store.files import ServedRevision
 
 _OPENING = "「『（〈《〔【“‘(༄༅"
 
 
-class Sentences(Lazy[SentencePair]):
+class AlignedSentences(LazyList[SentencePair]):
     """In the order of the Chinese. Their text is cut only when they are read."""
 
     def __init__(
@@ -22,8 +22,8 @@ class Sentences(Lazy[SentencePair]):
         """Those that overlap a range of `work`, or lie in it as its omissions."""
         if end is not None and end < start:
             raise BadInputError(f"The range ends at {end}, before it starts at {start}.")
-        self._files, self._works = context.files, context.shelf().bilingual(work, other)
-        with context.database.glancing() as connection:
+        self._files, self._works = context.files, context.visible_works().bilingual(work, other)
+        with context.database.autocommit() as connection:
             stored = alignments.read(connection, *(served.revision for served in self._works))
         if not stored:
             raise NotFoundError(
@@ -33,7 +33,7 @@ class Sentences(Lazy[SentencePair]):
         for served in self._works:  # held from now on, so that no removal stops the reading
             self._files.text(served.revision), self._files.tokens(served.revision)
         self._sides = list(zip(("chinese", "tibetan"), self._works, strict=True))
-        if self._works[0] != context.shelf()[work]:
+        if self._works[0] != context.visible_works()[work]:
             self._sides.reverse()
         side, served = self._sides[0]
         tokens, last = self._files.tokens(served.revision), served.characters
@@ -80,12 +80,12 @@ class Sentences(Lazy[SentencePair]):
         score = round(float(beads.score[row]), 4) if chinese and tibetan else None
         return SentencePair(chinese=chinese, tibetan=tibetan, score=score, section=int(beads.section[row]))
 
-    def _span(self, work: Served, start: int, end: int) -> Span | None:
+    def _span(self, work: ServedRevision, start: int, end: int) -> Span | None:
         if start == end:
             return None
         return self._files.span(work, self._between(work, start)[1], self._between(work, end)[0])
 
-    def _between(self, work: Served, token: int) -> tuple[int, int]:
+    def _between(self, work: ServedRevision, token: int) -> tuple[int, int]:
         """Where the punctuation of the token before this one ends, and where its own begins."""
         tokens = self._files.tokens(work.revision)
         low = int(tokens.ends[token - 1]) if token else 0
@@ -96,10 +96,14 @@ class Sentences(Lazy[SentencePair]):
 
 
 def list_alignments(context: Context, work: str) -> list[Alignment]:
-    shelf = context.shelf()
-    names = {served.revision: name for name, served in shelf.works.items()}
-    with context.database.glancing() as connection:
-        pairs = alignments.pairs_with(connection, shelf[work].revision)
+    visible = context.visible_works()
+    names = {served.revision: name for name, served in visible.works.items()}
+    with context.database.autocommit() as connection:
+        pairs = alignments.pairs_with(connection, visible[work].revision)
     shown = sorted((names[a], names[b]) for a, b in pairs if a in names and b in names)
-    others = {pair: shelf[pair[0] if shelf[pair[1]] == shelf[work] else pair[1]] for pair in shown}
-    return [Sentences(context, *pair).summary() for pair, other in others.items() if shelf.can_show(other)]
+    others = {pair: visible[pair[0] if visible[pair[1]] == visible[work] else pair[1]] for pair in shown}
+    return [
+        AlignedSentences(context, *pair).summary()
+        for pair, other in others.items()
+        if visible.can_show(other)
+    ]

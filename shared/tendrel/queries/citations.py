@@ -24,7 +24,7 @@ _IN_PROSE = re.compile(
 
 def look_up(context: Context, ref: str, work: str | None, lines: int) -> Span:
     """So many lines from the first that the citation fits. A page or a folio alone names its first line."""
-    shelf, ref = context.shelf(), " ".join(ref.split())
+    visible, ref = context.visible_works(), " ".join(ref.split())
     ref = _IN_PROSE.sub(lambda it: f"{it[1]}n{it[2]:0>4}{it[3]} p{it[4]}{it[5]}", ref)
     if cbeta := _CBETA.fullmatch(ref):
         column, line = (cbeta["line"] or "")[:1], (cbeta["line"] or "")[1:]
@@ -33,10 +33,10 @@ def look_up(context: Context, ref: str, work: str | None, lines: int) -> Span:
         pattern = f"^{volume[0] if volume else ''}.*{place}"
     else:
         cuts = (at for at in reversed(range(len(ref) + 1)) if ref[at : at + 1] in ("", " "))
-        cut = next((at for at in cuts if ref[:at].rstrip(",") in shelf), 0)
+        cut = next((at for at in cuts if ref[:at].rstrip(",") in visible), 0)
         named, place = ref[:cut].rstrip(",") or ref.partition(" ")[0], ref[cut:].strip()
         pattern = rf"(?:^|[ p]){re.escape(place)}(?!\d)" if place else ""
-    served = shelf[work or named]
+    served = visible[work or named]
     text = context.files.text(served.revision)
     if not (
         found := _by_mark(text, pattern, lines) or _by_line(text, place or "1", lines, is_sure=":" in place)

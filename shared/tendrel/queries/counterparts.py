@@ -1,9 +1,9 @@
 """The works in the other language that translate the same text as one."""
 
 from tendrel.context import Context
+from tendrel.contracts.matches import Neighbourhood
 from tendrel.errors import ConflictError
 from tendrel.language import Language
-from tendrel.matches import Neighbourhood
 from tendrel.options import Profile
 from tendrel.queries.translations import indexed, works_in
 from tendrel.records import Counterpart
@@ -19,10 +19,10 @@ LEAST_SCORE = 0.001
 
 
 def find_counterparts(context: Context, work: str, scope: Scope) -> list[Counterpart]:
-    source = context.shelf()[work]
+    source = context.visible_works()[work]
     language, tokens = Language(source.language), context.files.tokens(source.revision)
     works = works_in(context, scope, language.other)
-    with context.database.glancing() as connection:
+    with context.database.autocommit() as connection:
         method = read_method(connection, terms=False)
     if not (among := indexed(context, method, language.other, list(works))):
         raise ConflictError(

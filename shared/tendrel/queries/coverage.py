@@ -2,20 +2,20 @@
 
 import numpy as np
 
-from tendrel.arrays import Array
 from tendrel.context import Context
 from tendrel.errors import BadInputError
-from tendrel.queries.parallels import Selection, disjoint
+from tendrel.queries.parallels import SelectedParallels, disjoint
 from tendrel.queries.ranges import range_in
 from tendrel.records import Coverage
 from tendrel.requests import ParallelFilter
+from tendrel.runtime.arrays import Array
 
 
 def measure_coverage(context: Context, work: str, where: ParallelFilter, bins: int) -> Coverage:
     """Of the filter's range. It never has more bins than code points, and with as many it is exact."""
     if bins < 1:
         raise BadInputError(f"A range cannot have {bins} bins. Ask for 1 or more.")
-    chosen = Selection(context, work, where)
+    chosen = SelectedParallels(context, work, where)
     source, rows = chosen.view.source, chosen.view.rows
     start, end = range_in(source, where.start or 0, where.end)
     bins = min(bins, end - start)

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from tendrel.context import Context
 from tendrel.errors import BadInputError
-from tendrel.queries.cursors import Lazy
+from tendrel.queries.cursors import LazyList
 from tendrel.records import Span
 from tendrel.requests import Mark
-from tendrel.store.files import Served
+from tendrel.store.files import ServedRevision
 
 
-def range_in(work: Served, start: int, end: int | None) -> tuple[int, int]:
+def range_in(work: ServedRevision, start: int, end: int | None) -> tuple[int, int]:
     """An `end` past the text's is taken as the text's."""
     last = work.characters if end is None else min(end, work.characters)
     if not 0 <= start <= last:
@@ -22,13 +22,13 @@ def range_in(work: Served, start: int, end: int | None) -> tuple[int, int]:
 
 
 def read_text(context: Context, work: str, start: int, end: int | None) -> Span:
-    served = context.shelf()[work]
+    served = context.visible_works()[work]
     return context.files.span(served, *range_in(served, start, end))
 
 
 def list_marks(context: Context, work: str, start: int, end: int | None) -> Sequence[Mark]:
     """From the one that holds at `start`. A work that came without marks has one for each line."""
-    served = context.shelf()[work]
+    served = context.visible_works()[work]
     text, (start, end) = context.files.text(served.revision), range_in(served, start, end)
     offsets = text.mark_offsets if len(text.mark_offsets) else text.line_starts
     offsets = offsets[max(bisect_right(offsets, start) - 1, 0) : bisect_left(offsets, end)]
@@ -36,4 +36,4 @@ def list_marks(context: Context, work: str, start: int, end: int | None) -> Sequ
     def mark(row: int) -> Mark:
         return Mark.model_construct(offset=(offset := int(offsets[row])), ref=text.cite(served.work, offset))
 
-    return Lazy(len(offsets), mark)
+    return LazyList(len(offsets), mark)

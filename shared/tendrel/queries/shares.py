@@ -6,21 +6,21 @@ import numpy as np
 
 from tendrel.context import Context
 from tendrel.queries.dates import period_of
-from tendrel.queries.parallels import Selection
+from tendrel.queries.parallels import SelectedParallels
 from tendrel.records import Period, Share
 from tendrel.requests import Grouping, ParallelFilter
 from tendrel.store import catalogue
-from tendrel.store.files import Served
+from tendrel.store.files import ServedRevision
 
 
 def list_shares(context: Context, work: str, where: ParallelFilter, by: Grouping) -> list[Share]:
     """The largest first. What the work repeats of itself is left out."""
-    chosen = Selection(context, work, where)
+    chosen = SelectedParallels(context, work, where)
     source, partners = chosen.view.source, chosen.view.partners
     with context.database.reading() as connection:
         dates = {it.id: it.date for it in catalogue.list_works(connection, context.clearance)}
 
-    def group_of(other: Served) -> tuple[str | None, Period] | None:
+    def group_of(other: ServedRevision) -> tuple[str | None, Period] | None:
         period = period_of(dates.get(other.work), dates.get(source.work))
         names = {"work": other.work, "category": other.category, "period": period}
         return None if other == source else (names[by], period)

@@ -4,19 +4,26 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tendrel.arrays import among_first, groups
 from tendrel.context import Context
+from tendrel.contracts.bilingual import (
+    SENTENCE_TOKENS,
+    Regions,
+    TranslationHits,
+    TranslationQuery,
+    Windowing,
+    stretching,
+)
+from tendrel.contracts.matches import Candidates, Neighbourhood, Passages
 from tendrel.errors import BadInputError, NotFoundError, TooLargeError
 from tendrel.language import Language
-from tendrel.matches import Candidates, Neighbourhood, Passages
-from tendrel.models import ENCODER
 from tendrel.options import Pass, Profile, SearchMethod
-from tendrel.queries.asked import Asked, excerpt, in_context
+from tendrel.queries.parsing import ParsedQuery, excerpt, in_context
 from tendrel.records import Hit, Method, WordPair
 from tendrel.requests import Query, Scope, Windows
+from tendrel.runtime.arrays import among_first, groups
+from tendrel.runtime.model_copies import ENCODER
 from tendrel.store import ledger
-from tendrel.store.files import Served
-from tendrel.translations import SENTENCE_TOKENS, Findings, Regions, Sought, Windowing, stretching
+from tendrel.store.files import ServedRevision
 from tendrel.upkeep.indexes import require_vectors
 
 LONGEST_QUERY = 5000
@@ -35,7 +42,7 @@ CONVINCING_PAGE = 0.05
 """A page's score is a mean over all its sentences, which chance cannot lift."""
 
 
-def find_translations(context: Context, query: Query, asked: Asked, index: int) -> list[Hit]:
+def find_translations(context: Context, query: Query, asked: ParsedQuery, index: int) -> list[Hit]:
     if query.exact:
         raise BadInputError("No translation is exact. Leave `exact` out, or search the query's own language.")
     if len(asked.sought) > LONGEST_QUERY:
@@ -44,7 +51,7 @@ def find_translations(context: Context, query: Query, asked: Asked, index: int) 
             f"{LONGEST_QUERY:,}. Ingest it, and use `counterparts` and `align`."
         )
     works = works_in(context, query, asked.sought.language.other)
-    sought = Sought(asked.tokens, asked.start, asked.end, query.top, query.term)
+    sought = TranslationQuery(asked.tokens, asked.start, asked.end, query.top, query.term)
     if query.method is SearchMethod.PROJECTION:
         if query.term:
             raise BadInputError("Only the encoder lists a term's equivalents. Leave `method` out.")
@@ -58,11 +65,13 @@ def find_translations(context: Context, query: Query, asked: Asked, index: int) 
     return _hits(context, asked, works, found, index, convincing)
 
 
-def works_in(context: Context, scope: Scope, language: Language) -> dict[int, Served]:
-    works = {work.revision: work for work in context.shelf().within(scope) if work.language == language}
+def works_in(context: Context, scope: Scope, language: Language) -> dict[int, ServedRevision]:
+    works = {
+        work.revision: work for work in context.visible_works().within(scope) if work.language == language
+    }
     if not works:
         name = language.name.title()
-        if any(work.language == language for work in context.shelf().works.values()):
+        if any(work.language == language for work in context.visible_works().works.values()):
             raise NotFoundError(f"None of the works chosen is in {name}. Choose others.")
         raise NotFoundError(f"The library has no {name} works. Ingest some first.")
     return works
@@ -72,14 +81,14 @@ def indexed(context: Context, method: Method, language: Language, revisions: Seq
     """Those whose passages the index has by the encoder."""
     if method.profile is Profile.PAPER:
         return []
-    with context.database.glancing() as connection:
+    with context.database.autocommit() as connection:
         among = sorted(set(revisions).intersection(ledger.having(connection, Pass.VECTORS)))
     if among:
         require_vectors(context, method, [language], among)
     return among
 
 
-def _regions(context: Context, query: Query, asked: Asked, works: dict[int, Served]) -> Regions:
+def _regions(context: Context, query: Query, asked: ParsedQuery, works: dict[int, ServedRevision]) -> Regions:
     is_small = sum(work.characters for work in works.values()) <= READ_WHOLE
     among = [] if is_small else indexed(context, asked.method, asked.sought.language.other, list(works))
     whole = np.array(sorted(works.keys() - set(among)), np.int64)
@@ -97,7 +106,7 @@ def _regions(context: Context, query: Query, asked: Asked, works: dict[int, Serv
     return Regions.concatenate([regions, _around(hits, asked, max(PLACES, 2 * query.top))])
 
 
-def _probes(context: Context, asked: Asked) -> Passages:
+def _probes(context: Context, asked: ParsedQuery) -> Passages:
     """A sentence as a whole, and evenly spaced passages of it and of its neighbours."""
     embedder, language = context.services.embedder, asked.sought.language
     encoder = asked.method.models[ENCODER]
@@ -109,7 +118,7 @@ def _probes(context: Context, asked: Asked) -> Passages:
     return Passages.concatenate([whole, parts])
 
 
-def _around(hits: Candidates, asked: Asked, places: int) -> Regions:
+def _around(hits: Candidates, asked: ParsedQuery, places: int) -> Regions:
     """Where each probe's best hits put the translation, with those that touch joined."""
     hits = hits[np.lexsort((hits.target_start, hits.target, -hits.score))]
     probes = hits.source_start.astype(np.int64) << 16 | hits.source_end
@@ -129,9 +138,9 @@ def _around(hits: Candidates, asked: Asked, places: int) -> Regions:
 
 def _hits(
     context: Context,
-    asked: Asked,
-    works: dict[int, Served],
-    found: Findings,
+    asked: ParsedQuery,
+    works: dict[int, ServedRevision],
+    found: TranslationHits,
     index: int,
     convincing: float | None,
 ) -> list[Hit]:

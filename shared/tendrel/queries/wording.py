@@ -11,11 +11,11 @@ from rapidfuzz.distance import Indel, MatchingBlock
 from tendrel.records import Difference, Excerpt
 from tendrel.store.files import Files
 from tendrel.store.text import StoredText
-from tendrel.tokens import Tokens
+from tendrel.text.tokens import Tokens
 
 
 @dataclass(frozen=True)
-class Passage:
+class Wording:
     text: StoredText
     tokens: Tokens
     """Its own."""
@@ -41,12 +41,12 @@ class Passage:
         return Excerpt(start=start, end=end, text=self.text.cut(start, end))
 
 
-def shared(source: Passage, target: Passage) -> list[MatchingBlock]:
+def shared(source: Wording, target: Wording) -> list[MatchingBlock]:
     """The runs of a longest common subsequence."""
     return Indel.opcodes(source.ids, target.ids).as_matching_blocks()[:-1]
 
 
-def differences(source: Passage, target: Passage) -> list[Difference]:
+def differences(source: Wording, target: Wording) -> list[Difference]:
     runs = [(run.a, run.b, run.size) for run in shared(source, target)]
     blocks = [(0, 0, 0), *runs, (len(source.ids), len(target.ids), 0)]
     return [

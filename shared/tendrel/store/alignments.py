@@ -5,11 +5,11 @@ from typing import NamedTuple
 import pyarrow as pa
 from sqlalchemy import ColumnElement, Connection, delete, insert, select
 
+from tendrel.contracts.bilingual import Beads
 from tendrel.store.schema import alignments
-from tendrel.translations import Beads
 
 
-class Stored(NamedTuple):
+class StoredAlignment(NamedTuple):
     model: str
     beads: Beads
 
@@ -23,11 +23,11 @@ def write(connection: Connection, chinese: int, tibetan: int, model: str, beads:
     connection.execute(insert(alignments).values(row))
 
 
-def read(connection: Connection, chinese: int, tibetan: int) -> Stored | None:
+def read(connection: Connection, chinese: int, tibetan: int) -> StoredAlignment | None:
     if not (row := connection.execute(select(alignments).where(_between(chinese, tibetan))).first()):
         return None
     table = pa.ipc.open_stream(row.beads).read_all()
-    return Stored(row.model, Beads(**{name: table[name].to_numpy() for name in table.column_names}))
+    return StoredAlignment(row.model, Beads(**{name: table[name].to_numpy() for name in table.column_names}))
 
 
 def pairs_with(connection: Connection, revision: int) -> list[tuple[int, int]]:

@@ -5,10 +5,10 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, delete, func, insert, literal, select
 
-from tendrel.access import Clearance
 from tendrel.options import ChangeKind
 from tendrel.records import Change
-from tendrel.store.schema import RevisionState, changes, cleared, revisions, works
+from tendrel.store.access import Clearance
+from tendrel.store.schema import RevisionState, changes, label_is_in, revisions, works
 
 _NEWEST = select(func.max(changes.c.id))
 
@@ -47,8 +47,8 @@ def read_changes(
     query = select(changes).where(
         changes.c.id > after,
         (changes.c.kind != ChangeKind.REMOVED) | (changes.c.id > joined),
-        cleared(changes.c.access, clearance),
-        cleared(changes.c.cause, clearance),
+        label_is_in(changes.c.access, clearance),
+        label_is_in(changes.c.cause, clearance),
     )
     rows = connection.execute(query.order_by(changes.c.id).limit(limit)).mappings()
     return {row["id"]: Change(**row) for row in rows}

@@ -2,10 +2,10 @@
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from tendrel.access import Clearance, is_cleared
-from tendrel.names import work_key
+from tendrel.store.access import Clearance, is_cleared
 from tendrel.store.properties import has_aliases
 from tendrel.store.schema import corrections, removed_works, works
+from tendrel.text.ids import work_key
 
 
 def keep(connection: Connection, work: str) -> None:

@@ -18,7 +18,7 @@ from tendrel.store.schema import (
     spans,
     works,
 )
-from tendrel.tokens import Tokens
+from tendrel.text.tokens import Tokens
 
 _KEPT = revisions.c.kept_under.is_not(None)
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, insert, select
 
-from tendrel.layers.spans import LayerSpans
 from tendrel.store.schema import spans
+from tendrel.text.layer_spans import LayerSpans
 
 _IMPORTED = spans.c.model.is_(None)
 
 
-class Stored(NamedTuple):
+class SpanRow(NamedTuple):
     layer: str
     start: int
     end: int
@@ -20,23 +20,23 @@ class Stored(NamedTuple):
     model: str | None = None
 
 
-_COLUMNS = [spans.c[name] for name in Stored._fields]
+_COLUMNS = [spans.c[name] for name in SpanRow._fields]
 
 
 def write_predicted(
     connection: Connection, revision: int, found: LayerSpans, models: Mapping[str, str]
 ) -> None:
     connection.execute(delete(spans).where(spans.c.revision == revision, ~_IMPORTED))
-    _insert(connection, revision, (Stored(*row, models[row[0]]) for row in found.rows()))
+    _insert(connection, revision, (SpanRow(*row, models[row[0]]) for row in found.rows()))
 
 
 def write_imported(
     connection: Connection, revision: int, layers: Mapping[str, list[tuple[int, int]]]
 ) -> bool:
     """Say whether that changed anything."""
-    given = sorted(Stored(layer, *span) for layer, marked in layers.items() for span in marked)
+    given = sorted(SpanRow(layer, *span) for layer, marked in layers.items() for span in marked)
     ours = spans.c.revision == revision, _IMPORTED
-    if given == sorted(map(Stored._make, connection.execute(select(*_COLUMNS).where(*ours)))):
+    if given == sorted(map(SpanRow._make, connection.execute(select(*_COLUMNS).where(*ours)))):
         return False
     connection.execute(delete(spans).where(*ours))
     _insert(connection, revision, given)
@@ -45,7 +45,7 @@ def write_imported(
 
 def read(
     connection: Connection, revision: int, start: int | None = None, end: int | None = None
-) -> list[Stored]:
+) -> list[SpanRow]:
     """Those that overlap a range. A layer that came with the book hides the tagger's."""
     shown = _IMPORTED | spans.c.layer.not_in(imported_layers(connection, revision))
     query = select(*_COLUMNS).where(spans.c.revision == revision, shown)
@@ -53,7 +53,7 @@ def read(
         query = query.where(spans.c.end > start)
     if end is not None:
         query = query.where(spans.c.start < end)
-    return list(map(Stored._make, connection.execute(query)))
+    return list(map(SpanRow._make, connection.execute(query)))
 
 
 def read_imported(connection: Connection, revision: int) -> dict[str, list[tuple[int, int]]]:
@@ -69,6 +69,6 @@ def imported_layers(connection: Connection, revision: int) -> list[str]:
     )
 
 
-def _insert(connection: Connection, revision: int, rows: Iterable[Stored]) -> None:
+def _insert(connection: Connection, revision: int, rows: Iterable[SpanRow]) -> None:
     if values := [row._asdict() | {"revision": revision, "layer": str(row.layer)} for row in rows]:
         connection.execute(insert(spans), values)

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, func, select, true, tuple_, up
 
 from tendrel.options import JobState, Stage
 from tendrel.store import jobs
-from tendrel.store.ledger import Result
+from tendrel.store.ledger import TaskResult
 from tendrel.store.schema import jobs as job_rows
 from tendrel.store.schema import revisions, tasks
 
@@ -56,8 +56,8 @@ class Lease:
     request_id: str | None
 
 
-class Line(NamedTuple):
-    """The open tasks of one stage at one priority. Lines sort by urgency."""
+class Queue(NamedTuple):
+    """The open tasks of one stage at one priority. Queues sort by urgency."""
 
     reprocess: bool
     rank: int
@@ -79,11 +79,11 @@ class Line(NamedTuple):
         return self.stage is Stage.LAYERS
 
     @property
-    def queue(self) -> str:
+    def name(self) -> str:
         return REPROCESS_QUEUE if self.reprocess and not self.is_tagging else str(self.stage)
 
 
-def lines(connection: Connection, only: Collection[int] | None = None) -> list[Line]:
+def open_queues(connection: Connection, only: Collection[int] | None = None) -> list[Queue]:
     """Of all revisions, or `only` of some."""
     now = time.time()
     running = _running(now)
@@ -97,44 +97,48 @@ def lines(connection: Connection, only: Collection[int] | None = None) -> list[L
         func.min(tasks.c.queued_at).filter(~running),
     )
     rows = connection.execute(query.where(_UNDONE, _among(only)).group_by(tasks.c.reprocess, tasks.c.stage))
-    return sorted(Line(reprocess, list(Stage).index(stage), *rest) for reprocess, stage, *rest in rows)
+    return sorted(Queue(reprocess, list(Stage).index(stage), *rest) for reprocess, stage, *rest in rows)
 
 
-def ready(open_lines: list[Line]) -> list[Line]:
-    """The lines from which a worker should take now."""
+def ready(queues: list[Queue]) -> list[Queue]:
+    """The queues from which a worker should take now."""
 
-    def is_ready(line: Line) -> bool:
-        rivals = (other for other in open_lines if other.is_tagging == line.is_tagging)
-        if not line.due or (line.reprocess and any(other.due and not other.reprocess for other in rivals)):
+    def is_ready(queue: Queue) -> bool:
+        rivals = (other for other in queues if other.is_tagging == queue.is_tagging)
+        if not queue.due or (queue.reprocess and any(other.due and not other.reprocess for other in rivals)):
             return False
-        if line.stage in INDEXING and any(other.running and other.rank == line.rank for other in open_lines):
+        if queue.stage in INDEXING and any(other.running and other.rank == queue.rank for other in queues):
             return False
-        if line.stage is Stage.VECTORS and line.waiting < BATCH_BOOKS and line.characters < BATCH_CHARACTERS:
-            behind = any(other.rank < line.rank and not other.reprocess for other in open_lines)
-            return not behind or time.time() - (line.oldest or 0) > LINGER_SECONDS
+        if (
+            queue.stage is Stage.VECTORS
+            and queue.waiting < BATCH_BOOKS
+            and queue.characters < BATCH_CHARACTERS
+        ):
+            behind = any(other.rank < queue.rank and not other.reprocess for other in queues)
+            return not behind or time.time() - (queue.oldest or 0) > LINGER_SECONDS
         return True
 
-    return list(filter(is_ready, open_lines))
+    return list(filter(is_ready, queues))
 
 
 def claim(
-    connection: Connection, line: Line, only: Collection[int] | None, most: int, batch_tokens: int
+    connection: Connection, queue: Queue, only: Collection[int] | None, most: int, batch_tokens: int
 ) -> list[Lease]:
-    """Lease the oldest tasks of a line that nobody holds, as many as make a batch."""
+    """Lease the oldest tasks of a queue that nobody holds, as many as make a batch."""
     now = time.time()
     size, full = (
         (revisions.c.tokens, batch_tokens)
-        if line.stage in INDEXING
+        if queue.stage in INDEXING
         else (tasks.c.characters, BATCH_CHARACTERS)
     )
-    in_stage = _UNDONE & (tasks.c.stage == line.stage)
-    if line.stage in INDEXING and connection.scalar(
+    in_stage = _UNDONE & (tasks.c.stage == queue.stage)
+    if queue.stage in INDEXING and connection.scalar(
         select(tasks.c.id).where(in_stage, _running(now)).limit(1)
     ):
         return []
     query = select(tasks, job_rows.c.work, job_rows.c.request_id, size.label("size")).order_by(tasks.c.id)
     query = query.select_from(tasks.join(job_rows).join(revisions, revisions.c.id == tasks.c.revision))
-    query = query.where(in_stage, tasks.c.reprocess == line.reprocess, tasks.c.due <= now, _among(only))
+    query = query.where(in_stage, tasks.c.reprocess == queue.reprocess, tasks.c.due <= now, _among(only))
     if connection.scalar(select(tasks.c.id).where(_running(now), tasks.c.attempts > SUSPECT).limit(1)):
         query = query.where(tasks.c.attempts < SUSPECT)
     leases: list[Lease] = []
@@ -144,7 +148,7 @@ def claim(
             spent.add(task.job)
             continue
         if (
-            line.stage not in INDEXING
+            queue.stage not in INDEXING
             and task.attempts >= SUSPECT
             and any(it.attempt > SUSPECT for it in leases)
         ):
@@ -154,7 +158,7 @@ def claim(
         filled += task.size
         if leases and (len(leases) >= most or filled > room):
             break
-        place = task.job, task.work, task.revision, task.characters, line.stage, task.chunk, task.chunks
+        place = task.job, task.work, task.revision, task.characters, queue.stage, task.chunk, task.chunks
         leases.append(Lease(task.id, task.fence + 1, task.attempts + 1, *place, task.request_id))
 
     for job in spent:
@@ -178,7 +182,7 @@ def still_held(connection: Connection, leases: list[Lease]) -> list[Lease]:
     return [lease for lease in leases if lease.task in held]
 
 
-def finish(connection: Connection, lease: Lease, result: Result) -> list[Result] | None:
+def finish(connection: Connection, lease: Lease, result: TaskResult) -> list[TaskResult] | None:
     """Close a task. If it was the last of its stage, return the results of all."""
     if not connection.execute(update(tasks).where(_held(lease)).values(held=False, result=result)).rowcount:
         raise LeaseLostError(lease.job)
@@ -186,7 +190,7 @@ def finish(connection: Connection, lease: Lease, result: Result) -> list[Result]
     if len(results) < lease.chunks:
         jobs.note_progress(connection, lease.job, len(results) / lease.chunks)
         return None
-    return [Result(*result) for result in results]
+    return [TaskResult(*result) for result in results]
 
 
 def give_back(connection: Connection, lease: Lease, outage: str | None = None) -> None:

@@ -12,10 +12,10 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import Connection
 
-from tendrel import checksums, notices
 from tendrel.context import Context
 from tendrel.errors import BadInputError, ConflictError, DamagedError
-from tendrel.progress import Progress
+from tendrel.runtime import checksums, notices
+from tendrel.runtime.progress import Progress
 from tendrel.store import catalogue, faults, revisions, tasks
 from tendrel.store.copying import copy_tables
 from tendrel.store.database import Database

@@ -9,11 +9,11 @@ from tendrel.context import Context
 from tendrel.errors import DamagedError, IndexBehindError
 from tendrel.language import Language
 from tendrel.options import Pass
-from tendrel.progress import Progress
 from tendrel.records import Method
+from tendrel.runtime.progress import Progress
 from tendrel.store import ledger, revisions
 from tendrel.store.properties import read_method
-from tendrel.tokens import Tokens
+from tendrel.text.tokens import Tokens
 from tendrel.upkeep.recovery import recovering
 from tendrel.upkeep.sweeping import sweep
 
@@ -26,7 +26,7 @@ def require_vectors(
 ) -> None:
     """An index that has lost works would otherwise just find less."""
     for language in languages:
-        with context.database.glancing() as connection:
+        with context.database.autocommit() as connection:
             expected = ledger.with_vectors(connection, language).intersection(among)
         if next(lacking_vectors(context, method, method.collection(language), expected), None):
             raise IndexBehindError(

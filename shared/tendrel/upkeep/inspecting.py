@@ -4,10 +4,10 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
-from tendrel import checksums
-from tendrel.arrays import map_unchecked
 from tendrel.errors import DamagedError
-from tendrel.models import is_sound
+from tendrel.runtime import checksums
+from tendrel.runtime.arrays import map_unchecked
+from tendrel.runtime.model_copies import is_sound
 from tendrel.store import blocks, ledger, revisions
 from tendrel.store.files import TEXT, TOKENS, file_name, model_file
 from tendrel.store.properties import read_method

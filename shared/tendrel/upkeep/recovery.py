@@ -7,11 +7,11 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import TypeVar
 
-from tendrel import checksums, metrics
-from tendrel.access import is_cleared
 from tendrel.context import Context
 from tendrel.errors import DamagedError, IndexBehindError
+from tendrel.runtime import checksums, metrics
 from tendrel.store import catalogue, faults, ledger, revisions
+from tendrel.store.access import is_cleared
 from tendrel.store.faults import INDEX, Damage
 from tendrel.store.files import TEXT, TOKENS, file_name, revision_of
 from tendrel.store.properties import read_method
@@ -62,7 +62,7 @@ def rebuild(context: Context, file: str, owner: Revision | None) -> bool:
             context.services.embedder.models()  # which copies its models into the library again
         elif path.name == TOKENS:
             text = recovering(context, lambda: context.files.text(owner.id))
-            with context.database.glancing() as connection:
+            with context.database.autocommit() as connection:
                 terms = read_method(connection).terms
             context.files.write_tokens(owner.id, context.services.tokenizer.tokenize([text.cut()], terms)[0])
         elif salvaged := salvage_text(path, digest):

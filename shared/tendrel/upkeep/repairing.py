@@ -4,10 +4,10 @@ from pathlib import PurePosixPath
 
 from sqlalchemy import Connection
 
-from tendrel import checksums
 from tendrel.context import Context
 from tendrel.options import Pass
-from tendrel.progress import Progress, unwatched
+from tendrel.runtime import checksums
+from tendrel.runtime.progress import Progress, no_progress
 from tendrel.store import faults, jobs, ledger, revisions
 from tendrel.store.faults import INDEX, Damage
 from tendrel.store.files import TEXT, TOKENS
@@ -22,11 +22,11 @@ RETRY_SECONDS = 600
 
 
 def needs_repair(context: Context) -> bool:
-    with context.database.glancing() as connection:
+    with context.database.autocommit() as connection:
         return bool(faults.due(connection))
 
 
-def repair(context: Context, progress: Progress = unwatched, *, everything: bool = False) -> list[str]:
+def repair(context: Context, progress: Progress = no_progress, *, everything: bool = False) -> list[str]:
     """Repair what is due, or `everything`. Return the ids of the jobs that find lost parallels again."""
     if not (everything or needs_repair(context)):
         return []
@@ -52,7 +52,7 @@ def repair(context: Context, progress: Progress = unwatched, *, everything: bool
 
 def _repair_file(context: Context, damage: Damage) -> None:
     name = PurePosixPath(damage.file).name
-    with context.database.glancing() as connection:
+    with context.database.autocommit() as connection:
         owner = revisions.read(connection, damage.revision) if damage.revision else None
     if name.startswith("view-"):  # the next reader makes it again
         checksums.delete(context.files.root / damage.file)

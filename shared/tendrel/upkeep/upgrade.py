@@ -1,7 +1,7 @@
 """Bringing the files of a library up to the format of its tables. It resumes if it is interrupted."""
 
-from tendrel import checksums
 from tendrel.context import Context
+from tendrel.runtime import checksums
 from tendrel.store.faults import Damage
 from tendrel.store.files import TEXT, revision_of
 from tendrel.store.properties import has_old_files, note_upgraded_files

@@ -5,12 +5,12 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from tendrel import checksums, metrics
 from tendrel.context import Context
 from tendrel.errors import DamagedError
 from tendrel.language import Language
-from tendrel.progress import Progress
 from tendrel.records import Fault
+from tendrel.runtime import checksums, metrics
+from tendrel.runtime.progress import Progress
 from tendrel.store import faults, ledger, revisions
 from tendrel.store.database import RESTORE
 from tendrel.store.faults import INDEX, Damage

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tendrel.formats.books import Delivery
-from tendrel.names import canonical, work_key
+from tendrel.text.ids import canonical, work_key
 from tests.shared.formats import samples
 from tests.shared.formats.samples import LINES, TEXT_FILES, by_line, read, save, tei, tei_lines
 

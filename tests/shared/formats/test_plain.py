@@ -1,10 +1,10 @@
 import pytest
 
-from tendrel import texts
 from tendrel.errors import BadInputError, TooLargeError
 from tendrel.formats.books import read_one
 from tendrel.formats.finding import find
 from tendrel.formats.plain import read_lines, read_terms
+from tendrel.text import limits
 
 TEXT = "如是我聞：\n\n一時 ཆོས\n"
 
@@ -47,9 +47,9 @@ def test_a_bad_file_is_named_with_the_cause(saved, content, cause):
 
 
 def test_the_size_limit_counts_code_points(saved):
-    texts.check_text("佛" + " " * (texts.SIZE_LIMIT - 2), "The text")
+    limits.check_text("佛" + " " * (limits.SIZE_LIMIT - 2), "The text")
     with pytest.raises(TooLargeError, match="50,000,000 code points"):
-        read_book(saved("佛" + " " * texts.SIZE_LIMIT))
+        read_book(saved("佛" + " " * limits.SIZE_LIMIT))
 
 
 def test_a_folder_gives_its_files_and_names_the_hidden_ones(tmp_path):

@@ -15,7 +15,7 @@ from pyewts.ACIP import EWTStoACIPContent
 
 from tendrel.formats.books import Delivery
 from tendrel.formats.markup import read_yaml
-from tendrel.formats.parts import Source
+from tendrel.formats.parts import SourceFile
 from tests.shared.formats import samples
 from tests.shared.formats.samples import TEXT_FILES, by_line, deliver, marked, save
 
@@ -105,7 +105,7 @@ def test_a_catalogue_keeps_its_cells(titles, delimiter):
 def test_yaml_is_read_with_its_aliases(value):
     with TemporaryDirectory() as folder:
         [path] = save(Path(folder), {"a.yml": yaml.dump([value, value])})
-        assert read_yaml(Source(path)) == [value, value]
+        assert read_yaml(SourceFile(path)) == [value, value]
 
 
 DEBRIS = st.sampled_from([*"[]{}()<>,:@#&/-\"'\n\0¶9", "", "9" * 5000, "null", "\\ud800", "{D2}", "<pb:-1>"])

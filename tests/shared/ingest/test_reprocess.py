@@ -3,11 +3,11 @@
 import pytest
 from safetensors.numpy import load_file, save_file
 
-from tendrel.ingest import worker
+from tendrel.jobs import worker
 from tendrel.library import Library
-from tendrel.models import ENCODER
 from tendrel.options import JobState, Kind
 from tendrel.requests import Book, Query
+from tendrel.runtime.model_copies import ENCODER
 from tendrel_embedder.model import BUNDLED
 from tests.texts import EXAMPLES, everything, literal_book
 from tests.wirings import context_of, with_services

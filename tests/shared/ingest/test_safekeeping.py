@@ -4,10 +4,10 @@ import unicodedata
 
 import pytest
 
-from tendrel.access import clearance_of
 from tendrel.errors import ConflictError, NotFoundError
 from tendrel.options import JobState
 from tendrel.requests import Book, Description, Details, Edit, Mark, ParallelFilter, Query
+from tendrel.store.access import clearance_of
 from tests.books import FIRST, HEADING, TREATISE, place
 from tests.texts import EXAMPLES, everything, literal_book, partners, prose
 

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tendrel.errors import BadInputError
+from tendrel.evaluation.audit import audit
 from tendrel.evaluation.layers import match
 from tendrel.formats.labelled import read_labelled
-from tendrel.layers.audit import audit
-from tendrel.layers.labelled import LabelledBook
+from tendrel.text.labelled import LabelledBook
 from tests.books import labelled, write_books
 from tests.processes import rows, tendrel
 

@@ -3,10 +3,10 @@
 import pytest
 
 from tendrel.errors import BadInputError, ConflictError, NotFoundError, UnavailableError
-from tendrel.ingest import stages, worker
-from tendrel.layers import spans
+from tendrel.jobs import stages, worker
 from tendrel.options import Pass, Stage
 from tendrel.requests import Annotating, Book, Edit, LayerFilter
+from tendrel.text import layer_spans
 from tests.books import FIRST, HEADING, TREATISE, VERSES, place
 from tests.texts import EXAMPLES, literal_book, partners
 
@@ -38,7 +38,7 @@ def failing(error):
 
 
 def test_a_tibetan_book_gets_the_layers_of_its_text_piece_by_piece(wired, monkeypatch):
-    monkeypatch.setattr(spans, "PIECE", 700)
+    monkeypatch.setattr(layer_spans, "PIECE", 700)
     tibetan, chinese = wired.ingest([book(text=TREATISE * 5), book("sutra", EXAMPLES["lamp-sutra"])])
     assert (tibetan.passes_done, chinese.passes) == (["literal", "layers"], ["literal"])
     stored, asked = wired.layers("treatise"), wired.annotate(Annotating(text=TREATISE * 5))

@@ -3,9 +3,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tendrel.layers.diff import Diff
 from tendrel.layers.outline import DEEPEST, outline
 from tendrel.options import Layer
+from tendrel.text.diff import Diff
 from tests.books import labelled
 
 BOOK = labelled(5)

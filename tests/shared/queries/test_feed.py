@@ -1,8 +1,8 @@
 import pytest
 
-from tendrel.access import clearance_of
 from tendrel.errors import BadInputError
 from tendrel.requests import Details
+from tendrel.store.access import clearance_of
 from tests.texts import EXAMPLES, literal_book
 
 SUTRA, COMMENTARY = (literal_book(name, EXAMPLES[f"lamp-{name}"]) for name in ("sutra", "commentary"))

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from tendrel.errors import BadInputError, NotFoundError
 from tendrel.options import Sort
-from tendrel.queries.cooccurrences import cooccurrences
 from tendrel.requests import ParallelFilter
+from tendrel.store.cooccurrences import cooccurrences
 from tests.texts import literal_book, prose, quoting_books
 
 TEXTS = quoting_books(8)

@@ -2,8 +2,8 @@ import pytest
 
 from tendrel.errors import BadInputError, IncompleteWarning, TooLargeError
 from tendrel.language import letters_only
-from tendrel.queries.asked import QUERY_LIMIT
 from tendrel.queries.cursors import page_of
+from tendrel.queries.parsing import QUERY_LIMIT
 from tendrel.requests import Query
 from tests.texts import EXAMPLES, literal_book, prose
 

@@ -32,7 +32,7 @@ def test_a_failed_transaction_leaves_nothing(context):
 
     with pytest.raises(KeyError):
         fail()
-    with context.database.glancing() as connection:
+    with context.database.autocommit() as connection:
         assert properties.read_method(connection).terms == []
 
 

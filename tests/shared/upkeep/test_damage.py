@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from tendrel import notices
 from tendrel.errors import DamagedError, IncompleteWarning, IndexBehindError
 from tendrel.requests import Book, Query
+from tendrel.runtime import notices
 from tendrel_cli.wiring import open_library
 from tests.damage import DAMAGES, change_the_text, cut_short, delete
 from tests.texts import EXAMPLES, everything, literal_book, partners

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from tendrel.formats.parts import Part, Source
+from tendrel.formats.parts import Part, SourceFile
 
 FOLIO_LINE = re.compile(r"^[ \t]*\[\d+x?[ab]\.\d+\]", re.MULTILINE)
 WORK = re.compile(r"\{[DT](\d{1,5})([a-z]?)(?:-\w+)?\}")
@@ -16,7 +16,7 @@ _MARKUP = re.compile(
 )
 
 
-def read(source: Source) -> Iterator[Part]:
+def read(source: SourceFile) -> Iterator[Part]:
     """Lines are joined as they stand, since they break in mid-sentence and keep their own spaces."""
     text, volume, reached = source.text(), volume_of(source.path), 0
     parts = [Part(None, (volume, 0), volume=volume, cites_work=True)]

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from tendrel.errors import BadInputError
 from tendrel.formats.markup import Element, name_of, read_xml, text_of
-from tendrel.formats.parts import OtherFormatError, Part, Source
+from tendrel.formats.parts import OtherFormatError, Part, SourceFile
 from tendrel.options import Layer
 
 CONTAINER = "META-INF/container.xml"
@@ -26,28 +26,28 @@ _BLOCKS = {"p", "div", "li", "tr", "br", "blockquote", "h1", "h2", "h3", "h4", "
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 
 
-def read_epub(source: Source) -> Iterator[Part]:
+def read_epub(source: SourceFile) -> Iterator[Part]:
     folder = source.path
-    listed = read_xml(Source(_within(folder, folder, CONTAINER))).find(".//{*}rootfile")
+    listed = read_xml(SourceFile(_within(folder, folder, CONTAINER))).find(".//{*}rootfile")
     path = _within(folder, folder, "" if listed is None else listed.get("full-path", ""))
-    package, part = read_xml(Source(path)), Part(folder.stem)
+    package, part = read_xml(SourceFile(path)), Part(folder.stem)
     part.describe(title=text_of(package.find(".//{*}title")), author=text_of(package.find(".//{*}creator")))
     files = {item.get("id"): unquote(item.get("href", "")) for item in package.iterfind(".//{*}item")}
     for name in dict.fromkeys(
         files.get(entry.get("idref"), "") for entry in package.iterfind(".//{*}itemref")
     ):
-        _write_page(part, read_xml(Source(_within(folder, path.parent, name))))
+        _write_page(part, read_xml(SourceFile(_within(folder, path.parent, name))))
     yield part
 
 
-def read_xhtml(source: Source) -> Iterator[Part]:
+def read_xhtml(source: SourceFile) -> Iterator[Part]:
     if name_of(page := read_xml(source)) != "html":
         raise OtherFormatError
     _write_page(part := Part(source.path.stem), page)
     yield part
 
 
-def read_docx(source: Source) -> Iterator[Part]:
+def read_docx(source: SourceFile) -> Iterator[Part]:
     """The body with its tables, as it reads with tracked changes accepted. Footnotes are left out."""
     part = Part(source.path.stem)
 
@@ -59,7 +59,7 @@ def read_docx(source: Source) -> Iterator[Part]:
                 write(child)
             part.write("\n" * (child.tag in (f"{_WORD}p", f"{_WORD}br", f"{_WORD}cr")))
 
-    write(read_xml(Source(_within(source.path, source.path, "word/document.xml"))))
+    write(read_xml(SourceFile(_within(source.path, source.path, "word/document.xml"))))
     yield part
 
 

@@ -7,18 +7,18 @@ from pydantic import ValidationError
 
 from tendrel.errors import BadInputError
 from tendrel.formats.markup import parse_json
-from tendrel.formats.parts import FILE_LIMIT, Part, Source
+from tendrel.formats.parts import FILE_LIMIT, Part, SourceFile
 from tendrel.formats.plain import read_file, undecodable
 from tendrel.requests import Book, Details
 
 
-def read_plain(source: Source) -> Iterator[Part]:
+def read_plain(source: SourceFile) -> Iterator[Part]:
     part = Part(source.path.stem.strip())
     part.write(read_file(source.path, encoding=source.encoding))
     yield part
 
 
-def read_jsonl(source: Source) -> Iterator[Part]:
+def read_jsonl(source: SourceFile) -> Iterator[Part]:
     """The fields of `POST /v1/works`. Any other that is a string or a number is metadata."""
     budget = source.room() if source.path.suffix.lower() == ".xz" else None
     longest = min(budget.bytes_left + 1, FILE_LIMIT) if budget else FILE_LIMIT

@@ -7,7 +7,7 @@ from typing import Any
 
 from tendrel.errors import BadInputError
 from tendrel.formats.markup import parse_json, read_yaml
-from tendrel.formats.parts import Part, Source
+from tendrel.formats.parts import Part, SourceFile
 from tendrel.options import Layer
 
 VERBATIM = "tendrel_verbatim"
@@ -23,7 +23,7 @@ def is_pecha(folder: Path) -> bool:
     )
 
 
-def read(source: Source) -> Iterator[Part]:
+def read(source: SourceFile) -> Iterator[Part]:
     folder = source.path
     meta = _metadata(source)
     whole = Part(_first(meta.get("id")) or folder.resolve().name.removesuffix(".opf"), cites_work=True)
@@ -48,7 +48,7 @@ def read(source: Source) -> Iterator[Part]:
     yield whole
 
 
-def _metadata(source: Source) -> dict[str, Any]:
+def _metadata(source: SourceFile) -> dict[str, Any]:
     files = {it.name.lower(): source._replace(path=it) for it in source.path.iterdir()}
     opf, stam = files.get("meta.yml"), files.get("metadata.json")
     meta = read_yaml(opf) if opf else parse_json(stam.text(), stam.path) if stam else {}
@@ -77,7 +77,9 @@ def _kind(file: Path) -> str:
     return re.sub("[^a-z0-9]+", "_", re.sub("(?<=[a-z])(?=[A-Z])", "_", kind).lower())
 
 
-def _add_layer(part: Part, name: str, source: Source, reader: Callable[[Source, Part], Spans]) -> None:
+def _add_layer(
+    part: Part, name: str, source: SourceFile, reader: Callable[[SourceFile, Part], Spans]
+) -> None:
     try:
         for start, end in reader(source, part):
             if not 0 <= start <= end <= part.length:
@@ -93,7 +95,7 @@ def _add_layer(part: Part, name: str, source: Source, reader: Callable[[Source, 
     part.marks.sort(key=lambda mark: mark[0])
 
 
-def _opf_spans(source: Source, part: Part) -> Spans:
+def _opf_spans(source: SourceFile, part: Part) -> Spans:
     """Ends are inclusive. A page of the Pagination layer gives the citation too."""
     annotations = (read_yaml(source) or {}).get("annotations") or []
     for it in annotations.values() if isinstance(annotations, dict) else annotations:
@@ -103,7 +105,7 @@ def _opf_spans(source: Source, part: Part) -> Spans:
         yield start, end
 
 
-def _stam_spans(source: Source, part: Part) -> Spans:
+def _stam_spans(source: SourceFile, part: Part) -> Spans:
     """The file that a store includes is not opened: a layer lies in the folder of its base text."""
     annotations = parse_json(source.text(), source.path).get("annotations", [])
 

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from tendrel.formats.parts import Part, Source
-from tendrel.wylie import to_tibetan
+from tendrel.formats.parts import Part, SourceFile
+from tendrel.lang.bo.wylie import to_tibetan
 
 FOLIO = re.compile(r"@0{0,5}(\d{1,5}[ABab]?)\b\s*(?:[*#]+\s*(?=[,/]))?")
 _COMMENT = re.compile(r"\[[^][]*\]|\{[^{}]*\}")
 
 
-def read_wylie(source: Source) -> Iterator[Part]:
+def read_wylie(source: SourceFile) -> Iterator[Part]:
     part = Part(source.path.stem, cites_work=True)
     for line in source.text().split("\n"):
         write_wylie(part, line)
@@ -26,7 +26,7 @@ def write_wylie(part: Part, text: str) -> None:
         part.write(to_tibetan(f"{words} ").lstrip())
 
 
-def read_acip(source: Source) -> Iterator[Part]:
+def read_acip(source: SourceFile) -> Iterator[Part]:
     """An empty line ends a printed one. Other line breaks are the typist's."""
     derge = re.search(r"[KT]D0*(\d+)[A-Z]*(\d*)", source.path.stem.upper())
     part = Part(f"D{derge[1]}", (int(derge[2] or 0),)) if derge else Part(source.path.stem)

@@ -8,17 +8,17 @@ from itertools import groupby
 
 from tendrel.errors import BadInputError
 from tendrel.formats.markup import parse_json
-from tendrel.formats.parts import OtherFormatError, Part, Source
+from tendrel.formats.parts import OtherFormatError, Part, SourceFile
 from tendrel.formats.readers.romanised import FOLIO, write_wylie
 from tendrel.formats.readers.taisho import cleaned
 from tendrel.language import has_letters
-from tendrel.names import canonical, cbeta_ref
+from tendrel.text.ids import canonical, cbeta_ref
 
 _CHINESE = re.compile(r"(?:ZH_)?([A-Z]{1,2}\d{2,3})[n_](\w{4}[A-Za-z]?)(?:_\d+)?:(\w\d{3}[a-z]\d{2}).*")
 _PARAGRAPH = re.compile(r"\[\w\d{3}[a-z]\d{2}\] ?")
 
 
-def read(source: Source) -> Iterator[Part]:
+def read(source: SourceFile) -> Iterator[Part]:
     by_file = defaultdict(list)
     for name, words in _segments(source):
         chinese = _CHINESE.fullmatch(name)
@@ -67,7 +67,7 @@ def _place(name: str) -> tuple[str, bool, str]:
     return file, place[:1].isdigit(), padded
 
 
-def _segments(source: Source) -> list[tuple[str, str]]:
+def _segments(source: SourceFile) -> list[tuple[str, str]]:
     match parse_json(source.text(), source.path):
         case dict(texts):
             segments = sorted(texts.items(), key=lambda it: _place(it[0]))

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from tendrel.formats.parts import UNENCODED, Part, Source
-from tendrel.names import canonical, cbeta_ref
+from tendrel.formats.parts import UNENCODED, Part, SourceFile
+from tendrel.text.ids import canonical, cbeta_ref
 
 LINE_HEAD = re.compile(
     r"^([A-Z]{1,2}\d{2,3}n\w{4}[A-Za-z]?)_?p(\w\d{3}[a-z]\d{2}) ?(?:\((\d{1,3})\))?║(.*)", re.MULTILINE
@@ -28,7 +28,7 @@ def cleaned(line: str) -> str:
     return "" if _NUMBER_LINE.match(line) else line
 
 
-def read_line_heads(source: Source) -> Iterator[Part]:
+def read_line_heads(source: SourceFile) -> Iterator[Part]:
     """`(03)` says that three characters were moved here from the line before, to break at punctuation."""
     text, parts = source.text(), dict[str, Part]()
     for file, place, moved, written in LINE_HEAD.findall(text):
@@ -45,7 +45,7 @@ def read_line_heads(source: Source) -> Iterator[Part]:
         yield part
 
 
-def read_kanripo(source: Source) -> Iterator[Part]:
+def read_kanripo(source: SourceFile) -> Iterator[Part]:
     """¶ ends a printed line. A page mark has a ¶ of its own, and a file's first page is in its header."""
     text = source.text()
     known = {name.upper(): value.strip() for name, value in reversed(_PROPERTY.findall(text))}

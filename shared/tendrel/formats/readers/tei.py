@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Iterator
 
 from tendrel.formats.markup import XML_ID, Element, name_of, read_xml, text_of
-from tendrel.formats.parts import UNENCODED, OtherFormatError, Part, Reading, Source
-from tendrel.names import canonical, cbeta_ref
+from tendrel.formats.parts import UNENCODED, OtherFormatError, Part, Reading, SourceFile
 from tendrel.options import Layer
+from tendrel.text.ids import canonical, cbeta_ref
 
 _CBETA_ID = re.compile(r"([A-Z]{1,2})\d{2,3}n\w{4}[A-Za-z]?")
 _NOT_TEXT = {"rdg", "rdgGrp", "figure", "fw", "del", "mulu", "docNumber", "teiHeader", "back"}
@@ -17,7 +17,7 @@ _PRIVATE_USE = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff]")
 SIDDHAM = "◇"
 
 
-def read(source: Source) -> Iterator[Part]:
+def read(source: SourceFile) -> Iterator[Part]:
     root = read_xml(source)
     if name_of(root) != "TEI" or (text := root.find("{*}text")) is None:
         raise OtherFormatError

@@ -9,7 +9,7 @@ from collections import Counter
 import sqlalchemy as sa
 from alembic import op
 
-from tendrel.names import work_key
+from tendrel.text.ids import work_key
 
 revision = "0002"
 down_revision = "0001"

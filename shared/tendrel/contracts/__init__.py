@@ -1,0 +1,199 @@
+"""What the use cases ask of the services.
+
+Every call is batched, takes and returns arrays or plain values, and can be repeated without harm, so any
+of them can cross a network. A `revision` is the store's id of one immutable text, and is never reused.
+Where it is None, the text is a query that is not stored.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Protocol
+
+from tendrel.contracts.bilingual import (
+    Beads,
+    CounterpartScores,
+    Regions,
+    TranslationHits,
+    TranslationQuery,
+    Windowing,
+)
+from tendrel.contracts.matches import (
+    Candidates,
+    IndexFault,
+    Neighbourhood,
+    Passages,
+    Places,
+    Repeats,
+    SpanMatches,
+    SpanPairs,
+)
+from tendrel.contracts.vectors import Pooling, Synonyms
+from tendrel.language import Language
+from tendrel.options import Layer, Profile
+from tendrel.runtime.arrays import Array
+from tendrel.text.layer_spans import Tagging
+from tendrel.text.tokens import Tokens
+
+
+class Tokenizer(Protocol):
+    def tokenize(self, texts: Sequence[str], terms: Sequence[str] = ()) -> list[Tokens]:
+        """Each text's tokens, with the `terms` marked as compounds."""
+
+    def inflections(self, term: str) -> list[Array]:
+        """The token ids of the term with each particle that can be attached to it."""
+
+
+class Embedder(Protocol):
+    def models(self) -> dict[str, str]:
+        """The names of the models that it is set up with. From now on the library keeps a copy of them."""
+
+    def synonyms(self, models: Mapping[str, str]) -> Synonyms: ...
+
+    def passages(
+        self, texts: Sequence[Tokens], language: Language, model: str, profile: Profile
+    ) -> list[Passages]:
+        """The spans of each text, in one language, that the profile indexes."""
+
+    def windows(self, texts: Sequence[Tokens], size: int, pooling: Pooling) -> list[Array]:
+        """For each text, a unit vector for every run of `size` words."""
+
+    def spans(self, tokens: Tokens, starts: Array, ends: Array, language: Language, encoder: str) -> Passages:
+        """Those of these spans that are in the language, and that the encoder knows."""
+
+    def project(
+        self, sought: TranslationQuery, among: Sequence[int], windowing: Windowing
+    ) -> TranslationHits:
+        """Translations by the method of Felbur et al. 2022."""
+
+
+class SeedIndex(Protocol):
+    """Each query raises `IndexBehindError` if the index lacks a revision that it is to look `among`.
+
+    So it does if a part with such a revision is damaged. A write that needs a damaged part drops it.
+    """
+
+    def add(self, texts: Mapping[int, Tokens]) -> None: ...
+
+    def remove(self, revisions: Sequence[int]) -> None: ...
+
+    def clear(self) -> None: ...
+
+    def require(self, among: Sequence[int]) -> None: ...
+
+    def held(self) -> list[int]:
+        """The revisions that the manifest lists. A damaged or missing manifest lists none."""
+
+    def verify(self, discard: bool) -> list[IndexFault]:
+        """Read every file again. With `discard`, drop what is damaged, so that `add` takes it again."""
+
+    def candidates(
+        self, tokens: Tokens, revision: int | None, among: Sequence[int], peers: Sequence[int] = ()
+    ) -> Candidates:
+        """Chains of shared seeds. If the text itself is `among` the revisions, its repeats too.
+
+        The `peers` count towards what is frequent, but are not compared. A missing or damaged one is ignored.
+        """
+
+    def places(self, ids: Array, among: Sequence[int], surprisal: Array | None) -> Places:
+        """Every occurrence of exactly these tokens. Their `surprisal` may spare it a scan."""
+
+    def formulas(self, tokens: Tokens, among: Sequence[int], min_count: int) -> Repeats:
+        """The text's phrases that occur `min_count` times or more, each at its first place."""
+
+
+class VectorIndex(Protocol):
+    """Damage is met as in `SeedIndex`.
+
+    A collection has only the revisions in its language, so a query passes over a revision that was never
+    added. If a collection's whole folder is lost, only `held` shows it.
+    """
+
+    def add(self, collection: str, texts: Mapping[int, Passages]) -> None: ...
+
+    def remove(self, revisions: Sequence[int]) -> None: ...
+
+    def clear(self, collection: str | None) -> None:
+        """Delete one collection, or all."""
+
+    def held(self, collection: str) -> list[int]:
+        """The revisions that were added, even without passages. Release 0.1.0 did not list those."""
+
+    def verify(self, discard: bool) -> list[IndexFault]:
+        """As in `SeedIndex`, for every collection."""
+
+    def neighbours(
+        self,
+        collection: str,
+        passages: Passages,
+        revision: int | None,
+        among: Sequence[int],
+        rule: Neighbourhood,
+    ) -> Candidates:
+        """The passages nearest to each of these. In the text itself, only earlier ones."""
+
+
+class Aligner(Protocol):
+    """For a query, an alignment's `similarity` says how much of the whole query it matches."""
+
+    def literal(self, source: Tokens, revision: int | None, chains: Candidates) -> SpanMatches: ...
+
+    def reworded(
+        self, source: Tokens, revision: int | None, hits: Candidates, literal: SpanPairs, synonyms: Synonyms
+    ) -> SpanMatches:
+        """What the hits show beyond the source's `literal` parallels."""
+
+    def paper(self, source: Tokens, revision: int, hits: Candidates) -> SpanMatches: ...
+
+    def score(
+        self, firsts: Sequence[Tokens], seconds: Sequence[Tokens], synonyms: Synonyms
+    ) -> dict[str, Array]:
+        """For pairs of phrases, each of the scores by which the passes would judge them."""
+
+
+class CrossAligner(Protocol):
+    def search(self, sought: TranslationQuery, regions: Regions, encoder: str) -> TranslationHits:
+        """The best translations inside the regions."""
+
+    def counterparts(self, revision: int, passages: int, hits: Candidates) -> CounterpartScores:
+        """Which revisions the hits of so many evenly spaced passages of this one run alongside."""
+
+    def align(self, chinese: int, tibetan: int, encoder: str) -> Beads: ...
+
+
+class Tagger(Protocol):
+    def tag(
+        self, texts: Sequence[str], offsets: Sequence[int], layers: Sequence[Layer], may_leave: bool
+    ) -> Tagging:
+        """Mark pieces of books, which begin at these offsets. An LLM sees only those that `may_leave`."""
+
+
+class TokenSource(Protocol):
+    def tokens(self, revision: int) -> Tokens:
+        """A stored revision's tokens. Raises `NotFoundError` once it has been removed."""
+
+
+class Services(Protocol):
+    """One wiring of the services. Each may be started on first use."""
+
+    def check(self) -> dict[str, bool]:
+        """Whether each service that runs elsewhere answers."""
+
+    @property
+    def tokenizer(self) -> Tokenizer: ...
+
+    @property
+    def embedder(self) -> Embedder: ...
+
+    @property
+    def seeds(self) -> SeedIndex: ...
+
+    @property
+    def vectors(self) -> VectorIndex: ...
+
+    @property
+    def aligner(self) -> Aligner: ...
+
+    @property
+    def cross_aligner(self) -> CrossAligner: ...
+
+    @property
+    def tagger(self) -> Tagger: ...

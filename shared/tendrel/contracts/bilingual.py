@@ -1,0 +1,100 @@
+"""What crosses between the services when Chinese is matched with Tibetan. Positions count tokens."""
+
+from dataclasses import dataclass
+
+from tendrel.language import Language
+from tendrel.runtime.arrays import Array, Columns
+from tendrel.text.tokens import Tokens
+
+SYLLABLES_PER_CHARACTER = 1.5
+CONTEXT_TOKENS = 40
+"""On each side of a stored span."""
+SENTENCE_TOKENS = 96
+"""A longer query is aligned sentence by sentence."""
+UNKNOWN_TOKENS = (
+    "The model knows none of the query's characters or syllables. Check it, or give more of the text."
+)
+
+
+def stretching(language: Language) -> float:
+    """Tokens of the other language for each of this one's."""
+    return SYLLABLES_PER_CHARACTER if language is Language.CHINESE else 1 / SYLLABLES_PER_CHARACTER
+
+
+@dataclass(frozen=True)
+class TranslationQuery:
+    """The `tokens` from `start` to `end`, all of one language. Any others are their context."""
+
+    tokens: Tokens
+    start: int
+    end: int
+    top: int
+    is_term: bool | None
+    """None leaves it to the encoder."""
+
+
+@dataclass(frozen=True, eq=False)
+class Regions(Columns):
+    """Spans of stored revisions."""
+
+    revision: Array
+    start: Array
+    end: Array
+
+
+@dataclass(frozen=True, eq=False)
+class TranslationSpans(Regions):
+    """The best first. None overlaps another."""
+
+    score: Array
+    equivalent: Array
+    """For a term, the rank from 1 of the wording that this is a place of. Else 0."""
+
+
+@dataclass(frozen=True, eq=False)
+class WordPairs(Columns):
+    rendering: Array
+    """A row of the renderings, in their order."""
+    source_start: Array
+    source_end: Array
+    target_start: Array
+    target_end: Array
+
+
+@dataclass(frozen=True)
+class TranslationHits:
+    renderings: TranslationSpans
+    pairs: WordPairs
+    model: str
+
+
+@dataclass(frozen=True)
+class Windowing:
+    """The settings of Felbur et al. 2022, section 3.3, in words. `requests.Windows` describes them."""
+
+    stretch: float
+    short_stretch: float
+    short_below: int
+    cluster: int
+
+
+@dataclass(frozen=True, eq=False)
+class Beads(Columns):
+    """Sentences that translate each other, in the order of the Chinese. An omission has one empty side."""
+
+    chinese_start: Array
+    chinese_end: Array
+    tibetan_start: Array
+    tibetan_end: Array
+    score: Array
+    section: Array
+    """Counts from 1. Within a section, both texts run in the same order."""
+
+
+@dataclass(frozen=True, eq=False)
+class CounterpartScores(Regions):
+    """For each revision that runs alongside a text, where it does so, the likeliest first."""
+
+    score: Array
+    share: Array
+    """Of the text's passages, those that it has in the same order."""

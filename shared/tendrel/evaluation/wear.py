@@ -1,0 +1,81 @@
+"""What canon e-texts and OCR do to a book: for training against it, and for measuring what it costs."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from tendrel.runtime.arrays import Array
+from tendrel.text.labelled import LabelledBook, Marked
+from tendrel.text.tokens import code_points
+
+_LINE_BREAK, _SPACE, _SHAD, _TSHEG = map(ord, "\n །་")
+_ALPHABETS = [
+    code_points(letters)
+    for letters in (
+        "ཀཁགངཅཆཇཉཏཐདནཔཕབམཙཚཛཝཞཟའཡརལཤསཧཨ",
+        "\u0f72\u0f74\u0f7a\u0f7c",
+        "\u0f90\u0f92\u0f94\u0f97\u0f99\u0f9f\u0fa1\u0fa3\u0fa4\u0fa6\u0fa8\u0fa9\u0fad\u0fb1\u0fb2\u0fb3\u0fb7",
+    )
+]
+LOST = 0.2
+"""The share of corrupted letters that vanish. The others are misread."""
+
+
+@dataclass(frozen=True)
+class Worn:
+    points: Array
+    origins: Array
+    """For each code point, its offset in the text as it was."""
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        return cls(code_points(text), np.arange(len(text)))
+
+    @property
+    def text(self) -> str:
+        return self.points.astype("<u4").tobytes().decode("utf-32-le")
+
+    def moved(self, offsets: Array) -> Array:
+        return np.searchsorted(self.origins, offsets)
+
+    def book(self, book: LabelledBook) -> LabelledBook:
+        def carried(marked: Marked) -> Marked:
+            return {layer: self.moved(np.array(spans)).tolist() for layer, spans in marked.items()}
+
+        kinds = {kind: carried(getattr(book, kind)) for kind in ("layers", "unsure", "rejected")}
+        return LabelledBook(id=book.id, text=self.text, complete=book.complete, access=book.access, **kinds)
+
+    def without(self, characters: str) -> Self:
+        return self._keeping(self.points, ~np.isin(self.points, code_points(characters)))
+
+    def lines_as_spaces(self) -> Self:
+        return type(self)(np.where(self.points == _LINE_BREAK, _SPACE, self.points), self.origins)
+
+    def run_on(self) -> Self:
+        """As if never set in lines: a break leaves a space only where running text would have one."""
+        last, before_last = np.roll(self.points, 1), np.roll(self.points, 2)
+        is_spaced = np.isin(last, [_SPACE, _LINE_BREAK, _TSHEG]) | (last == _SHAD) & (before_last == _SPACE)
+        return self._keeping(self.lines_as_spaces().points, ~((self.points == _LINE_BREAK) & is_spaced))
+
+    def wrapped(self, width: int) -> Self:
+        """With the line breaks of a printed page, which mean nothing."""
+        seams = np.flatnonzero(np.isin(self.points[:-1], [_TSHEG, _SPACE])) + 1
+        cuts = seams[np.flatnonzero(np.diff(seams // width)) + 1]
+        return type(self)(
+            np.insert(self.points, cuts, _LINE_BREAK), np.insert(self.origins, cuts, self.origins[cuts - 1])
+        )
+
+    def corrupted(self, share: float, rng: np.random.Generator) -> Self:
+        """With this share of the letters lost, or read as another consonant, vowel or subjoined letter."""
+        points, kept = self.points.copy(), np.ones(len(self.points), bool)
+        struck = np.flatnonzero(rng.random(len(points)) < share)
+        for alphabet in _ALPHABETS:
+            places = struck[np.isin(points[struck], alphabet)]
+            others = np.searchsorted(alphabet, points[places]) + rng.integers(1, len(alphabet), len(places))
+            points[places] = alphabet[others % len(alphabet)]
+            kept[places] = rng.random(len(places)) >= LOST
+        return self._keeping(points, kept)
+
+    def _keeping(self, points: Array, kept: Array) -> Self:
+        return type(self)(points[kept], self.origins[kept])

@@ -1,0 +1,41 @@
+"""The state of the queues as metrics. It is read from the store, so it holds while Redis is down."""
+
+import time
+from collections.abc import Iterator
+
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from tendrel.errors import UnavailableError
+from tendrel.store import faults, jobs, tasks
+from tendrel.store.database import Database
+
+
+class Backlog(Collector):
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def collect(self) -> Iterator[Metric]:
+        try:
+            with self._database.reading() as connection:
+                queues, parked = tasks.open_queues(connection), jobs.count_parked(connection)
+                unrepaired = faults.count(connection)
+        except UnavailableError:
+            yield GaugeMetricFamily("tendrel_store_up", "Whether the store answers.", 0)
+            return
+        yield GaugeMetricFamily("tendrel_store_up", "Whether the store answers.", 1)
+        yield GaugeMetricFamily("tendrel_jobs_parked", "Jobs that have failed and await a retry.", parked)
+        yield GaugeMetricFamily("tendrel_faults", "Damaged files that have not been repaired.", unrepaired)
+
+        depth = GaugeMetricFamily("tendrel_queue_depth", "Tasks that are waiting.", labels=["queue"])
+        running = GaugeMetricFamily("tendrel_queue_running", "Tasks that workers hold.", labels=["queue"])
+        age = GaugeMetricFamily("tendrel_queue_age_seconds", "The longest wait.", labels=["queue"])
+        now = time.time()
+        for queue_name in tasks.QUEUES:
+            ours = [queue for queue in queues if queue.name == queue_name]
+            depth.add_metric([queue_name], sum(queue.waiting for queue in ours))
+            running.add_metric([queue_name], sum(queue.running for queue in ours))
+            age.add_metric(
+                [queue_name], max((now - queue.oldest for queue in ours if queue.oldest), default=0)
+            )
+        yield from (depth, running, age)

@@ -1,0 +1,101 @@
+"""What a search is for, pasted or stored, and how its hits are shown."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from tendrel.context import Context
+from tendrel.contracts.bilingual import CONTEXT_TOKENS
+from tendrel.errors import BadInputError, TooLargeError
+from tendrel.lang.bo import wylie
+from tendrel.language import has_letters
+from tendrel.records import Excerpt, Method
+from tendrel.requests import Query
+from tendrel.store.files import Files, ServedRevision
+from tendrel.store.properties import read_method
+from tendrel.text.limits import check_text
+from tendrel.text.tokens import Tokens
+
+QUERY_LIMIT = 2_000_000
+LEAST_WYLIE = 0.5
+"""Of a query's words. A slip or a Sanskrit word passes, and an English phrase seldom does."""
+SHOWN_TOKENS = 12
+"""On each side of a hit."""
+
+
+@dataclass(frozen=True)
+class ParsedQuery:
+    """The `tokens` from `start` to `end`. A stored span has its neighbours around it."""
+
+    method: Method
+    cut: Callable[[int, int], str]
+    tokens: Tokens
+    start: int
+    end: int
+
+    @classmethod
+    def of(cls, context: Context, query: Query) -> Self:
+        with context.database.autocommit() as connection:
+            method = read_method(connection)
+        if not (span := query.span):
+            _check(text := _in_script(query.text))
+            [tokens] = context.services.tokenizer.tokenize([text], method.terms)
+            return cls(method, lambda start, end: text[start:end], tokens, 0, len(tokens))
+        work = context.visible_works()[span.work]
+        if not span.start < span.end <= work.characters:
+            raise BadInputError(
+                f"{span.work} has no range {span.start} to {span.end}: "
+                f"it has {work.characters:,} code points."
+            )
+        cut, tokens = context.files.text(work.revision).cut, context.files.tokens(work.revision)
+        _check(cut(span.start, span.end))
+        start = int(np.searchsorted(tokens.ends, np.int32(span.start), "right"))
+        end, first = int(np.searchsorted(tokens.starts, np.int32(span.end))), max(0, start - CONTEXT_TOKENS)
+        return cls(method, cut, tokens[first : end + CONTEXT_TOKENS], start - first, end - first)
+
+    @cached_property
+    def sought(self) -> Tokens:
+        return self.tokens[self.start : self.end]
+
+    def excerpt(self, start: int, end: int) -> Excerpt:
+        return excerpt(self.cut, self.tokens, start, end)
+
+
+def excerpt(cut: Callable[[int, int], str], tokens: Tokens, start: int, end: int) -> Excerpt:
+    start, end = int(tokens.starts[start]), int(tokens.ends[end - 1])
+    return Excerpt(start=start, end=end, text=cut(start, end))
+
+
+def in_context(files: Files, work: ServedRevision, start: int, end: int) -> dict[str, Any]:
+    """The fields of a hit for a span of a work's tokens."""
+    tokens, text = files.tokens(work.revision), files.text(work.revision)
+    target = files.span(work, int(tokens.starts[start]), int(tokens.ends[end - 1]))
+    return {
+        "target": target,
+        "before": text.cut(int(tokens.starts[max(0, start - SHOWN_TOKENS)]), target.start),
+        "after": text.cut(target.end, int(tokens.ends[min(len(tokens), end + SHOWN_TOKENS) - 1])),
+    }
+
+
+def _in_script(text: str) -> str:
+    """A query in Wylie or ACIP as Tibetan. A phone may have capitalised its first letter."""
+    if has_letters(text) or len(text) > QUERY_LIMIT:
+        return text
+    if wylie.is_acip(text):
+        return wylie.to_tibetan(text, acip=True)
+    typed = text.strip()
+    if not wylie.is_spelt_right(typed.partition(" ")[0]):
+        typed = typed[:1].lower() + typed[1:]
+    return wylie.to_tibetan(typed) if wylie.is_wylie(typed, LEAST_WYLIE) else text
+
+
+def _check(text: str) -> None:
+    if len(text) > QUERY_LIMIT:
+        raise TooLargeError(
+            f"The query has {len(text):,} code points, and the limit is {QUERY_LIMIT:,}. "
+            "Search for it in parts, or ingest it."
+        )
+    check_text(text, "The query")

@@ -1,0 +1,131 @@
+"""Named arrays: the shape in which bulk data crosses between services and lies on disk."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import DTypeLike
+
+from tendrel.runtime import checksums
+
+Array = np.ndarray[Any, np.dtype[Any]]
+
+
+def frozen(array: Array, dtype: DTypeLike | None = None) -> Array:
+    """A contiguous read-only view. Mapped files are read-only, and kernels compile once for each flavour."""
+    view = np.ascontiguousarray(array, dtype).view()
+    view.setflags(write=False)
+    return view
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """Rows held as one array a field. Subclasses only declare the fields."""
+
+    def __post_init__(self) -> None:
+        for name in _names(type(self)):
+            object.__setattr__(self, name, frozen(getattr(self, name)))
+
+    def __len__(self) -> int:
+        return len(getattr(self, next(iter(_names(type(self))))))
+
+    def __getitem__(self, rows: Array | slice) -> Self:
+        return type(self)(*[getattr(self, name)[rows] for name in _names(type(self))])
+
+    def arrays(self) -> dict[str, Array]:
+        return {name: getattr(self, name) for name in _names(type(self))}
+
+    @classmethod
+    @cache
+    def empty(cls) -> Self:
+        return cls(**{name: np.empty(0, np.int32) for name in _names(cls)})
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        filled = [part.arrays() for part in parts if len(part)]
+        if not filled:
+            return parts[0] if parts else cls.empty()
+        return cls(**{name: np.concatenate([part[name] for part in filled]) for name in filled[0]})
+
+
+def _names(columns: type[Columns]) -> Iterable[str]:
+    return columns.__dataclass_fields__
+
+
+def ranges(starts: Array, ends: Array) -> Array:
+    """The concatenation of `arange(start, end)` for each pair."""
+    lengths = ends.astype(np.int64) - starts
+    shifts: Array = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    shifts += np.arange(len(shifts))
+    return shifts
+
+
+def runs(mask: Array) -> tuple[Array, Array]:
+    """The starts and ends of the stretches in which `mask` is true."""
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    return edges[::2].copy(), edges[1::2].copy()
+
+
+def distinct(hashes: Array) -> tuple[Array, Array]:
+    """One row for each distinct hash, and for each row which of them it has."""
+    encoded = pa.array(hashes).dictionary_encode()  # by hashing, where np.unique would sort
+    labels = encoded.indices.to_numpy()
+    examples = np.empty(len(encoded.dictionary), np.int64)
+    examples[labels] = np.arange(len(labels))
+    return examples, labels
+
+
+def groups(labels: Array) -> Iterator[tuple[int, Array]]:
+    """Each distinct label, with the rows that carry it."""
+    order = np.argsort(labels, kind="stable")
+    names, firsts = np.unique(labels[order], return_index=True)
+    return zip(names.tolist(), np.split(order, firsts)[1:], strict=True)
+
+
+def among_first(labels: Array, count: int) -> Array:
+    """Which rows are among the first so many with their label."""
+    order = np.argsort(labels, kind="stable")
+    is_early = np.empty(len(labels), bool)
+    is_early[order] = np.arange(len(labels)) - np.searchsorted(labels[order], labels[order]) < count
+    return is_early
+
+
+def write_arrays(path: Path, arrays: Mapping[str, Array]) -> None:
+    """Write an Arrow file of one row, with a list column for each array."""
+    table = pa.table(
+        {
+            name: pa.LargeListArray.from_arrays([0, array.size], array.reshape(-1))
+            for name, array in arrays.items()
+        },
+        metadata={"shapes": json.dumps({name: array.shape for name, array in arrays.items()})},
+    )
+    with (
+        checksums.replacing_with_checksum(path) as scratch,
+        pa.ipc.new_file(str(scratch), table.schema) as writer,
+    ):
+        writer.write_table(table)
+
+
+def map_arrays(path: Path) -> dict[str, Array]:
+    """Check the file of `write_arrays`, and map its arrays. They stay valid if the file is deleted."""
+    checksums.check(path)
+    return map_unchecked(path)
+
+
+def map_unchecked(path: Path) -> dict[str, Array]:
+    """Only what Arrow itself notices raises `DamagedError`."""
+    try:
+        with pa.memory_map(str(path)) as file:
+            batch = pa.ipc.open_file(file).get_batch(0)
+        batch.validate()
+        shapes = json.loads(batch.schema.metadata[b"shapes"])
+        return {name: batch[name].values.to_numpy().reshape(shape) for name, shape in shapes.items()}
+    except FileNotFoundError as error:
+        raise checksums.damage(path, checksums.MISSING) from error
+    except (pa.ArrowException, KeyError, OSError, TypeError, ValueError) as error:
+        raise checksums.damage(path, checksums.CHANGED) from error

@@ -1,0 +1,169 @@
+"""Views: all of one work's parallels, gathered from the blocks, counted and sorted once, then mapped.
+
+A view is only a cache. It is named for what it was made of, so any change to the library makes another.
+"""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from tendrel.errors import DamagedError
+from tendrel.options import Kind, Sort
+from tendrel.runtime import checksums
+from tendrel.runtime.arrays import Array, Columns, map_arrays, write_arrays
+from tendrel.store.blocks import Block, read_parallels
+from tendrel.store.cooccurrences import cooccurrences
+from tendrel.store.files import Files, ServedRevision
+from tendrel.store.ledger import BlockListing
+from tendrel.store.visible_works import VisibleWorks
+
+LAYOUT = 1
+"""Raise it when `Rows` changes."""
+
+Origin = tuple[Kind, str | None]
+"""A pass, and the model that it ran with."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rows(Columns):
+    """In the order of `Sort.POSITION`. Spans are in code points."""
+
+    source_start: Array
+    source_end: Array
+    partner: Array
+    """An index into `View.partners`."""
+    target_start: Array
+    target_end: Array
+    kind: Array
+    origin: Array
+    """An index into `View.origins`."""
+    similarity: Array
+    length: Array
+    cooccurrences: Array
+    by_length: Array
+    by_target: Array
+    by_similarity: Array
+
+
+@dataclass(frozen=True)
+class View:
+    source: ServedRevision
+    partners: list[ServedRevision]
+    """In the order of their ids."""
+    origins: list[Origin]
+    rows: Rows
+    lacking: list[ServedRevision]
+    """The works with which it has parallels that are left out, since their block is damaged."""
+    file: tuple[Path, checksums.Version] | None = None
+    """What `rows` are mapped from, if they are."""
+
+    def is_sound(self) -> bool:
+        """A mapping shows any later damage to its file."""
+        try:
+            return not self.file or checksums.check(self.file[0]) == self.file[1]
+        except DamagedError:
+            return False
+
+    def order(self, sort: Sort) -> Array | None:
+        """The rows in a sort's order, or None if that is their own."""
+        return None if sort is Sort.POSITION else self.rows.arrays()[f"by_{sort}"]
+
+
+def open_view(
+    files: Files,
+    visible: VisibleWorks,
+    source: ServedRevision,
+    listings: list[BlockListing],
+    damaged: set[str],
+) -> View:
+    served = {work.revision: work for work in visible.works.values()}
+    listings = [listing for listing in listings if listing.owner in served and listing.partner in served]
+    missed = {
+        it.partner if it.owner == source.revision else it.owner for it in listings if it.file in damaged
+    }
+    listings = [listing for listing in listings if listing.file not in damaged]
+    involved = {revision for listing in listings for revision in (listing.owner, listing.partner)}
+    partners = [work for work in visible.works.values() if work.revision in involved]
+    origins = list(dict.fromkeys((listing.kind, listing.model) for listing in listings))
+
+    # Readers who see different works count different co-occurrences, and each has a view of its own.
+    audience = _digest(visible.clearance and sorted(visible.clearance))
+    path = files.folder(source.revision) / f"view-{audience}-{_digest([LAYOUT, *listings])}.arrow"
+    view = View(
+        source, partners, origins, Rows.empty(), [it for it in served.values() if it.revision in missed]
+    )
+    with suppress(DamagedError):
+        return _mapped(view, path)
+    rows = _gather(files, source, partners, origins, listings)
+    with suppress(OSError, DamagedError):  # a full or read-only disk costs the next reader time, and no more
+        for outdated in path.parent.glob(f"view-{audience}-*.arrow"):
+            checksums.delete(outdated)
+        write_arrays(path, rows.arrays())
+        return _mapped(view, path)
+    return replace(view, rows=rows)
+
+
+def _mapped(view: View, path: Path) -> View:
+    version = checksums.check(path)
+    return replace(view, rows=Rows(**map_arrays(path)), file=(path, version))
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:24]
+
+
+def _gather(
+    files: Files,
+    source: ServedRevision,
+    partners: list[ServedRevision],
+    origins: list[Origin],
+    listings: list[BlockListing],
+) -> Rows:
+    blocks = [
+        read_parallels(files, source.revision, (it for it in listings if (it.kind, it.model) == origin))
+        for origin in origins
+    ]
+    block = Block.concatenate(blocks)
+    origin = np.repeat(np.arange(len(origins), dtype=np.uint8), np.array(list(map(len, blocks)), int))
+    kind = np.array([list(Kind).index(kind) for kind, _ in origins], np.uint8)[origin]
+    revisions = np.array([work.revision for work in partners], np.int32)
+    by_revision = np.argsort(revisions).astype(np.int32)
+    partner = by_revision[np.searchsorted(revisions, block.target, sorter=by_revision)]
+
+    order = np.lexsort(
+        (
+            kind,
+            block.target_to,
+            _paired(partner, block.target_from),
+            _paired(block.source_from, block.source_to),
+        )
+    )
+    block, partner = block[order], partner[order]
+    # Rounded as it is shown, so that a filter set to a value on the page keeps that row.
+    similarity = block.similarity.astype(np.float64).round(4)
+    return Rows(
+        source_start=block.source_from,
+        source_end=block.source_to,
+        partner=partner,
+        target_start=block.target_from,
+        target_end=block.target_to,
+        kind=kind[order],
+        origin=origin[order],
+        similarity=similarity,
+        length=block.length,
+        cooccurrences=cooccurrences(block.source_start, block.source_end),
+        by_length=_ordered(-block.length),
+        by_target=_ordered(_paired(partner, block.target_from)),
+        by_similarity=_ordered(-similarity),
+    )
+
+
+def _paired(first: Array, second: Array) -> Array:
+    return np.asarray(first.astype(np.int64) << 32 | second)
+
+
+def _ordered(keys: Array) -> Array:
+    return np.argsort(keys, kind="stable").astype(np.int32)

@@ -1,0 +1,84 @@
+"""The works that a library serves to one reader at one moment."""
+
+import difflib
+
+from sqlalchemy import Connection, select
+
+from tendrel.errors import BadInputError, NotFoundError
+from tendrel.language import Language
+from tendrel.requests import Scope
+from tendrel.runtime import notices
+from tendrel.store import faults
+from tendrel.store.access import Clearance
+from tendrel.store.files import ServedRevision
+from tendrel.store.properties import has_aliases
+from tendrel.store.schema import RevisionState, label_is_in, revisions, works
+from tendrel.text.ids import work_key
+
+
+class VisibleWorks:
+    """`works` is in the order of the ids."""
+
+    def __init__(self, connection: Connection, clearance: Clearance = None) -> None:
+        r = revisions.c
+        query = select(
+            r.id, r.work, r.number, r.characters, r.language, *works.c["title", "category", "author"]
+        )
+        shown = r.state == RevisionState.CURRENT, label_is_in(works.c.access, clearance)
+        rows = connection.execute(query.join(works).where(*shown))
+        self.clearance = clearance
+        self.works = {row.work: ServedRevision(*row) for row in sorted(rows, key=lambda row: row.work)}
+        self.damaged = faults.lost_revisions(connection)
+        """The revisions that cannot be read."""
+        self._aliases = has_aliases(connection)
+        self._by_key = {work_key(work, self._aliases): served for work, served in self.works.items()}
+        self._categories = {served.category for served in self.works.values() if served.category}
+
+    def __getitem__(self, work: str) -> ServedRevision:
+        if not (served := self.works.get(work) or self._by_key.get(work_key(work, self._aliases))):
+            raise self.missing(work)
+        return served
+
+    def __contains__(self, work: str) -> bool:
+        return work_key(work, self._aliases) in self._by_key
+
+    def bilingual(self, work: str, other: str) -> tuple[ServedRevision, ServedRevision]:
+        """The Chinese one first."""
+        one, another = self[work], self[other]
+        if one.language == another.language:
+            raise BadInputError(
+                f"{work} and {other} are both in {Language(one.language).name.title()}, and an alignment is "
+                "of a Chinese work with a Tibetan one. Within a language, list their parallels."
+            )
+        return (one, another) if one.language == Language.CHINESE else (another, one)
+
+    def missing(self, work: str) -> NotFoundError:
+        near = difflib.get_close_matches(work, self.works, n=1)
+        advice = f"Did you mean {near[0]}?" if near else "List the works to see their ids."
+        return NotFoundError(f"The library has no work {work!r}. {advice}")
+
+    def admits(self, scope: Scope, work: ServedRevision) -> bool:
+        return scope.admits(work.work, work.category, self._aliases)
+
+    def within(self, scope: Scope) -> list[ServedRevision]:
+        """The works that a scope admits. The caller is told of any that is left out as damaged."""
+        self.check(scope)
+        return [work for work in self.works.values() if self.admits(scope, work) and self.can_show(work)]
+
+    def can_show(self, work: ServedRevision) -> bool:
+        """Whether the work's text can be read. If it cannot, the caller is told that it is left out."""
+        if work.revision in self.damaged:
+            notices.tell(
+                f"{work.work} is left out, since its stored copy is damaged. "
+                "Verifying the library shows how to repair it."
+            )
+        return work.revision not in self.damaged
+
+    def check(self, scope: Scope) -> None:
+        """A name that matches nothing is a slip, and is reported."""
+        for work in (*scope.include, *scope.exclude):
+            if work not in self:
+                raise self.missing(work)
+        for category in {*scope.include_category, *scope.exclude_category} - self._categories:
+            known = ", ".join(sorted(self._categories)[:20]) or "none"
+            raise NotFoundError(f"No work has the category {category!r}. The library's categories: {known}.")

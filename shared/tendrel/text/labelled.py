@@ -1,0 +1,46 @@
+"""A book with the spans that people have marked in it: what is trained on, audited and scored."""
+
+from typing import Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, model_validator
+
+from tendrel.options import Layer
+from tendrel.runtime.arrays import Array
+
+Marked = dict[Layer, list[tuple[int, int]]]
+
+
+class LabelledBook(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True, coerce_numbers_to_str=True)
+
+    id: str
+    text: str
+    layers: Marked
+    """A layer that is left out is unlabelled. One with an empty list is known to be absent."""
+    unsure: Marked = {}
+    """Passages that may or may not belong to the layer."""
+    rejected: Marked = {}
+    """Passages that are known not to."""
+    complete: list[Layer] = []
+    """The layers that are known to be marked in full. Of the others, training estimates how much is."""
+    access: str | None = None
+    """A book with a label other than `public` is never sent to an LLM."""
+
+    @model_validator(mode="after")
+    def _inside_the_text(self) -> Self:
+        for marked in (self.layers, self.unsure, self.rejected):
+            for layer, spans in marked.items():
+                for start, end in spans:
+                    if min(start, end) < 0 or max(start, end) > len(self.text):
+                        raise ValueError(
+                            f"the {layer} span {start} to {end} of {self.id} is outside its text of "
+                            f"{len(self.text):,} code points"
+                        )
+        return self
+
+
+def pairs(marked: Marked, layer: Layer) -> Array:
+    """int64[n, 2]: a layer's spans in order, without empty and reversed ones."""
+    spans = np.array(sorted(marked.get(layer, [])), np.int64).reshape(-1, 2)
+    return spans[spans[:, 0] < spans[:, 1]]

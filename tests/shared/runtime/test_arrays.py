@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tendrel.runtime.arrays import distinct, map_arrays, ranges, runs, write_arrays
+from tendrel.runtime.checksums import replacing
+from tendrel.runtime.kernels import hash_spans
+
+
+@given(st.lists(st.booleans()))
+def test_the_ranges_of_the_runs_are_the_true_places(mask):
+    assert ranges(*runs(np.array(mask, bool))).tolist() == np.flatnonzero(mask).tolist()
+
+
+@given(st.lists(st.lists(st.integers(1, 3), min_size=1, max_size=4), min_size=1))
+def test_spans_hash_alike_only_if_they_are_alike(spans):
+    ends = np.cumsum([len(span) for span in spans])
+    examples, labels = distinct(
+        hash_spans(np.concatenate(spans).astype(np.uint32), np.append(0, ends[:-1]), ends)
+    )
+    assert [spans[examples[label]] for label in labels] == spans
+    assert len(examples) == len(set(map(tuple, spans)))
+
+
+def test_mapped_arrays_keep_their_shape_and_outlive_their_file(tmp_path):
+    arrays = {"matrix": np.arange(6, dtype=np.float16).reshape(2, 3), "none": np.empty((0, 4), np.uint8)}
+    write_arrays(tmp_path / "arrays", arrays)
+    mapped = map_arrays(tmp_path / "arrays")
+    (tmp_path / "arrays").unlink()
+    for name, array in arrays.items():
+        np.testing.assert_array_equal(mapped[name], array, strict=True)
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    def write():
+        with replacing(tmp_path / "file") as scratch:
+            scratch.write_text("half")
+            raise InterruptedError
+
+    (tmp_path / "file").write_text("old")
+    with pytest.raises(InterruptedError):
+        write()
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
