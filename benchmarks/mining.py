@@ -35,8 +35,8 @@ def _mine(encoder: Path, pair: tuple[str, str]) -> list[str]:
     beads = beads[(beads.score > 0) & (around[2:-2] >= LEAST_SCORE * NEIGHBOURHOOD)]
     beads = beads[np.arange(len(beads)) // RUN % (1 + len(beads) // MOST_ROWS) == 0]
     sides = (
-        _cut(chinese, zh_tokens, beads.chinese_start, beads.chinese_end),
-        _cut(tibetan, bo_tokens, beads.tibetan_start, beads.tibetan_end),
+        _cut(chinese, zh_tokens, beads.first_start, beads.first_end),
+        _cut(tibetan, bo_tokens, beads.second_start, beads.second_end),
     )
     known = _in_bitext()[pair]
     rows = ((*pair, a, b) for a, b in zip(*sides, strict=True) if _middle(a) not in known)

@@ -16,7 +16,7 @@ from opencc import OpenCC
 
 from tendrel.language import LETTERS, Language
 
-TABLE = Path(__file__).parents[1] / "services/tendrel_tokenizer/languages/zh-variants.txt"
+TABLE = Path(__file__).parents[1] / "shared/tendrel/lang/zh/variants.txt"
 HEADER = """\
 # Made by scripts/build_variants.py. On each line, the other characters fold to the first.
 # Derived from OpenCC (Apache-2.0, Carbo Kuo and contributors) and Unihan (Unicode License, Unicode, Inc.).

@@ -23,7 +23,7 @@ MIN_WORDS = 7
 STRONG_BITS = 44
 REPEAT_BITS = 64  # inside one work, where an author's turns of phrase match each other
 CORRIDOR_BITS = 24
-VERBATIM_TOKENS = {Language.CHINESE: 14, Language.TIBETAN: 24}
+VERBATIM_TOKENS = {language: language.rules.traits.VERBATIM_TOKENS for language in Language}
 """So many in a row are enough however well known they are: a famous verse surprises nobody."""
 LONGEST_FOLDED = 64
 """Stock wording that goes on for longer than this is a parallel, however many works have it."""

@@ -1,4 +1,4 @@
-"""Users' pairs of Chinese and Tibetan, read and tokenised for training."""
+"""Users' pairs of texts in two languages, read and tokenised for training."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,7 +8,7 @@ import numpy as np
 from tendrel.encoder import TokenizedSentences
 from tendrel.errors import BadInputError
 from tendrel.formats.pairs import TextPair, read_pairs
-from tendrel.language import Language
+from tendrel.language import Language, LanguagePair
 from tendrel_cli.output import note
 from tendrel_tokenizer.splitting import split
 
@@ -16,14 +16,12 @@ HELD_OUT_RUN = 250
 HELD_OUT = 12_000
 """The pairs kept for the ranker: so many, or a tenth of all if that is less."""
 FEWEST_SENTENCES = 1000
-_PARTING = {Language.CHINESE: "，", Language.TIBETAN: " "}
-"""A mark that ends a clause and no sentence."""
 
 
-def read_all(paths: Sequence[Path], *, is_glossary: bool) -> list[TextPair]:
+def read_all(paths: Sequence[Path], languages: LanguagePair, *, is_glossary: bool) -> list[TextPair]:
     pairs = []
     for path in paths:
-        table = read_pairs(path, is_glossary=is_glossary)
+        table = read_pairs(path, is_glossary=is_glossary, languages=languages)
         pairs += table.pairs
         unusable = sum(map(len, table.unusable.values()))
         columns = " and ".join(str(column + 1) for column in table.columns)
@@ -53,14 +51,18 @@ def hold_out(pairs: list[TextPair]) -> tuple[list[TextPair], list[TextPair]]:
     return kept, held
 
 
-def tokenised(pairs: Sequence[TextPair]) -> tuple[list[TokenizedSentences], dict[int, str]]:
+def tokenised(
+    pairs: Sequence[TextPair], languages: LanguagePair
+) -> tuple[list[TokenizedSentences], dict[int, str]]:
     """A side for each language, and the folded form of each id."""
-    (chinese, forms), (tibetan, more) = (side_of([pair[it.number] for pair in pairs], it) for it in Language)
-    return [chinese, tibetan], forms | more
+    (first, forms), (second, more) = (
+        side_of([pair[side] for pair in pairs], it) for side, it in enumerate(languages)
+    )
+    return [first, second], forms | more
 
 
 def side_of(texts: Sequence[str], language: Language) -> tuple[TokenizedSentences, dict[int, str]]:
-    pieces, forms = split(_PARTING[language].join([*texts, ""]))
+    pieces, forms = split(language.rules.clauses.PAUSE.join([*texts, ""]))
     pieces = pieces[pieces.languages == language.number]
     offsets = np.cumsum([0, *(len(text) + 1 for text in texts)])
     return TokenizedSentences(pieces.ids, pieces.flags, np.searchsorted(pieces.starts, offsets)), forms

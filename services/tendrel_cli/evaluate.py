@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tendrel.language import Language
+from tendrel.language import FIRST_PAIR, Language
 from tendrel.options import SearchMethod
 from tendrel_cli.common import Data, Form, Url, library, published
 from tendrel_cli.output import Format, emit_rows
@@ -80,7 +80,7 @@ def translations(gold: Gold = None, form: Form = Format.TEXT) -> None:
 @app.command()
 def search(
     gold: Gold = None,
-    to: To = Language.TIBETAN,
+    to: To = FIRST_PAIR.second,
     anywhere: Anywhere = False,
     method: SearchMethod = SearchMethod.ENCODER,
     exhaustive: Annotated[bool, typer.Option("--exhaustive", help="Without the HNSW graphs.")] = False,
@@ -100,7 +100,7 @@ def search(
 @app.command()
 def scores(
     gold: Gold = None,
-    to: To = Language.TIBETAN,
+    to: To = FIRST_PAIR.second,
     anywhere: Anywhere = False,
     data: Data = None,
     url: Url = None,
@@ -125,7 +125,7 @@ def align(gold: Gold = None, data: Data = None, url: Url = None, form: Form = Fo
 @app.command()
 def counterparts(
     gold: Annotated[Path, typer.Argument(help="A TSV file.")],
-    to: To = Language.TIBETAN,
+    to: To = FIRST_PAIR.second,
     data: Data = None,
     url: Url = None,
     form: Form = Format.TEXT,

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from tendrel.errors import BadInputError
 from tendrel.formats.plain import read_terms
-from tendrel.language import Language, has_letters
+from tendrel.language import Language, count_letters
 from tendrel.runtime.arrays import Array
 from tendrel_cli.bitexts import side_of
 from tendrel_cli.output import note, plain
@@ -38,7 +39,7 @@ def new_space(
 def draw_words(projection: Projection, listed: str, picture: Path) -> None:
     known = {}
     for word in filter(None, map(str.strip, re.split("[,，、;\n]", listed))):
-        language = Language.TIBETAN if has_letters(word, Language.TIBETAN) else Language.CHINESE
+        language = max(projection.languages, key=partial(count_letters, word))
         if (vector := projection.shared[language].mean(side_of([word], language)[0].ids)) is None:
             note(f"{word} has no vector, and is not drawn.")
         else:

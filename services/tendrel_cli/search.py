@@ -116,8 +116,8 @@ def search(
             best = hits[0] if hits else None
             if to and has_letters(line, to) and not (best and best.model):
                 note(
-                    f"{where}The query is in {to.name.title()} script itself, so no translation is sought. "
-                    f"For one, use --to {to.other}."
+                    f"{where}The query is in {to.english_name} script itself, so no translation is sought. "
+                    f"For one, use --to {' or '.join(it for it in Language if it is not to)}."
                 )
             if form is RowFormat.TEXT or not queries:
                 note(f"{where}Hits in all: {len(hits):,}.{_advice(best, query, top)}")

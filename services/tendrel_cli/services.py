@@ -9,6 +9,7 @@ Each is imported on first use, so that listing parallels does not wait for Numba
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tendrel.contracts import Aligner, CrossAligner, Embedder, SeedIndex, Tagger, Tokenizer, VectorIndex
@@ -42,12 +43,8 @@ class LocalServices:
         from tendrel_embedder.service import EmbedderService
 
         settings = self._settings
-        files = {
-            Language.CHINESE: settings.vectors_zh,
-            Language.TIBETAN: settings.vectors_bo,
-            ENCODER: settings.encoder,
-            PROJECTION: settings.projection,
-        }
+        files: dict[str, Path | None] = {language: settings.vectors_of(language) for language in Language}
+        files |= {ENCODER: settings.encoder, PROJECTION: settings.projection}
         return EmbedderService(files, settings.data / "models", Files(settings.data))
 
     @cached_property

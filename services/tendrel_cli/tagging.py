@@ -36,12 +36,13 @@ def tag(
 ) -> None:
     """Mark a Tibetan book's root text, outline, chapters, quotations, small type, author and title."""
     from tendrel.formats.books import read_one
-    from tendrel.layers.tagging import annotate, check_tibetan
+    from tendrel.layers.tagging import annotate
     from tendrel.requests import Annotating
+    from tendrel.text.limits import check_taggable
 
     book = read_one(file, encoding)
     asked = Annotating(text=book.text, layers=layer or list(Layer), private=not is_public(book))
-    check_tibetan(asked.text, str(file))
+    check_taggable(asked.text, str(file))
     if url and (model or device or estimate):
         raise BadInputError(
             "A gateway has its own models. Leave out --model, --device and --estimate, or --url."

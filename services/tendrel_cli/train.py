@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tendrel.errors import BadInputError
-from tendrel.language import Language
+from tendrel.language import FIRST_PAIR, Language
 from tendrel_cli.common import Form, Paths
 from tendrel_cli.output import Format, check_output, emit_rows, note
 from tendrel_cli.progress import progress
@@ -62,16 +62,18 @@ def encoder(
     from tendrel_tokenizer.splitting import stems
 
     check_output(output, *pairs, *glossary or [])
-    sentences, held_out = bitexts.hold_out(bitexts.read_all(pairs, is_glossary=False))
-    sides, forms = bitexts.tokenised(sentences + bitexts.read_all(glossary or [], is_glossary=True))
+    sentences, held_out = bitexts.hold_out(bitexts.read_all(pairs, FIRST_PAIR, is_glossary=False))
+    sides, forms = bitexts.tokenised(
+        sentences + bitexts.read_all(glossary or [], FIRST_PAIR, is_glossary=True), FIRST_PAIR
+    )
     inflections = {
         it: stem
-        for language in Language
-        for it, stem in stems(sides[language.number].ids, forms, language).items()
+        for language, side in zip(FIRST_PAIR, sides, strict=True)
+        for it, stem in stems(side.ids, forms, language).items()
     }
     with progress() as show:
-        model = train_encoder(sides, inflections, len(sentences), epochs, show)
-        with_ranker(model, bitexts.tokenised(held_out)[0], show).save(output)
+        model = train_encoder(FIRST_PAIR, sides, inflections, len(sentences), epochs, show)
+        with_ranker(model, bitexts.tokenised(held_out, FIRST_PAIR)[0], show).save(output)
     note(f"Wrote {len(model.vectors):,} vectors to {output}. To use them, set TENDREL_ENCODER to it.")
     note("A library that has books keeps its encoder until `tendrel reprocess semantic`.")
 
@@ -130,13 +132,13 @@ def projection(
     check_output(output, *inputs, *chinese or [], *tibetan or [])
     if draw:
         check_output(picture, output, *inputs)
-    pairs, _ = bitexts.tokenised(bitexts.read_all(glossary, is_glossary=True))
+    pairs, _ = bitexts.tokenised(bitexts.read_all(glossary, FIRST_PAIR, is_glossary=True), FIRST_PAIR)
     spaces = {} if chinese and tibetan else dict(Projection.load(base).spaces)
-    lists = {Language.CHINESE: [[it] for it in (terms, dictionary) if it], Language.TIBETAN: [words or []]}
-    for language, paths in zip(Language, (chinese, tibetan), strict=True):
+    word_lists = [[it] for it in (terms, dictionary) if it], [words or []]
+    for language, paths, lists in zip(FIRST_PAIR, (chinese, tibetan), word_lists, strict=True):
         if paths:
             works = _read(paths, language, max_tokens)
-            spaces[language] = projections.new_space(language, works, lists[language], epochs, min_count)
+            spaces[language] = projections.new_space(language, works, lists, epochs, min_count)
     model, likeness = project(spaces, pairs)
     model.save(output)
     emit_rows([asdict(likeness)], form, shares=False)

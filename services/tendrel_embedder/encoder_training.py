@@ -6,6 +6,7 @@ import numpy as np
 
 from tendrel.contracts.vectors import unit
 from tendrel.encoder import NONE, PAIR, WORD, Encoder, TokenizedSentences, Vocabulary, sum_spans, term_keys
+from tendrel.language import LanguagePair
 from tendrel.runtime.arrays import Array
 from tendrel.runtime.progress import Progress
 from tendrel.runtime.threads import parallel_map
@@ -21,6 +22,7 @@ COMMONPLACES = 512
 
 
 def train_encoder(
+    languages: LanguagePair,
     sides: Sequence[TokenizedSentences],
     stems: Mapping[int, int],
     sentences: int,
@@ -57,6 +59,7 @@ def train_encoder(
                 for it, at in zip(rows, bounds, strict=True)
             ]
         ),
+        languages=languages,
         terms=np.union1d(
             *(
                 term_keys(it, at[sentences:-1], at[sentences + 1 :])

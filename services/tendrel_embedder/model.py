@@ -47,7 +47,7 @@ class TokenVectors:
 
     @classmethod
     def load(cls, language: Language, path: Path | None = None) -> Self:
-        path = path or BUNDLED / f"vectors-{language}.safetensors"
+        path = path or bundled_vectors(language)
         remedy = f"Make one with `tendrel train vectors --language {language}`."
         try:
             with safe_open(path, "numpy") as file:
@@ -78,6 +78,10 @@ class TokenVectors:
             nearest.append(ids[rows])
             cosines.append(-np.take_along_axis(distances, rows, 1))
         return Synonyms(ids, np.concatenate(nearest), (np.concatenate(cosines) - UNRELATED) / (1 - UNRELATED))
+
+
+def bundled_vectors(language: Language) -> Path:
+    return BUNDLED / f"vectors-{language}.safetensors"
 
 
 def _whiten(vectors: Array, weights: Array) -> Array:

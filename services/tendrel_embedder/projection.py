@@ -12,7 +12,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from tendrel.errors import BadInputError
-from tendrel.language import Language
+from tendrel.language import Language, LanguagePair
 from tendrel.runtime.arrays import Array, frozen
 from tendrel.runtime.checksums import replacing
 from tendrel.runtime.kernels import hash_spans
@@ -93,13 +93,17 @@ class Space:
 class Projection:
     spaces: dict[Language, Space]
     matrix: Array
-    """Takes Chinese vectors into the Tibetan space."""
+    """Takes the vectors of the first language into the second's space."""
     name: str = ""
+
+    @property
+    def languages(self) -> LanguagePair:
+        return LanguagePair(*self.spaces).in_order()
 
     @cached_property
     def shared(self) -> dict[Language, Space]:
-        chinese = self.spaces[Language.CHINESE]
-        return self.spaces | {Language.CHINESE: replace(chinese, vectors=chinese.vectors @ self.matrix)}
+        moved = self.spaces[first := self.languages.first]
+        return self.spaces | {first: replace(moved, vectors=moved.vectors @ self.matrix)}
 
     def save(self, path: Path) -> None:
         tensors = {
@@ -116,7 +120,10 @@ class Projection:
             spaces = {
                 language: Space.of({name[3:]: it for name, it in tensors.items() if name[:2] == language})
                 for language in Language
+                if f"{language}.keys" in tensors
             }
+            if len(spaces) != len(LanguagePair._fields):
+                raise KeyError("it needs the words of two languages")
             return cls(spaces, tensors["matrix"], f"projection-{hashlib.sha256(content).hexdigest()[:8]}")
         except (OSError, SafetensorError, KeyError) as error:
             raise BadInputError(

@@ -9,7 +9,7 @@ import numpy as np
 from tendrel.contracts.vectors import unit
 from tendrel.encoder import TokenizedSentences
 from tendrel.errors import BadInputError
-from tendrel.language import Language
+from tendrel.language import Language, LanguagePair
 from tendrel.runtime.arrays import Array, distinct
 from tendrel.runtime.kernels import hash_spans
 from tendrel.text.word_lists import WordList
@@ -56,7 +56,7 @@ def train_space(
     )
     segmenter = replace(segmenter, lists=list(kept))
     key_of: dict[str, int] = {}
-    joint = "་" if language is Language.TIBETAN else ""
+    joint = language.rules.letters.JOINER
 
     def spelt(ids: Array) -> list[str]:
         (starts, ends, keys), ids = segmenter.words(ids), segmenter.stemmed(ids)
@@ -80,7 +80,10 @@ def project(
     terms = [[side.ids[start:end] for start, end in pairwise(side.bounds)] for side in glossary]
     pairs = {(a.tobytes(), b.tobytes()): (a, b) for a, b in zip(*terms, strict=True)}
     means = (
-        [spaces[language].mean(ids) for language, ids in zip(Language, pairs[key], strict=True)]
+        [
+            spaces[language].mean(ids)
+            for language, ids in zip(LanguagePair(*spaces).in_order(), pairs[key], strict=True)
+        ]
         for key in sorted(pairs)
     )
     known = np.array([pair for pair in means if pair[0] is not None and pair[1] is not None], np.float64)
@@ -89,10 +92,10 @@ def project(
             f"Only {len(known)} of the glossary's {len(pairs):,} pairs have words that occur in the texts, "
             f"and a projection needs {FEWEST_PAIRS}. Give a longer glossary, or more text."
         )
-    chinese, tibetan = known[:, 0], known[:, 1]
-    left, _, right = np.linalg.svd(unit(chinese).T @ unit(tibetan))
+    first, second = known[:, 0], known[:, 1]
+    left, _, right = np.linalg.svd(unit(first).T @ unit(second))
     matrix = left @ right
-    cosines = (unit(chinese @ matrix) * unit(tibetan)).sum(axis=1)
+    cosines = (unit(first @ matrix) * unit(second)).sum(axis=1)
     figures = (round(float(figure(cosines)), 2) for figure in (np.max, np.min, np.median, np.mean, np.std))
     return Projection(spaces, matrix.astype(np.float32)), Likeness(
         len(known), len(pairs) - len(known), *figures

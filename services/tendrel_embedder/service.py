@@ -18,7 +18,7 @@ from tendrel.runtime.kernels import hash_spans
 from tendrel.runtime.model_copies import ENCODER, keep_model, kept_model
 from tendrel.runtime.threads import parallel_map
 from tendrel.text.tokens import Tokens
-from tendrel_embedder.model import BUNDLED, TokenVectors
+from tendrel_embedder.model import BUNDLED, TokenVectors, bundled_vectors
 from tendrel_embedder.passages import clause_passages, windows
 from tendrel_embedder.pooling import encode, pool
 from tendrel_embedder.projection import PROJECTION, Projection
@@ -41,7 +41,9 @@ class EmbedderService:
         self._synonyms = lru_cache(MODELS_IN_MEMORY)(self._find_synonyms)
 
     def models(self) -> dict[str, str]:
-        models: dict[str, TokenVectors | Encoder] = {it.value: self._vectors(it) for it in Language}
+        """A language for which it has no token vectors is left out, and gets no semantic pass."""
+        known = [it for it in Language if self._files.get(it) or bundled_vectors(it).exists()]
+        models: dict[str, TokenVectors | Encoder] = {it.value: self._vectors(it) for it in known}
         models[ENCODER] = self._encoder()
         for model in models.values():
             if self._kept:
@@ -49,7 +51,7 @@ class EmbedderService:
         return {key: model.name for key, model in models.items()}
 
     def synonyms(self, models: Mapping[str, str]) -> Synonyms:
-        return self._synonyms(*(models[language] for language in Language))
+        return self._synonyms(*((language, models[language]) for language in Language if language in models))
 
     def passages(
         self, texts: Sequence[Tokens], language: Language, model: str, profile: Profile
@@ -84,8 +86,8 @@ class EmbedderService:
         own = load_encoder(self._files.get(ENCODER) or BUNDLED / "encoder.safetensors")
         return own if name in (None, own.name) else load_encoder(kept_model(self._kept, str(name)))
 
-    def _find_synonyms(self, *names: str) -> Synonyms:
-        models = map(self._vectors, Language, names)
+    def _find_synonyms(self, *names: tuple[Language, str]) -> Synonyms:
+        models = (self._vectors(language, name) for language, name in names)
         synonyms = Synonyms.concatenate([model.synonyms() for model in models])
         return synonyms[np.argsort(synonyms.ids)]
 

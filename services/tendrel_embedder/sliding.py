@@ -16,7 +16,6 @@ from tendrel.contracts.bilingual import (
 )
 from tendrel.contracts.vectors import unit
 from tendrel.errors import BadInputError
-from tendrel.language import Language
 from tendrel.runtime.arrays import Array
 from tendrel.runtime.kernels import kernel
 from tendrel.runtime.threads import parallel_map
@@ -36,13 +35,15 @@ def slide(
     windowing: Windowing,
 ) -> TranslationHits:
     tokens = sought.tokens[sought.start : sought.end]
-    ours, theirs = projection.shared[tokens.language], projection.shared[tokens.language.other]
+    for unknown in set(languages := sought.languages).difference(projection.spaces):
+        raise BadInputError(f"The projection has no {unknown.english_name} words. Use the encoder.")
+    ours, theirs = (projection.shared[language] for language in languages)
     starts, ends, rows = ours.words(tokens.ids)
     query = unit(ours.vectors[rows].sum(axis=0, keepdims=True))[0]
     if not query.any():
         raise BadInputError(UNKNOWN_TOKENS)
     growth = 1 + (windowing.short_stretch if len(rows) < windowing.short_below else windowing.stretch)
-    size = max(1, round(len(rows) * growth ** (1 if tokens.language is Language.CHINESE else -1)))
+    size = max(1, round(len(rows) * growth ** (1 if languages.stretch > 1 else -1)))
 
     def search(revision: int) -> TranslationSpans:
         there, there_ends, words = theirs.words(stored.tokens(revision).ids)

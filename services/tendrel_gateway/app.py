@@ -10,6 +10,7 @@ from tendrel.runtime.metrics import registry_with
 from tendrel.runtime.threads import CORES
 from tendrel.settings import Settings
 from tendrel_gateway import (
+    alignments,
     charts,
     exports,
     health,

@@ -6,7 +6,6 @@ from typing import Any
 from pydantic import BaseModel
 
 from tendrel.api.problems import Answer, Submission
-from tendrel.language import Language
 from tendrel.options import ChangeKind, JobState, KeyScope, Kind, Layer, Origin, Pass, Stage
 from tendrel.records import (
     Alignment,
@@ -87,7 +86,7 @@ MARK = Mark(offset=0, ref="T31n1585_p0001a07")
 WORK = Work(
     id=SPAN.work,
     revision=1,
-    language=Language.CHINESE,
+    language="zh",
     characters=25,
     tokens=20,
     passes=[Pass.LITERAL, Pass.VECTORS, Pass.SEMANTIC],

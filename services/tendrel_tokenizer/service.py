@@ -10,7 +10,6 @@ from tendrel.runtime.arrays import Array
 from tendrel.runtime.threads import parallel_map
 from tendrel.text.tokens import CONTINUES_COMPOUND, Tokens, token_id
 from tendrel_tokenizer.compounds import compounds_of
-from tendrel_tokenizer.languages import RULES
 from tendrel_tokenizer.phrasing import Phrasing, recurrences
 from tendrel_tokenizer.splitting import split
 
@@ -41,5 +40,5 @@ class TokenizerService:
         pieces, forms = split(term)
         if not len(pieces):
             return []
-        endings = RULES[list(Language)[pieces.languages[-1]]].inflections(forms[pieces.ids[-1]])
+        endings = list(Language)[pieces.languages[-1]].rules.particles.inflections(forms[pieces.ids[-1]])
         return [np.append(pieces.ids[:-1], np.uint32(token_id(ending))) for ending in endings]

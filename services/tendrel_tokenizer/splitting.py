@@ -9,7 +9,6 @@ from tendrel.language import LETTERS, Language
 from tendrel.runtime.arrays import Array, Columns, distinct
 from tendrel.runtime.kernels import hash_spans
 from tendrel.text.tokens import ENDS_CLAUSE, ENDS_SENTENCE, STOP_WORD, code_points, token_id
-from tendrel_tokenizer.languages import RULES
 
 _CODE_POINTS = 0x110000
 OWN_WORD = 5
@@ -39,13 +38,13 @@ def split(text: str) -> tuple[Pieces, dict[int, str]]:
 
 
 def _split_language(text: str, points: Array, language: Language, forms: dict[int, str]) -> Pieces:
-    rules = RULES[language]
+    rules = language.rules
     is_letter, is_mark, stop_words = _tables(language)
-    starts, ends = rules.split(text, points, is_letter[points])
+    starts, ends = rules.splitting.split(text, points, is_letter[points])
 
     # Only distinct spellings are folded, so that no Python runs for each token.
     spellings, spelling_of = distinct(hash_spans(points, starts, ends))
-    folded = [rules.fold(text[s:e]) for s, e in zip(starts[spellings], ends[spellings], strict=True)]
+    folded = [rules.folding.fold(text[s:e]) for s, e in zip(starts[spellings], ends[spellings], strict=True)]
     ids = np.array([token_id(form) for form in folded], np.uint32)
     forms.update(zip(ids.tolist(), folded, strict=True))
 
@@ -54,7 +53,7 @@ def _split_language(text: str, points: Array, language: Language, forms: dict[in
         marks = np.flatnonzero(is_mark[points])
         before = np.searchsorted(starts, marks) - 1
         flags[before[before >= 0]] |= ENDS_CLAUSE
-        flags[before[(before >= 0) & rules.close_sentences(points, marks)]] |= ENDS_SENTENCE
+        flags[before[(before >= 0) & rules.clauses.close_sentences(points, marks)]] |= ENDS_SENTENCE
     languages = np.full(len(starts), language.number, np.uint8)
     return Pieces(ids[spelling_of], starts.astype(np.int32), ends.astype(np.int32), languages, flags)
 
@@ -62,12 +61,16 @@ def _split_language(text: str, points: Array, language: Language, forms: dict[in
 @cache
 def _tables(language: Language) -> tuple[Array, Array, Array]:
     """By code point, whether it is a letter and whether it ends a clause; and the stop words' ids."""
-    rules = RULES[language]
+    rules = language.rules
     is_letter, is_mark = np.zeros((2, _CODE_POINTS), bool)
     for low, high in LETTERS[language]:
         is_letter[low : high + 1] = True
-    is_mark[code_points(rules.CLAUSE_MARKS)] = True
-    return is_letter, is_mark, np.array([token_id(rules.fold(word)) for word in rules.STOP_WORDS])
+    is_mark[code_points(rules.clauses.MARKS)] = True
+    return (
+        is_letter,
+        is_mark,
+        np.array([token_id(rules.folding.fold(word)) for word in rules.particles.STOP_WORDS]),
+    )
 
 
 def stems(ids: Array, forms: dict[int, str], language: Language) -> dict[int, int]:
@@ -76,6 +79,6 @@ def stems(ids: Array, forms: dict[int, str], language: Language) -> dict[int, in
     return {
         inflected: stem
         for stem, count in counts.items()
-        for inflected in map(token_id, RULES[language].inflections(forms[stem]))
+        for inflected in map(token_id, language.rules.particles.inflections(forms[stem]))
         if 0 < counts.get(inflected, 0) < OWN_WORD * count
     }

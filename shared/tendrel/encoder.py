@@ -14,6 +14,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from tendrel.errors import BadInputError
+from tendrel.language import FIRST_PAIR, Language, LanguagePair
 from tendrel.runtime.arrays import Array, frozen
 from tendrel.runtime.checksums import replacing
 from tendrel.runtime.kernels import hash_spans, kernel, mix
@@ -77,6 +78,8 @@ class Encoder:
     """float32[languages, n, dimensions]: sentences at random. A span that is near to many is a hub."""
     terms: Array
     """uint32, sorted: the `term_keys` of the glossaries' entries."""
+    languages: tuple[Language, ...] = FIRST_PAIR
+    """Those that it was trained on, in the order of `commonplaces`."""
     ranker: dict[str, Array] = field(default_factory=dict)
     """The aligner's weights for judging spans."""
     name: str = ""
@@ -86,6 +89,16 @@ class Encoder:
     def sums(self, rows: Array, starts: Array, ends: Array) -> Array:
         """float32[n, dimensions]: the vectors of spans of the tokens whose `rows` are given."""
         return sum_spans(self.vectors, rows, starts.astype(np.int64), ends.astype(np.int64))
+
+    def commonplaces_of(self, language: Language) -> Array:
+        return np.asarray(self.commonplaces[self.languages.index(language)])
+
+    def check_languages(self, pair: LanguagePair) -> None:
+        for unknown in set(pair).difference(self.languages):
+            raise BadInputError(
+                f"The encoder {self.name} has not been trained on {unknown.english_name}. Move to one "
+                "that has, with `tendrel reprocess semantic`."
+            )
 
     def are_terms(self, keys: Array) -> Array:
         return np.asarray(np.searchsorted(self.terms, keys) < np.searchsorted(self.terms, keys, "right"))
@@ -104,6 +117,7 @@ class Encoder:
                 name: getattr(self, name).astype(np.float16) for name in ("pauses", "endings", "commonplaces")
             },
             "terms": self.terms,
+            "languages": np.array([language.number for language in self.languages], np.uint8),
             **{f"ranker.{name}": weights for name, weights in self.ranker.items()},
         }
         with replacing(path) as scratch:
@@ -122,11 +136,12 @@ class Encoder:
                 endings=tensors["endings"].astype(np.float32),
                 commonplaces=tensors["commonplaces"].astype(np.float32),
                 terms=tensors["terms"],
+                languages=tuple(list(Language)[it] for it in tensors.get("languages", ())) or FIRST_PAIR,
                 ranker={name[7:]: it for name, it in tensors.items() if name.startswith("ranker.")},
                 name=f"encoder-{hashlib.sha256(content).hexdigest()[:8]}",
                 file=content,
             )
-        except (OSError, SafetensorError, KeyError) as error:
+        except (OSError, SafetensorError, LookupError) as error:
             raise BadInputError(
                 f"{path} is not a bilingual encoder ({error}). Make one with `tendrel train encoder`."
             ) from error

@@ -2,13 +2,20 @@
 
 import re
 from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from tendrel.lang import Rules
 
 SAMPLE = 200_000
 """So many code points of a text tell its language."""
 
 
 class Language(StrEnum):
-    """Stored tokens name their language by its place in this list: add new ones at the end."""
+    """Each has a folder of its code in `tendrel.lang`.
+
+    Stored tokens name their language by its place in this list: add new ones at the end.
+    """
 
     CHINESE = "zh"
     TIBETAN = "bo"
@@ -19,22 +26,52 @@ class Language(StrEnum):
 
     @property
     def other(self) -> "Language":
-        """The one that it is translated into."""
-        return Language.TIBETAN if self is Language.CHINESE else Language.CHINESE
+        """The language in which its translations are sought when a caller names none."""
+        return Language.CHINESE if self is Language.TIBETAN else Language.TIBETAN
+
+    @property
+    def english_name(self) -> str:
+        return self.name.title()
+
+    @cached_property
+    def rules(self) -> Rules:
+        return Rules(self.value)
 
 
-# Inclusive ranges of code points.
-LETTERS = {
-    Language.CHINESE: [
-        (0x2F00, 0x2FD5),  # Kangxi radicals, which text copied from a PDF has in place of characters
-        (0x3007, 0x3007),
-        (0x3400, 0x4DBF),
-        (0x4E00, 0x9FFF),
-        (0xF900, 0xFAFF),
-        (0x20000, 0x3FFFD),
-    ],
-    Language.TIBETAN: [(0x0F00, 0x0F00), (0x0F40, 0x0F6C), (0x0F71, 0x0F84), (0x0F86, 0x0FBC)],
-}
+class LanguagePair(NamedTuple):
+    """Two languages, such as those of a query and of its translation."""
+
+    first: Language
+    second: Language
+
+    @property
+    def stretch(self) -> float:
+        """The tokens of the second language for each token of the first."""
+        return self.second.rules.traits.RELATIVE_LENGTH / self.first.rules.traits.RELATIVE_LENGTH
+
+    def swapped(self) -> "LanguagePair":
+        return LanguagePair(self.second, self.first)
+
+    def in_order(self) -> "LanguagePair":
+        """In the order of `Language`, which stored alignments and trained models keep."""
+        return self if self.first.number < self.second.number else self.swapped()
+
+
+FIRST_PAIR = LanguagePair(Language.CHINESE, Language.TIBETAN)
+"""The languages of release 0.1.0, and so of every model, file and client that does not name its own."""
+LETTERS = {language: language.rules.letters.RANGES for language in Language}
+
+
+def listed_languages(conjunction: str = "or") -> str:
+    """Their names, for a message."""
+    *others, last = (language.english_name for language in Language)
+    return f"{', '.join(others)} {conjunction} {last}"
+
+
+def tagged_language() -> Language:
+    """The language whose books have layers."""
+    [language] = (it for it in Language if it.rules.traits.HAS_LAYERS)
+    return language
 
 
 def _run_of(*languages: Language) -> re.Pattern[str]:

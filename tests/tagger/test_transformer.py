@@ -13,7 +13,7 @@ from transformers import ModernBertConfig, ModernBertForTokenClassification, Pre
 
 from tendrel.errors import BadInputError, TooLargeError
 from tendrel.evaluation.layers import score_book
-from tendrel.lang.bo.syllables import listed
+from tendrel.lang.bo.folding import folded_tokens
 from tendrel.layers.tagging import tag_text
 from tendrel.options import Layer
 from tendrel.settings import Settings
@@ -31,7 +31,7 @@ LAYERS = [Layer.SABCHE, Layer.QUOTATION]
 
 
 def build(folder, text, labels=("O", "B-PER"), window=128):
-    entries = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "།", *sorted(set(listed(text)))]
+    entries = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "།", *sorted(set(folded_tokens(text)))]
     tokenizer = Tokenizer(models.WordLevel({entry: number for number, entry in enumerate(entries)}, "[UNK]"))
     tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex("[ཀ-ྼ]+|།"), "removed", invert=True)
     tokenizer.post_processor = processors.TemplateProcessing(

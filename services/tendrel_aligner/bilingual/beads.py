@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from tendrel.contracts.bilingual import SYLLABLES_PER_CHARACTER, Beads, stretching
+from tendrel.contracts.bilingual import Beads
 from tendrel.contracts.matches import Candidates
 from tendrel.contracts.vectors import unit
 from tendrel.encoder import Encoder
-from tendrel.language import Language
+from tendrel.language import Language, LanguagePair
 from tendrel.runtime.arrays import Array, runs
 from tendrel.runtime.kernels import kernel
 from tendrel.text.tokens import ENDS_CLAUSE, ENDS_SENTENCE
@@ -38,7 +38,7 @@ INSIDE_CLAUSE = 0.3
 
 @dataclass(frozen=True, eq=False)
 class Text:
-    """Chinese is taken a sentence at a time, and Tibetan, whose sentences are not marked, a clause."""
+    """It is taken a sentence at a time, or a clause at a time if its language does not mark sentences."""
 
     encoder: Encoder
     language: Language
@@ -48,7 +48,7 @@ class Text:
     @cached_property
     def cuts(self) -> Array:
         inner = clause_cuts(self.encoder, self.rows, self.flags)
-        if self.language is Language.CHINESE:
+        if self.language.rules.clauses.MARKS_SENTENCES:
             closes = self.flags & ENDS_SENTENCE > 0
             inner = inner[(closes | (run_lengths(closes) >= LONG_SENTENCE))[inner - 1]]
         return np.union1d(inner, [0, len(self.rows)])
@@ -61,7 +61,7 @@ class Text:
 
     @property
     def characters(self) -> float:
-        """Its length, as if it were Chinese."""
+        """Its length on a scale that all languages share."""
         return len(self.rows) / self._scale
 
     def windows(self, most: int | None = None) -> tuple[Array, Array, Array]:
@@ -77,78 +77,83 @@ class Text:
 
     @property
     def _scale(self) -> float:
-        return SYLLABLES_PER_CHARACTER if self.language is Language.TIBETAN else 1
+        return self.language.rules.traits.RELATIVE_LENGTH
 
 
-def align(chinese: Text, tibetan: Text) -> Beads:
+def align(first: Text, second: Text) -> Beads:
     """With the omissions inside each section."""
-    found, taken = [], np.zeros(len(chinese.rows) + len(tibetan.rows) + 2, np.int8)
-    for anchors in _sections(chinese, tibetan):
-        beads = _beads(chinese, tibetan, anchors)
+    found, taken = [], np.zeros(len(first.rows) + len(second.rows) + 2, np.int8)
+    for anchors in _sections(first, second):
+        beads = _beads(first, second, anchors)
         # A section goes on past its anchors, and there gives way to the better ones.
-        edges = np.stack([beads.chinese_start, beads.chinese_end, beads.tibetan_start, beads.tibetan_end])
-        edges[2:] += len(chinese.rows)
+        edges = np.stack([beads.first_start, beads.first_end, beads.second_start, beads.second_end])
+        edges[2:] += len(first.rows)
         used = np.append(0, np.cumsum(taken))[edges]
         free = _longest_run((used[0] == used[1]) & (used[2] == used[3]))
         if len(beads := beads[free]):
-            first, last = edges[:, free][:, [0, -1]].T
-            taken[first[0] : last[1]] = taken[first[2] : last[3]] = 1
-            found.append(_with_omissions(replace(beads, score=_scores(chinese, tibetan, beads))))
-    found.sort(key=lambda beads: beads.chinese_start[0])
+            opening, closing = edges[:, free][:, [0, -1]].T
+            taken[opening[0] : closing[1]] = taken[opening[2] : closing[3]] = 1
+            found.append(_with_omissions(replace(beads, score=_scores(first, second, beads))))
+    found.sort(key=lambda beads: beads.first_start[0])
     return Beads.concatenate([replace(it, section=it.section + number) for number, it in enumerate(found, 1)])
 
 
-def _sections(chinese: Text, tibetan: Text) -> list[Array]:
-    """The best first, as int[2, anchors]: places in the Chinese and in the Tibetan. The shorter text asks."""
-    source, target = sorted((chinese, tibetan), key=lambda text: text.characters)
+def _sections(first: Text, second: Text) -> list[Array]:
+    """The best first, as int[2, anchors]: places in the first text and in the second.
+
+    The shorter text asks.
+    """
+    source, target = sorted((first, second), key=lambda text: text.characters)
     (starts, ends, queries), (there, there_ends, vectors) = source.windows(MOST_ANCHORS), target.windows()
     count = min(NEIGHBOURS, len(vectors))
     nearest, scores = (
         np.zeros((len(queries), count), np.int64),
         np.full((len(queries), count), -2, np.float32),
     )
-    for first in range(0, len(vectors), BLOCK):
-        _keep_best(queries @ vectors[first : first + BLOCK].T, first, nearest, scores)
+    for offset in range(0, len(vectors), BLOCK):
+        _keep_best(queries @ vectors[offset : offset + BLOCK].T, offset, nearest, scores)
     asked, found = np.repeat(np.arange(len(queries)), count), nearest.ravel()
     blank = np.zeros(len(asked), np.int32)
     spans = starts[asked], ends[asked], there[found], there_ends[found]
     hits = Candidates(blank, *spans, scores.ravel(), blank)
-    found_chains = sections(hits, stretching(source.language), len(source.rows) / len(queries))
+    found_chains = sections(
+        hits, LanguagePair(source.language, target.language).stretch, len(source.rows) / len(queries)
+    )
     chains = sorted(found_chains, key=lambda it: -it[0])
-    order = 1 if source is chinese else -1
+    order = 1 if source is first else -1
     return [np.stack([chain.source_start, chain.target_start][::order]) for _, chain in chains]
 
 
-def _beads(chinese: Text, tibetan: Text, anchors: Array) -> Beads:
-    sentence = np.searchsorted(chinese.cuts, anchors[0], "right") - 1
-    rows = np.arange(max(0, sentence[0] - 2 * BAND), min(len(chinese.cuts), sentence[-1] + 2 * BAND + 1))
-    here = chinese.cuts[rows]
+def _beads(first: Text, second: Text, anchors: Array) -> Beads:
+    sentence = np.searchsorted(first.cuts, anchors[0], "right") - 1
+    rows = np.arange(max(0, sentence[0] - 2 * BAND), min(len(first.cuts), sentence[-1] + 2 * BAND + 1))
+    here, stretch = first.cuts[rows], LanguagePair(first.language, second.language).stretch
     # The band holds the whole rectangle between two anchors, and goes on at the usual slope outside them.
-    reach = BAND * SYLLABLES_PER_CHARACTER * len(chinese.rows) / len(chinese.cuts)
-    outside = SYLLABLES_PER_CHARACTER * (here - here.clip(anchors[0, 0], anchors[0, -1]))
+    reach = BAND * stretch * len(first.rows) / len(first.cuts)
+    outside = stretch * (here - here.clip(anchors[0, 0], anchors[0, -1]))
     following = np.searchsorted(anchors[0], here)
     low = anchors[1, np.maximum(following - 1, 0)] + outside - reach
     high = anchors[1, np.minimum(following, len(sentence) - 1)] + outside + reach
-    low, high = (np.searchsorted(tibetan.cuts, edge).clip(max=len(tibetan.cuts) - 1) for edge in (low, high))
-    there = tibetan.cuts[low[0] : high[-1] + 1]
-    sentences = chinese.encoder.sums(chinese.rows, here[:-1], here[1:])
-    clauses = tibetan.encoder.sums(tibetan.rows, there[:-1], there[1:])
-    costs = chinese.awkwardness(here), tibetan.awkwardness(there)
-    path = _best_path(sentences, clauses, here, there, costs, low - low[0], high - low[0] + 1)
+    low, high = (np.searchsorted(second.cuts, edge).clip(max=len(second.cuts) - 1) for edge in (low, high))
+    there = second.cuts[low[0] : high[-1] + 1]
+    sentences = first.encoder.sums(first.rows, here[:-1], here[1:])
+    clauses = second.encoder.sums(second.rows, there[:-1], there[1:])
+    costs = first.awkwardness(here), second.awkwardness(there)
+    path = _best_path(sentences, clauses, here, there, costs, low - low[0], high - low[0] + 1, stretch)
     blank = np.zeros(len(path), np.int32)
     return Beads(*np.vstack([here[path[:, :2].T], there[path[:, 2:].T], blank, blank]).astype(np.int32))
 
 
-def _scores(chinese: Text, tibetan: Text, beads: Beads) -> Array:
+def _scores(first: Text, second: Text, beads: Beads) -> Array:
     """As a search would judge each bead."""
-    rows = np.vstack([np.full((1, 3), -1, np.int32), tibetan.rows])
-    flags = np.append(np.uint8(ENDS_CLAUSE | ENDS_SENTENCE), tibetan.flags)
-    haystack = Haystack(tibetan.encoder, rows, flags, np.array([1]))
+    rows = np.vstack([np.full((1, 3), -1, np.int32), second.rows])
+    flags = np.append(np.uint8(ENDS_CLAUSE | ENDS_SENTENCE), second.flags)
+    haystack = Haystack(second.encoder, rows, flags, np.array([1]))
 
     def score(row: int) -> float:
-        ours = chinese.rows[beads.chinese_start[row] : beads.chinese_end[row]]
-        passage = Passage(chinese.encoder, Language.CHINESE, ours, 0, len(ours))
-        start, end = np.array([[beads.tibetan_start[row]], [beads.tibetan_end[row]]], np.int64) + 1
+        ours = first.rows[beads.first_start[row] : beads.first_end[row]]
+        passage = Passage(first.encoder, LanguagePair(first.language, second.language), ours, 0, len(ours))
+        start, end = np.array([[beads.second_start[row]], [beads.second_end[row]]], np.int64) + 1
         merit = RankerNetwork.of(passage)(evidence(passage, haystack, start, end))
         return float(chances(passage, haystack, start, end, merit)[0])
 
@@ -158,13 +163,11 @@ def _scores(chinese: Text, tibetan: Text, beads: Beads) -> Array:
 def _with_omissions(beads: Beads) -> Beads:
     before, after = beads[:-1], beads[1:]
     blank = {"score": np.zeros(len(after), np.float32), "section": after.section}
-    chinese = Beads(before.chinese_end, after.chinese_start, before.tibetan_end, before.tibetan_end, **blank)
-    tibetan = Beads(
-        after.chinese_start, after.chinese_start, before.tibetan_end, after.tibetan_start, **blank
-    )
-    beads = Beads.concatenate([beads, chinese, tibetan])
-    beads = beads[(beads.chinese_start < beads.chinese_end) | (beads.tibetan_start < beads.tibetan_end)]
-    return beads[np.lexsort((beads.tibetan_start, beads.chinese_start))]
+    first = Beads(before.first_end, after.first_start, before.second_end, before.second_end, **blank)
+    second = Beads(after.first_start, after.first_start, before.second_end, after.second_start, **blank)
+    beads = Beads.concatenate([beads, first, second])
+    beads = beads[(beads.first_start < beads.first_end) | (beads.second_start < beads.second_end)]
+    return beads[np.lexsort((beads.second_start, beads.first_start))]
 
 
 def _longest_run(mask: Array) -> slice:
@@ -191,6 +194,7 @@ def _best_path(
     costs: tuple[Array, Array],
     low: Array,
     high: Array,
+    stretch: float,
 ) -> Array:
     """Return int[beads, 4]: the first and last cut of each, among those `here` and then those `there`.
 
@@ -220,7 +224,7 @@ def _best_path(
                 characters = here[i] - here[i - a]
                 for k in range(max(low[i - a], j - MOST_CLAUSES), min(high[i - a], j)):
                     cosine = (dots[a - 1, j - first] - dots[a - 1, k - first]) / lengths[k, j - k - 1]
-                    ratio = np.log((there[j] - there[k]) / (characters * SYLLABLES_PER_CHARACTER))
+                    ratio = np.log((there[j] - there[k]) / (characters * stretch))
                     gain = (cosine - LEAST_COSINE - LENGTH_COST * ratio**2) * np.sqrt(characters)
                     gain -= costs[0][i - a] + costs[0][i] + costs[1][k] + costs[1][j]
                     gain += max(joined[bases[i - a] + k], apart[bases[i - a] + k])

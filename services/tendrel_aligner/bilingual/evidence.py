@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from tendrel.contracts.bilingual import CONTEXT_TOKENS, stretching
+from tendrel.contracts.bilingual import CONTEXT_TOKENS
 from tendrel.contracts.vectors import unit
 from tendrel.encoder import NONE, PAIR, WORD, Encoder
-from tendrel.language import Language
+from tendrel.language import Language, LanguagePair
 from tendrel.runtime.arrays import Array
 from tendrel.runtime.kernels import kernel
 from tendrel.text.tokens import ENDS_CLAUSE, ENDS_SENTENCE
@@ -25,11 +25,16 @@ class Passage:
     """The tokens from `start` to `end` are sought. Any others are their context."""
 
     encoder: Encoder
-    language: Language
+    languages: LanguagePair
+    """Its own, and that of its translation."""
     around: Array
     """The rows of all the tokens."""
     start: int
     end: int
+
+    @property
+    def language(self) -> Language:
+        return self.languages.first
 
     @property
     def rows(self) -> Array:
@@ -41,7 +46,7 @@ class Passage:
 
     @property
     def expected(self) -> float:
-        return len(self.rows) * stretching(self.language)
+        return len(self.rows) * self.languages.stretch
 
     @cached_property
     def sums(self) -> Array:
@@ -63,7 +68,7 @@ class Passage:
     def traits(self) -> Array:
         """What is the same for all of its spans: its length, how much it says, and how common that is."""
         weight = np.linalg.norm(self.sums[0]) / np.sqrt(len(self.rows))
-        hubness = _hubness(self.vector[None], self.encoder.commonplaces[1 - self.language.number])[0]
+        hubness = _hubness(self.vector[None], self.encoder.commonplaces_of(self.languages.second))[0]
         return np.array([np.log(len(self.rows)), np.log(weight + 1e-3), hubness], np.float32)
 
 
@@ -81,7 +86,7 @@ def evidence(passage: Passage, haystack: Haystack, starts: Array, ends: Array) -
         word_evidence(passage, rows, starts, ends),
         ratio,
         ratio**2,
-        _hubness(unit(sums), encoder.commonplaces[passage.language.number]),
+        _hubness(unit(sums), encoder.commonplaces_of(passage.language)),
         np.log((np.linalg.norm(sums, axis=1) + 1e-3) / (np.linalg.norm(passage.sums[0]) + 1e-3)),
         *(encoder.endings[rows[edge - 1, WORD]] for edge in (starts, ends)),
         *(
@@ -103,7 +108,7 @@ def word_evidence(passage: Passage, rows: Array, starts: Array, ends: Array) -> 
 
 def context_evidence(passage: Passage, haystack: Haystack, starts: Array, ends: Array) -> Array:
     """float32[spans, 2]: how like the passage's neighbours those of each span are."""
-    reach, (low, high) = int(CONTEXT_TOKENS * stretching(passage.language)), haystack.limits(starts)
+    reach, (low, high) = int(CONTEXT_TOKENS * passage.languages.stretch), haystack.limits(starts)
     sides = (np.maximum(starts - reach, low), starts), (ends, np.minimum(ends + reach, high))
     return np.column_stack(
         [

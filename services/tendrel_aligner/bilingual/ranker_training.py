@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, permutations
 from typing import NamedTuple
 
 import numpy as np
 
 from tendrel.contracts.bilingual import CONTEXT_TOKENS
 from tendrel.encoder import Encoder, TokenizedSentences
-from tendrel.language import Language
+from tendrel.language import LanguagePair
 from tendrel.runtime.arrays import Array
 from tendrel.runtime.progress import Progress
 from tendrel.runtime.threads import parallel_map
@@ -52,9 +52,13 @@ class Example(NamedTuple):
 def with_ranker(encoder: Encoder, sides: Sequence[TokenizedSentences], progress: Progress) -> Encoder:
     weights: dict[str, Array] = {}
     encoder, rng = replace(encoder, ranker=weights), np.random.default_rng(0)
-    for language in Language:
-        progress("ranker", language.number, len(Language))
-        examples = _examples(encoder, language, sides[language.number], sides[1 - language.number], rng)
+    side_of, directions = (
+        dict(zip(encoder.languages, sides, strict=True)),
+        list(permutations(encoder.languages, 2)),
+    )
+    for done, (language, to) in enumerate(directions):
+        progress("ranker", done, len(directions))
+        examples = _examples(encoder, LanguagePair(language, to), side_of[language], side_of[to], rng)
         figures, wanted = map(np.stack, zip(*parallel_map(_candidates, examples), strict=True))
         network = _fit_network(figures[wanted.any(axis=1)], wanted[wanted.any(axis=1)], rng)
         weights |= {f"{language}.{name}": array for name, array in network._asdict().items()}
@@ -68,7 +72,7 @@ def with_ranker(encoder: Encoder, sides: Sequence[TokenizedSentences], progress:
 
 def _examples(
     encoder: Encoder,
-    language: Language,
+    languages: LanguagePair,
     source: TokenizedSentences,
     target: TokenizedSentences,
     rng: np.random.Generator,
@@ -82,7 +86,7 @@ def _examples(
     for pair in rng.permutation(np.flatnonzero(np.isin(np.diff(source.bounds), LENGTHS)))[:EXAMPLES]:
         start, end = source.bounds[pair : pair + 2]
         first, text = max(0, start - CONTEXT_TOKENS), np.searchsorted(edges, pair, "right") - 1
-        passage = Passage(encoder, language, rows[first : end + CONTEXT_TOKENS], start - first, end - first)
+        passage = Passage(encoder, languages, rows[first : end + CONTEXT_TOKENS], start - first, end - first)
         gold = target.bounds[pair : pair + 2] - parts[text].start + 1
         examples.append(Example(passage, texts[text], texts[text - len(texts) // 2], *gold))
     return examples

@@ -52,9 +52,10 @@ def text_of(encoder: Encoder, tokens: Tokens, language: Language, start: int, en
 class TranslationSearch:
     def __init__(self, encoder: Encoder, sought: TranslationQuery, stored: Callable[[int], Tokens]) -> None:
         self._encoder, self._sought, self._stored = encoder, sought, stored
-        language = sought.tokens[sought.start : sought.end].language
+        encoder.check_languages(languages := sought.languages)
+        language, self._to = languages
         around = text_of(encoder, sought.tokens, language, 0, len(sought.tokens))
-        self._passage = Passage(encoder, language, around.rows, sought.start, sought.end)
+        self._passage = Passage(encoder, languages, around.rows, sought.start, sought.end)
         self._text = Text(encoder, language, self._passage.rows, around.flags[sought.start : sought.end])
 
     @property
@@ -84,7 +85,7 @@ class TranslationSearch:
         found = self._scanned(regions, partial(terms.equivalents, self._passage))
 
         def rows_at(row: int) -> Array:
-            tokens, language = self._stored(int(found.revision[row])), self._passage.language.other
+            tokens, language = self._stored(int(found.revision[row])), self._to
             return text_of(self._encoder, tokens, language, found.start[row], found.end[row]).rows
 
         rows, ranks = terms.attested(self._encoder, found.equivalent, found.score, found.revision, rows_at)
@@ -93,9 +94,8 @@ class TranslationSearch:
 
     def _scanned(self, regions: Regions, scan: Scan) -> TranslationSpans:
         def read(block: Regions) -> TranslationSpans:
-            other = self._passage.language.other
             stretches = [
-                (*tokens_in(self._stored(revision), other, slice(start, end)), start == 0)
+                (*tokens_in(self._stored(revision), self._to, slice(start, end)), start == 0)
                 for revision, start, end in zip(
                     *(column.tolist() for column in block.arrays().values()), strict=True
                 )
@@ -130,12 +130,12 @@ class TranslationSearch:
         """The place, cut to what aligns, and its beads as int[n, 4]: in the query, and in the revision."""
         tokens, margin = self._stored(int(place.revision[0])), int(PAGE_MARGIN * self._passage.expected)
         first, last = max(0, int(place.start[0]) - margin), int(place.end[0]) + margin
-        other = text_of(self._encoder, tokens, self._passage.language.other, first, last)
-        is_chinese = self._passage.language is Language.CHINESE
-        beads = align(self._text, other) if is_chinese else align(other, self._text)
-        beads = beads[(beads.chinese_start < beads.chinese_end) & (beads.tibetan_start < beads.tibetan_end)]
-        sides = [(beads.chinese_start, beads.chinese_end), (beads.tibetan_start, beads.tibetan_end)]
-        ours, theirs = sides if is_chinese else sides[::-1]
+        other = text_of(self._encoder, tokens, self._to, first, last)
+        is_first = self._passage.languages == self._passage.languages.in_order()
+        beads = align(self._text, other) if is_first else align(other, self._text)
+        beads = beads[(beads.first_start < beads.first_end) & (beads.second_start < beads.second_end)]
+        sides = [(beads.first_start, beads.first_end), (beads.second_start, beads.second_end)]
+        ours, theirs = sides if is_first else sides[::-1]
         spans = np.column_stack([*ours, theirs[0] + first, theirs[1] + first])
         if not len(spans):
             return place[:0], spans
@@ -147,7 +147,7 @@ class TranslationSearch:
         rows, text = [np.empty((0, 5), np.int64)], self._text
         for number, (revision, spans) in enumerate(zip(found.revision.tolist(), parts, strict=True)):
             for start, end, there, there_end in spans.tolist():
-                other = text_of(self._encoder, self._stored(revision), text.language.other, there, there_end)
+                other = text_of(self._encoder, self._stored(revision), self._to, there, there_end)
                 pairs = words.word_pairs(
                     self._encoder, text.rows[start:end], text.flags[start:end], other.rows, other.flags
                 )

@@ -12,12 +12,11 @@ from tendrel.contracts.bilingual import (
     Regions,
     TranslationHits,
     TranslationQuery,
-    stretching,
 )
 from tendrel.contracts.matches import Candidates
 from tendrel.encoder import Encoder, load_encoder
 from tendrel.errors import BadInputError
-from tendrel.language import Language
+from tendrel.language import LanguagePair
 from tendrel.runtime.model_copies import kept_model
 from tendrel_aligner.bilingual.beads import align
 from tendrel_aligner.bilingual.chains import kinship
@@ -36,14 +35,17 @@ class CrossAlignerService:
 
     def counterparts(self, revision: int, passages: int, hits: Candidates) -> CounterpartScores:
         tokens = self._stored.tokens(revision)
-        sizes = {target: len(self._stored.tokens(target)) for target in np.unique(hits.target).tolist()}
-        return kinship(hits, passages, len(tokens), stretching(tokens.language), sizes)
+        others = {target: self._stored.tokens(target) for target in np.unique(hits.target).tolist()}
+        if not others:
+            return CounterpartScores.empty()
+        languages = LanguagePair(tokens.language, next(iter(others.values())).language)
+        sizes = {target: len(other) for target, other in others.items()}
+        return kinship(hits, passages, len(tokens), languages.stretch, sizes)
 
-    def align(self, chinese: int, tibetan: int, encoder: str) -> Beads:
-        model, texts = self._named(encoder), map(self._stored.tokens, (chinese, tibetan))
-        return align(
-            *(text_of(model, it, language, 0, len(it)) for it, language in zip(texts, Language, strict=True))
-        )
+    def align(self, first: int, second: int, encoder: str) -> Beads:
+        model, texts = self._named(encoder), [self._stored.tokens(it) for it in (first, second)]
+        model.check_languages(LanguagePair(*(tokens.language for tokens in texts)))
+        return align(*(text_of(model, tokens, tokens.language, 0, len(tokens)) for tokens in texts))
 
     def _named(self, name: str) -> Encoder:
         return load_encoder(kept_model(self._kept, name))

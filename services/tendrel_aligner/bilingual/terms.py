@@ -12,7 +12,6 @@ from tendrel_aligner.bilingual.evidence import Passage
 from tendrel_aligner.bilingual.haystack import Haystack, apart
 from tendrel_aligner.bilingual.words import LONGEST_WORD, runs_in_clauses, word_vectors
 
-ALWAYS_A_TERM = {Language.CHINESE: 3, Language.TIBETAN: 2}
 LONGEST_TERM = 16
 PLACES_READ = 300
 LEAST_EQUIVALENT = 0.4
@@ -24,8 +23,6 @@ BOUND = 0.8
 FEWEST_PLACES = 3
 PLACES_COMPARED = 60
 ATTESTATIONS = 3
-PARTICLES = "གི ཀྱི གྱི གིས ཀྱིས གྱིས ལ ན ནས ཏུ དུ ནི དང ཀྱང ཏེ སྟེ ཅིང ཅེས ཞེས སོ ནོ ཏོ"
-"""No equivalent ends with one, and none that the glossaries lack begins with one."""
 
 
 def is_term(passage: Passage, flags: Array) -> bool:
@@ -34,7 +31,7 @@ def is_term(passage: Passage, flags: Array) -> bool:
     if size > LONGEST_TERM or (flags[:-1] & ENDS_CLAUSE).any():
         return False
     key = term_keys(passage.rows, np.array([0]), np.array([size]))
-    return size <= ALWAYS_A_TERM[passage.language] or bool(passage.encoder.are_terms(key)[0])
+    return size <= passage.language.rules.traits.TERM_TOKENS or bool(passage.encoder.are_terms(key)[0])
 
 
 def equivalents(term: Passage, haystack: Haystack) -> tuple[Array, Array, Array, Array]:
@@ -58,7 +55,7 @@ def equivalents(term: Passage, haystack: Haystack) -> tuple[Array, Array, Array,
         is_bound = (counts >= FEWEST_PLACES) & (counts >= BOUND * _counts(keys, shorter))
         is_fragment |= np.isin(keys, shorter[is_bound])
     merits = cosines + KNOWN_BONUS * is_known * np.sqrt(ends - starts)
-    is_particle = _are_particles(haystack)
+    is_particle = _are_particles(haystack, term.languages.second)
     whole = np.flatnonzero((is_known | ~(is_fragment | is_particle[starts])) & ~is_particle[ends - 1])
     kept = whole[apart(starts[whole], ends[whole], merits[whole], PLACES_READ)]
     return starts[kept], ends[kept], keys[kept], cosines[kept]
@@ -88,11 +85,13 @@ def attested(
     return np.array(places, np.int64), np.array(ranks, np.int32)
 
 
-def _are_particles(haystack: Haystack) -> Array:
+def _are_particles(haystack: Haystack, language: Language) -> Array:
+    """No equivalent ends with one, and none that the glossaries lack begins with one."""
+
     def as_written(rows: Array) -> Array:
         return np.where(rows[:, FORM] == NONE, rows[:, WORD], rows[:, FORM])
 
-    ids = np.array(list(map(token_id, PARTICLES.split())), np.uint32)
+    ids = np.array(list(map(token_id, language.rules.particles.NEVER_END_A_TERM)), np.uint32)
     particles = as_written(haystack.encoder.vocabulary.rows(ids, np.zeros(len(ids), np.uint8)))
     return np.isin(as_written(haystack.rows), particles[particles != NONE])
 

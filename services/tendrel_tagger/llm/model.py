@@ -13,7 +13,7 @@ import numpy as np
 import openai
 
 from tendrel.errors import BadInputError, CutOffError
-from tendrel.language import Language, has_letters
+from tendrel.language import has_letters, tagged_language
 from tendrel.options import Layer
 from tendrel.runtime.checksums import replacing
 from tendrel.settings import Settings
@@ -151,7 +151,7 @@ class LanguageModel:
 
 def _questions(text: str, offset: int, layers: Collection[Layer]) -> Iterator[tuple[Layer, Window]]:
     for window in _at_shads(text, windows(len(text), WINDOW, WINDOW - OVERLAP)):
-        if has_letters(text[window.start : window.end], Language.TIBETAN):
+        if has_letters(text[window.start : window.end], tagged_language()):
             yield from (
                 (layer, window) for layer in layers if layer not in FRONT_MATTER or not offset + window.start
             )

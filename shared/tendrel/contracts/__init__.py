@@ -156,7 +156,8 @@ class CrossAligner(Protocol):
     def counterparts(self, revision: int, passages: int, hits: Candidates) -> CounterpartScores:
         """Which revisions the hits of so many evenly spaced passages of this one run alongside."""
 
-    def align(self, chinese: int, tibetan: int, encoder: str) -> Beads: ...
+    def align(self, first: int, second: int, encoder: str) -> Beads:
+        """Align two revisions of different languages, which come in the order of `Language`."""
 
 
 class Tagger(Protocol):

@@ -1,12 +1,11 @@
-"""What crosses between the services when Chinese is matched with Tibetan. Positions count tokens."""
+"""What crosses between the services when one language is matched with another. Positions count tokens."""
 
 from dataclasses import dataclass
 
-from tendrel.language import Language
+from tendrel.language import Language, LanguagePair
 from tendrel.runtime.arrays import Array, Columns
 from tendrel.text.tokens import Tokens
 
-SYLLABLES_PER_CHARACTER = 1.5
 CONTEXT_TOKENS = 40
 """On each side of a stored span."""
 SENTENCE_TOKENS = 96
@@ -14,11 +13,6 @@ SENTENCE_TOKENS = 96
 UNKNOWN_TOKENS = (
     "The model knows none of the query's characters or syllables. Check it, or give more of the text."
 )
-
-
-def stretching(language: Language) -> float:
-    """Tokens of the other language for each of this one's."""
-    return SYLLABLES_PER_CHARACTER if language is Language.CHINESE else 1 / SYLLABLES_PER_CHARACTER
 
 
 @dataclass(frozen=True)
@@ -31,6 +25,13 @@ class TranslationQuery:
     top: int
     is_term: bool | None
     """None leaves it to the encoder."""
+    to: Language | None = None
+    """The language to search. A caller of release 0.1.0 names none."""
+
+    @property
+    def languages(self) -> LanguagePair:
+        own = self.tokens[self.start : self.end].language
+        return LanguagePair(own, self.to or own.other)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,12 +81,12 @@ class Windowing:
 
 @dataclass(frozen=True, eq=False)
 class Beads(Columns):
-    """Sentences that translate each other, in the order of the Chinese. An omission has one empty side."""
+    """Sentences that translate each other, in the order of the first text. An omission has one empty side."""
 
-    chinese_start: Array
-    chinese_end: Array
-    tibetan_start: Array
-    tibetan_end: Array
+    first_start: Array
+    first_end: Array
+    second_start: Array
+    second_end: Array
     score: Array
     section: Array
     """Counts from 1. Within a section, both texts run in the same order."""

@@ -12,7 +12,7 @@ from tendrel.client import RemoteLibrary
 from tendrel.contracts import Tokenizer
 from tendrel.errors import NotFoundError
 from tendrel.evaluation.gold import Rendering, WorkPair, taisho
-from tendrel.language import Language
+from tendrel.language import FIRST_PAIR, Language
 from tendrel.library import Library
 from tendrel.records import Hit, Span
 from tendrel.requests import Query
@@ -123,17 +123,17 @@ class BilingualScorer:
     def together(self, gold: Sequence[Rendering]) -> Together:
         """It aligns the works that are not aligned yet."""
         rows, beads = self._held(gold), {}
-        for pair in dict.fromkeys((chinese, tibetan) for _, chinese, tibetan in rows):
+        for pair in dict.fromkeys((first, second) for _, first, second in rows):
             self._library.finish([self._library.align(*pair)])
-            sides = ((it.chinese, it.tibetan) for it in self._library.sentences(*pair))
+            sides = (it.sides for it in self._library.sentences(*pair))
             beads[pair] = [
                 (self._place(ours), self._place(theirs)) for ours, theirs in sides if ours and theirs
             ]
         outcomes = []
-        for row, chinese, tibetan in rows:
-            tried, wanted = [(False, 0, 0)], self._places(row.bo, tibetan)
-            for place in self._places(row.zh, chinese):
-                partners = [theirs for ours, theirs in beads[chinese, tibetan] if ours.shared(place)]
+        for row, first, second in rows:
+            tried, wanted = [(False, 0, 0)], self._places(row.bo, second)
+            for place in self._places(row.zh, first):
+                partners = [theirs for ours, theirs in beads[first, second] if ours.shared(place)]
                 for it in wanted:
                     is_together = sum(map(it.shared, partners)) >= LEAST_OVERLAP * it.size
                     tried.append((is_together, sum(partner.size for partner in partners), it.size))
@@ -145,7 +145,8 @@ class BilingualScorer:
         """A work may be in several rows, and then any of its partners is right."""
         partners = defaultdict(set)
         for _, *works in self._held(gold):
-            partners[works[to.other.number]].add(works[to.number])
+            asking, sought = works if to is FIRST_PAIR.second else reversed(works)
+            partners[asking].add(sought)
         ranks = []
         for work, right in partners.items():
             found = enumerate(self._library.counterparts(work), 1)
@@ -156,9 +157,9 @@ class BilingualScorer:
         self, gold: Sequence[Rendering], asking: Query, anywhere: bool
     ) -> Iterator[tuple[Rendering, list[Hit], list[Place]]]:
         """Each row with its hits, and the places that would be right."""
-        for row, chinese, tibetan in self._held(gold):
+        for row, first, second in self._held(gold):
             text, sought, work = (
-                (row.bo, row.zh, chinese) if asking.to is Language.CHINESE else (row.zh, row.bo, tibetan)
+                (row.bo, row.zh, first) if asking.to is FIRST_PAIR.first else (row.zh, row.bo, second)
             )
             fields = {"text": text, "include": [] if anywhere else [work], "top": TOP, "term": False}
             yield (

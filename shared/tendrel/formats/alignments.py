@@ -8,12 +8,19 @@ from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from tendrel.formats import tables
+from tendrel.language import FIRST_PAIR
 from tendrel.options import TableFormat
 
 if TYPE_CHECKING:
     from tendrel.records import SentencePair, Span
 
-COLUMNS = ("zh", "bo", "zh_ref", "bo_ref", "zh_start", "zh_end", "bo_start", "bo_end", "score", "section")
+COLUMNS = (
+    *map(str, FIRST_PAIR),
+    *(f"{language}_ref" for language in FIRST_PAIR),
+    *(f"{language}_{edge}" for language in FIRST_PAIR for edge in ("start", "end")),
+    "score",
+    "section",
+)
 _UNWRITABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 _BETWEEN_SYLLABLES = re.compile("(?<=[\u0f40-\u0fbc])[\t-\r]+(?=[\u0f40-\u0f6c])")
 _NOT_TEXT_TO_A_SPREADSHEET = ("=", "+", "-", "@", '"')
@@ -52,11 +59,13 @@ def _tsv(pairs: Iterable["SentencePair"]) -> Iterator[str]:
 def _tmx(pairs: Iterable["SentencePair"]) -> Iterator[str]:
     """Without the omissions, since a unit needs both languages."""
     tool = {"creationtool": "Tendrel", "creationtoolversion": version("tendrel"), "o-tmf": "Tendrel"}
-    header = Element("header", tool, segtype="sentence", adminlang="en", srclang="zh", datatype="plaintext")
+    header = Element(
+        "header", tool, segtype="sentence", adminlang="en", srclang=FIRST_PAIR.first, datatype="plaintext"
+    )
     yield '<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">\n'
     yield tostring(header, "unicode") + "\n<body>\n"
     for pair in pairs:
-        if pair.chinese and pair.tibetan:
+        if all(pair.sides):
             unit = Element("tu")
             SubElement(unit, "prop", type="x-score").text = str(pair.score)
             for language, span in _sides(pair):
@@ -68,7 +77,7 @@ def _tmx(pairs: Iterable["SentencePair"]) -> Iterator[str]:
 
 
 def _sides(pair: "SentencePair") -> list[tuple[str, "Span"]]:
-    return [(language, span) for language, span in (("zh", pair.chinese), ("bo", pair.tibetan)) if span]
+    return [(language, span) for language, span in zip(FIRST_PAIR, pair.sides, strict=True) if span]
 
 
 def _one_line(value: object) -> str:

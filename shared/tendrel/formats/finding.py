@@ -7,7 +7,7 @@ from pathlib import Path
 from tendrel.formats.parts import Reader, SourceFile
 from tendrel.formats.plain import read_file
 from tendrel.formats.readers import derge, documents, lines, pechas, romanised, segments, taisho, tei
-from tendrel.lang.bo import wylie
+from tendrel.lang.bo import romanisation
 from tendrel.language import letters_only
 from tendrel.options import BookFormat
 
@@ -111,9 +111,9 @@ def format_of(source: SourceFile) -> BookFormat:
         return known
     if letters > STRAY_LETTERS * len(head):
         return BookFormat.TEXT
-    if wylie.is_acip(head):
+    if romanisation.is_acip(head):
         return BookFormat.ACIP
-    return BookFormat.WYLIE if wylie.is_wylie(head) else BookFormat.TEXT
+    return BookFormat.WYLIE if romanisation.is_wylie(head) else BookFormat.TEXT
 
 
 def _is_book(folder: Path) -> bool:

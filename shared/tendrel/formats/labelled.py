@@ -11,9 +11,9 @@ from pydantic import ValidationError
 from tendrel.errors import BadInputError
 from tendrel.formats.archives import is_archive
 from tendrel.formats.books import Delivery
-from tendrel.layers.tagging import check_tibetan
 from tendrel.options import Layer
 from tendrel.text.labelled import LabelledBook
+from tendrel.text.limits import check_taggable
 
 CLEANED = (Layer.SABCHE, Layer.CHAPTER)
 
@@ -43,7 +43,7 @@ def read_labelled(path: Path, *, raw: bool = False) -> Iterator[LabelledBook]:
             for number, line in enumerate(file, 1):
                 if line.strip():
                     book = LabelledBook.model_validate(_chosen(json.loads(line), raw))
-                    check_tibetan(book.text, f"{path}, line {number}: the text")
+                    check_taggable(book.text, f"{path}, line {number}: the text")
                     count += 1
                     yield book
     except ValidationError as error:

@@ -1,4 +1,7 @@
-"""Tables of Chinese with Tibetan: glossaries, and sentence pairs. Each column is known by what it holds."""
+"""Tables of one language with another: glossaries, and sentence pairs.
+
+Each column is known by what it holds.
+"""
 
 import re
 from collections import Counter
@@ -11,20 +14,18 @@ from typing import NamedTuple
 from tendrel.errors import BadInputError
 from tendrel.formats.cells import read_rows
 from tendrel.formats.plain import read_file
-from tendrel.lang.bo.wylie import is_spelt_right, to_tibetan
-from tendrel.language import Language, has_letters
+from tendrel.language import FIRST_PAIR, Language, LanguagePair, has_letters
 
 SIZE_LIMIT = 400_000_000
 SAMPLE_ROWS = 500
 _GAP = re.compile(r"--|\.\.\.|…")
-_WYLIE = re.compile(r"(?:[A-Za-z' +._~-]|/(?![A-Za-z]))+")
-_AS_WYLIE = str.maketrans({"ā": "A", "ī": "I", "ū": "U"} | dict.fromkeys("’‘ʼ", "'"))
-_CHINESE_HEADING = re.compile("[中漢汉華华][文語语譯译字]|[詞词術术][語语條条彙汇]?")
+LEAST_SPELT = 0.5
+"""The share of a romanised term's words that must be spelt right."""
 
 
 class TextPair(NamedTuple):
-    chinese: str
-    tibetan: str
+    first: str
+    second: str
 
 
 @dataclass(frozen=True)
@@ -33,26 +34,28 @@ class Table:
     unusable: dict[str, list[int]]
     """For each cause, its lines. Blank rows are not counted, nor titles and the header."""
     columns: tuple[int, int] = field(compare=False)
-    """From 0: those in which the Chinese and the Tibetan were found."""
+    """From 0: those in which the two languages were found."""
 
 
-def read_pairs(path: Path, *, is_glossary: bool) -> Table:
-    """A CSV or TSV file, with its columns in any order. A glossary may have Wylie, and no gaps."""
+def read_pairs(path: Path, *, is_glossary: bool, languages: LanguagePair = FIRST_PAIR) -> Table:
+    """A CSV or TSV file, with its columns in any order. A glossary may be romanised, and has no gaps."""
     text = read_file(path, SIZE_LIMIT)
     if len(text) == SIZE_LIMIT:
         raise BadInputError(f"{path} has {SIZE_LIMIT:,} code points or more. Split it into several files.")
-    delimiter, columns = _layout(path, text, is_glossary)
+    delimiter, columns = _layout(path, text, languages, is_glossary)
     pairs: list[TextPair] = []
     unusable: dict[str, list[int]] = {}
     is_past_header, header = False, None
     for line, cells in read_rows(path, text, delimiter):
         pair = written = TextPair(*(cells[column] if column < len(cells) else "" for column in columns))
-        if is_glossary and not has_letters(pair.tibetan, Language.TIBETAN):
-            pair = pair._replace(tibetan=_from_wylie(pair.tibetan))
-        fault = "a gap in a term" if is_glossary and _GAP.search("".join(written)) else _fault(pair)
+        if is_glossary:
+            pair = TextPair(*map(_in_script, written, languages))
+        fault = (
+            "a gap in a term" if is_glossary and _GAP.search("".join(written)) else _fault(pair, languages)
+        )
         if not is_past_header and all(written):
             is_past_header = True
-            header = written if fault or _CHINESE_HEADING.fullmatch(pair.chinese) else None
+            header = written if fault or any(map(_is_heading, pair, languages)) else None
         if not is_past_header or written == header:
             continue
         if fault:
@@ -62,33 +65,26 @@ def read_pairs(path: Path, *, is_glossary: bool) -> Table:
     return Table(pairs, unusable, columns)
 
 
-def _layout(path: Path, text: str, is_glossary: bool) -> tuple[str, tuple[int, int]]:
-    """The delimiter that sets the Chinese apart from the Tibetan, and their columns."""
+def _layout(path: Path, text: str, languages: LanguagePair, is_glossary: bool) -> tuple[str, tuple[int, int]]:
+    """The delimiter that sets the two languages apart, and their columns."""
     lines = text[: 1 << 16].split("\n")
     for delimiter in sorted("\t;,", key=lambda mark: -sum(mark in line for line in lines)):
         sample = [cells for _, cells in islice(read_rows(path, text, delimiter, strict=False), SAMPLE_ROWS)]
-        chinese, tibetan = (_column(sample, language) for language in Language)
-        if tibetan is None and is_glossary:
-            tibetan = _wylie_column(sample)
-        if chinese is not None and tibetan is not None and chinese != tibetan:
-            return delimiter, (chinese, tibetan)
+        first, second = (_column(sample, language, is_glossary) for language in languages)
+        if first is not None and second is not None and first != second:
+            return delimiter, (first, second)
     raise BadInputError(
-        f"{path} needs a column of Chinese and one of Tibetan{' or Wylie' * is_glossary}, "
-        "separated by tabs, commas or semicolons."
+        f"{path} needs a column of {languages.first.english_name} and one of {languages.second.english_name}"
+        f"{' or Wylie' * is_glossary}, separated by tabs, commas or semicolons."
     )
 
 
-def _column(rows: list[list[str]], language: Language) -> int | None:
-    return _likeliest(rows, lambda cell: has_letters(cell, language), len(rows) / 4)
-
-
-def _wylie_column(rows: list[list[str]]) -> int | None:
-    """Over half of it must be faultless, since some English words are Wylie too."""
-
-    def fits(cell: str) -> bool:
-        return has_letters(cell, Language.TIBETAN) or bool(_from_wylie(cell, least=1))
-
-    return _likeliest(rows, fits, len(rows) / 2)
+def _column(rows: list[list[str]], language: Language, may_be_romanised: bool) -> int | None:
+    """Over half of a romanised column must be faultless, since some English words pass too."""
+    column = _likeliest(rows, lambda cell: has_letters(cell, language), len(rows) / 4)
+    if column is None and may_be_romanised:
+        return _likeliest(rows, lambda cell: bool(_in_script(cell, language, least=1)), len(rows) / 2)
+    return column
 
 
 def _likeliest(rows: list[list[str]], fits: Callable[[str], bool], least: float) -> int | None:
@@ -99,17 +95,20 @@ def _likeliest(rows: list[list[str]], fits: Callable[[str], bool], least: float)
     return next((it for it in columns if 2 * variety[it] > max(map(variety.__getitem__, columns))), None)
 
 
-def _from_wylie(cell: str, least: float = 0.5) -> str:
-    """Empty unless that share of its words spell Tibetan, as those of headings and of English seldom do."""
-    if not _WYLIE.fullmatch(cell := cell.translate(_AS_WYLIE)):
-        return ""
-    if sum(map(is_spelt_right, words := cell.split())) < least * len(words):
-        return ""
-    converted = to_tibetan(cell)
-    return "" if re.search("[A-Za-z]", converted) else converted
+def _in_script(cell: str, language: Language, least: float = LEAST_SPELT) -> str:
+    """Empty if the cell is neither in the language's script nor in its romanisation."""
+    return (
+        cell if has_letters(cell, language) else language.rules.romanisation.term_in_script(cell, least) or ""
+    )
 
 
-def _fault(pair: TextPair) -> str | None:
-    if not has_letters(pair.chinese, Language.CHINESE):
-        return "no Chinese"
-    return None if has_letters(pair.tibetan, Language.TIBETAN) else "no Tibetan"
+def _is_heading(cell: str, language: Language) -> bool:
+    pattern = language.rules.traits.COLUMN_HEADING
+    return bool(pattern and re.fullmatch(pattern, cell))
+
+
+def _fault(pair: TextPair, languages: LanguagePair) -> str | None:
+    lacking = (
+        language for cell, language in zip(pair, languages, strict=True) if not has_letters(cell, language)
+    )
+    return next((f"no {language.english_name}" for language in lacking), None)

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from tendrel.errors import BadInputError
-from tendrel.language import has_letters
+from tendrel.language import has_letters, listed_languages
 from tendrel.text.limits import SIZE_LIMIT, check_text
 
 
@@ -46,5 +46,5 @@ def read_terms(path: Path) -> list[str]:
     cells = (re.split("[\t,;]", line)[0].strip('" ') for line in read_lines(path))
     terms = sorted({cell for cell in cells if has_letters(cell)})
     if not terms:
-        raise BadInputError(f"{path} has no Chinese or Tibetan in its first column. Put one term a line.")
+        raise BadInputError(f"{path} has no {listed_languages()} in its first column. Put one term a line.")
     return terms

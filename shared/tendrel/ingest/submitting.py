@@ -6,7 +6,6 @@ from tendrel.context import Context
 from tendrel.errors import ConflictError, ForbiddenError
 from tendrel.ingest.intake import apply_details, check_new_label, find_work
 from tendrel.language import main_language
-from tendrel.layers.tagging import check_tibetan, is_tibetan
 from tendrel.options import ChangeKind, Outcome, Pass, Profile
 from tendrel.records import Effect, Job
 from tendrel.requests import Book, Details
@@ -15,7 +14,7 @@ from tendrel.store.access import PUBLIC, is_cleared
 from tendrel.store.files import TEXT, file_name
 from tendrel.store.properties import read_method
 from tendrel.store.text import StoredText, content_hash
-from tendrel.text.limits import check_text
+from tendrel.text.limits import can_have_layers, check_taggable, check_text
 from tendrel.upkeep.inspecting import find_problem
 
 
@@ -57,7 +56,7 @@ def revert(context: Context, work: str) -> Job:
         layers, passes = spans.read_imported(connection, wanted.id), jobs.passes_asked(connection, served.id)
     text = context.files.text(wanted.id)
     whole = text.cut()
-    passes = [name for name in passes if name is not Pass.LAYERS or is_tibetan(whole)] or list(Pass)
+    passes = [name for name in passes if name is not Pass.LAYERS or can_have_layers(whole)] or list(Pass)
     book = Book(id=work, text=whole, marks=text.marks(), layers=layers or None, passes=passes)
     submission = _Submission(context, book)
     with context.database.writing() as connection:
@@ -73,9 +72,9 @@ class _Submission:
     def __init__(self, context: Context, book: Book) -> None:
         check_text(book.text, f"The text of {book.id}")
         if book.passes == [Pass.LAYERS]:
-            check_tibetan(book.text, f"The text of {book.id}")
+            check_taggable(book.text, f"The text of {book.id}")
         self._context, self._book, self._language = context, book, main_language(book.text)
-        self._tagging = [Pass.LAYERS] if Pass.LAYERS in book.passes and is_tibetan(book.text) else []
+        self._tagging = [Pass.LAYERS] if Pass.LAYERS in book.passes and can_have_layers(book.text) else []
         content = content_hash(book.text, book.marks)
         self._digest = content.hexdigest()
         content.update(book.model_dump_json(exclude={"text", "marks"}, exclude_unset=True).encode())

@@ -4,26 +4,16 @@ A sabche gives its own number among its siblings, and often how many parts it ha
 and a "third" returns to the innermost level that has had two and has room for more.
 """
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from tendrel.lang.bo import syllables
+from tendrel.language import Language
 from tendrel.options import Layer
 from tendrel.records import Section
 
 DEEPEST = 40
 """Outlines in print reach about 30 levels. Past this, a "first" stays on its level."""
 LONGEST_TITLE = 400
-
-_UNITS = ["གཅིག", "གཉིས", "གསུམ", "བཞི", "ལྔ", "དྲུག", "བདུན", "བརྒྱད", "དགུ"]
-_TENS = {"": 0, "བཅུ་": 10, "བཅོ་": 10, "ཉེར་": 20, "ཉི་ཤུ་རྩ་": 20, "སོ་": 30, "སུམ་ཅུ་རྩ་": 30}
-_NUMBERS = {"བཅུ": 10, "ཉི་ཤུ": 20, "སུམ་ཅུ": 30} | {
-    f"{ten}{unit}": tens + ones for ten, tens in _TENS.items() for ones, unit in enumerate(_UNITS, 1)
-}
-_NUMBER = "|".join(sorted(_NUMBERS, key=len, reverse=True))
-_ORDINAL = re.compile(f"(?:(?:དེ་ལ|དེ་ཡང|དེ་ལས|ས་བཅད|སྤྱི་དོན|དོན|རྩ་བའི|ད་ནི)་)*(?:(དང་པོ|ཐོག་མ)|({_NUMBER})་པ)")
-_PARTS = re.compile(f"་(?:ལ|ལའང|ལ་ཡང|ནི|དང)་({_NUMBER})་(?:(?:སྟེ|ཏེ|ལས|ཡོད|དང་པོ)་|$)")
 
 
 @dataclass
@@ -86,7 +76,6 @@ def _parent(path: list[_Node], number: int | None) -> int:
 
 
 def _numbers(title: str) -> tuple[int | None, int | None]:
-    """The heading's own number, and how many parts it announces."""
-    plain = "".join(f"{syllable}་" for syllable in syllables.listed(title))
-    ordinal, parts = _ORDINAL.match(plain), _PARTS.search(plain)
-    return _NUMBERS.get(ordinal[2], 1) if ordinal else None, _NUMBERS[parts[1]] if parts else None
+    """The heading's own number, and how many parts it announces, in whichever language they are."""
+    readings = (language.rules.headings.numbers(title) for language in Language)
+    return next(filter(any, readings), (None, None))

@@ -1,6 +1,5 @@
 """The source of a quotation or a piece of root text, among the parallels that lie under it."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,7 +9,7 @@ from rapidfuzz import fuzz
 
 from tendrel.context import Context
 from tendrel.errors import ConflictError
-from tendrel.lang.bo import syllables
+from tendrel.language import Language
 from tendrel.layers.review import reviewed_spans
 from tendrel.options import Layer, Origin
 from tendrel.queries.wording import Wording, differences, shared
@@ -28,7 +27,6 @@ NAMED, SECONDHAND, RUNS_ON = 0.35, 0.25, 0.15
 has the words around the quotation, as another edition of the same commentary does."""
 FRAME = 120
 """Code points before a quotation, in which its source may be named."""
-_FRAMING = {*syllables.PARTICLES, *syllables.listed("ཇི སྐད མདོ ཉིད གསུངས ཞལ སོགས ལའང དེའི འདིར ཡིན ཕྱིར ལྟར སྔ")}
 
 
 class _Place(NamedTuple):
@@ -84,7 +82,10 @@ class Sources:
             )
         ]
         overlaps = np.minimum(rows.source_end, end) - np.maximum(rows.source_start, start)
-        frame = _frame(self._context.files.text(view.source.revision).cut(start - FRAME, start))
+        language = Language(view.source.language)
+        frame = language.rules.frames.naming_tokens(
+            self._context.files.text(view.source.revision).cut(start - FRAME, start)
+        )
         columns = (
             rows.partner,
             rows.source_start,
@@ -99,7 +100,10 @@ class Sources:
                 and (work := view.partners[partner]) != view.source
                 and self._visible.can_show(work)
             ):
-                named, runs_on = _is_named(frame, work.title, work.author), min(start - low, high - end) > 20
+                named, runs_on = (
+                    _is_named(language, frame, work.title, work.author),
+                    min(start - low, high - end) > 20,
+                )
                 scale, margin = (
                     (last - first) / (high - low),
                     length // 2 + 20 + abs(last - first - high + low),
@@ -130,21 +134,10 @@ def _trimmed(quoted: Wording, around: Wording) -> tuple[Wording, int]:
     return around[blocks[0].b : blocks[-1].b + blocks[-1].size], sum(block.size for block in blocks)
 
 
-def _frame(before: str) -> frozenset[str]:
-    """The telling syllables of the last clause that has any."""
-    clauses = (
-        frozenset(syllables.listed(clause)[-9:]) - _FRAMING for clause in re.split("[།༎༑༔]", before)[:-4:-1]
-    )
-    return next(filter(None, clauses), frozenset())
-
-
 @lru_cache(4096)
-def _is_named(frame: frozenset[str], *names: str | None) -> bool:
-    """Titles are cited in short: སྤྱོད་འཇུག has two syllables of བྱང་ཆུབ་སེམས་དཔའི་སྤྱོད་པ་ལ་འཇུག་པ."""
-    stems = {_stem(syllable) for name in names for syllable in syllables.listed(name or "")}
-    known = sum(_stem(syllable) in stems for syllable in frame)
+def _is_named(language: Language, frame: frozenset[str], *names: str | None) -> bool:
+    """Titles are cited in short, so two of a title's tokens are enough if they are half of the frame."""
+    stem, tokens_of = language.rules.particles.stem, language.rules.folding.folded_tokens
+    stems = {stem(token) for name in names for token in tokens_of(name or "")}
+    known = sum(stem(token) in stems for token in frame)
     return known >= min(2, len(frame)) > 0 and 2 * known >= len(frame)
-
-
-def _stem(syllable: str) -> str:
-    return re.sub("(?<=[\u0f72-\u0f7c])(འི|ས|ར)$|འི$", "", syllable)

@@ -1,36 +1,15 @@
 """Tagging a whole text, piece by piece, so that memory does not grow with it."""
 
 import itertools
-import re
 from collections.abc import Sequence
 
 from tendrel.contracts import Tagger
-from tendrel.errors import BadInputError
-from tendrel.language import SAMPLE, Language, count_letters
 from tendrel.options import Layer
 from tendrel.records import Annotation
 from tendrel.requests import Annotating
 from tendrel.runtime.progress import Progress, no_progress
 from tendrel.runtime.threads import parallel_map
 from tendrel.text.layer_spans import LayerSpans, Window, pieces, united
-from tendrel.text.limits import check_text
-
-_LATIN = re.compile("[A-Za-z]")
-
-
-def is_tibetan(text: str) -> bool:
-    """Chiefly so, judged by evenly spaced code points. A translation takes far more Latin letters."""
-    sample = text[:: len(text) // SAMPLE + 1]
-    others = count_letters(sample, Language.CHINESE) + len(_LATIN.findall(sample)) / 4
-    return count_letters(sample, Language.TIBETAN) > others
-
-
-def check_tibetan(text: str, name: str) -> None:
-    check_text(text, name)
-    if not is_tibetan(text):
-        raise BadInputError(
-            f"{name} is not Tibetan, and only Tibetan books have layers. Give one in Tibetan script."
-        )
 
 
 def tag_text(

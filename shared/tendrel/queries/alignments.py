@@ -4,17 +4,18 @@ import numpy as np
 
 from tendrel.context import Context
 from tendrel.errors import BadInputError, NotFoundError
+from tendrel.language import Language
 from tendrel.queries.cursors import LazyList
 from tendrel.records import Alignment, SentencePair, Span
 from tendrel.runtime.arrays import Array
 from tendrel.store import alignments
 from tendrel.store.files import ServedRevision
 
-_OPENING = "「『（〈《〔【“‘(༄༅"
+_OPENING = "“‘(" + "".join(language.rules.clauses.OPENING for language in Language)
 
 
 class AlignedSentences(LazyList[SentencePair]):
-    """In the order of the Chinese. Their text is cut only when they are read."""
+    """In the order of the work whose language comes first. Their text is cut only when they are read."""
 
     def __init__(
         self, context: Context, work: str, other: str, start: int = 0, end: int | None = None
@@ -32,7 +33,7 @@ class AlignedSentences(LazyList[SentencePair]):
         self._model, beads = stored
         for served in self._works:  # held from now on, so that no removal stops the reading
             self._files.text(served.revision), self._files.tokens(served.revision)
-        self._sides = list(zip(("chinese", "tibetan"), self._works, strict=True))
+        self._sides = list(zip(("first", "second"), self._works, strict=True))
         if self._works[0] != context.visible_works()[work]:
             self._sides.reverse()
         side, served = self._sides[0]
@@ -46,25 +47,23 @@ class AlignedSentences(LazyList[SentencePair]):
 
     def summary(self) -> Alignment:
         beads = self._beads
-        sizes = np.stack([beads.chinese_end - beads.chinese_start, beads.tibetan_end - beads.tibetan_start])
+        sizes = np.stack([beads.first_end - beads.first_start, beads.second_end - beads.second_start])
         is_pair = sizes.all(axis=0)
         shares = sizes[:, is_pair].sum(axis=1) / [len(self._files.tokens(it.revision)) for it in self._works]
-        return Alignment(
-            chinese=self._works[0].work,
-            tibetan=self._works[1].work,
+        return Alignment.between(
+            [work.work for work in self._works],
+            [round(share, 4) for share in shares],
             model=self._model,
             pairs=int(is_pair.sum()),
             omissions=int((~is_pair).sum()),
             sections=int(beads.section.max(initial=0)),
-            chinese_share=round(shares[0], 4),
-            tibetan_share=round(shares[1], 4),
             score=round(float(beads.score[is_pair].sum()) / max(1, int(is_pair.sum())), 4),
         )
 
     def links(self) -> Array:
         """int[n, 4]: the start and end of each pair in `work`, and in the other. Omissions are left out."""
         beads = self._beads
-        beads = beads[(beads.chinese_start < beads.chinese_end) & (beads.tibetan_start < beads.tibetan_end)]
+        beads = beads[(beads.first_start < beads.first_end) & (beads.second_start < beads.second_end)]
         offsets = (
             self._files.tokens(work.revision).offsets(
                 getattr(beads, f"{side}_start"), getattr(beads, f"{side}_end")
@@ -75,10 +74,10 @@ class AlignedSentences(LazyList[SentencePair]):
 
     def _pair(self, row: int) -> SentencePair:
         beads = self._beads
-        chinese = self._span(self._works[0], beads.chinese_start[row], beads.chinese_end[row])
-        tibetan = self._span(self._works[1], beads.tibetan_start[row], beads.tibetan_end[row])
-        score = round(float(beads.score[row]), 4) if chinese and tibetan else None
-        return SentencePair(chinese=chinese, tibetan=tibetan, score=score, section=int(beads.section[row]))
+        first = self._span(self._works[0], beads.first_start[row], beads.first_end[row])
+        second = self._span(self._works[1], beads.second_start[row], beads.second_end[row])
+        score = round(float(beads.score[row]), 4) if first and second else None
+        return SentencePair.between(first, second, score, int(beads.section[row]))
 
     def _span(self, work: ServedRevision, start: int, end: int) -> Span | None:
         if start == end:

@@ -46,7 +46,7 @@ def find_semantic(
     chunk = chunk or range(len(tokens))
     first, last = max(0, chunk.start - CHUNK_MARGIN), chunk.stop + CHUNK_MARGIN
     part, found = tokens[first:last], []
-    for language in part.languages_used():
+    for language in filter(method.knows, part.languages_used()):
         collection = method.collection(language)
         [passages] = services.embedder.passages([part], language, collection.model, method.profile)
         passages = replace(passages, start=passages.start + first, end=passages.end + first)

@@ -1,8 +1,8 @@
-"""The works in the other language that translate the same text as one."""
+"""The works in another language that translate the same text as one."""
 
 from tendrel.context import Context
 from tendrel.contracts.matches import Neighbourhood
-from tendrel.errors import ConflictError
+from tendrel.errors import BadInputError, ConflictError
 from tendrel.language import Language
 from tendrel.options import Profile
 from tendrel.queries.translations import indexed, works_in
@@ -18,18 +18,22 @@ NEAREST = Neighbourhood(limit=16, min_score=0.35, max_occurrences=32, needs_supp
 LEAST_SCORE = 0.001
 
 
-def find_counterparts(context: Context, work: str, scope: Scope) -> list[Counterpart]:
+def find_counterparts(context: Context, work: str, scope: Scope, to: Language | None) -> list[Counterpart]:
     source = context.visible_works()[work]
     language, tokens = Language(source.language), context.files.tokens(source.revision)
-    works = works_in(context, scope, language.other)
+    if (to := to or language.other) is language:
+        raise BadInputError(
+            f"{work} is in {to.english_name} itself. Within a language, list its related works."
+        )
+    works = works_in(context, scope, to)
     with context.database.autocommit() as connection:
         method = read_method(connection, terms=False)
-    if not (among := indexed(context, method, language.other, list(works))):
+    if not (among := indexed(context, method, to, list(works))):
         raise ConflictError(
-            f"No {language.other.name.title()} work has had the vectors pass of the default profile. "
+            f"No {to.english_name} work has had the vectors pass of the default profile. "
             "Ingest them with `--passes vectors`."
         )
-    collection = method.collection(language.other)
+    collection = method.collection(to)
     [passages] = context.services.embedder.passages([tokens], language, collection.model, Profile.DEFAULT)
     if not len(passages):
         return []

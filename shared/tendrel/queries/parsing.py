@@ -10,8 +10,7 @@ import numpy as np
 from tendrel.context import Context
 from tendrel.contracts.bilingual import CONTEXT_TOKENS
 from tendrel.errors import BadInputError, TooLargeError
-from tendrel.lang.bo import wylie
-from tendrel.language import has_letters
+from tendrel.language import Language, has_letters
 from tendrel.records import Excerpt, Method
 from tendrel.requests import Query
 from tendrel.store.files import Files, ServedRevision
@@ -20,8 +19,6 @@ from tendrel.text.limits import check_text
 from tendrel.text.tokens import Tokens
 
 QUERY_LIMIT = 2_000_000
-LEAST_WYLIE = 0.5
-"""Of a query's words. A slip or a Sanskrit word passes, and an English phrase seldom does."""
 SHOWN_TOKENS = 12
 """On each side of a hit."""
 
@@ -81,15 +78,10 @@ def in_context(files: Files, work: ServedRevision, start: int, end: int) -> dict
 
 
 def _in_script(text: str) -> str:
-    """A query in Wylie or ACIP as Tibetan. A phone may have capitalised its first letter."""
+    """A query in Latin letters, in the script of the first language whose romanisation it is."""
     if has_letters(text) or len(text) > QUERY_LIMIT:
         return text
-    if wylie.is_acip(text):
-        return wylie.to_tibetan(text, acip=True)
-    typed = text.strip()
-    if not wylie.is_spelt_right(typed.partition(" ")[0]):
-        typed = typed[:1].lower() + typed[1:]
-    return wylie.to_tibetan(typed) if wylie.is_wylie(typed, LEAST_WYLIE) else text
+    return next(filter(None, (it.rules.romanisation.query_in_script(text) for it in Language)), text)
 
 
 def _check(text: str) -> None:

@@ -1,4 +1,4 @@
-"""Searching the other language: the index says where to look, and the aligner reads those regions."""
+"""Searching another language: the index says where to look, and the aligner reads those regions."""
 
 from collections.abc import Sequence
 
@@ -11,11 +11,10 @@ from tendrel.contracts.bilingual import (
     TranslationHits,
     TranslationQuery,
     Windowing,
-    stretching,
 )
 from tendrel.contracts.matches import Candidates, Neighbourhood, Passages
 from tendrel.errors import BadInputError, NotFoundError, TooLargeError
-from tendrel.language import Language
+from tendrel.language import Language, LanguagePair
 from tendrel.options import Pass, Profile, SearchMethod
 from tendrel.queries.parsing import ParsedQuery, excerpt, in_context
 from tendrel.records import Hit, Method, WordPair
@@ -42,7 +41,9 @@ CONVINCING_PAGE = 0.05
 """A page's score is a mean over all its sentences, which chance cannot lift."""
 
 
-def find_translations(context: Context, query: Query, asked: ParsedQuery, index: int) -> list[Hit]:
+def find_translations(
+    context: Context, query: Query, asked: ParsedQuery, languages: LanguagePair, index: int
+) -> list[Hit]:
     if query.exact:
         raise BadInputError("No translation is exact. Leave `exact` out, or search the query's own language.")
     if len(asked.sought) > LONGEST_QUERY:
@@ -50,8 +51,8 @@ def find_translations(context: Context, query: Query, asked: ParsedQuery, index:
             f"The query has {len(asked.sought):,} characters or syllables, and the limit across languages is "
             f"{LONGEST_QUERY:,}. Ingest it, and use `counterparts` and `align`."
         )
-    works = works_in(context, query, asked.sought.language.other)
-    sought = TranslationQuery(asked.tokens, asked.start, asked.end, query.top, query.term)
+    works = works_in(context, query, languages.second)
+    sought = TranslationQuery(asked.tokens, asked.start, asked.end, query.top, query.term, languages.second)
     if query.method is SearchMethod.PROJECTION:
         if query.term:
             raise BadInputError("Only the encoder lists a term's equivalents. Leave `method` out.")
@@ -60,7 +61,9 @@ def find_translations(context: Context, query: Query, asked: ParsedQuery, index:
     if query.windows != Windows():
         raise BadInputError("Only the projection method has windows. Set `method` (--method) to projection.")
     encoder = (asked.method.models or context.services.embedder.models())[ENCODER]
-    found = context.services.cross_aligner.search(sought, _regions(context, query, asked, works), encoder)
+    found = context.services.cross_aligner.search(
+        sought, _regions(context, query, asked, languages, works), encoder
+    )
     convincing = CONVINCING_PAGE if len(asked.sought) > SENTENCE_TOKENS else CONVINCING_SENTENCE
     return _hits(context, asked, works, found, index, convincing)
 
@@ -70,7 +73,7 @@ def works_in(context: Context, scope: Scope, language: Language) -> dict[int, Se
         work.revision: work for work in context.visible_works().within(scope) if work.language == language
     }
     if not works:
-        name = language.name.title()
+        name = language.english_name
         if any(work.language == language for work in context.visible_works().works.values()):
             raise NotFoundError(f"None of the works chosen is in {name}. Choose others.")
         raise NotFoundError(f"The library has no {name} works. Ingest some first.")
@@ -79,7 +82,7 @@ def works_in(context: Context, scope: Scope, language: Language) -> dict[int, Se
 
 def indexed(context: Context, method: Method, language: Language, revisions: Sequence[int]) -> list[int]:
     """Those whose passages the index has by the encoder."""
-    if method.profile is Profile.PAPER:
+    if method.profile is Profile.PAPER or not method.knows(language):
         return []
     with context.database.autocommit() as connection:
         among = sorted(set(revisions).intersection(ledger.having(connection, Pass.VECTORS)))
@@ -88,9 +91,15 @@ def indexed(context: Context, method: Method, language: Language, revisions: Seq
     return among
 
 
-def _regions(context: Context, query: Query, asked: ParsedQuery, works: dict[int, ServedRevision]) -> Regions:
+def _regions(
+    context: Context,
+    query: Query,
+    asked: ParsedQuery,
+    languages: LanguagePair,
+    works: dict[int, ServedRevision],
+) -> Regions:
     is_small = sum(work.characters for work in works.values()) <= READ_WHOLE
-    among = [] if is_small else indexed(context, asked.method, asked.sought.language.other, list(works))
+    among = [] if is_small else indexed(context, asked.method, languages.second, list(works))
     whole = np.array(sorted(works.keys() - set(among)), np.int64)
     regions = Regions(
         whole,
@@ -99,11 +108,10 @@ def _regions(context: Context, query: Query, asked: ParsedQuery, works: dict[int
     )
     if not among:
         return regions
-    language = asked.sought.language
     rule = Neighbourhood(max(NEIGHBOURS, query.top), LEAST_COSINE, 2**30, False, query.exhaustive)
-    collection = asked.method.collection(language.other)
+    collection = asked.method.collection(languages.second)
     hits = context.services.vectors.neighbours(collection.name, _probes(context, asked), None, among, rule)
-    return Regions.concatenate([regions, _around(hits, asked, max(PLACES, 2 * query.top))])
+    return Regions.concatenate([regions, _around(hits, asked, languages.stretch, max(PLACES, 2 * query.top))])
 
 
 def _probes(context: Context, asked: ParsedQuery) -> Passages:
@@ -118,7 +126,7 @@ def _probes(context: Context, asked: ParsedQuery) -> Passages:
     return Passages.concatenate([whole, parts])
 
 
-def _around(hits: Candidates, asked: ParsedQuery, places: int) -> Regions:
+def _around(hits: Candidates, asked: ParsedQuery, stretch: float, places: int) -> Regions:
     """Where each probe's best hits put the translation, with those that touch joined."""
     hits = hits[np.lexsort((hits.target_start, hits.target, -hits.score))]
     probes = hits.source_start.astype(np.int64) << 16 | hits.source_end
@@ -126,7 +134,6 @@ def _around(hits: Candidates, asked: ParsedQuery, places: int) -> Regions:
     hits, probes = hits[is_kept], probes[is_kept]
     is_long = len(asked.sought) > SENTENCE_TOKENS
     hits = hits[among_first(probes, places // max(1, len(np.unique(probes))) // (4 if is_long else 1))]
-    stretch = stretching(asked.sought.language)
     margin = MARGIN + stretch * (len(asked.tokens) - len(asked.sought) * 0.8) / 1.5
     starts = hits.target_start + stretch * (asked.start - hits.source_start) - margin
     ends = np.maximum(hits.target_end + stretch * (asked.end - hits.source_end) + margin, 1)

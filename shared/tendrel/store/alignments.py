@@ -1,4 +1,7 @@
-"""Sentence alignments of a Chinese revision with a Tibetan one. Each goes when either revision does."""
+"""Sentence alignments of two revisions, in the order of their languages.
+
+Each goes when either revision does.
+"""
 
 from typing import NamedTuple
 
@@ -14,29 +17,29 @@ class StoredAlignment(NamedTuple):
     beads: Beads
 
 
-def write(connection: Connection, chinese: int, tibetan: int, model: str, beads: Beads) -> None:
+def write(connection: Connection, first: int, second: int, model: str, beads: Beads) -> None:
     table, sink = pa.table(beads.arrays()), pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, table.schema) as writer:
         writer.write_table(table)
-    connection.execute(delete(alignments).where(_between(chinese, tibetan)))
-    row = {"chinese": chinese, "tibetan": tibetan, "model": model, "beads": sink.getvalue().to_pybytes()}
+    connection.execute(delete(alignments).where(_between(first, second)))
+    row = {"first": first, "second": second, "model": model, "beads": sink.getvalue().to_pybytes()}
     connection.execute(insert(alignments).values(row))
 
 
-def read(connection: Connection, chinese: int, tibetan: int) -> StoredAlignment | None:
-    if not (row := connection.execute(select(alignments).where(_between(chinese, tibetan))).first()):
+def read(connection: Connection, first: int, second: int) -> StoredAlignment | None:
+    if not (row := connection.execute(select(alignments).where(_between(first, second))).first()):
         return None
-    table = pa.ipc.open_stream(row.beads).read_all()
-    return StoredAlignment(row.model, Beads(**{name: table[name].to_numpy() for name in table.column_names}))
+    table = pa.ipc.open_stream(row.beads).read_all()  # by position, since format 0001 has other names
+    return StoredAlignment(row.model, Beads(*(column.to_numpy() for column in table.columns)))
 
 
 def pairs_with(connection: Connection, revision: int) -> list[tuple[int, int]]:
-    query = select(alignments.c.chinese, alignments.c.tibetan)
+    query = select(alignments.c.first, alignments.c.second)
     rows = connection.execute(
-        query.where((alignments.c.chinese == revision) | (alignments.c.tibetan == revision))
+        query.where((alignments.c.first == revision) | (alignments.c.second == revision))
     )
-    return [(chinese, tibetan) for chinese, tibetan in rows]
+    return [(first, second) for first, second in rows]
 
 
-def _between(chinese: int, tibetan: int) -> ColumnElement[bool]:
-    return (alignments.c.chinese == chinese) & (alignments.c.tibetan == tibetan)
+def _between(first: int, second: int) -> ColumnElement[bool]:
+    return (alignments.c.first == first) & (alignments.c.second == second)

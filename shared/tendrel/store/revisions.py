@@ -136,7 +136,7 @@ def forget(connection: Connection, gone: Collection[int]) -> None:
 
 def keep_only_texts(connection: Connection, replaced: Collection[int]) -> None:
     """Delete the rows that a revision's own deletion would, except the spans that came with its text."""
-    owners = passes.c.revision, partners.c.revision, alignments.c.chinese, alignments.c.tibetan
+    owners = passes.c.revision, partners.c.revision, alignments.c.first, alignments.c.second
     for column in (*owners, faults.c.revision):
         connection.execute(delete(column.table).where(column.in_(replaced)))
     connection.execute(delete(spans).where(spans.c.revision.in_(replaced), spans.c.model.is_not(None)))

@@ -43,14 +43,14 @@ class VisibleWorks:
         return work_key(work, self._aliases) in self._by_key
 
     def bilingual(self, work: str, other: str) -> tuple[ServedRevision, ServedRevision]:
-        """The Chinese one first."""
-        one, another = self[work], self[other]
+        """Two works of different languages, in the order of the languages."""
+        one, another = sorted((self[work], self[other]), key=lambda it: Language(it.language).number)
         if one.language == another.language:
             raise BadInputError(
-                f"{work} and {other} are both in {Language(one.language).name.title()}, and an alignment is "
-                "of a Chinese work with a Tibetan one. Within a language, list their parallels."
+                f"{work} and {other} are both in {Language(one.language).english_name}, and an alignment is "
+                "of works in two languages. Within a language, list their parallels."
             )
-        return (one, another) if one.language == Language.CHINESE else (another, one)
+        return one, another
 
     def missing(self, work: str) -> NotFoundError:
         near = difflib.get_close_matches(work, self.works, n=1)

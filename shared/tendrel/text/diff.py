@@ -7,14 +7,14 @@ from itertools import accumulate
 
 from rapidfuzz.distance import Indel, Levenshtein, Opcode
 
-from tendrel.lang.bo import syllables
-from tendrel.language import letters_only
+from tendrel.language import Language, letters_only, main_language
 
-LEAST_LETTERS, LEAST_SYLLABLES = 0.7, 0.5
+LEAST_LETTERS, LEAST_TOKENS = 0.7, 0.5
 """What a span must keep to be the passage that was meant. Letters alone agree too often by chance."""
 LARGEST_GAP = 100_000
 """A stretch that has no clause in common is compared letter by letter up to this length."""
-_CLAUSE = re.compile("[^།༎༑༔]+[།༎༑༔]*|[།༎༑༔]+")
+_STOPS = "".join(language.rules.clauses.STOPS for language in Language)
+_CLAUSE = re.compile(f"[^{_STOPS}]+[{_STOPS}]*|[{_STOPS}]+")
 
 
 class Diff:
@@ -62,7 +62,7 @@ class Diff:
 
 
 def _is_alike(was: str, now: str) -> bool:
-    old, new = syllables.listed(was), syllables.listed(now)
+    old, new = map(main_language(was).rules.folding.folded_tokens, (was, now))
     return Indel.normalized_similarity(letters_only(was), letters_only(now)) >= LEAST_LETTERS and (
-        len(old) <= 2 or Indel.normalized_similarity(old, new) >= LEAST_SYLLABLES
+        len(old) <= 2 or Indel.normalized_similarity(old, new) >= LEAST_TOKENS
     )

@@ -3,12 +3,13 @@
 import re
 
 from tendrel.errors import BadInputError, TooLargeError
-from tendrel.language import has_letters
+from tendrel.language import SAMPLE, Language, count_letters, has_letters, listed_languages, tagged_language
 
 SIZE_LIMIT = 50_000_000
 """A text must have fewer code points than this."""
 
 _NOT_TEXT = re.compile("[\x00\ud800-\udfff]")
+_LATIN = re.compile("[A-Za-z]")
 
 
 def check_text(text: str, name: str) -> None:
@@ -19,7 +20,7 @@ def check_text(text: str, name: str) -> None:
             "Split it into volumes."
         )
     if not text or text.isspace():
-        raise BadInputError(f"{name} is empty. Give a text in Chinese or Tibetan.")
+        raise BadInputError(f"{name} is empty. Give a text in {listed_languages()}.")
     if found := _NOT_TEXT.search(text):
         raise BadInputError(
             f"{name} is binary, or not UTF-8: it has U+{ord(found[0]):04X} at offset {found.start()}. "
@@ -27,6 +28,25 @@ def check_text(text: str, name: str) -> None:
         )
     if not has_letters(text):
         raise BadInputError(
-            f"{name} has no Chinese or Tibetan letters. If it is in a legacy font, or in a "
-            "transliteration other than Wylie or ACIP, convert it to Unicode Chinese or Tibetan script."
+            f"{name} has no {listed_languages()} letters. If it is in a legacy font, or in a "
+            f"transliteration other than Wylie or ACIP, convert it to Unicode {listed_languages()} script."
+        )
+
+
+def can_have_layers(text: str) -> bool:
+    """Whether it is chiefly in the taggers' language.
+
+    A translation takes four times as many Latin letters.
+    """
+    sample, own = text[:: len(text) // SAMPLE + 1], tagged_language()
+    others = sum(count_letters(sample, language) for language in Language if language is not own)
+    return count_letters(sample, own) > others + len(_LATIN.findall(sample)) / 4
+
+
+def check_taggable(text: str, name: str) -> None:
+    check_text(text, name)
+    if not can_have_layers(text):
+        language = tagged_language().english_name
+        raise BadInputError(
+            f"{name} is not {language}, and only {language} books have layers. Give one in {language} script."
         )

@@ -6,21 +6,23 @@ from functools import cached_property
 
 import numpy as np
 
-from tendrel.lang.bo import syllables
-from tendrel.language import LETTERS, Language
+from tendrel.language import tagged_language
 from tendrel.runtime.arrays import Array, Columns, distinct, runs
 from tendrel.runtime.kernels import hash_spans
 from tendrel.text.tokens import code_points
 
+_RULES = tagged_language().rules
 _LETTER, _FOREIGN = 1, 2
 _KINDS = np.array([_FOREIGN * chr(point).isalnum() for point in range(0x3400)] + [_FOREIGN], np.uint8)
-for _low, _high in LETTERS[Language.TIBETAN]:
+for _low, _high in _RULES.letters.RANGES:
     _KINDS[_low : _high + 1] = _LETTER
 
 # Between two words, the second has what follows a head mark, an opening bracket or the last line break.
 # A line that begins with a shad is the rest of a wrapped one.
+_OPENING = _RULES.clauses.OPENING + r"(\[{«〔“"
+_NEVER_LEADS = _RULES.clauses.STOPS[0] + _RULES.letters.JOINER
 _GAP = re.compile(
-    r"(?P<trail>[^༁-༈༺༼(\[{«〔“]*?)\s*(?P<lead>[༁-༈༺༼(\[{«〔“].*|(?<=\n)[^\s།་]\S*\s*|)", re.DOTALL
+    rf"(?P<trail>[^{_OPENING}]*?)\s*(?P<lead>[{_OPENING}].*|(?<=\n)[^\s{_NEVER_LEADS}]\S*\s*|)", re.DOTALL
 )
 LONGEST_GAP = 60
 """Of a longer run of punctuation and space, only this much is looked at."""
@@ -51,8 +53,8 @@ def read_words(text: str) -> Words:
     points = code_points(text)
     kinds = _KINDS[np.minimum(points, len(_KINDS) - 1)]
     kinds[(points >= 0xFE00) & (points < 0xFF10)] = 0  # byte-order marks, and full-width punctuation
-    tibetan, foreign = syllables.split(text, points, kinds == _LETTER), runs(kinds == _FOREIGN)
-    starts, ends = (np.sort(np.append(ours, theirs)) for ours, theirs in zip(tibetan, foreign, strict=True))
+    own, foreign = _RULES.splitting.split(text, points, kinds == _LETTER), runs(kinds == _FOREIGN)
+    starts, ends = (np.sort(np.append(ours, theirs)) for ours, theirs in zip(own, foreign, strict=True))
     gaps, gap_of = spellings(text, np.append(0, ends), np.append(starts, len(text)))
     trails, leads = np.array([_share(gap) for gap in gaps]).T[:, gap_of]
     return Words(starts, ends, starts - leads[:-1], ends + trails[1:])

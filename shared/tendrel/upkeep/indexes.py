@@ -25,7 +25,7 @@ def require_vectors(
     context: Context, method: Method, languages: Iterable[Language], among: Collection[int]
 ) -> None:
     """An index that has lost works would otherwise just find less."""
-    for language in languages:
+    for language in filter(method.knows, languages):
         with context.database.autocommit() as connection:
             expected = ledger.with_vectors(connection, language).intersection(among)
         if next(lacking_vectors(context, method, method.collection(language), expected), None):

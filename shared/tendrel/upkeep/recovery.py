@@ -104,8 +104,8 @@ def _explained(context: Context, file: str) -> DamagedError:
             return DamagedError("A work was removed or replaced while it was being read. Ask again.")
         is_shown = is_cleared(context.clearance, catalogue.access_at(connection, revision))
     name, text = owner.work if is_shown else "a work", file_name(revision, TEXT)
-    if problem := find_problem(context.files.root / text, owner.digest):
+    if damage := find_problem(context.files.root / text, owner.digest):
         if not owner.is_live:
-            return DamagedError(f"The previous text of {name} is damaged: {text} {problem}.")
-        return DamagedError(f"The stored text of {name} is damaged: {text} {problem}. {SEND_AGAIN}")
+            return DamagedError(f"The previous text of {name} is damaged: {text} {damage}.")
+        return DamagedError(f"The stored text of {name} is damaged: {text} {damage}. {SEND_AGAIN}")
     return DamagedError(f"The file {file} of {name} cannot be read. Verify the library to see what to do.")

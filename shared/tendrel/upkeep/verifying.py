@@ -110,9 +110,11 @@ def _inspect_indexes(context: Context, unreadable: set[int]) -> Iterator[Finding
     """What is expected is read first, since a work is in an index before the tables say so."""
     with context.database.reading() as connection:
         method, with_seeds = read_method(connection, terms=False), ledger.with_seeds(connection)
-        with_vectors = {language: ledger.with_vectors(connection, language) for language in Language}
+        with_vectors = {
+            language: ledger.with_vectors(connection, language) for language in filter(method.knows, Language)
+        }
     lacking = {"index/seeds": with_seeds.difference(context.services.seeds.held())}
-    for language, expected in with_vectors.items() if method.models else ():
+    for language, expected in with_vectors.items():
         collection = method.collection(language)
         absent = expected.difference(context.services.vectors.held(collection.name))
         is_lacking = partial(_yields, partial(lacking_vectors, context, method, collection))

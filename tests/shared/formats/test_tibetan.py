@@ -4,7 +4,7 @@ from unicodedata import normalize
 import pytest
 
 from tendrel.formats.books import Delivery
-from tendrel.lang.bo.wylie import is_wylie, to_tibetan
+from tendrel.lang.bo.romanisation import is_wylie, to_tibetan
 from tests.shared.formats.samples import (
     LAYERS,
     TEXT_FILES,

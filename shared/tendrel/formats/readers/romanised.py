@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from tendrel.formats.parts import Part, SourceFile
-from tendrel.lang.bo.wylie import to_tibetan
+from tendrel.lang.bo.romanisation import to_tibetan
 
 FOLIO = re.compile(r"@0{0,5}(\d{1,5}[ABab]?)\b\s*(?:[*#]+\s*(?=[,/]))?")
 _COMMENT = re.compile(r"\[[^][]*\]|\{[^{}]*\}")

@@ -4,6 +4,7 @@ A request's fields are named as the contract's parameters, and a response's one 
 protos say how values are packed, and the contracts' annotations how they are unpacked.
 """
 
+import dataclasses
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
@@ -27,6 +28,8 @@ ARRAY, TEXT = "tendrel.v1.Array", "tendrel.v1.Text"
 
 _PROTOS = {"SeedIndex": "index", "VectorIndex": "index", "CrossAligner": "aligner"}
 """Any other contract is in the file of its own name."""
+_RELEASED_NAMES = {"first": "chinese", "second": "tibetan"}
+"""Release 0.1.0's protos name the sides of an alignment for their languages, and a proto never changes."""
 
 
 class Call(NamedTuple):
@@ -72,7 +75,8 @@ def calls_of(contract: type) -> dict[str, Call]:
 def _pack(shape: Descriptor, values: Mapping[str, Any]) -> Iterator[bytes]:
     """The serialised messages of one stream. Faults show at once, and the frames are cut as they are sent."""
     payload, kind = _Payload(), _class_of(shape)
-    head = kind(**{name: payload.field(shape.fields_by_name[name], value) for name, value in values.items()})
+    fields = {_field_of(shape, name): value for name, value in values.items()}
+    head = kind(**{field.name: payload.field(field, value) for field, value in fields.items()})
 
     def stream() -> Iterator[bytes]:
         yield head.SerializeToString()
@@ -94,6 +98,15 @@ def _unpack(shape: Descriptor, hints: Mapping[str, Any], stream: Iterable[bytes]
         return {name: _field(head, name, hint, view) for name, hint in hints.items()}
     except (DecodeError, OverflowError, TypeError, ValueError) as error:
         raise BadInputError(f"The {shape.name} is malformed: {error}") from error
+
+
+def _field_of(shape: Any, name: str) -> FieldDescriptor:
+    """The field of a message that carries a parameter or an attribute."""
+    if name not in shape.fields_by_name:
+        side, joint, rest = name.partition("_")
+        name = _RELEASED_NAMES.get(side, side) + joint + rest
+    field: FieldDescriptor = shape.fields_by_name[name]
+    return field
 
 
 def _class_of(shape: Descriptor) -> Any:
@@ -149,7 +162,8 @@ class _Payload:
             content = memoryview(value.encode())
             fields = {"offset": self._append(content), "size": len(content)}
         else:
-            fields = {field.name: self.field(field, getattr(value, field.name)) for field in shape.fields}
+            own = {_field_of(shape, it.name): getattr(value, it.name) for it in dataclasses.fields(value)}
+            fields = {field.name: self.field(field, item) for field, item in own.items()}
         return _class_of(shape)(**fields)
 
     def _append(self, content: memoryview) -> int:
@@ -161,6 +175,7 @@ class _Payload:
 
 def _field(message: Message, name: str, hint: Any, payload: memoryview) -> Any:
     """One field of a message, as the type that `hint` names."""
+    name = _field_of(message.DESCRIPTOR, name).name
     value, origin, inner = getattr(message, name), get_origin(hint), get_args(hint)
     if NoneType in inner:
         [present] = (it for it in inner if it is not NoneType)

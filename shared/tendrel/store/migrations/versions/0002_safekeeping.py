@@ -1,4 +1,4 @@
-"""Faults, previous texts, what outlives a removal, and ids in one normal form.
+"""Faults, previous texts, what outlives a removal, ids in one normal form, and alignments of any pair.
 
 The library's files are brought up to date afterwards, by `tendrel.upkeep.upgrade`.
 """
@@ -21,6 +21,10 @@ def upgrade() -> None:
     op.add_column("revisions", sa.Column("kept_under", sa.String))
     op.add_column("corrections", sa.Column("access", sa.String))
     op.add_column("receipts", sa.Column("effect", sa.JSON))
+    op.drop_index("ix_alignments_tibetan", "alignments")
+    op.alter_column("alignments", "chinese", new_column_name="first")
+    op.alter_column("alignments", "tibetan", new_column_name="second")
+    op.create_index("ix_alignments_second", "alignments", ["second"])
     removed_works = op.create_table(
         "removed_works",
         sa.Column("id", sa.String),

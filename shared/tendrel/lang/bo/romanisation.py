@@ -7,6 +7,8 @@ from unicodedata import normalize
 
 LEAST_SPELT = 0.7
 """Of a text's words. Many short English ones are Wylie too."""
+LEAST_IN_QUERY = 0.5
+"""Of a query's words. A slip or a Sanskrit word passes, and an English phrase seldom does."""
 SAMPLE_WORDS = 2000
 
 _TYPED = str.maketrans("āīūṃṁḥṭḍṇ’‘ʼ", "AIUMMHTDN'''")
@@ -18,6 +20,28 @@ _ACIP_FLOURISHES = str.maketrans({"*": "༄༅", "#": "༄༅༅"})
 _VOWEL = re.compile("(?<![aeiouAIU]')[aeiouAIU]")
 _LONG_VOWEL = re.compile("(^a|[b-df-hj-np-tv-zDNT])'([aiu])")
 _SPACE_AFTER_SYLLABLE = re.compile(r"(?<=[\u0f20-\u0f29\u0f40-\u0f7e\u0f80-\u0fbc])\s+")
+_TERM = re.compile(r"(?:[A-Za-z' +._~-]|/(?![A-Za-z]))+")
+_TERM_AS_TYPED = str.maketrans({"ā": "A", "ī": "I", "ū": "U"} | dict.fromkeys("’‘ʼ", "'"))
+
+
+def query_in_script(text: str) -> str | None:
+    """A phone may have capitalised its first letter."""
+    if is_acip(text):
+        return to_tibetan(text, acip=True)
+    typed = text.strip()
+    if not is_spelt_right(typed.partition(" ")[0]):
+        typed = typed[:1].lower() + typed[1:]
+    return to_tibetan(typed) if is_wylie(typed, LEAST_IN_QUERY) else None
+
+
+def term_in_script(term: str, least: float) -> str | None:
+    """The words of headings and of English are seldom spelt as Tibetan is."""
+    if not _TERM.fullmatch(term := term.translate(_TERM_AS_TYPED)):
+        return None
+    if sum(map(is_spelt_right, words := term.split())) < least * len(words):
+        return None
+    converted = to_tibetan(term)
+    return None if re.search("[A-Za-z]", converted) else converted
 
 
 def is_wylie(text: str, least: float = LEAST_SPELT) -> bool:

@@ -1,0 +1,1 @@
+"""Tibetan. A token is a syllable."""

@@ -1,0 +1,1 @@
+"""Chinese. A token is a character."""
