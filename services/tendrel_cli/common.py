@@ -10,7 +10,7 @@ from tendrel.options import Layer
 from tendrel_cli.output import Format, RowFormat
 
 if TYPE_CHECKING:
-    from tendrel.client import RemoteLibrary
+    from tendrel.api.interface import BaseLibrary
     from tendrel.library import Library
     from tendrel.settings import Settings
     from tendrel_tagger.service import TaggerService
@@ -63,7 +63,7 @@ Device = Annotated[
 ]
 
 
-def library(data: Path | None, url: str | None, *, create: bool = False) -> "Library | RemoteLibrary":
+def library(data: Path | None, url: str | None, *, create: bool = False) -> "BaseLibrary":
     from tendrel.settings import Settings
 
     if data and url:

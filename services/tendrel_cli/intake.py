@@ -16,10 +16,9 @@ from tendrel_cli.output import Format, complain, emit_rows, note
 from tendrel_cli.progress import progress
 
 if TYPE_CHECKING:
+    from tendrel.api.interface import BaseLibrary
     from tendrel.api.problems import Submission, UploadReport
-    from tendrel.client import RemoteLibrary
     from tendrel.formats.books import Delivery
-    from tendrel.library import Library
     from tendrel.records import Job, Work
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")]
@@ -50,7 +49,7 @@ class Intake:
 
     def run(self, delivery: "Delivery", fields: dict[str, Any], **method: Any) -> None:
         """`method` has the arguments of `choose_method`."""
-        from tendrel.formats.submitting import Submitter
+        from tendrel.api.deliveries import Submitter
 
         # Files that are all refused make no library, though they may still restrict a work of one.
         is_storing = not self.dry_run and bool(len(delivery) or delivery.catalogue)
@@ -74,7 +73,7 @@ class Intake:
         if failed or any(it.problem for it in report.items):
             raise typer.Exit(1)
 
-    def _as_it_is(self, method: dict[str, Any]) -> AbstractContextManager["Library | RemoteLibrary"]:
+    def _as_it_is(self, method: dict[str, Any]) -> AbstractContextManager["BaseLibrary"]:
         """The library, or an empty one that is thrown away if there is none yet."""
         from tendrel_cli.wiring import scratch_library
 
@@ -93,7 +92,7 @@ class Intake:
         return books
 
     def _tell(self, report: "UploadReport") -> None:
-        from tendrel.formats.submitting import NAMED, summary, unused
+        from tendrel.api.deliveries import NAMED, summary, unused
 
         for remark in report.notes:
             note(remark)

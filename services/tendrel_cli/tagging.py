@@ -63,7 +63,7 @@ def tag(
 
 
 def is_public(book: "Book | LabelledBook") -> bool:
-    from tendrel.store.access import PUBLIC
+    from tendrel.options import PUBLIC
 
     return book.access in (None, PUBLIC)
 

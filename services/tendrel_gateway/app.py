@@ -1,6 +1,7 @@
 """The application: routes, and the guards in front of them."""
 
 from importlib.metadata import version
+from itertools import product
 
 from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
@@ -11,7 +12,7 @@ from tendrel.runtime.threads import CORES
 from tendrel.settings import Settings
 from tendrel_gateway import (
     alignments,
-    charts,
+    declared,
     exports,
     health,
     jobs,
@@ -22,6 +23,7 @@ from tendrel_gateway import (
     problems,
     queries,
     submissions,
+    versions,
     works,
 )
 from tendrel_gateway.guards import Gate, Observer
@@ -31,6 +33,9 @@ Submit books, and read the passages that they share.
 
 Offsets are Unicode code points, half-open, into the stored text. Lists come in pages, with a true total.
 Errors are `application/problem+json`. Once the library has API keys, send one as a bearer token.
+
+`/v1` and `/v2` have the same routes. `/v1` answers only with the values of release 0.1.0, and in `/v2` an
+enum may gain values. `/v2/openapi.json` describes `/v2`.
 """
 
 
@@ -49,10 +54,16 @@ def create_app(library: Library, settings: Settings | None = None, *, is_local: 
     app.state.library, app.state.registry = library, registry_with(library.backlog())
     documented_key = Depends(HTTPBearer(scheme_name="key", auto_error=False))  # `Gate` checks it
     turn = Depends(lanes.ordinary_turn, scope="function")
-    for routes in (queries, charts, alignments, layers, submissions, works, exports, jobs, management):
+    routers = declared, queries, alignments, layers, submissions, works, exports, jobs, management
+    for prefix, routes in product(versions.PREFIXES, routers):
         app.include_router(
-            routes.router, prefix="/v1", responses=problems.RESPONSES, dependencies=[documented_key, turn]
+            routes.router,
+            prefix=prefix,
+            responses=problems.RESPONSES,
+            dependencies=[documented_key, turn],
+            include_in_schema=prefix == versions.PREFIXES[0],
         )
+    versions.install_documents(app)
     app.state.readiness = health.Readiness(library)
     app.include_router(health.router)
     pages.install(app)

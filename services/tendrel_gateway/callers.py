@@ -9,7 +9,7 @@ from starlette.datastructures import Headers
 from tendrel.errors import ForbiddenError, UnauthorisedError
 from tendrel.library import Library
 from tendrel.options import KeyScope
-from tendrel.store.access import Clearance, clearance_of
+from tendrel.store.access import Labels, clearance_of
 
 HOW = "Send an API key as `Authorization: Bearer KEY`; the command reads it from TENDREL_KEY."
 
@@ -19,7 +19,7 @@ class Caller:
     key: str | None
     """The id of its key."""
     scope: KeyScope | None
-    clearance: Clearance
+    clearance: Labels
 
     def may(self, scope: KeyScope) -> bool:
         return self.scope is not None and self.scope.includes(scope)

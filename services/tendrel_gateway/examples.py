@@ -173,6 +173,14 @@ KEY = Key(
 NEW_KEY = NewKey(**vars(KEY), secret=f"tendrel_{KEY.id}_…")
 
 
+def of_type(kind: type[BaseModel]) -> BaseModel:
+    """The first example above that is a record of this type."""
+    for example in list(globals().values()):
+        if type(example) is kind:
+            return example
+    raise LookupError(f"{__file__} needs an example of {kind.__name__}, for the OpenAPI document.")
+
+
 def answer(record: BaseModel, status: int = 200) -> dict[int | str, dict[str, Any]]:
     return {status: {"content": {"application/json": {"example": record.model_dump(mode="json")}}}}
 

@@ -24,11 +24,12 @@ from tendrel_gateway.callers import OWNER, STRANGER, Caller, identify
 from tendrel_gateway.lanes import Lane, Ticket, holding
 from tendrel_gateway.patience import ClientLeftError, Exchange, from_store
 from tendrel_gateway.rates import Rates
+from tendrel_gateway.versions import route_of
 
 log = logging.getLogger(__name__)
 
 PROBES = ("/healthz", "/readyz")
-QUESTIONS = ("/v1/search", "/v1/annotations")
+QUESTIONS = ("/search", "/annotations")
 """How the paths begin of posts that store nothing."""
 READER_BODY_BYTES = 6 * QUERY_LIMIT + 1_000_000
 """Room for the longest query, with every character escaped as JSON may."""
@@ -147,7 +148,7 @@ class Gate:
             raise HTTPException(429, detail, {"Retry-After": str(seconds)})
 
     def _body_limit(self, scope: Scope, headers: Headers, caller: Caller) -> int:
-        if scope["path"].startswith("/v1/"):
+        if route_of(scope["path"]):
             caller.require(KeyScope.READ if _only_reads(scope) else KeyScope.WRITE)
         limit = self._settings.max_body_bytes
         if not caller.may(KeyScope.WRITE):
@@ -160,4 +161,4 @@ class Gate:
 
 
 def _only_reads(scope: Scope) -> bool:
-    return scope["method"] in ("GET", "HEAD") or scope["path"].startswith(QUESTIONS)
+    return scope["method"] in ("GET", "HEAD") or (route_of(scope["path"]) or "").startswith(QUESTIONS)

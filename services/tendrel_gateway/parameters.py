@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 from tendrel.library import Library
 from tendrel.options import KeyScope
 from tendrel_gateway.callers import Caller
+from tendrel_gateway.versions import for_version
 
 PAGE_LIMIT = 1000
 
@@ -20,7 +21,7 @@ def _library(scope: KeyScope) -> Callable[[Request], Awaitable[Library]]:
         caller: Caller = request.state.caller
         caller.require(scope)
         whole: Library = request.app.state.library
-        return whole.seen_with(caller.clearance)
+        return for_version(whole, request).seen_with(caller.clearance)
 
     return library
 

@@ -11,27 +11,17 @@ from tendrel.api.problems import Answer, Problem, status_of
 from tendrel.errors import BadInputError, NotFoundError
 from tendrel.options import Sort
 from tendrel.queries.cursors import page_of
-from tendrel.queries.formulas import MIN_COUNT
-from tendrel.records import Formula, Hit, Page, Parallel, Relative
+from tendrel.records import Hit, Page, Parallel
 from tendrel_gateway import examples, lanes
 from tendrel_gateway.parameters import LibraryToRead, Paging, WorkName
 
 router = APIRouter(tags=["parallels"])
 
 
-class RelatedParameters(Paging, requests.ParallelFilter):
-    pass
-
-
-class ParallelParameters(RelatedParameters):
+class ParallelParameters(Paging, requests.ParallelFilter):
     sort: Sort = Sort.POSITION
     differences: bool = False
     """Also give where each parallel's two spans differ in wording."""
-
-
-class FormulaParameters(Paging):
-    min_count: int = Field(MIN_COUNT, lt=2**31)
-    """Occurrences in the library."""
 
 
 class Search(Paging, requests.Query):
@@ -50,23 +40,6 @@ def list_parallels(
     return library.parallels(
         work, asked, sort=asked.sort, limit=asked.limit, cursor=asked.cursor, differences=asked.differences
     )
-
-
-@router.get("/works/{work}/related", responses=examples.page(examples.RELATIVE))
-def list_related(
-    library: LibraryToRead, work: WorkName, asked: Annotated[RelatedParameters, Query()]
-) -> Page[Relative]:
-    """The works that share most with this one, counting the parallels that pass the filter."""
-    return page_of(library.related(work, asked), asked.limit, asked.cursor)
-
-
-@router.get("/works/{work}/formulas", responses=examples.page(examples.FORMULA))
-@lanes.searching
-def list_formulas(
-    library: LibraryToRead, work: WorkName, asked: Annotated[FormulaParameters, Query()]
-) -> Page[Formula]:
-    """A work's stock phrases, the most frequent first. An exact search lists the occurrences of one."""
-    return page_of(library.formulas(work, asked.min_count), asked.limit, asked.cursor)
 
 
 @router.post("/search", responses=examples.page(examples.HIT))

@@ -11,17 +11,18 @@ from fastapi import APIRouter, Body, Depends, Form, Header, Query, Request, Resp
 from pydantic import BaseModel, ConfigDict, Field
 
 from tendrel import requests
+from tendrel.api.deliveries import NAMED, Submitter, refused, summary, unused
 from tendrel.api.problems import Submission, UploadReport
 from tendrel.errors import BadInputError, TendrelError
 from tendrel.formats import archives, budget
 from tendrel.formats.books import Delivery
-from tendrel.formats.submitting import NAMED, Submitter, refused, summary, unused
 from tendrel.library import Library
 from tendrel.options import BookFormat, Pass
 from tendrel.records import Job, Page
 from tendrel.requests import Book
 from tendrel_gateway import examples, lanes
 from tendrel_gateway.parameters import LibraryToWrite
+from tendrel_gateway.versions import prefix_of
 
 router = APIRouter(tags=["works"], form_limits={"max_files": budget.MOST_FILES})
 
@@ -72,7 +73,7 @@ class Upload(BatchChoices):
 def _no_dry_run(request: Request) -> None:
     if "dry_run" in request.query_params:
         raise BadInputError(
-            "This route answers with a job, so it has no dry run. Send the book to /v1/batches."
+            f"This answers with a job, so it has no dry run. Send the book to {prefix_of(request)}/batches."
         )
 
 
@@ -100,7 +101,7 @@ def submit_book(
 ) -> Job:
     """Add a book, or replace its text. The same text again changes nothing, and answers with the same job."""
     job = library.submit(book, _receipt(request, idempotency_key, "book"), replace=choices.replace)
-    response.headers["Location"] = f"/v1/jobs/{job.id}"
+    response.headers["Location"] = f"{prefix_of(request)}/jobs/{job.id}"
     return job
 
 

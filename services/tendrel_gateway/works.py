@@ -3,21 +3,16 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Query, Request
-from pydantic import Field
 
 from tendrel.options import KeyScope
 from tendrel.queries.cursors import page_of
-from tendrel.records import Job, Page, Span, Work
-from tendrel.requests import Details, Label, Mark
+from tendrel.records import Job, Page, Work
+from tendrel.requests import Details
 from tendrel.requests import Request as Requested
 from tendrel_gateway import examples, lanes
-from tendrel_gateway.parameters import LibraryToRead, LibraryToWrite, Paging, Range, WorkName
+from tendrel_gateway.parameters import LibraryToRead, LibraryToWrite, Paging, WorkName
 
 router = APIRouter(tags=["works"])
-
-
-class MarkParameters(Paging, Range):
-    pass
 
 
 class WorkParameters(Paging):
@@ -28,13 +23,6 @@ class WorkParameters(Paging):
 class Removal(Requested):
     purge: bool = False
     """Also delete the work's corrections, even if the work itself was removed earlier."""
-
-
-class Citation(Requested):
-    ref: Annotated[Label, Field(min_length=1, examples=["T31n1585_p0007c12"])]
-    work: Label | None = None
-    """Needed only if the work's id is not the one in its citations."""
-    lines: Annotated[int, Field(ge=1, le=1000)] = 1
 
 
 @router.get("/works", responses=examples.page(examples.WORK))
@@ -73,23 +61,3 @@ def remove_work(library: LibraryToWrite, work: WorkName, asked: Annotated[Remova
 def revert_work(library: LibraryToWrite, work: WorkName) -> Job:
     """Bring back the text that the work had before its last one, as a new revision."""
     return library.revert(work)
-
-
-@router.get("/works/{work}/text", responses=examples.answer(examples.SPAN))
-def read_text(library: LibraryToRead, work: WorkName, asked: Annotated[Range, Query()]) -> Span:
-    """The stored text, or a range of it."""
-    return library.text(work, asked.start, asked.end)
-
-
-@router.get("/works/{work}/marks", responses=examples.page(examples.MARK))
-def list_marks(
-    library: LibraryToRead, work: WorkName, asked: Annotated[MarkParameters, Query()]
-) -> Page[Mark]:
-    """The citations that hold in a range. A work that came without marks has one for each line."""
-    return page_of(library.marks(work, asked.start, asked.end), asked.limit, asked.cursor)
-
-
-@router.get("/citations", responses=examples.answer(examples.SPAN))
-def look_up(library: LibraryToRead, asked: Annotated[Citation, Query()]) -> Span:
-    """The line that a citation names."""
-    return library.look_up(asked.ref, asked.work, lines=asked.lines)

@@ -1,65 +1,49 @@
-"""A library behind a gateway, with the methods of `Library` that the HTTP API offers."""
+"""A library behind a gateway. `tendrel.api.interface` describes its methods."""
 
+import re
 import time
 import uuid
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 from urllib.parse import quote
 
 import httpx2
 from pydantic import BaseModel
 
+from tendrel.api.declaring import DeclaredQuery
+from tendrel.api.interface import BaseLibrary
 from tendrel.api.problems import MEDIA_TYPE, Problem, Submission
 from tendrel.errors import BadInputError, TendrelError, UnavailableError
 from tendrel.options import JobState, Kind, Profile, Rerun, Sort
 from tendrel.queries.cursors import LazyList
 from tendrel.records import (
-    Alignment,
     Annotation,
     Correction,
-    Counterpart,
-    Coverage,
     Effect,
     Fault,
     Feed,
-    Formula,
     Hit,
     Job,
     Key,
-    LayerSpan,
-    Links,
     Method,
     NewKey,
     Page,
     Parallel,
-    Relative,
-    Section,
-    SentencePair,
-    Share,
-    Span,
     Work,
 )
 from tendrel.requests import (
-    ALL_LAYERS,
-    BINS,
     EVERYTHING,
-    LINKS,
     Annotating,
     Book,
     Details,
     Edit,
-    Grouping,
     KeyRequest,
-    LayerFilter,
-    Mark,
     MethodRequest,
     ParallelFilter,
     Query,
-    Scope,
 )
 from tendrel.runtime import notices
 from tendrel.runtime.progress import Progress, no_progress
-from tendrel.text.labelled import LabelledBook
 
 R = TypeVar("R", bound=BaseModel)
 
@@ -70,7 +54,11 @@ OUTAGE_SECONDS = 60
 """How long a wait for jobs outlasts a gateway that is down."""
 
 
-class RemoteLibrary:
+class RemoteLibrary(BaseLibrary):
+    """A change of the method, `verify`, `reprocess` and the methods for keys need an admin key."""
+
+    _PAGE_ROWS = PAGE
+
     def __init__(self, url: str, key: str | None = None) -> None:
         key = (key or "").strip()
         if not (key.isascii() and key.isprintable()):
@@ -80,15 +68,9 @@ class RemoteLibrary:
                 raise httpx2.InvalidURL("it must begin with http:// or https://")
         except httpx2.InvalidURL as error:
             raise BadInputError(f"{url!r} is not a gateway's URL: {error}.") from error
-        self._url = str(address).rstrip("/").removesuffix("/v1")
+        self._url = re.sub(r"/v[12]$", "", str(address).rstrip("/"))
         headers = {"Authorization": f"Bearer {key}"} if key else {}
-        self._http = httpx2.Client(base_url=f"{self._url}/v1", headers=headers, timeout=TIMEOUT)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
+        self._http = httpx2.Client(base_url=f"{self._url}/v2", headers=headers, timeout=TIMEOUT)
 
     def close(self) -> None:
         self._http.close()
@@ -103,7 +85,6 @@ class RemoteLibrary:
         terms: Sequence[str] | None = None,
         aliases: bool | None = None,
     ) -> None:
-        """Only a change needs an admin key."""
         asked = _given(profile=profile, terms=None if terms is None else sorted(set(terms)), aliases=aliases)
         method = self.method()
         if any(value != getattr(method, name) for name, value in asked.items()):
@@ -127,7 +108,6 @@ class RemoteLibrary:
         return self._ask(Job, "POST", "works", work, "revert")
 
     def finish(self, queued: Iterable[Job], progress: Progress = no_progress) -> list[Job]:
-        """Wait for these jobs, and return them as they ended."""
         begun = list(queued)
         ended, heard = list(begun), time.monotonic()
         for place in range(len(ended)):
@@ -141,9 +121,6 @@ class RemoteLibrary:
                     progress("waiting", place, len(ended))
                     time.sleep(POLL_SECONDS)
         return [job.model_copy(update={"effect": it.effect}) for job, it in zip(ended, begun, strict=True)]
-
-    def ingest(self, books: Iterable[Book], progress: Progress = no_progress) -> list[Job]:
-        return self.finish([self.submit(book) for book in books], progress)
 
     def reprocess(self, kind: Rerun | Kind) -> list[Job]:
         return self._ask(Page[Job], "POST", "reprocess", json={"kind": kind}).items
@@ -184,16 +161,6 @@ class RemoteLibrary:
     def remove(self, work: str, *, purge: bool = False) -> None:
         self._send("DELETE", "works", work, params=_given(purge=purge or None))
 
-    def text(self, work: str, start: int = 0, end: int | None = None) -> Span:
-        return self._ask(Span, "GET", "works", work, "text", params=_given(start=start, end=end))
-
-    def marks(self, work: str, start: int = 0, end: int | None = None) -> Sequence[Mark]:
-        path, asked = ["works", work, "marks"], _given(start=start, end=end)
-        return _fetched(lambda cursor: self._page(Page[Mark], path, asked, PAGE, cursor))
-
-    def look_up(self, ref: str, work: str | None = None, *, lines: int = 1) -> Span:
-        return self._ask(Span, "GET", "citations", params=_given(ref=ref, work=work, lines=lines))
-
     def parallels(
         self,
         work: str,
@@ -207,37 +174,7 @@ class RemoteLibrary:
         asked = _given(**_body(where), sort=sort, differences=differences)
         return self._page(Page[Parallel], ["works", work, "parallels"], asked, limit, cursor)
 
-    def all_parallels(
-        self,
-        work: str,
-        where: ParallelFilter = EVERYTHING,
-        *,
-        sort: Sort = Sort.POSITION,
-        cursor: str | None = None,
-    ) -> Iterator[Parallel]:
-        return self._all(
-            Page[Parallel], ["works", work, "parallels"], _given(**_body(where), sort=sort), cursor
-        )
-
-    def related(self, work: str, where: ParallelFilter = EVERYTHING) -> list[Relative]:
-        return list(self._all(Page[Relative], ["works", work, "related"], _given(**_body(where))))
-
-    def shares(self, work: str, where: ParallelFilter = EVERYTHING, *, by: Grouping = "work") -> list[Share]:
-        return list(self._all(Page[Share], ["works", work, "shares"], _given(**_body(where), by=by)))
-
-    def coverage(self, work: str, where: ParallelFilter = EVERYTHING, *, bins: int = BINS) -> Coverage:
-        return self._ask(Coverage, "GET", "works", work, "coverage", params=_given(**_body(where), bins=bins))
-
-    def links(
-        self, work: str, other: str, where: ParallelFilter = EVERYTHING, *, limit: int = LINKS
-    ) -> Links:
-        asked = _given(**_body(where), limit=limit)
-        return self._ask(Links, "GET", "works", work, "links", other, params=asked)
-
-    def formulas(self, work: str, min_count: int | None = None) -> list[Formula]:
-        return list(self._all(Page[Formula], ["works", work, "formulas"], _given(min_count=min_count)))
-
-    def search(self, query: Query, index: int = 0) -> Sequence[Hit]:
+    def _search(self, query: Query, index: int) -> Sequence[Hit]:
         def page(cursor: str | None) -> Page[Hit]:
             found = self._ask(
                 Page[Hit], "POST", "search", json=_body(query) | {"limit": PAGE, "cursor": cursor}
@@ -248,43 +185,17 @@ class RemoteLibrary:
 
         return _fetched(page)
 
-    def counterparts(self, work: str, scope: Scope = EVERYTHING) -> list[Counterpart]:
-        return list(self._all(Page[Counterpart], ["works", work, "counterparts"], _body(scope)))
-
     def align(self, work: str, other: str) -> Job:
         return self._ask(Job, "PUT", "works", work, "alignments", other)
 
-    def alignments(self, work: str) -> list[Alignment]:
-        return list(self._all(Page[Alignment], ["works", work, "alignments"], {}))
-
-    def sentences(
-        self, work: str, other: str, start: int = 0, end: int | None = None
-    ) -> Sequence[SentencePair]:
-        return list(
-            self._all(Page[SentencePair], ["works", work, "alignments", other], _given(start=start, end=end))
-        )
-
-    def annotate(self, asked: Annotating) -> list[Annotation]:
+    def _annotate(self, asked: Annotating) -> list[Annotation]:
         return self._ask(Page[Annotation], "POST", "annotations", json=_body(asked)).items
-
-    def layers(self, work: str, where: LayerFilter = ALL_LAYERS) -> Sequence[LayerSpan]:
-        path, asked = ["works", work, "layers"], _given(**_body(where))
-        return _fetched(lambda cursor: self._page(Page[LayerSpan], path, asked, PAGE, cursor))
-
-    def outline(self, work: str) -> list[Section]:
-        return list(self._all(Page[Section], ["works", work, "outline"], {}))
 
     def correct(self, work: str, edit: Edit) -> Correction:
         return self._ask(Correction, "POST", "works", work, "corrections", json=_body(edit))
 
-    def corrections(self, work: str, *, placed: bool | None = None) -> list[Correction]:
-        return list(self._all(Page[Correction], ["works", work, "corrections"], _given(placed=placed)))
-
     def undo(self, work: str, correction: int) -> None:
         self._send("DELETE", "works", work, "corrections", str(correction))
-
-    def training_book(self, work: str) -> LabelledBook:
-        return self._ask(LabelledBook, "GET", "works", work, "training")
 
     def create_key(self, asked: KeyRequest) -> NewKey:
         return self._ask(NewKey, "POST", "keys", json=_body(asked))
@@ -296,10 +207,21 @@ class RemoteLibrary:
         return self._ask(Key, "DELETE", "keys", identifier)
 
     def verify(self, progress: Progress = no_progress, *, repair: bool = False) -> list[Fault]:
-        """It needs an admin key, and waits for as long as the gateway takes."""
         progress("checking", 0, 1)
         timeout = httpx2.Timeout(None, connect=TIMEOUT.connect)
         return self._ask(Page[Fault], "POST", "verify", json={"repair": repair}, timeout=timeout).items
+
+    def _answer(self, declared: DeclaredQuery, arguments: dict[str, Any]) -> Any:
+        path = [part.format_map(arguments) for part in declared.path.split("/")]
+        asked: dict[str, Any] = {}
+        for name, value in arguments.items():
+            if name not in declared.path_names:
+                asked |= _given(**_body(value)) if isinstance(value, BaseModel) else _given(**{name: value})
+        if not declared.is_list:
+            return self._ask(declared.record, "GET", *path, params=asked)
+        if declared.is_long:
+            return _fetched(lambda cursor: self._page(declared.answer, path, asked, PAGE, cursor))
+        return list(self._all(declared.answer, path, asked))
 
     def _page(
         self, shape: type[Page[R]], path: list[str], where: dict[str, Any], limit: int, cursor: str | None
@@ -347,6 +269,8 @@ class RemoteLibrary:
         if answer.is_success:
             return answer
         if answer.headers.get("content-type") == MEDIA_TYPE:
+            if answer.status_code == 404 and answer.json().get("detail") == "Not Found":
+                raise TendrelError(f"The gateway at {self._url} is older than this client. Upgrade it.")
             raise Problem(**answer.json()).error()
         raise (UnavailableError if answer.is_server_error else TendrelError)(
             f"{self._url} answers {answer.status_code} {answer.reason_phrase}. Check --url."

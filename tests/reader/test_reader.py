@@ -385,7 +385,7 @@ def test_empty_and_failed_views_say_what_to_do(page):
     visit(page, "table", work="absent")
     expect(page.get_by_role("alert").get_by_role("link")).to_have_text("Go to the library")
 
-    page.route("**/v1/caller", lambda route: route.abort(), times=1)
+    page.route("**/v2/caller", lambda route: route.abort(), times=1)
     visit(page, "table", work="root")
     expect(page.get_by_role("alert")).to_contain_text("Check that `tendrel serve` is running")
     page.get_by_role("button", name="Try again").click()
@@ -472,7 +472,7 @@ def test_an_answers_warnings_are_shown_until_they_are_dismissed(page):
         answer = route.fetch()
         route.fulfill(response=answer, headers=answer.headers | {notices.HEADER: notices.to_header([words])})
 
-    page.route("**/v1/caller", with_warning, times=1)
+    page.route("**/v2/caller", with_warning, times=1)
     visit(page, "table", work="root")
     expect(page.locator("#warnings span")).to_have_text(words)
     page.get_by_role("button", name="Dismiss").click()

@@ -12,13 +12,10 @@ from tendrel.requests import LayerFilter, ParallelFilter
 from tendrel.runtime.progress import Progress, no_progress
 
 if TYPE_CHECKING:
-    from tendrel.client import RemoteLibrary
-    from tendrel.library import Library
+    from tendrel.api.interface import BaseLibrary
 
 
-def export_layers(
-    library: "Library | RemoteLibrary", work: str, form: LayerFormat, origins: list[Origin]
-) -> Files:
+def export_layers(library: "BaseLibrary", work: str, form: LayerFormat, origins: list[Origin]) -> Files:
     about, spans = library.work(work), list(library.layers(work, LayerFilter(origin=origins, sources=0)))
     outline, text = library.outline(work), library.text(work)
     if text.revision != about.revision:
@@ -27,7 +24,7 @@ def export_layers(
 
 
 def export_network(
-    library: "Library | RemoteLibrary", where: ParallelFilter, progress: Progress = no_progress
+    library: "BaseLibrary", where: ParallelFilter, progress: Progress = no_progress
 ) -> Iterator[bytes]:
     """Of the works that the filter admits, counting the parallels that pass it."""
     every = library.works()

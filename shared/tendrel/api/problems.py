@@ -1,11 +1,11 @@
-"""Errors as they cross HTTP, for the gateway and for its client."""
+"""Errors as they cross HTTP, and the answers that can hold one for each item of a batch."""
 
 from http import HTTPStatus
 
 from pydantic import Field
 
 from tendrel import errors
-from tendrel.records import Effect, Hit, Job, Page, Record
+from tendrel.records import Effect, Hit, Job, Page, PassedOver, Record
 
 MEDIA_TYPE = "application/problem+json"
 _STATUSES = {
@@ -51,13 +51,6 @@ class Submission(Record):
     """Whether the book is new, replaces a text or changes nothing, with both sizes."""
     access: str | None = None
     """The access label that came with the book or in its row of a catalogue, if one did."""
-
-
-class PassedOver(Record):
-    """A file, a folder or a sheet from which nothing was taken."""
-
-    file: str
-    reason: str
 
 
 class UnmatchedRow(Record):

@@ -8,12 +8,11 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from tendrel.client import RemoteLibrary
+from tendrel.api.interface import BaseLibrary
 from tendrel.contracts import Tokenizer
 from tendrel.errors import NotFoundError
 from tendrel.evaluation.gold import Rendering, WorkPair, taisho
 from tendrel.language import FIRST_PAIR, Language
-from tendrel.library import Library
 from tendrel.records import Hit, Span
 from tendrel.requests import Query
 
@@ -95,7 +94,7 @@ class Firsts:
 class BilingualScorer:
     """Gold rows count if the library has their works. A passage that is not in its work is a miss."""
 
-    def __init__(self, library: Library | RemoteLibrary, tokenizer: Tokenizer) -> None:
+    def __init__(self, library: BaseLibrary, tokenizer: Tokenizer) -> None:
         self._library, self._stored = library, {work.id for work in library.works()}
         self._token_starts = cache(lambda work: tokenizer.tokenize([library.text(work).text])[0].starts)
 

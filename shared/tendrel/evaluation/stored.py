@@ -4,17 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tendrel.client import RemoteLibrary
+from tendrel.api.interface import BaseLibrary
 from tendrel.errors import NotFoundError
 from tendrel.evaluation.gold import Link, Translation
 from tendrel.evaluation.recall import ParallelsBetween
-from tendrel.library import Library
 from tendrel.requests import ParallelFilter
 from tendrel.runtime.arrays import Array
 
 
 def stored_results(
-    library: Library | RemoteLibrary, gold: Sequence[Link | Translation]
+    library: BaseLibrary, gold: Sequence[Link | Translation]
 ) -> tuple[dict[str, str], ParallelsBetween]:
     stored = {work.id for work in library.works()}
     named = {work for row in gold if {row.work_a, row.work_b} <= stored for work in (row.work_a, row.work_b)}

@@ -17,7 +17,6 @@ from typing import Any, NamedTuple, Self
 
 from pydantic import ValidationError
 
-from tendrel.api.problems import PassedOver
 from tendrel.errors import BadInputError, TendrelError, explain
 from tendrel.formats import archives
 from tendrel.formats.budget import Budget
@@ -28,6 +27,7 @@ from tendrel.formats.parts import OtherFormatError, Part, SourceFile
 from tendrel.formats.plain import check_encoding
 from tendrel.formats.sheets import is_called_catalogue, sheets_of
 from tendrel.options import BookFormat
+from tendrel.records import PassedOver
 from tendrel.requests import Book, Description
 from tendrel.runtime.progress import Progress, no_progress
 from tendrel.text.ids import work_key

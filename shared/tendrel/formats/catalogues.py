@@ -16,8 +16,8 @@ from tendrel.formats.headers import (
     is_restricting,
 )
 from tendrel.formats.sheets import Sheet
+from tendrel.options import PUBLIC
 from tendrel.requests import Details
-from tendrel.store.access import PUBLIC
 
 WorkKey = Callable[[str], str]
 

@@ -27,7 +27,7 @@ def reprocess(context: Context, kind: Rerun) -> list[Job]:
             switch_when_ready(connection)
         elif not any(Pass(kind) in job.passes for job in jobs.reruns(connection, *jobs.OPEN)):
             _queue(connection, Pass(kind), ledger.having(connection, Pass(kind)))
-        return jobs.reruns(connection, *jobs.OPEN)
+        return jobs.reruns(connection, *jobs.OPEN, clearance=context.clearance)
 
 
 def method_with_models(context: Context) -> Method:

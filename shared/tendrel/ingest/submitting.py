@@ -3,14 +3,13 @@
 from sqlalchemy import Connection
 
 from tendrel.context import Context
-from tendrel.errors import ConflictError, ForbiddenError
+from tendrel.errors import BadInputError, ConflictError, ForbiddenError
 from tendrel.ingest.intake import apply_details, check_new_label, find_work
 from tendrel.language import main_language
-from tendrel.options import ChangeKind, Outcome, Pass, Profile
+from tendrel.options import PUBLIC, ChangeKind, Outcome, Pass, Profile
 from tendrel.records import Effect, Job
 from tendrel.requests import Book, Details
 from tendrel.store import catalogue, changes, faults, jobs, receipts, revisions, spans
-from tendrel.store.access import PUBLIC, is_cleared
 from tendrel.store.files import TEXT, file_name
 from tendrel.store.properties import read_method
 from tendrel.store.text import StoredText, content_hash
@@ -74,6 +73,11 @@ class _Submission:
         if book.passes == [Pass.LAYERS]:
             check_taggable(book.text, f"The text of {book.id}")
         self._context, self._book, self._language = context, book, main_language(book.text)
+        if context.clearance.languages and self._language not in context.clearance.languages:
+            raise BadInputError(
+                f"The text of {book.id} is in {self._language.english_name}, which this version of the API "
+                "does not have. Send it to /v2."
+            )
         self._tagging = [Pass.LAYERS] if Pass.LAYERS in book.passes and can_have_layers(book.text) else []
         content = content_hash(book.text, book.marks)
         self._digest = content.hexdigest()
@@ -92,7 +96,7 @@ class _Submission:
         if comparing and read_method(connection, terms=False).profile is Profile.PAPER:
             comparing = [Pass.VECTORS, Pass.SEMANTIC]
         job = jobs.enqueue(connection, revision, comparing + self._tagging)
-        return jobs.read_job(connection, job).model_copy(update={"effect": effect})
+        return jobs.read_job(connection, job, self._context.clearance).model_copy(update={"effect": effect})
 
     def enter(self, connection: Connection, *, replace: bool) -> tuple[Effect, tuple[int, bool]]:
         """Change the tables. Return the effect, and the book's revision with whether that is new."""
@@ -100,7 +104,7 @@ class _Submission:
         work = catalogue.named(connection, book.id)
         if (access := catalogue.access_of(connection, work)) is None:
             catalogue.enter(connection, work)
-        elif not is_cleared(clearance, access):
+        elif not catalogue.can_see(connection, clearance, work):
             raise ForbiddenError(f"This key may not use the id {work}. Choose another.")
         before = revisions.latest(connection, work)
         if before and before.digest != self._digest and not replace:

@@ -15,12 +15,11 @@ from tendrel.context import Context
 from tendrel.contracts.matches import SpanMatches, SpanPairs
 from tendrel.ingest.reprocess import drop_unwanted, method_with_models, switch_when_ready
 from tendrel.layers.carrying import CorrectionMover
-from tendrel.options import ChangeKind, Kind, Layer, Pass, Stage
+from tendrel.options import PUBLIC, ChangeKind, Kind, Layer, Pass, Stage
 from tendrel.queries.compare import find_literal, find_semantic
 from tendrel.runtime import checksums
 from tendrel.runtime.model_copies import ENCODER
 from tendrel.store import alignments, catalogue, changes, faults, jobs, ledger, revisions, spans, tasks
-from tendrel.store.access import PUBLIC
 from tendrel.store.blocks import blocks_on_disk, read_parallels, write_block
 from tendrel.store.files import file_name
 from tendrel.store.ledger import TaskResult

@@ -159,7 +159,7 @@ def list_corrections(context: Context, work: str, placed: bool | None) -> list[C
     return [it for it in made if placed in (None, it.placed)]
 
 
-def training_book(context: Context, work: str) -> LabelledBook:
+def read_training_book(context: Context, work: str) -> LabelledBook:
     """What people marked is gold, and what they rejected is wrong. Other predictions are unsure."""
     with context.database.reading() as connection:
         served = VisibleWorks(connection, context.clearance)[work]

@@ -1,5 +1,7 @@
 """Reading stored sentence alignments."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from tendrel.context import Context
@@ -92,6 +94,12 @@ class AlignedSentences(LazyList[SentencePair]):
         gap = self._files.text(work.revision).cut(low, high)
         opening = min((gap.index(mark) for mark in _OPENING if mark in gap), default=len(gap))
         return low + len(gap[:opening].rstrip()), low + opening
+
+
+def list_sentences(
+    context: Context, work: str, other: str, start: int, end: int | None
+) -> Sequence[SentencePair]:
+    return AlignedSentences(context, work, other, start, end)
 
 
 def list_alignments(context: Context, work: str) -> list[Alignment]:

@@ -18,7 +18,7 @@ NEAREST = Neighbourhood(limit=16, min_score=0.35, max_occurrences=32, needs_supp
 LEAST_SCORE = 0.001
 
 
-def find_counterparts(context: Context, work: str, scope: Scope, to: Language | None) -> list[Counterpart]:
+def list_counterparts(context: Context, work: str, scope: Scope, to: Language | None) -> list[Counterpart]:
     source = context.visible_works()[work]
     language, tokens = Language(source.language), context.files.tokens(source.revision)
     if (to := to or language.other) is language:

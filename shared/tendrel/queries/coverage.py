@@ -11,7 +11,7 @@ from tendrel.requests import ParallelFilter
 from tendrel.runtime.arrays import Array
 
 
-def measure_coverage(context: Context, work: str, where: ParallelFilter, bins: int) -> Coverage:
+def read_coverage(context: Context, work: str, where: ParallelFilter, bins: int) -> Coverage:
     """Of the filter's range. It never has more bins than code points, and with as many it is exact."""
     if bins < 1:
         raise BadInputError(f"A range cannot have {bins} bins. Ask for 1 or more.")

@@ -11,7 +11,7 @@ from tendrel.requests import ParallelFilter
 from tendrel.runtime.arrays import Array
 
 
-def find_links(context: Context, work: str, other: str, where: ParallelFilter, limit: int) -> Links:
+def read_links(context: Context, work: str, other: str, where: ParallelFilter, limit: int) -> Links:
     """Those of the works' alignment if they have one, and of the filter only the range then counts.
 
     Works of two languages have parallels too, where one has passages in the other's language.

@@ -14,6 +14,8 @@ from numpy.typing import DTypeLike
 from tendrel.runtime import checksums
 
 Array = np.ndarray[Any, np.dtype[Any]]
+_FLOATS = {"halffloat": "float16", "float": "float32", "double": "float64"}
+"""Arrow and NumPy give their integers the same names."""
 
 
 def frozen(array: Array, dtype: DTypeLike | None = None) -> Array:
@@ -39,6 +41,14 @@ class Columns:
 
     def arrays(self) -> dict[str, Array]:
         return {name: getattr(self, name) for name in _names(type(self))}
+
+    def to_table(self) -> pa.Table:
+        return pa.table({name: to_arrow(array) for name, array in self.arrays().items()})
+
+    @classmethod
+    def from_table(cls, table: pa.Table) -> Self:
+        """The columns are taken by their order, so that a field can be renamed."""
+        return cls(*map(from_arrow, table.columns))
 
     @classmethod
     @cache
@@ -71,10 +81,27 @@ def runs(mask: Array) -> tuple[Array, Array]:
     return edges[::2].copy(), edges[1::2].copy()
 
 
+def to_arrow(array: Array) -> pa.Array:
+    """Numbers as a flat Arrow array.
+
+    Arrow's own conversions import pandas if it is there, which takes 0.3 s.
+    """
+    flat = np.ascontiguousarray(array).reshape(-1)
+    return pa.Array.from_buffers(pa.from_numpy_dtype(flat.dtype), len(flat), [None, pa.py_buffer(flat)])
+
+
+def from_arrow(array: pa.Array | pa.ChunkedArray) -> Array:
+    """A read-only view of numbers that have no nulls."""
+    if isinstance(array, pa.ChunkedArray):
+        array = pa.concat_arrays(array.chunks) if array.num_chunks else pa.nulls(0, array.type)
+    dtype = np.dtype(_FLOATS.get(str(array.type), str(array.type)))
+    return frozen(np.frombuffer(array.buffers()[1] or b"", dtype, len(array), array.offset * dtype.itemsize))
+
+
 def distinct(hashes: Array) -> tuple[Array, Array]:
     """One row for each distinct hash, and for each row which of them it has."""
-    encoded = pa.array(hashes).dictionary_encode()  # by hashing, where np.unique would sort
-    labels = encoded.indices.to_numpy()
+    encoded = to_arrow(hashes).dictionary_encode()  # by hashing, where np.unique would sort
+    labels = from_arrow(encoded.indices)
     examples = np.empty(len(encoded.dictionary), np.int64)
     examples[labels] = np.arange(len(labels))
     return examples, labels
@@ -99,7 +126,9 @@ def write_arrays(path: Path, arrays: Mapping[str, Array]) -> None:
     """Write an Arrow file of one row, with a list column for each array."""
     table = pa.table(
         {
-            name: pa.LargeListArray.from_arrays([0, array.size], array.reshape(-1))
+            name: pa.LargeListArray.from_arrays(
+                to_arrow(np.array([0, array.size], np.int64)), to_arrow(array)
+            )
             for name, array in arrays.items()
         },
         metadata={"shapes": json.dumps({name: array.shape for name, array in arrays.items()})},
@@ -124,7 +153,7 @@ def map_unchecked(path: Path) -> dict[str, Array]:
             batch = pa.ipc.open_file(file).get_batch(0)
         batch.validate()
         shapes = json.loads(batch.schema.metadata[b"shapes"])
-        return {name: batch[name].values.to_numpy().reshape(shape) for name, shape in shapes.items()}
+        return {name: from_arrow(batch[name].values).reshape(shape) for name, shape in shapes.items()}
     except FileNotFoundError as error:
         raise checksums.damage(path, checksums.MISSING) from error
     except (pa.ArrowException, KeyError, OSError, TypeError, ValueError) as error:

@@ -18,7 +18,7 @@ class StoredAlignment(NamedTuple):
 
 
 def write(connection: Connection, first: int, second: int, model: str, beads: Beads) -> None:
-    table, sink = pa.table(beads.arrays()), pa.BufferOutputStream()
+    table, sink = beads.to_table(), pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, table.schema) as writer:
         writer.write_table(table)
     connection.execute(delete(alignments).where(_between(first, second)))
@@ -29,8 +29,7 @@ def write(connection: Connection, first: int, second: int, model: str, beads: Be
 def read(connection: Connection, first: int, second: int) -> StoredAlignment | None:
     if not (row := connection.execute(select(alignments).where(_between(first, second))).first()):
         return None
-    table = pa.ipc.open_stream(row.beads).read_all()  # by position, since format 0001 has other names
-    return StoredAlignment(row.model, Beads(*(column.to_numpy() for column in table.columns)))
+    return StoredAlignment(row.model, Beads.from_table(pa.ipc.open_stream(row.beads).read_all()))
 
 
 def pairs_with(connection: Connection, revision: int) -> list[tuple[int, int]]:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, delete, func, insert, literal, select
 from tendrel.options import ChangeKind
 from tendrel.records import Change
 from tendrel.store.access import Clearance
-from tendrel.store.schema import RevisionState, changes, label_is_in, revisions, works
+from tendrel.store.schema import RevisionState, changes, is_in_known_language, label_is_in, revisions, works
 
 _NEWEST = select(func.max(changes.c.id))
 
@@ -49,6 +49,7 @@ def read_changes(
         (changes.c.kind != ChangeKind.REMOVED) | (changes.c.id > joined),
         label_is_in(changes.c.access, clearance),
         label_is_in(changes.c.cause, clearance),
+        is_in_known_language(changes.c.work, clearance),
     )
     rows = connection.execute(query.order_by(changes.c.id).limit(limit)).mappings()
     return {row["id"]: Change(**row) for row in rows}

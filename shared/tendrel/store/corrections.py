@@ -7,11 +7,11 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from tendrel.records import Correction
 from tendrel.requests import Edit
-from tendrel.store.access import Clearance
+from tendrel.store.access import UNRESTRICTED, Clearance
 from tendrel.store.schema import corrections, label_is_in
 
 
-def read(connection: Connection, work: str, clearance: Clearance = None) -> list[Correction]:
+def read(connection: Connection, work: str, clearance: Clearance = UNRESTRICTED) -> list[Correction]:
     """One that has lost its place quotes an earlier text, and is only for the readers of that text."""
     is_shown = corrections.c.access.is_(None) | label_is_in(corrections.c.access, clearance)
     query = select(corrections).where(corrections.c.work == work, is_shown).order_by(corrections.c.id)

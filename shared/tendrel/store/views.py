@@ -90,7 +90,9 @@ def open_view(
     origins = list(dict.fromkeys((listing.kind, listing.model) for listing in listings))
 
     # Readers who see different works count different co-occurrences, and each has a view of its own.
-    audience = _digest(visible.clearance and sorted(visible.clearance))
+    audience = _digest(
+        [part and sorted(part) for part in (visible.clearance.labels, visible.clearance.languages)]
+    )
     path = files.folder(source.revision) / f"view-{audience}-{_digest([LAYOUT, *listings])}.arrow"
     view = View(
         source, partners, origins, Rows.empty(), [it for it in served.values() if it.revision in missed]

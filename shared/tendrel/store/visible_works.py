@@ -9,22 +9,22 @@ from tendrel.language import Language
 from tendrel.requests import Scope
 from tendrel.runtime import notices
 from tendrel.store import faults
-from tendrel.store.access import Clearance
+from tendrel.store.access import UNRESTRICTED, Clearance
 from tendrel.store.files import ServedRevision
 from tendrel.store.properties import has_aliases
-from tendrel.store.schema import RevisionState, label_is_in, revisions, works
+from tendrel.store.schema import RevisionState, is_visible, revisions, works
 from tendrel.text.ids import work_key
 
 
 class VisibleWorks:
     """`works` is in the order of the ids."""
 
-    def __init__(self, connection: Connection, clearance: Clearance = None) -> None:
+    def __init__(self, connection: Connection, clearance: Clearance = UNRESTRICTED) -> None:
         r = revisions.c
         query = select(
             r.id, r.work, r.number, r.characters, r.language, *works.c["title", "category", "author"]
         )
-        shown = r.state == RevisionState.CURRENT, label_is_in(works.c.access, clearance)
+        shown = r.state == RevisionState.CURRENT, is_visible(clearance)
         rows = connection.execute(query.join(works).where(*shown))
         self.clearance = clearance
         self.works = {row.work: ServedRevision(*row) for row in sorted(rows, key=lambda row: row.work)}

@@ -59,7 +59,7 @@ export function queryString(values) {
 }
 
 async function send(method, path, { query = {}, body, signal }) {
-  const url = new URL(`v1/${path.map(encodeURIComponent).join("/")}`, location.href);
+  const url = new URL(`v2/${path.map(encodeURIComponent).join("/")}`, location.href);
   url.search = queryString(query);
   const headers = storedKey() ? { Authorization: `Bearer ${storedKey()}` } : {};
   if (body && !(body instanceof FormData)) {

@@ -3,19 +3,21 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tendrel.api.problems import Problem, Submission, UnmatchedRow, UploadReport, status_of
 from tendrel.errors import REFUSALS, TendrelError
 from tendrel.formats.books import Delivery
 from tendrel.formats.catalogues import restricts
+from tendrel.options import PUBLIC
+from tendrel.records import Job
 from tendrel.requests import Book, Details
+from tendrel.runtime import notices
 from tendrel.runtime.progress import Progress, no_progress
-from tendrel.store.access import PUBLIC
 
 if TYPE_CHECKING:
-    from tendrel.client import RemoteLibrary
-    from tendrel.library import Library
+    from tendrel.api.interface import BaseLibrary
 
 NAMED = 10
 """Of the files that are passed over for one reason, or of unmatched rows, a short summary names so many."""
@@ -23,7 +25,7 @@ NAMED = 10
 
 @dataclass(frozen=True)
 class Submitter:
-    library: "Library | RemoteLibrary"
+    library: "BaseLibrary"
     replace: bool = True
     dry_run: bool = False
     receipt: Callable[[str], str | None] = lambda work: None
@@ -98,6 +100,20 @@ class Submitter:
             unmatched_rows=sorted(unmatched, key=lambda row: not restricts(row.access)),
             notes=notes,
         )
+
+    def files(
+        self, paths: list[Path], encoding: str | None, given: dict[str, Any], progress: Progress
+    ) -> tuple[list[Job], list[str]]:
+        """Read and submit files.
+
+        Return the jobs and the refusals, and tell the caller of all that is unused.
+        """
+        with Delivery(encoding, aliases=self.library.method().aliases) as delivery:
+            report = self.delivery(delivery.read(paths, progress), given, progress)
+        for message in (*report.notes, *(summary(*group) for group in unused(report))):
+            notices.tell(message)
+        jobs = [it.job.model_copy(update={"effect": it.effect}) for it in report.items if it.job]
+        return jobs, [it.problem.detail for it in report.items if it.problem]
 
     def _describe(self, work: str, details: Details) -> Submission:
         try:

@@ -1,0 +1,69 @@
+"""A route for each query that `tendrel.api.interface` declares."""
+
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Path, Query
+from pydantic import create_model
+from pydantic.alias_generators import to_pascal
+
+from tendrel.api.declaring import DeclaredQuery
+from tendrel.api.interface import QUERIES
+from tendrel.library import Library
+from tendrel.queries.cursors import page_of
+from tendrel.requests import Request
+from tendrel_gateway import examples, lanes
+from tendrel_gateway.parameters import LibraryToRead, Paging, WorkName
+
+router = APIRouter()
+
+_IN_PATH = {
+    "work": WorkName,
+    "other": Annotated[str, Path(description="Another work's id.", examples=["T1830"])],
+}
+
+
+def _endpoint(query: DeclaredQuery) -> Callable[..., Any]:
+    """The fields of a filter, and each other parameter, are all read from the query string."""
+    in_query = [it for it in query.parameters if it.name not in query.path_names]
+    filters = [
+        it for it in in_query if isinstance(it.annotation, type) and issubclass(it.annotation, Request)
+    ]
+    fields: dict[str, Any] = {
+        it.name: (it.annotation, ... if it.default is it.empty else it.default)
+        for it in in_query
+        if it not in filters
+    }
+    bases = (*[Paging] * query.is_list, *(it.annotation for it in filters)) or (Request,)
+    model = create_model(f"{to_pascal(query.operation)}Parameters", __base__=bases, **fields)
+
+    def endpoint(library: Library, asked: Any = None, **in_path: str) -> Any:
+        arguments = {it.name: asked if it in filters else getattr(asked, it.name) for it in in_query}
+        result = getattr(library, query.method.__name__)(**in_path, **arguments)
+        return page_of(result, asked.limit, asked.cursor) if query.is_list else result
+
+    annotations: dict[str, Any] = {"library": LibraryToRead} | {
+        name: _IN_PATH[name] for name in query.path_names
+    }
+    if model.model_fields:
+        annotations["asked"] = Annotated[model, Query()]
+    vars(endpoint)["__signature__"] = inspect.Signature(
+        [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, annotation=it)
+            for name, it in annotations.items()
+        ]
+    )
+    return lanes.searching(endpoint) if query.is_search else endpoint
+
+
+for _query in QUERIES:
+    router.add_api_route(
+        f"/{_query.path}",
+        _endpoint(_query),
+        name=_query.operation,
+        description=inspect.getdoc(_query.method),
+        tags=[_query.tag],
+        response_model=_query.answer,
+        responses=(examples.page if _query.is_list else examples.answer)(examples.of_type(_query.record)),
+    )

@@ -1,0 +1,403 @@
+"""The one protocol of a library, whether it is in a folder or behind a gateway.
+
+A method with `@query` is declared here and nowhere else: `Library` runs its use case, `RemoteLibrary` asks
+its route, and the gateway makes that route. Each kind of library writes the abstract methods itself.
+"""
+
+# A query's body is its docstring.
+# mypy: disable-error-code="empty-body"
+# ruff: noqa: B027
+
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import Field
+
+from tendrel.api.declaring import QUERIES as QUERIES
+from tendrel.api.declaring import DeclaredQuery, query
+from tendrel.errors import BadInputError
+from tendrel.language import Language
+from tendrel.options import JobState, Kind, Profile, Rerun, Sort
+from tendrel.records import (
+    Alignment,
+    Annotation,
+    Correction,
+    Counterpart,
+    Coverage,
+    Effect,
+    Fault,
+    Feed,
+    Formula,
+    Hit,
+    Job,
+    Key,
+    LayerSpan,
+    Links,
+    Method,
+    NewKey,
+    Page,
+    Parallel,
+    Relative,
+    Section,
+    SentencePair,
+    Share,
+    Span,
+    Work,
+)
+from tendrel.requests import (
+    ALL_LAYERS,
+    BINS,
+    EVERYTHING,
+    LINKS,
+    MIN_FORMULA_COUNT,
+    Annotating,
+    Book,
+    Details,
+    Edit,
+    Grouping,
+    KeyRequest,
+    Label,
+    LayerFilter,
+    Mark,
+    ParallelFilter,
+    Query,
+    Scope,
+)
+from tendrel.runtime.progress import Progress, no_progress
+from tendrel.text.labelled import LabelledBook
+
+MOST_POINTS = 20_000
+"""The most bins or links that a gateway gives in one answer."""
+
+BookOrPath = Book | str | PathLike[str]
+Start = Annotated[int, Field(ge=0, description="Where the range begins, in code points from 0.")]
+End = Annotated[
+    Annotated[int, Field(ge=0)] | None,
+    Field(description="The offset just past the range. By default, the end of the text."),
+]
+Ref = Annotated[Label, Field(min_length=1, examples=["T31n1585_p0007c12"], description="A citation.")]
+CitedWork = Annotated[Label | None, Field(description="Needed only if the work's id is not in the citation.")]
+Lines = Annotated[int, Field(ge=1, le=1000, description="How many lines to give, from the cited one on.")]
+By = Annotated[Grouping, Field(description="What each row sums up.")]
+Bins = Annotated[
+    int,
+    Field(ge=1, le=MOST_POINTS, description="The most bins. With one a code point, the counts are exact."),
+]
+LinkLimit = Annotated[
+    int,
+    Field(ge=1, le=MOST_POINTS, description="So many of the longest links. A narrower range has the rest."),
+]
+MinCount = Annotated[int, Field(lt=2**31, description="The fewest occurrences in the library.")]
+To = Annotated[Language | None, Field(description="The language of the works that are sought.")]
+Placed = Annotated[bool | None, Field(description="False lists those whose passage the present text lacks.")]
+
+
+class BaseLibrary(ABC):
+    """What `tendrel.open` and `tendrel.connect` return. It is safe to share between threads."""
+
+    _PAGE_ROWS: ClassVar[int]
+    """How many parallels `all_parallels` asks for at a time."""
+
+    def __init_subclass__(cls) -> None:
+        """Each class lists the whole protocol as its own, for `help` and for the snapshots of releases."""
+        for name, method in vars(BaseLibrary).items():
+            is_public = name == "__enter__" or not name.startswith("_")
+            if is_public and inspect.isfunction(method) and getattr(cls, name) is method:
+                setattr(cls, name, method)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @abstractmethod
+    def close(self) -> None:
+        """Close its connections."""
+
+    # Books and works
+
+    def ingest(
+        self,
+        books: BookOrPath | Iterable[BookOrPath],
+        progress: Progress = no_progress,
+        *,
+        replace: bool = True,
+        encoding: str | None = None,
+        passes: Sequence[str] | None = None,
+        access: str | None = None,
+    ) -> list[Job]:
+        """Add or replace books, wait for their jobs, and return the jobs as they ended.
+
+        A string is the path of a file, a folder or an archive, which is read as `tendrel ingest` reads it.
+        Files that are passed over give a warning. If any is refused, the rest are ingested and then an error
+        names it.
+        """
+        given = {name: it for name, it in (("passes", passes), ("access", access)) if it is not None}
+        paths, queued = [], []
+        for it in [books] if isinstance(books, Book | str | PathLike) else books:
+            if isinstance(it, Book):
+                book = Book.model_validate(it.model_dump(exclude_unset=True) | given) if given else it
+                queued.append(self.submit(book, replace=replace))
+            else:
+                paths.append(Path(it).expanduser())
+        if not paths:
+            return self.finish(queued, progress)
+        from tendrel.api.deliveries import Submitter
+
+        from_files, refusals = Submitter(self, replace).files(paths, encoding, given, progress)
+        ended = self.finish([*queued, *from_files], progress)
+        if refusals:
+            raise BadInputError(" ".join([*refusals, f"Other books that were taken: {len(ended):,}."]))
+        return ended
+
+    @abstractmethod
+    def submit(self, book: Book, idempotency_key: str | None = None, *, replace: bool = True) -> Job:
+        """Store a text and queue its job, whose `effect` says if the work is new, replaced or unchanged.
+
+        Without `replace`, a book is refused if its work has another text already.
+        """
+
+    @abstractmethod
+    def preview(self, book: Book, *, replace: bool = True) -> Effect:
+        """What `submit` would do, or the error that it would raise. Nothing is stored."""
+
+    @abstractmethod
+    def revert(self, work: str) -> Job:
+        """Bring back the text that a work had before its last one, as a new revision."""
+
+    @abstractmethod
+    def describe(self, work: str, details: Details) -> Work:
+        """Change a work's details or its access label, whether or not it is served yet."""
+
+    @abstractmethod
+    def remove(self, work: str, *, purge: bool = False) -> None:
+        """Remove a work. Its corrections are kept for its return, unless they are purged, now or later."""
+
+    @abstractmethod
+    def works(self, *, pending: bool = False) -> list[Work]:
+        """The works that can be read, and with `pending` also those whose first text is not served yet."""
+
+    @abstractmethod
+    def work(self, work: str) -> Work:
+        """One work's details."""
+
+    @query("works/{work}/text", "queries.ranges.read_text", "works")
+    def text(self, work: str, start: Start = 0, end: End = None) -> Span:
+        """The stored text, or a range of it. An `end` past the text's is taken as the text's."""
+
+    @query("works/{work}/marks", "queries.ranges.list_marks", "works", is_long=True)
+    def marks(self, work: str, start: Start = 0, end: End = None) -> Sequence[Mark]:
+        """The citations that hold in a range. A work that came without marks has one for each line."""
+
+    @query("citations", "queries.citations.look_up", "works")
+    def look_up(self, ref: Ref, work: CitedWork = None, *, lines: Lines = 1) -> Span:
+        """The line that a citation names."""
+
+    # Parallels and search
+
+    @abstractmethod
+    def parallels(
+        self,
+        work: str,
+        where: ParallelFilter = EVERYTHING,
+        *,
+        sort: Sort = Sort.POSITION,
+        limit: int = 100,
+        cursor: str | None = None,
+        differences: bool = False,
+    ) -> Page[Parallel]:
+        """One page of the passages that a work shares with other works and with itself."""
+
+    def all_parallels(
+        self,
+        work: str,
+        where: ParallelFilter = EVERYTHING,
+        *,
+        sort: Sort = Sort.POSITION,
+        cursor: str | None = None,
+    ) -> Iterator[Parallel]:
+        """Every parallel that passes the filter, fetched as it is read."""
+        while True:
+            page = self.parallels(work, where, sort=sort, limit=self._PAGE_ROWS, cursor=cursor)
+            yield from page.items
+            if not (cursor := page.next_cursor):
+                return
+
+    def search(
+        self,
+        query: Query | str,
+        index: int = 0,
+        *,
+        exact: bool | None = None,
+        to: Language | str | None = None,
+        include: Sequence[str] | str | None = None,
+    ) -> Sequence[Hit]:
+        """The hits of a term, a passage or a draft, best first, or with `to` its translations.
+
+        A `Query` has further options. Each hit carries `index` as its `query`.
+        """
+        options = {"exact": exact, "to": to, "include": [include] if isinstance(include, str) else include}
+        fields = {"text": query} if isinstance(query, str) else query.model_dump(exclude_unset=True)
+        given = {name: value for name, value in options.items() if value is not None}
+        return self._search(Query(**fields | given) if given or isinstance(query, str) else query, index)
+
+    @query("works/{work}/related", "queries.parallels.list_related", "parallels")
+    def related(self, work: str, where: ParallelFilter = EVERYTHING) -> list[Relative]:
+        """The works that share most with this one, counting the parallels that pass the filter."""
+
+    @query("works/{work}/formulas", "queries.formulas.list_formulas", "parallels", is_search=True)
+    def formulas(self, work: str, min_count: MinCount = MIN_FORMULA_COUNT) -> list[Formula]:
+        """A work's stock phrases, the most frequent first. An exact search lists the occurrences of one."""
+
+    @query("works/{work}/shares", "queries.shares.list_shares", "charts")
+    def shares(self, work: str, where: ParallelFilter = EVERYTHING, *, by: By = "work") -> list[Share]:
+        """What a work shares with each work, category or period, with earlier and later works apart."""
+
+    @query("works/{work}/coverage", "queries.coverage.read_coverage", "charts")
+    def coverage(self, work: str, where: ParallelFilter = EVERYTHING, *, bins: Bins = BINS) -> Coverage:
+        """How many of the parallels that pass the filter lie over each part of a work, or of a range of it.
+        """
+
+    @query("works/{work}/links/{other}", "queries.links.read_links", "charts")
+    def links(
+        self, work: str, other: str, where: ParallelFilter = EVERYTHING, *, limit: LinkLimit = LINKS
+    ) -> Links:
+        """The offsets of two works' longest parallels, or of their sentences if they have been aligned."""
+
+    # Translations
+
+    @query(
+        "works/{work}/counterparts", "queries.counterparts.list_counterparts", "translations", is_search=True
+    )
+    def counterparts(self, work: str, scope: Scope = EVERYTHING, *, to: To = None) -> list[Counterpart]:
+        """The works in another language that may translate the same text, the likeliest first."""
+
+    @abstractmethod
+    def align(self, work: str, other: str) -> Job:
+        """Queue the sentence alignment of two works in different languages, unless it is stored already."""
+
+    @query("works/{work}/alignments", "queries.alignments.list_alignments", "translations")
+    def alignments(self, work: str) -> list[Alignment]:
+        """A summary of each stored alignment of a work."""
+
+    @query("works/{work}/alignments/{other}", "queries.alignments.list_sentences", "translations")
+    def sentences(self, work: str, other: str, start: Start = 0, end: End = None) -> Sequence[SentencePair]:
+        """The stored alignment of two works, or its part in a range of the first."""
+
+    # Layers
+
+    def annotate(self, asked: Annotating | str) -> list[Annotation]:
+        """The layers of a text, which is not stored."""
+        return self._annotate(Annotating(text=asked) if isinstance(asked, str) else asked)
+
+    @query("works/{work}/layers", "layers.reading.list_layers", "layers", is_long=True)
+    def layers(self, work: str, where: LayerFilter = ALL_LAYERS) -> Sequence[LayerSpan]:
+        """A work's spans as people have corrected them, with the sources of its quotations and root text."""
+
+    @query("works/{work}/outline", "layers.reading.read_outline", "layers")
+    def outline(self, work: str) -> list[Section]:
+        """A work's chapters and sabche, nested. The rows are those of the top level."""
+
+    @abstractmethod
+    def correct(self, work: str, edit: Edit) -> Correction:
+        """Accept, reject, move or add a span."""
+
+    @query("works/{work}/corrections", "layers.review.list_corrections", "layers")
+    def corrections(self, work: str, *, placed: Placed = None) -> list[Correction]:
+        """People's corrections of a work's layers, the oldest first."""
+
+    @abstractmethod
+    def undo(self, work: str, correction: int) -> None:
+        """Take back the correction with this id."""
+
+    @query("works/{work}/training", "layers.review.read_training_book", "layers")
+    def training_book(self, work: str) -> LabelledBook:
+        """The text with what people have marked in it: one line of a file for `tendrel train tagger`."""
+
+    # Jobs
+
+    @abstractmethod
+    def finish(self, queued: Iterable[Job], progress: Progress = no_progress) -> list[Job]:
+        """Run these jobs, or wait for the workers that run them, and return them as they ended."""
+
+    @abstractmethod
+    def job(self, identifier: str) -> Job:
+        """One job as it is now."""
+
+    @abstractmethod
+    def jobs(
+        self,
+        states: Collection[JobState] = (),
+        work: str | None = None,
+        *,
+        reprocess: bool | None = None,
+        limit: int = 100,
+        cursor: str | None = None,
+    ) -> Page[Job]:
+        """One page of jobs, the newest first."""
+
+    @abstractmethod
+    def cancel(self, identifier: str) -> Job:
+        """Stop a job. The passes that it has finished stay, and so does the text, for a retry."""
+
+    @abstractmethod
+    def retry(self, identifier: str) -> Job:
+        """Queue a failed or cancelled job again, for the passes that it has not finished."""
+
+    @abstractmethod
+    def reprocess(self, kind: Rerun | Kind) -> list[Job]:
+        """Queue a pass again for every work, with the models that the services are now set up with.
+
+        New vectors are indexed first, and the jobs of the semantic pass appear when those jobs have ended.
+        """
+
+    @abstractmethod
+    def changes(self, cursor: str | None = None, *, limit: int = 100) -> Feed:
+        """The works that have changed since the cursor. Without a cursor, the feed begins with every work."""
+
+    # Management
+
+    @abstractmethod
+    def method(self) -> Method:
+        """The profile, terms and models that all of the library's works share."""
+
+    @abstractmethod
+    def choose_method(
+        self,
+        *,
+        profile: Profile | None = None,
+        terms: Sequence[str] | None = None,
+        aliases: bool | None = None,
+    ) -> None:
+        """Set the profile or the list of terms before the first book, or turn canon aliases on or off."""
+
+    @abstractmethod
+    def verify(self, progress: Progress = no_progress, *, repair: bool = False) -> list[Fault]:
+        """Check every stored file and both indexes. With `repair`, rebuild whatever can be rebuilt."""
+
+    @abstractmethod
+    def create_key(self, asked: KeyRequest) -> NewKey:
+        """Make an API key. Its secret is in the answer, and is never shown again."""
+
+    @abstractmethod
+    def keys(self) -> list[Key]:
+        """Every API key, revoked ones included."""
+
+    @abstractmethod
+    def revoke_key(self, identifier: str) -> Key:
+        """Have the gateway refuse a key from the next request on."""
+
+    @abstractmethod
+    def _answer(self, declared: DeclaredQuery, arguments: dict[str, Any]) -> Any:
+        """Answer a declared query. The `arguments` have every parameter, by name."""
+
+    @abstractmethod
+    def _search(self, query: Query, index: int) -> Sequence[Hit]: ...
+
+    @abstractmethod
+    def _annotate(self, asked: Annotating) -> list[Annotation]: ...
