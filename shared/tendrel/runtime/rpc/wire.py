@@ -102,11 +102,13 @@ def _unpack(shape: Descriptor, hints: Mapping[str, Any], stream: Iterable[bytes]
 
 def _field_of(shape: Any, name: str) -> FieldDescriptor:
     """The field of a message that carries a parameter or an attribute."""
-    if name not in shape.fields_by_name:
-        side, joint, rest = name.partition("_")
-        name = _RELEASED_NAMES.get(side, side) + joint + rest
-    field: FieldDescriptor = shape.fields_by_name[name]
+    field: FieldDescriptor = shape.fields_by_name[_name_in(shape, name)]
     return field
+
+
+def _name_in(shape: Any, name: str) -> str:
+    side, joint, rest = name.partition("_")
+    return name if name in shape.fields_by_name else _RELEASED_NAMES.get(side, side) + joint + rest
 
 
 def _class_of(shape: Descriptor) -> Any:
@@ -162,8 +164,9 @@ class _Payload:
             content = memoryview(value.encode())
             fields = {"offset": self._append(content), "size": len(content)}
         else:
-            own = {_field_of(shape, it.name): getattr(value, it.name) for it in dataclasses.fields(value)}
-            fields = {field.name: self.field(field, item) for field, item in own.items()}
+            # The value may be of a subclass, with more attributes than the message has fields.
+            own = {_name_in(shape, it.name): getattr(value, it.name) for it in dataclasses.fields(value)}
+            fields = {field.name: self.field(field, own[field.name]) for field in shape.fields}
         return _class_of(shape)(**fields)
 
     def _append(self, content: memoryview) -> int:

@@ -12,10 +12,11 @@ from typing import get_args, get_origin, get_type_hints
 import numpy as np
 import pytest
 
-from tendrel.contracts import Services
+from tendrel.contracts import Aligner, Services
+from tendrel.contracts.matches import SpanMatches, SpanPairs
 from tendrel.runtime.rpc.client import INTERACTIVE, Replicas
 from tendrel.runtime.rpc.server import Server
-from tendrel.runtime.rpc.wire import calls_of
+from tendrel.runtime.rpc.wire import _name_in, calls_of
 
 CONTRACTS = [get_type_hints(it.fget)["return"] for it in vars(Services).values() if isinstance(it, property)]
 METHODS = [(it, name) for it in CONTRACTS for name in vars(it) if not name.startswith("_")]
@@ -90,7 +91,8 @@ def test_the_protos_have_each_method_and_parameter_of_a_contract(contract):
     calls = calls_of(contract)
     assert calls.keys() == {name for it, name in METHODS if it is contract}
     for call in calls.values():
-        assert set(call.request.fields_by_name) == {*call.parameters, "data"}
+        fields = {_name_in(call.request, name) for name in call.parameters}
+        assert set(call.request.fields_by_name) == {*fields, "data"}
         assert ("result" in call.response.fields_by_name) == (call.result is not NoneType)
 
 
@@ -104,6 +106,16 @@ def test_arguments_and_results_arrive_as_they_left(wire, contract, method, flavo
     result = getattr(replicas.stub(contract), method)(**arguments)
     assert described(service.arguments) == described(arguments)
     assert described(result) == described(service.result)
+
+
+def test_a_value_of_a_subclass_arrives_as_the_class_that_the_contract_names(wire):
+    (service, replicas), numbers = wire, count(1)
+    hints = get_type_hints(Aligner.reworded) | {"literal": SpanMatches}
+    arguments = {name: example(hint, numbers) for name, hint in hints.items()}
+    service.result = arguments.pop("return")
+    replicas.stub(Aligner).reworded(**arguments)
+    sent = SpanPairs(**{name: getattr(arguments["literal"], name) for name in get_type_hints(SpanPairs)})
+    assert described(service.arguments["literal"]) == described(sent)
 
 
 @every_method

@@ -12,7 +12,7 @@ from tendrel import contracts
 from tendrel.errors import BadInputError
 from tendrel.runtime.rpc.wire import FRAME_BYTES, calls_of
 
-ROOT = Path(__file__).parents[3]
+ROOT = Path(__file__).parents[4]
 WINDOWS, TOKENIZE = calls_of(contracts.Embedder)["windows"], calls_of(contracts.Tokenizer)["tokenize"]
 
 
