@@ -22,6 +22,7 @@ ONLY_READ = {"matrix.dat", "quantized.data", "links_compressed.bin", "id_tracker
 """As observed with qdrant-edge-py 0.9. A file that is not named here is copied, which is always safe."""
 PAYLOAD_PAGE, PAYLOAD_PAGE_BYTES = "page_0.dat", 32 << 20
 """The room that Edge reserves in each segment for payloads, of which Tendrel stores none."""
+ZEROS = bytes(1 << 14)
 
 
 class _Kept(NamedTuple):
@@ -67,13 +68,23 @@ def _open(folder: Path) -> _Kept:
                 copy.touch()
                 os.truncate(copy, PAYLOAD_PAGE_BYTES)
             elif path.suffix != checksums.SUFFIX:
-                copy.write_bytes(path.read_bytes().rstrip(b"\0"))  # the longer ones are nearly all zeros
-                os.truncate(copy, path.stat().st_size)
+                _copy_sparsely(path, copy)
         try:
             _check_vectors(folder)
             return _Kept(edge.EdgeShard.load(scratch), linked)
         except Exception as error:  # Edge raises nothing more particular
             raise UnreadableError(folder) from error
+
+
+def _copy_sparsely(path: Path, copy: Path) -> None:
+    """The longer files are nearly all zeros, which need not be written."""
+    with path.open("rb") as source, copy.open("wb") as target:
+        while block := source.read(len(ZEROS)):
+            if block == ZEROS:
+                target.seek(len(block), os.SEEK_CUR)
+            else:
+                target.write(block)
+        target.truncate()
 
 
 def _check_vectors(folder: Path) -> None:
