@@ -21,6 +21,7 @@ router = APIRouter(tags=["files"])
 
 class SortedParallels(requests.ParallelFilter):
     sort: Sort = Sort.POSITION
+    """The order of the parallels."""
 
 
 def download(content: Iterator[bytes], name: str, media_type: str) -> StreamingResponse:
@@ -85,7 +86,7 @@ def export_pecha(
     library: LibraryToRead,
     work: WorkName,
     form: LayerFormat,
-    origin: Annotated[list[Origin] | None, Query()] = None,
+    origin: Annotated[list[Origin] | None, Query(description="Only spans of these origins.")] = None,
 ) -> StreamingResponse:
     """The text with its layers, as a zipped folder."""
     with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:

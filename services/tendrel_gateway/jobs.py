@@ -15,8 +15,11 @@ router = APIRouter(tags=["jobs"])
 
 class JobParameters(Paging):
     state: list[JobState] = Field([])
+    """Only jobs in these states."""
     work: str | None = None
+    """Only the jobs of this work."""
     reprocess: bool | None = None
+    """Only the jobs that rerun a pass, or with false only the others."""
 
 
 @router.get("/jobs", responses=examples.page(examples.JOB))

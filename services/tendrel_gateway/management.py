@@ -29,6 +29,7 @@ class Permission(Record):
     key: str | None
     """The id of the key that was sent. Null where none was, and none is needed."""
     scope: KeyScope
+    """What the caller may do."""
 
 
 @router.get("/caller", responses=examples.answer(Permission(key=examples.KEY.id, scope=KeyScope.READ)))

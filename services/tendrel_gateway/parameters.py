@@ -45,5 +45,6 @@ class Range(BaseModel):
     model_config = Paging.model_config
 
     start: NonNegativeInt = 0
+    """Where the range begins, in code points from 0."""
     end: NonNegativeInt | None = None
-    """In code points, and past the last."""
+    """The offset just past the range. By default, the end of the text."""

@@ -20,6 +20,7 @@ router = APIRouter(tags=["parallels"])
 
 class ParallelParameters(Paging, requests.ParallelFilter):
     sort: Sort = Sort.POSITION
+    """The order of the parallels."""
     differences: bool = False
     """Also give where each parallel's two spans differ in wording."""
 
@@ -30,6 +31,7 @@ class Search(Paging, requests.Query):
 
 class Searches(requests.Request):
     queries: Annotated[list[Search], Field(min_length=1, max_length=100)]
+    """The searches, each with its own paging."""
 
 
 @router.get("/works/{work}/parallels", responses=examples.page(examples.PARALLEL))

@@ -40,6 +40,7 @@ IdempotencyKey = Annotated[
 
 class Batch(requests.Request):
     books: Annotated[list[Book], Field(min_length=1, max_length=BATCH_LIMIT)]
+    """The books, each with an id of its own."""
 
 
 class Choices(BaseModel):
@@ -60,14 +61,23 @@ class Upload(BatchChoices):
     file: Annotated[list[UploadFile], Field(min_length=1)]
     """Books, archives and catalogues. A file's name may have the path of its folder."""
     encoding: Annotated[str, Field(pattern=r"^[\w-]{1,30}$")] | None = None
+    """The encoding of the text files, such as `big5`. By default, UTF-8."""
     format: BookFormat | None = None
+    """The format of the books. By default, each file's name and content tell."""
     passes: Annotated[list[Pass], Field(min_length=1)] | None = None
+    """The passes to run. By default, all."""
     id: requests.WorkId | None = None
+    """The id of a single book."""
     title: requests.Label | None = None
+    """The work's title."""
     category: requests.Label | None = None
+    """The work's category, such as a division of a canon."""
     author: requests.Label | None = None
+    """The work's author or translator."""
     date: requests.Label | None = None
+    """The work's date as the catalogue gives it, such as `659` or `7th century`."""
     access: requests.AccessLabel | None = None
+    """The access label of every book."""
 
 
 def _no_dry_run(request: Request) -> None:

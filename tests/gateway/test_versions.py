@@ -47,3 +47,20 @@ def test_the_first_version_shows_a_stage_that_it_lacks_as_the_nearest_one(client
     job = client.post("/v1/works", json={"id": "sutra", "text": EXAMPLES["lamp-sutra"]}).json()["id"]
     worker.run_next(context)
     assert [client.get(f"{it}/jobs/{job}").json()["stage"] for it in versions.PREFIXES] == ["tokens", "seeds"]
+
+
+def test_every_field_and_query_parameter_is_described(client):
+    document = client.get("/openapi.json").json()
+    schemas = document["components"]["schemas"]
+    fields = {
+        f"{name}.{field}": it for name in schemas for field, it in schemas[name].get("properties", {}).items()
+    }
+    operations = [operation for path in document["paths"].values() for operation in path.values()]
+    fields |= {
+        f"{operation['operationId']}?{it['name']}": it
+        for operation in operations
+        for it in operation.get("parameters", ())
+        if it["in"] == "query"
+    }
+    assert len(fields) > 400
+    assert [name for name, it in fields.items() if not it.get("description")] == []

@@ -260,8 +260,7 @@ class BaseLibrary(ABC):
 
     @query("works/{work}/coverage", "queries.coverage.read_coverage", "charts")
     def coverage(self, work: str, where: ParallelFilter = EVERYTHING, *, bins: Bins = BINS) -> Coverage:
-        """How many of the parallels that pass the filter lie over each part of a work, or of a range of it.
-        """
+        """How many of the filter's parallels lie over each part of a work, or of a range of it."""
 
     @query("works/{work}/links/{other}", "queries.links.read_links", "charts")
     def links(

@@ -21,12 +21,16 @@ _STATUSES = {
 
 
 class Problem(Record):
+    """An error, as RFC 9457 describes it."""
+
     title: str
+    """The name of the HTTP status."""
     status: int
+    """The HTTP status."""
     detail: str
     """The cause, and the remedy."""
     request_id: str | None = None
-    """Under which every service has logged the request."""
+    """The id under which every service has logged the request."""
 
     @classmethod
     def of(cls, status: int, detail: str, request_id: str | None = None) -> "Problem":
@@ -45,8 +49,11 @@ class Submission(Record):
     """
 
     work: str
+    """The work's id."""
     job: Job | None = None
+    """The book's job."""
     problem: Problem | None = None
+    """Why the book was refused."""
     effect: Effect | None = None
     """Whether the book is new, replaces a text or changes nothing, with both sizes."""
     access: str | None = None
@@ -57,8 +64,11 @@ class UnmatchedRow(Record):
     """A catalogue's row whose work is neither in the library nor among the files. It is not kept."""
 
     work: str
+    """The id that the row gives."""
     file: str
+    """The catalogue's name."""
     line: int
+    """The row's number in the catalogue, from 1."""
     access: str | None
     """The access label that the row would have given."""
 
@@ -75,7 +85,9 @@ class Answer(Record):
     """What one query of several found: the first page of its hits, or else a problem."""
 
     hits: Page[Hit] | None = None
+    """The first page of hits."""
     problem: Problem | None = None
+    """Why the query was refused."""
 
 
 def status_of(error: errors.TendrelError) -> int:

@@ -57,7 +57,7 @@ class Embedder(Protocol):
         """For each text, a unit vector for every run of `size` words."""
 
     def spans(self, tokens: Tokens, starts: Array, ends: Array, language: Language, encoder: str) -> Passages:
-        """Those of these spans that are in the language, and that the encoder knows."""
+        """The vectors of the spans that are in the language, and have a token that the encoder knows."""
 
     def project(
         self, sought: TranslationQuery, among: Sequence[int], windowing: Windowing
@@ -132,14 +132,17 @@ class VectorIndex(Protocol):
 
 
 class Aligner(Protocol):
-    """For a query, an alignment's `similarity` says how much of the whole query it matches."""
+    """Aligns texts of one language.
+
+    For a query, `similarity` is the share of the whole query that matches.
+    """
 
     def literal(self, source: Tokens, revision: int | None, chains: Candidates) -> SpanMatches: ...
 
     def reworded(
         self, source: Tokens, revision: int | None, hits: Candidates, literal: SpanPairs, synonyms: Synonyms
     ) -> SpanMatches:
-        """What the hits show beyond the source's `literal` parallels."""
+        """The reworded parallels that the hits point to, apart from the source's `literal` parallels."""
 
     def paper(self, source: Tokens, revision: int, hits: Candidates) -> SpanMatches: ...
 
@@ -154,7 +157,7 @@ class CrossAligner(Protocol):
         """The best translations inside the regions."""
 
     def counterparts(self, revision: int, passages: int, hits: Candidates) -> CounterpartScores:
-        """Which revisions the hits of so many evenly spaced passages of this one run alongside."""
+        """Score each revision by how well the hits of evenly spaced `passages` follow its order."""
 
     def align(self, first: int, second: int, encoder: str) -> Beads:
         """Align two revisions of different languages, which come in the order of `Language`."""

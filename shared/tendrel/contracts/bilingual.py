@@ -7,7 +7,7 @@ from tendrel.runtime.arrays import Array, Columns
 from tendrel.text.tokens import Tokens
 
 CONTEXT_TOKENS = 40
-"""On each side of a stored span."""
+"""So many tokens on each side of a stored span are its context."""
 SENTENCE_TOKENS = 96
 """A longer query is aligned sentence by sentence."""
 UNKNOWN_TOKENS = (
@@ -17,14 +17,17 @@ UNKNOWN_TOKENS = (
 
 @dataclass(frozen=True)
 class TranslationQuery:
-    """The `tokens` from `start` to `end`, all of one language. Any others are their context."""
+    """A passage whose translation is wanted: `tokens` from `start` to `end`.
+
+    Any other tokens are its context.
+    """
 
     tokens: Tokens
     start: int
     end: int
     top: int
     is_term: bool | None
-    """None leaves it to the encoder."""
+    """Whether to list a term's equivalents. With None, the encoder decides."""
     to: Language | None = None
     """The language to search. A caller of release 0.1.0 names none."""
 
@@ -45,7 +48,7 @@ class Regions(Columns):
 
 @dataclass(frozen=True, eq=False)
 class TranslationSpans(Regions):
-    """The best first. None overlaps another."""
+    """The translations that were found, the best first. None of them overlaps another."""
 
     score: Array
     equivalent: Array
@@ -55,7 +58,7 @@ class TranslationSpans(Regions):
 @dataclass(frozen=True, eq=False)
 class WordPairs(Columns):
     rendering: Array
-    """A row of the renderings, in their order."""
+    """The row of the translation that each pair of words belongs to."""
     source_start: Array
     source_end: Array
     target_start: Array
@@ -98,4 +101,4 @@ class CounterpartScores(Regions):
 
     score: Array
     share: Array
-    """Of the text's passages, those that it has in the same order."""
+    """The share of the text's passages that the revision has in the same order."""

@@ -25,7 +25,7 @@ SWEM = (Pooling.AVERAGE, Pooling.MAX, Pooling.HIERARCHICAL)
 
 @dataclass(frozen=True, eq=False)
 class Synonyms(Columns):
-    """For each token, those whose vectors are nearest."""
+    """For each token, the tokens whose vectors are nearest to its own."""
 
     ids: Array
     """uint32[n], sorted."""

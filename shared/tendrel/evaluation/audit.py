@@ -19,7 +19,7 @@ Offsets = tuple[int, int]
 
 class Rule(StrEnum):
     DROPPED = "dropped"
-    """Reversed, empty, or without a syllable."""
+    """The span was reversed or empty, or had no syllable."""
     SHIFTED = "shifted"
     SNAPPED = "snapped"
     JOINED = "joined"

@@ -26,7 +26,7 @@ W = TypeVar("W", bound=WorkPair)
 
 
 class Place(NamedTuple):
-    """In tokens."""
+    """A span of a work, counted in tokens."""
 
     work: str
     start: int
@@ -99,7 +99,7 @@ class BilingualScorer:
         self._token_starts = cache(lambda work: tokenizer.tokenize([library.text(work).text])[0].starts)
 
     def ranks(self, gold: Sequence[Rendering], asking: Query, *, anywhere: bool) -> list[Ranks]:
-        """For all the pairs, and then for each pair of works. `asking` has the settings of every search."""
+        """The ranks for all pairs, and then for each pair of works. `asking` has every search's settings."""
         ranks = defaultdict(list)
         for row, found, places in self._searched(gold, asking, anywhere):
             hits = [self._place(hit.target) for hit in found]
@@ -111,7 +111,7 @@ class BilingualScorer:
         return [Ranks.of(*key, ranks[key]) for key in sorted(ranks, key=lambda it: it[0] != "all")]
 
     def bands(self, gold: Sequence[Rendering], asking: Query, *, anywhere: bool) -> list[Band]:
-        """For each band of scores in which a best hit lies."""
+        """How often the best hit is right, for each band of scores."""
         outcomes = defaultdict(list)
         for _, hits, places in self._searched(gold, asking, anywhere):
             for best in hits[:1]:
@@ -120,7 +120,7 @@ class BilingualScorer:
         return [Band(least, len(it), float(np.mean(it))) for least, it in sorted(outcomes.items())]
 
     def together(self, gold: Sequence[Rendering]) -> Together:
-        """It aligns the works that are not aligned yet."""
+        """How often an alignment joins the gold's two sides. Works that are not aligned yet are aligned."""
         rows, beads = self._held(gold), {}
         for pair in dict.fromkeys((first, second) for _, first, second in rows):
             self._library.finish([self._library.align(*pair)])
@@ -178,7 +178,7 @@ class BilingualScorer:
         return held
 
     def _places(self, text: str, work: str) -> list[Place]:
-        """Wherever the work has it; or, in an edition that reads otherwise, the longest likeness."""
+        """Each place where the work has the text. If it has none, the longest near match."""
         hits = list(self._library.search(Query(text=text, include=[work], exact=True)))
         if not hits:
             near = self._library.search(Query(text=text, include=[work]))

@@ -41,7 +41,7 @@ def shifts(text: str, words: Words, spans: Array) -> Array:
 
 
 def _kinds(text: str, words: Words) -> Array:
-    """For each offset. Before a tsheg counts as between syllables."""
+    """The kind of edge that each offset would be. An offset before a tsheg is between syllables."""
     points, kinds = code_points(text), np.full(len(text) + 1, INSIDE_SYLLABLE)
     lows, highs = np.append(0, words.ends), np.append(words.starts, len(text))
 

@@ -56,7 +56,7 @@ class Rendering(WorkPair):
 
 
 class Listed(Row):
-    """The part of the books in which one stands for a layer: train, val or test."""
+    """Which split a book is in for one layer: train, val or test."""
 
     layer: str
     book: str

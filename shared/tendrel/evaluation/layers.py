@@ -65,7 +65,10 @@ def judged(book: LabelledBook, layer: Layer, predicted: Array) -> tuple[Array, A
 
 
 def on_list(book: LabelledBook, lists: Sequence[Listed], split: str) -> LabelledBook:
-    """Labelled for just the layers whose list has it. A layer without a list counts where it has spans."""
+    """The book, labelled only for the layers whose list has it.
+
+    A layer without a list counts if the book has spans of it.
+    """
     listed, have_lists = (
         {it.layer for it in lists if (it.book, it.split) == (book.id, split)},
         {it.layer for it in lists},
@@ -75,7 +78,7 @@ def on_list(book: LabelledBook, lists: Sequence[Listed], split: str) -> Labelled
 
 
 def score_book(book: LabelledBook, spans: LayerSpans) -> dict[Layer, Tally]:
-    """Only the layers that the book is labelled for."""
+    """Score the spans of the layers that the book is labelled for."""
     tallies = {}
     for layer in filter(book.layers.__contains__, Layer):
         is_right, counts = judged(book, layer, spans.pairs(layer))

@@ -55,7 +55,7 @@ def score_phrases(pairs: Sequence[PhrasePair], services: Services) -> list[Phras
 
 
 def best_threshold(scores: Array, labels: Array) -> float:
-    """The one with the highest F1, halfway between two scores."""
+    """The threshold with the highest F1, halfway between two scores."""
     levels = np.unique(scores)
     thresholds = np.append(levels[0], (levels[:-1] + levels[1:]) / 2)
     return float(max(thresholds, key=lambda threshold: _figures(scores >= threshold, labels)[-1]))

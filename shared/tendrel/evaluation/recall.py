@@ -35,7 +35,7 @@ class Recall:
     decoys_found: int
     decoys: int
     parallels: int
-    """Between the pairs of works that the gold names."""
+    """How many parallels there are between the pairs of works that the gold names."""
     skipped: int
     """Rows of the gold whose works are not in the library, or whose phrases are too short or not found."""
 

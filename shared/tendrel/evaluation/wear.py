@@ -53,13 +53,16 @@ class Worn:
         return type(self)(np.where(self.points == _LINE_BREAK, _SPACE, self.points), self.origins)
 
     def run_on(self) -> Self:
-        """As if never set in lines: a break leaves a space only where running text would have one."""
+        """The text as if it had never been set in lines.
+
+        A break leaves a space only where running text has one.
+        """
         last, before_last = np.roll(self.points, 1), np.roll(self.points, 2)
         is_spaced = np.isin(last, [_SPACE, _LINE_BREAK, _TSHEG]) | (last == _SHAD) & (before_last == _SPACE)
         return self._keeping(self.lines_as_spaces().points, ~((self.points == _LINE_BREAK) & is_spaced))
 
     def wrapped(self, width: int) -> Self:
-        """With the line breaks of a printed page, which mean nothing."""
+        """The text with the line breaks of a printed page, which mean nothing."""
         seams = np.flatnonzero(np.isin(self.points[:-1], [_TSHEG, _SPACE])) + 1
         cuts = seams[np.flatnonzero(np.diff(seams // width)) + 1]
         return type(self)(
@@ -67,7 +70,7 @@ class Worn:
         )
 
     def corrupted(self, share: float, rng: np.random.Generator) -> Self:
-        """With this share of the letters lost, or read as another consonant, vowel or subjoined letter."""
+        """The text with this share of its letters lost, or misread as another letter of the same kind."""
         points, kept = self.points.copy(), np.ones(len(self.points), bool)
         struck = np.flatnonzero(rng.random(len(points)) < share)
         for alphabet in _ALPHABETS:

@@ -45,7 +45,7 @@ class Export(StrEnum):
 
 
 def _tsv(pairs: Iterable["SentencePair"]) -> Iterator[str]:
-    """With the omissions. `tendrel train encoder` reads it."""
+    """The lines of a TSV file, omissions included. `tendrel train encoder` reads it."""
     yield "\t".join(COLUMNS) + "\n"
     for pair in pairs:
         row: dict[str, object] = {"score": pair.score, "section": pair.section}
@@ -57,7 +57,7 @@ def _tsv(pairs: Iterable["SentencePair"]) -> Iterator[str]:
 
 
 def _tmx(pairs: Iterable["SentencePair"]) -> Iterator[str]:
-    """Without the omissions, since a unit needs both languages."""
+    """The lines of a TMX file. Omissions are left out, since a unit needs both languages."""
     tool = {"creationtool": "Tendrel", "creationtoolversion": version("tendrel"), "o-tmf": "Tendrel"}
     header = Element(
         "header", tool, segtype="sentence", adminlang="en", srclang=FIRST_PAIR.first, datatype="plaintext"
@@ -81,5 +81,5 @@ def _sides(pair: "SentencePair") -> list[tuple[str, "Span"]]:
 
 
 def _one_line(value: object) -> str:
-    """A text's line breaks are the page's, unless nothing else parts two syllables."""
+    """The value without line breaks. A break that is all that parts two syllables becomes a space."""
     return _UNWRITABLE.sub("", _BETWEEN_SYLLABLES.sub(" ", str(value))).strip()

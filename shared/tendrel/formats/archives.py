@@ -17,7 +17,7 @@ SUFFIXES = (".zip", *_TARS)
 CHUNK_BYTES = 8192
 """Small, since zipfile inflates this many bytes of LZMA at once, to as much as 7,000 times their size."""
 LONGEST_HEADER = 65_536
-"""Of a tar member's long name or attributes, which tarfile reads whole."""
+"""The most bytes for a tar member's long name or attributes, which tarfile reads whole."""
 _NODE_SIGNS = b"<=[{"
 
 _Member = tuple[str, int, Callable[[], IO[bytes] | None] | None]
@@ -28,7 +28,7 @@ def is_archive(path: Path) -> bool:
 
 
 def zip_members(path: Path) -> list[zipfile.ZipInfo]:
-    """None unless the file is a whole zip. Nothing is unpacked."""
+    """The members of a zip, or None if the file is no whole zip. Nothing is unpacked."""
     try:
         with zipfile.ZipFile(path) as packed:
             return packed.infolist()

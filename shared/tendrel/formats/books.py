@@ -39,7 +39,7 @@ _INNER_ARCHIVE = "an archive inside a folder or another archive, which is read o
 
 class Refusal(NamedTuple):
     name: str
-    """Of the file, or of the work."""
+    """The name of the file, or the id of the work."""
     error: TendrelError
 
 
@@ -48,7 +48,7 @@ class _File(NamedTuple):
     is_named: bool
     """Whether it was given itself, and not found in a folder or an archive."""
     is_catalogue: bool
-    """Whether it was given as one."""
+    """Whether it was given as a catalogue."""
 
 
 class Delivery:
@@ -81,7 +81,7 @@ class Delivery:
         self._offered: set[str] = set()
         """The keys of all the works that the files may hold, refused or not."""
         self.catalogue: dict[str, Listing] = {}
-        """By each work's `key`."""
+        """The catalogues' rows, by the `key` of each work."""
         self.refusals: list[Refusal] = []
         self.passed_over: list[PassedOver] = []
         self.notes: list[str] = []
@@ -140,7 +140,7 @@ class Delivery:
         return self
 
     def keep(self, works: Iterable[str]) -> None:
-        """Only these of a volume's works. They are a publisher's numbers, so they always have aliases."""
+        """Keep only these works. Their ids are a publisher's numbers, so aliases always apply."""
         self.notes.clear()
         by_number = {work_key(key): key for key in self._works}
         kept = (by_number[number] for number in map(work_key, works) if number in by_number)
@@ -152,7 +152,7 @@ class Delivery:
         return self._offered
 
     def name_one(self, work: str) -> None:
-        """Check that an id can be given."""
+        """Check that the files hold only one book, so that it can be given this id."""
         if len(self) > 1:
             raise BadInputError(
                 f"An id names one book, and these files hold {len(self)}. Give them one at a time."
@@ -326,7 +326,7 @@ class Delivery:
         self.passed_over.append(PassedOver(file=self._public(file), reason=reason))
 
     def _public(self, message: object) -> str:
-        """With files named as their sender knows them, and not by the scratch folders."""
+        """The message, with files named as their sender knows them and not by the scratch folders."""
         text = str(message)
         for path, shown in reversed(self._shown):
             text = text.replace(path, shown)

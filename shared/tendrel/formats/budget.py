@@ -5,12 +5,13 @@ from tendrel.errors import TooLargeError
 MOST_BYTES = 4_000_000_000
 MOST_FILES = 100_000
 MOST_GROWTH = 200
-"""Past `ANY_GROWTH` bytes. Even the Perfection of Wisdom packs to no less than a hundredth."""
+"""How many times larger files may become, once they pass `ANY_GROWTH` bytes. Even the Perfection of Wisdom
+packs to no less than a hundredth."""
 ANY_GROWTH = 50_000_000
 ANY_NODES = 1_000_000
 """Tags, attributes and brackets in one unpacked file. A parser takes up to 250 bytes for each."""
 NODES_A_BYTE = 4
-"""Past `ANY_NODES`, for each packed byte. CBETA's zipped TEI has less than one."""
+"""The most nodes for each packed byte, once they pass `ANY_NODES`. CBETA's zipped TEI has under one."""
 
 
 class Budget:

@@ -31,7 +31,7 @@ OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".fods", ".numbers", ".et")
 TABLES = (".csv", ".tsv", ".tab", *WORKBOOKS, *OTHER_WORKBOOKS)
 """Files with these suffixes are never books."""
 HEAD = 20_000
-"""Code points, by which a text file's format is told."""
+"""So many code points at the beginning of a text file tell its format."""
 STRAY_LETTERS = 0.1
 """The share of a transliterated file that may be in script, as its title or a gloss often is."""
 

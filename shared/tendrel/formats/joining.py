@@ -21,7 +21,7 @@ class Entry:
     path: Path
     form: BookFormat
     place: int
-    """In the spool."""
+    """Where the part lies in the temporary file that holds all parts."""
 
 
 def in_order(entries: list[Entry]) -> list[Entry]:

@@ -19,7 +19,7 @@ CLEANED = (Layer.SABCHE, Layer.CHAPTER)
 
 
 def read_gold_books(path: Path, *, raw: bool = False) -> Iterator[LabelledBook]:
-    """Of JSON Lines, or of any format that brings layers, such as OpenPecha's folders."""
+    """The labelled books of a JSON Lines file, or of any format that has layers, such as OpenPecha's."""
     if not (path.is_dir() or is_archive(path) or path.suffix.lower() in (".epub", ".xhtml", ".xml")):
         yield from read_labelled(path, raw=raw)
         return

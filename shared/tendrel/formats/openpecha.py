@@ -22,7 +22,7 @@ Files = Iterator[tuple[str, bytes]]
 def layer_files(
     form: LayerFormat, work: Work, text: str, spans: Iterable[LayerSpan], outline: Sequence[Section]
 ) -> Files:
-    """Each with its path, all in one folder that is named for the work."""
+    """The files of an export, each with its path in a folder that is named for the work."""
     layers: dict[str, list[LayerSpan]] = {}
     for span in spans:
         layers.setdefault(span.layer, []).append(span)

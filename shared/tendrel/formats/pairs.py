@@ -34,7 +34,7 @@ class Table:
     unusable: dict[str, list[int]]
     """For each cause, its lines. Blank rows are not counted, nor titles and the header."""
     columns: tuple[int, int] = field(compare=False)
-    """From 0: those in which the two languages were found."""
+    """The columns in which the two languages were found, counted from 0."""
 
 
 def read_pairs(path: Path, *, is_glossary: bool, languages: LanguagePair = FIRST_PAIR) -> Table:
@@ -88,7 +88,7 @@ def _column(rows: list[list[str]], language: Language, may_be_romanised: bool) -
 
 
 def _likeliest(rows: list[list[str]], fits: Callable[[str], bool], least: float) -> int | None:
-    """Of the columns that are more than a note here and there, the most varied: not a part of speech."""
+    """The most varied of the columns that mostly fit, so that a part of speech is not chosen."""
     cells = [(place, cell) for row in rows for place, cell in enumerate(row) if fits(cell)]
     filled, variety = (Counter(place for place, _ in it) for it in (cells, set(cells)))
     columns = [place for place in sorted(filled) if filled[place] > max(least, 0.8 * max(filled.values()))]

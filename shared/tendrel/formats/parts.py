@@ -11,7 +11,7 @@ from tendrel.formats.plain import read_file
 from tendrel.text.limits import SIZE_LIMIT
 
 FILE_LIMIT = 400_000_000
-"""Code points of a file with markup."""
+"""The most code points that a file with markup may have."""
 UNENCODED = "〓"
 """Stands for a character that Unicode lacks."""
 
@@ -24,7 +24,7 @@ class SourceFile(NamedTuple):
     path: Path
     encoding: str | None = None
     budget: Budget | None = None
-    """That of the upload or the archive that the file came in."""
+    """The budget of the upload or the archive that the file came in."""
 
     def room(self) -> Budget:
         """What the file may grow to, if it is packed."""
@@ -49,14 +49,14 @@ class Reading(NamedTuple):
 @dataclass
 class Part:
     work: str | None
-    """None goes on with the last work of the volume before."""
+    """The work's id. None means that the part continues the last work of the volume before."""
     order: tuple[int | str, ...] | None = None
     """Its place among the parts of its work. Without one, it is the whole."""
     reach: tuple[int | str, ...] | None = None
     """The place of its end, before which no other part may begin."""
     begins_work: bool = False
     volume: int | None = None
-    """Where works run on from one volume into the next."""
+    """The volume's number, in an edition whose works run on from one volume into the next."""
     cites_work: bool = False
     """Whether its marks are bare folios, before which the work's id belongs."""
     details: dict[str, Any] = field(default_factory=dict)
@@ -73,7 +73,7 @@ class Part:
 
     @property
     def last(self) -> str:
-        """The latest code point. An empty text is at the beginning of a line."""
+        """The last code point so far. An empty text counts as ending in a line break."""
         return self._pieces[-1][-1] if self.length else "\n"
 
     def write(self, text: str) -> None:
@@ -96,7 +96,7 @@ class Part:
         self.write(text)
 
     def order_by_citations(self) -> None:
-        """For an edition whose citations sort as its lines do."""
+        """Take the part's place in its work from its citations, which must sort as its lines do."""
         if refs := [ref for _, ref in self.marks]:
             self.order, self.reach = (min(refs),), (max(refs),)
 

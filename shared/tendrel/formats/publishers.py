@@ -23,7 +23,7 @@ _FIRST_WORKS = (
     *(1804, 1821, 1824, 1829, 1835, 1852, 1911, 1957, 2001, 2026, 2040, 2066, 2102, 2121, 2123, 2145, 2732),
 )
 _VOLUMES = (*range(1, 6), *range(8, 56), 85)
-"""Those of the Taishō that CBETA has, in step with `_FIRST_WORKS`. T0220 fills volumes 5 to 7."""
+"""The Taishō volumes that CBETA has, in step with `_FIRST_WORKS`. T0220 fills volumes 5 to 7."""
 OUT_OF_ORDER = 4
 """The Kangyur's last volumes are not bound in the order of the Tōhoku catalogue."""
 

@@ -97,7 +97,10 @@ def _heads_a_text(names: list[str]) -> bool:
 
 
 def _may_be_table(source: SourceFile) -> bool:
-    """Of a file that cannot be decoded. Delimiters and English names show in the bytes of any encoding."""
+    """Whether a file that cannot be decoded may be a table.
+
+    Delimiters and English column names show in the bytes of any encoding.
+    """
     try:
         raw = read_file(source.path, HEAD, "latin-1")
     except BadInputError:

@@ -50,7 +50,7 @@ def table(records: Iterable[BaseModel], columns: Sequence[str], form: TableForma
 
 
 def as_text(cell: str) -> str:
-    """With an apostrophe before what a spreadsheet would take for a formula."""
+    """The cell, with an apostrophe in front if a spreadsheet would take it for a formula."""
     return "'" * (cell.lstrip().startswith(("=", "+", "-", "@")) or cell.startswith(("\t", "\r"))) + cell
 
 

@@ -151,11 +151,11 @@ STAGES: dict[Stage, Callable[[Context, list[Lease]], None]] = {
     Stage.ALIGNMENT: align_sentences,
     Stage.LAYERS: tag_layers,
 }
-"""Those of `tasks.INDEXING` take a whole batch, and the others one task."""
+"""The function of each stage. A stage in `tasks.INDEXING` takes a whole batch, and any other one task."""
 
 
 def _hold(context: Context, leases: list[Lease]) -> list[Lease]:
-    """Those of the leases that are still held, and at least one."""
+    """The leases that are still held. If there is none, raise `LeaseLostError`."""
     with context.database.autocommit() as connection:
         if not (held := tasks.still_held(connection, leases)):
             raise tasks.LeaseLostError(leases[0].job)

@@ -89,7 +89,7 @@ def needs_upkeep(context: Context) -> bool:
 
 
 def _run(context: Context, leases: list[Lease], progress: Progress, left: int) -> None:
-    """Progress is in characters, of those that were `left` in the stage."""
+    """Run the tasks. Progress counts characters, out of the `left` that the stage still had."""
     stage, done = leases[0].stage, []
     groups = [_readable(context, leases)] if stage in INDEXING else [[lease] for lease in leases]
 

@@ -56,8 +56,7 @@ class CorrectionMover:
             return None
 
     def _returned(self, it: Correction, new: int) -> tuple[Place, Place]:
-        """As `_moved`, for a lost passage, if a later text has its very words: where they were, or only once.
-        """
+        """As `_moved`, for a passage whose very words are where they were, or occur only once."""
         text, former = self._whole(new), (it.to_start or 0) if it.to_end else it.start
         if not text.startswith(it.text, former) and text.count(it.text) != 1:
             return None, None

@@ -41,7 +41,7 @@ class ReviewedSpan(NamedTuple):
 def reviewed_spans(
     connection: Connection, work: ServedRevision, start: int | None = None, end: int | None = None
 ) -> list[ReviewedSpan]:
-    """Those that overlap a range, rejected ones included, in the order of the text."""
+    """The spans that overlap a range, rejected ones included, in the order of the text."""
     verdicts = _Verdicts(corrections.read(connection, work.work))
     stored = (
         ReviewedSpan(*it, Origin.PREDICTED if it.model else Origin.IMPORTED)

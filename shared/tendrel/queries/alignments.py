@@ -22,7 +22,7 @@ class AlignedSentences(LazyList[SentencePair]):
     def __init__(
         self, context: Context, work: str, other: str, start: int = 0, end: int | None = None
     ) -> None:
-        """Those that overlap a range of `work`, or lie in it as its omissions."""
+        """Choose the rows that overlap a range of `work`, and the omissions that lie in it."""
         if end is not None and end < start:
             raise BadInputError(f"The range ends at {end}, before it starts at {start}.")
         self._files, self._works = context.files, context.visible_works().bilingual(work, other)

@@ -13,7 +13,7 @@ from tendrel.store.properties import read_method
 FEW_PASSAGES = 400
 MOST_PASSAGES = 4000
 TOKENS_PER_PASSAGE = 100
-"""Between those two bounds: often enough to meet each of a collection's short texts."""
+"""One passage is sampled for so many tokens, which is enough to meet each short text of a collection."""
 NEAREST = Neighbourhood(limit=16, min_score=0.35, max_occurrences=32, needs_support=False)
 LEAST_SCORE = 0.001
 

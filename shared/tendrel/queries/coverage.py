@@ -12,7 +12,7 @@ from tendrel.runtime.arrays import Array
 
 
 def read_coverage(context: Context, work: str, where: ParallelFilter, bins: int) -> Coverage:
-    """Of the filter's range. It never has more bins than code points, and with as many it is exact."""
+    """Cover the filter's range. There are never more bins than code points."""
     if bins < 1:
         raise BadInputError(f"A range cannot have {bins} bins. Ask for 1 or more.")
     chosen = SelectedParallels(context, work, where)
@@ -38,6 +38,6 @@ def _means(starts: Array, ends: Array, edges: Array) -> list[float]:
 
 
 def _distances(points: Array, edges: Array) -> Array:
-    """For each edge, the sum of its distances from those of the sorted points that lie before it."""
+    """For each edge, the sum of its distances from the sorted points that lie before it."""
     before = np.searchsorted(points, edges.astype(points.dtype))
     return np.asarray(before * edges - np.append(0, np.cumsum(points, dtype=np.int64))[before])

@@ -20,12 +20,12 @@ from tendrel.text.tokens import Tokens
 
 QUERY_LIMIT = 2_000_000
 SHOWN_TOKENS = 12
-"""On each side of a hit."""
+"""So many tokens are shown on each side of a hit."""
 
 
 @dataclass(frozen=True)
 class ParsedQuery:
-    """The `tokens` from `start` to `end`. A stored span has its neighbours around it."""
+    """A query as tokens, from `start` to `end`. For a stored span, `tokens` also has its neighbours."""
 
     method: Method
     cut: Callable[[int, int], str]

@@ -27,7 +27,7 @@ def read_text(context: Context, work: str, start: int, end: int | None) -> Span:
 
 
 def list_marks(context: Context, work: str, start: int, end: int | None) -> Sequence[Mark]:
-    """From the one that holds at `start`. A work that came without marks has one for each line."""
+    """The marks from the one that holds at `start`. A work without marks has one for each line."""
     served = context.visible_works()[work]
     text, (start, end) = context.files.text(served.revision), range_in(served, start, end)
     offsets = text.mark_offsets if len(text.mark_offsets) else text.line_starts

@@ -14,7 +14,7 @@ from tendrel.store.files import ServedRevision
 
 
 def list_shares(context: Context, work: str, where: ParallelFilter, by: Grouping) -> list[Share]:
-    """The largest first. What the work repeats of itself is left out."""
+    """The largest share first. The work's parallels with itself are left out."""
     chosen = SelectedParallels(context, work, where)
     source, partners = chosen.view.source, chosen.view.partners
     with context.database.reading() as connection:

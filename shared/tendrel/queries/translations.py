@@ -32,7 +32,7 @@ PROBES = 16
 NEIGHBOURS = 192
 LEAST_COSINE = 0.2
 COPIES = 4
-"""Of one wording, for each probe: a stock phrase must leave room for others."""
+"""The most hits of one wording for each probe, so that a stock phrase leaves room for others."""
 PLACES = 800
 MARGIN = 24
 """Tokens around the place where a hit puts the translation."""
@@ -81,7 +81,7 @@ def works_in(context: Context, scope: Scope, language: Language) -> dict[int, Se
 
 
 def indexed(context: Context, method: Method, language: Language, revisions: Sequence[int]) -> list[int]:
-    """Those whose passages the index has by the encoder."""
+    """The revisions whose passages the vector index has, as the encoder made them."""
     if method.profile is Profile.PAPER or not method.knows(language):
         return []
     with context.database.autocommit() as connection:

@@ -18,7 +18,7 @@ from tendrel.text.tokens import Tokens
 class Wording:
     text: StoredText
     tokens: Tokens
-    """Its own."""
+    """The passage's own tokens."""
 
     @classmethod
     def of(cls, files: Files, revision: int, start: int, end: int) -> Self:
@@ -34,7 +34,7 @@ class Wording:
         return list(self.tokens.ids.tolist())
 
     def excerpt(self, first: int, stop: int) -> Excerpt:
-        """An empty one lies before the token `first`, or after the last."""
+        """The text of some tokens. An empty excerpt lies before the token `first`, or after the last."""
         starts, ends = self.tokens.starts, self.tokens.ends
         start = int(starts[first] if first < len(starts) else ends[-1])
         end = int(ends[stop - 1]) if stop > first else start

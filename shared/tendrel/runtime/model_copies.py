@@ -30,7 +30,6 @@ def kept_model(folder: Path | None, name: str) -> Path:
 
 
 def is_sound(copy: Path) -> bool:
-    """A model's name ends with the beginning of its SHA-256, so even a copy without a checksum can be tested.
-    """
+    """Whether a copy matches its name, which ends with the beginning of the model's SHA-256."""
     with copy.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest().startswith(copy.stem.rpartition("-")[2])

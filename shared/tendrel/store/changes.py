@@ -18,7 +18,7 @@ def generation(connection: Connection) -> int:
 
 
 def announce(connection: Connection, kind: ChangeKind, changed: Collection[int], cause: str) -> None:
-    """Enter the works of those revisions that are served, in place of their earlier entries of this kind."""
+    """Record a change of each served revision's work, in place of its earlier entry of this kind."""
     if not changed:
         return
     served = revisions.c.id.in_(changed), revisions.c.state == RevisionState.CURRENT
@@ -43,7 +43,7 @@ def announce_removal(connection: Connection, work: str, access: str) -> None:
 def read_changes(
     connection: Connection, clearance: Clearance, after: int, joined: int, limit: int
 ) -> dict[int, Change]:
-    """By id. A reader who `joined` after a removal never knew the work, and is not told of it."""
+    """The changes by their ids. A reader who `joined` after a removal is not told of the removed work."""
     query = select(changes).where(
         changes.c.id > after,
         (changes.c.kind != ChangeKind.REMOVED) | (changes.c.id > joined),

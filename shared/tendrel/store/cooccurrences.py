@@ -11,7 +11,7 @@ TOLERANCE = 2
 
 
 def cooccurrences(starts: Array, ends: Array) -> Array:
-    """For spans of tokens, in O(n log n).
+    """Count, for each span of tokens, the other spans that contain it, in O(n log n).
 
     In the order of their starts, those that begin early enough are a prefix. Among it, the ends that
     reach far enough are counted as in a wavelet matrix: a bit at a time, for all spans at once.

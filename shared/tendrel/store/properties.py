@@ -13,7 +13,7 @@ FILES_FORMAT = "files_format"
 
 
 def read_method(connection: Connection, *, terms: bool = True) -> Method:
-    """Without `terms`, a long term list is spared the reading."""
+    """The library's method. Without `terms`, the list of terms is not read, since it may be long."""
     names = Method.model_fields.keys() - (set() if terms else {"terms"})
     rows = connection.execute(select(properties).where(properties.c.name.in_(names)))
     return Method.model_validate({row.name: row.value for row in rows})

@@ -39,7 +39,7 @@ class Revision(NamedTuple):
 
 
 def read(connection: Connection, revision: int) -> Revision | None:
-    """None unless the library still needs its text."""
+    """The revision, or None if the library no longer needs its text."""
     return _newest(connection, revisions.c.id == revision, LIVE | _KEPT)
 
 
@@ -125,7 +125,7 @@ def retired(connection: Connection) -> list[Revision]:
 
 
 def swept(connection: Connection, known: Collection[int]) -> set[int]:
-    """Those of the revisions whose index entries and derived files have been deleted."""
+    """The revisions among these whose index entries and derived files have been deleted."""
     unswept = revisions.c.id.in_(known), revisions.c.state != RevisionState.PREVIOUS
     return set(known).difference(connection.scalars(select(revisions.c.id).where(*unswept)))
 

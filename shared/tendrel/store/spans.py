@@ -33,7 +33,7 @@ def write_predicted(
 def write_imported(
     connection: Connection, revision: int, layers: Mapping[str, list[tuple[int, int]]]
 ) -> bool:
-    """Say whether that changed anything."""
+    """Store the spans that came with a book, and say whether that changed anything."""
     given = sorted(SpanRow(layer, *span) for layer, marked in layers.items() for span in marked)
     ours = spans.c.revision == revision, _IMPORTED
     if given == sorted(map(SpanRow._make, connection.execute(select(*_COLUMNS).where(*ours)))):
@@ -46,7 +46,7 @@ def write_imported(
 def read(
     connection: Connection, revision: int, start: int | None = None, end: int | None = None
 ) -> list[SpanRow]:
-    """Those that overlap a range. A layer that came with the book hides the tagger's."""
+    """The spans that overlap a range. A layer that came with the book hides the tagger's."""
     shown = _IMPORTED | spans.c.layer.not_in(imported_layers(connection, revision))
     query = select(*_COLUMNS).where(spans.c.revision == revision, shown)
     if start is not None:

@@ -19,9 +19,9 @@ MAX_ATTEMPTS = 5
 SUSPECT = 2
 """Tasks that have failed so often run one at a time, so that one which kills a service fails alone."""
 BACK_OFF_SECONDS = 0.5
-"""Before the second attempt. It doubles with each."""
+"""The wait before the second attempt. It doubles with each further attempt."""
 OUTAGE_SECONDS = 2.0
-"""Between two tries at a service that is down. They do not count as attempts."""
+"""The wait between two tries at a service that is down. Such tries do not count as attempts."""
 
 BATCH_CHARACTERS = 8_000_000
 """What a worker takes at a time, outside the stages that write an index."""
@@ -64,10 +64,10 @@ class Queue(NamedTuple):
     waiting: int
     running: int
     due: int
-    """Those that could be taken now."""
+    """How many of its tasks could be taken now."""
     characters: int
     oldest: float | None
-    """When the longest waiting was queued."""
+    """When the task that has waited longest was queued."""
 
     @property
     def stage(self) -> Stage:
@@ -84,7 +84,7 @@ class Queue(NamedTuple):
 
 
 def open_queues(connection: Connection, only: Collection[int] | None = None) -> list[Queue]:
-    """Of all revisions, or `only` of some."""
+    """The queues that have open tasks, the most urgent first, for all revisions or `only` for some."""
     now = time.time()
     running = _running(now)
     query = select(

@@ -29,7 +29,7 @@ Origin = tuple[Kind, str | None]
 
 @dataclass(frozen=True, eq=False)
 class Rows(Columns):
-    """In the order of `Sort.POSITION`. Spans are in code points."""
+    """A work's parallels, in the order of `Sort.POSITION`. Spans are in code points."""
 
     source_start: Array
     source_end: Array
@@ -52,7 +52,7 @@ class Rows(Columns):
 class View:
     source: ServedRevision
     partners: list[ServedRevision]
-    """In the order of their ids."""
+    """The other works, in the order of their ids."""
     origins: list[Origin]
     rows: Rows
     lacking: list[ServedRevision]

@@ -17,7 +17,7 @@ from tendrel.text.ids import work_key
 
 
 class VisibleWorks:
-    """`works` is in the order of the ids."""
+    """The served works that a caller may see. `works` is in the order of their ids."""
 
     def __init__(self, connection: Connection, clearance: Clearance = UNRESTRICTED) -> None:
         r = revisions.c

@@ -26,8 +26,7 @@ def is_canon_number(work: str) -> bool:
 
 @lru_cache(1 << 14)
 def work_key(work: str, aliases: bool = True) -> str:
-    """Equal for ids that name one work: in any normal form, and with `aliases` in any spelling of a number.
-    """
+    """Equal for ids in any normal form, and with `aliases` for any spelling of a canon's number."""
     if not (aliases and is_canon_number(work)):
         return unicodedata.normalize("NFC", work)
     name = canonical(work)

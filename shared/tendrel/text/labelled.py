@@ -15,17 +15,20 @@ class LabelledBook(BaseModel):
     model_config = ConfigDict(frozen=True, use_attribute_docstrings=True, coerce_numbers_to_str=True)
 
     id: str
+    """The book's id."""
     text: str
+    """The whole text."""
     layers: Marked
-    """A layer that is left out is unlabelled. One with an empty list is known to be absent."""
+    """The marked spans of each layer. A layer that is left out is unlabelled, and one with an empty list is
+    known to be absent."""
     unsure: Marked = {}
     """Passages that may or may not belong to the layer."""
     rejected: Marked = {}
-    """Passages that are known not to."""
+    """Passages that are known not to belong to the layer."""
     complete: list[Layer] = []
-    """The layers that are known to be marked in full. Of the others, training estimates how much is."""
+    """The layers that are known to be marked in full. For any other, training estimates the marked share."""
     access: str | None = None
-    """A book with a label other than `public` is never sent to an LLM."""
+    """The access label. A book with any label but `public` is never sent to a language model."""
 
     @model_validator(mode="after")
     def _inside_the_text(self) -> Self:

@@ -52,13 +52,13 @@ class LayerSpans(Columns):
 @dataclass(frozen=True)
 class Tagging:
     spans: list[LayerSpans]
-    """For each text, counted from its beginning."""
+    """The spans of each text, with offsets from that text's beginning."""
     models: dict[str, str]
     """The name of what marked each layer."""
 
 
 class Window(NamedTuple):
-    """It reads from `start` to `end`, and answers for the part in which no other window has more context."""
+    """A part of a text that a model reads. It answers only where no other window has more context."""
 
     start: int
     end: int
@@ -66,7 +66,7 @@ class Window(NamedTuple):
     own_end: int
 
     def keep(self, spans: LayerSpans) -> LayerSpans:
-        """Of spans counted from the window's start, those in its own part, counted from the text's."""
+        """Keep the spans in the part that the window answers for, and count them from the text's start."""
         moved = LayerSpans(
             spans.layers, spans.starts + self.start, spans.ends + self.start, spans.confidences
         )
@@ -74,7 +74,7 @@ class Window(NamedTuple):
 
 
 def windows(length: int, size: int, step: int) -> list[Window]:
-    """The last is flush with the end, so that all are equally long."""
+    """Windows over a text. The last one ends with the text, so that all are equally long."""
     starts = [*range(0, length - size, step), max(length - size, 0)]
     cuts = [0, *((start + size + following) // 2 for start, following in pairwise(starts)), length]
     return [Window(start, min(start + size, length), *cuts[at : at + 2]) for at, start in enumerate(starts)]

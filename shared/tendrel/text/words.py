@@ -25,17 +25,17 @@ _GAP = re.compile(
     rf"(?P<trail>[^{_OPENING}]*?)\s*(?P<lead>[{_OPENING}].*|(?<=\n)[^\s{_NEVER_LEADS}]\S*\s*|)", re.DOTALL
 )
 LONGEST_GAP = 60
-"""Of a longer run of punctuation and space, only this much is looked at."""
+"""Only so many code points of a longer run of punctuation and space are looked at."""
 
 
 @dataclass(frozen=True, eq=False)
 class Words(Columns):
     starts: Array
     ends: Array
-    """Of the letters."""
+    """Where the letters of each word begin and end."""
     opens: Array
     closes: Array
-    """With the marks that belong to them: the edges that a span may have."""
+    """Where each word begins and ends with its punctuation: the edges that a span may have."""
 
     def snap(self, starts: Array, ends: Array) -> tuple[Array, Array]:
         """Spans of text as spans of words, of which each has its middle inside."""
@@ -68,7 +68,7 @@ def spellings(text: str, starts: Array, ends: Array) -> tuple[list[str], Array]:
 
 
 def _share(gap: str) -> tuple[int, int]:
-    """How much of it the word before has, and how much the word after."""
+    """How many code points of a gap belong to the word before, and how many to the word after."""
     parts = _GAP.fullmatch(gap[:LONGEST_GAP])
     assert parts, "a gap without a lead is all trail"
     return len(parts["trail"]), len(parts["lead"]) if len(gap) <= LONGEST_GAP else 0

@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 TRIES = 3
-"""For each file, and for the index. Each try reads the tables again, and so leaves out what has gone."""
+"""How often one file, or the index, may stop an action. Each try reads the tables again."""
 SEND_AGAIN = "Send the book again to repair it."
 
 

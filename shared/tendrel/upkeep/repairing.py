@@ -18,7 +18,7 @@ from tendrel.upkeep.inspecting import find_problem
 from tendrel.upkeep.recovery import rebuild, report
 
 RETRY_SECONDS = 600
-"""After which a repair that has failed is tried again, in case somebody has put the file back."""
+"""A repair that has failed is tried again after so long, in case somebody has put the file back."""
 
 
 def needs_repair(context: Context) -> bool:

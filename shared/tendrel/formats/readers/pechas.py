@@ -56,7 +56,7 @@ def _metadata(source: SourceFile) -> dict[str, Any]:
 
 
 def _first(value: object) -> str | None:
-    """Of a list of names, or of one in several languages."""
+    """The first of a list of names, or of one name in several languages."""
     if isinstance(value, dict):
         value = value.get("bo") or list(value.values())
     if isinstance(value, list):
@@ -72,7 +72,7 @@ def _verbatim(path: Path) -> str:
 
 
 def _kind(file: Path) -> str:
-    """By the file's name, since the type that it gives inside is often wrong."""
+    """A layer's kind, by its file's name, since the type that the file gives inside is often wrong."""
     kind = file.stem.rpartition("-")[0] or file.stem if file.suffix.lower() == ".json" else file.stem
     return re.sub("[^a-z0-9]+", "_", re.sub("(?<=[a-z])(?=[A-Z])", "_", kind).lower())
 

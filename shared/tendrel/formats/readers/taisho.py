@@ -11,7 +11,7 @@ LINE_HEAD = re.compile(
 )
 MANDOKU = re.compile(r"mode: mandoku|^#\+PROPERTY: |<pb:KR", re.MULTILINE)
 COLUMN_LINES = 29
-"""In the Taishō."""
+"""The lines in one column of the Taishō."""
 
 _COMPOSED = re.compile(r"\[[^][\n]{0,60}?[-+*/@?][^][\n]{0,60}\]|&(?:KR|CB)\w+;")
 _NOTE_NUMBER = re.compile(r"\[(?:[A-Z]?\d+[A-Za-z]?|＊)\]")
@@ -23,7 +23,7 @@ _PROPERTY = re.compile(r"^#\+(?:PROPERTY: +)?(\w+):? +(.*)", re.MULTILINE)
 
 
 def cleaned(line: str) -> str:
-    """Without CBETA's markup, and without the line that only gives the work's number."""
+    """The line without CBETA's markup. A line that only gives the work's number becomes empty."""
     line = _NOTE_NUMBER.sub("", _CORRECTED.sub(r"\1", _COMPOSED.sub(UNENCODED, line)))
     return "" if _NUMBER_LINE.match(line) else line
 

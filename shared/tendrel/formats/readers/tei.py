@@ -53,7 +53,7 @@ class _Walk:
             self.words("" if is_choice else child.tail)
 
     def words(self, text: str | None) -> None:
-        """A line break beside an element is the encoder's."""
+        """Write running text. A line break beside an element is the XML's layout, and is dropped."""
         text = re.sub(r"(?<![ \t])[ \t]*\n\s*", "\n", text or "")
         if text.strip() or (text == " " and self.part.last != "\n"):
             self.part.write(text.strip("\n"))
@@ -152,7 +152,7 @@ def _is_overruled(element: Element) -> bool:
 
 
 def _character(declaration: Element) -> str:
-    """Its code point, or else the usual form that CBETA gives for it."""
+    """The character that a declaration stands for: its code point, or else CBETA's usual form for it."""
     for kind in ("unicode", "normal_unicode"):
         point = re.fullmatch(
             r"U\+([0-9A-F]{4,5})", text_of(declaration.find(f"{{*}}mapping[@type='{kind}']")).strip()
