@@ -1,1 +1,1 @@
-"""From candidates to parallels: their ends, their evidence and their similarity."""
+"""The aligner turns the index's candidates into parallels, with their ends, evidence and similarity."""

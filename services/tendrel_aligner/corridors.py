@@ -1,13 +1,14 @@
-"""Corridors: where parallels follow each other in both texts, as a commentary follows its root text.
+"""Corridors: the areas between parallels that follow each other in both texts.
 
-Chance has little room there, so a pair of tokens is seed enough, and a short lemma is believable.
+A commentary follows its root text in this way. A match by chance is unlikely in so small an area. So two
+equal tokens are enough to start an alignment there, and a short quoted lemma is accepted.
 """
 
 import numpy as np
 
 from tendrel.runtime.arrays import Array
-from tendrel.runtime.kernels import kernel, wide
-from tendrel_aligner.boxes import enter, is_inside, new_grid, with_room
+from tendrel.runtime.kernels import Matrix, Vector, first_not_below, kernel, subroutine, wide, with_room
+from tendrel_aligner.boxes import enter, is_inside, new_grid
 from tendrel_aligner.smith_waterman import Side
 
 MIN_RUN = 3
@@ -16,13 +17,13 @@ MAX_STEP = 2000
 LOOK_AHEAD = 32
 TILE = 128
 FLANK = 8
-MIN_COMPANY = 6
+MIN_NEARBY_MATCHES = 6
 TILE_POINTS = 64
-"""More than real text has in a tile; a bound for text that repeats a few tokens over and over."""
+"""The most points in a tile. Only a text that repeats a few tokens over and over reaches this limit."""
 
 
 def corridor_points(a: Side, b: Side, boxes: Array) -> Array:
-    """Points for `points_to_paths`, between the boxes that form runs and outside all of them."""
+    """Return the points for `points_to_paths` that lie between the boxes of a run, and in no box."""
     if len(boxes) < MIN_RUN:
         return np.empty((0, 3), np.int32)
     boxes = boxes[np.lexsort((boxes[:, 2], boxes[:, 0]))]
@@ -30,12 +31,15 @@ def corridor_points(a: Side, b: Side, boxes: Array) -> Array:
 
 
 @kernel
-def _successors(boxes: Array) -> Array:
-    """Return int64[n]: for boxes in the order of a, the nearest that follows each in both texts, or -1."""
+def _successors(boxes: Matrix[np.int32]) -> Array:
+    """Return int64[n]: for each box, the nearest box that follows it in both texts, or -1.
+
+    The boxes are sorted by their start in a.
+    """
     successors = np.full(len(boxes), -1)
     for box in range(len(boxes)):
         nearest = 2 * MAX_STEP + 1
-        after = max(box + 1, np.searchsorted(boxes[:, 0], boxes[box, 1] - FLANK))
+        after = max(box + 1, first_not_below(boxes[:, 0], boxes[box, 1] - FLANK))
         for other in range(after, min(after + LOOK_AHEAD, len(boxes))):
             step_a, step_b = boxes[other, 0] - boxes[box, 1], boxes[other, 2] - boxes[box, 3]
             if step_a <= MAX_STEP and -FLANK <= step_b <= MAX_STEP and step_a + step_b < nearest:
@@ -44,8 +48,11 @@ def _successors(boxes: Array) -> Array:
 
 
 @kernel
-def _tiles(boxes: Array, successors: Array) -> Array:
-    """Return int64[t] of row << 32 | column: the tiles between a run's members, with half a tile more."""
+def _tiles(boxes: Matrix[np.int32], successors: Vector[np.int64]) -> Array:
+    """Return the square tiles that cover the gaps in each run of boxes, with a margin of half a tile.
+
+    Each tile is an int64: row << 32 | column.
+    """
     follows = np.zeros(len(boxes), np.bool_)
     tiles = [0][:0]
     for box, other in enumerate(successors):
@@ -61,8 +68,13 @@ def _tiles(boxes: Array, successors: Array) -> Array:
 
 
 @kernel
-def _points(a: Array, b: Array, boxes: Array, tiles: Array) -> Array:
-    """Return int32[p, 3]: where in the sorted tiles a run of two or more tokens begins, with more nearby."""
+def _points(
+    a: Vector[np.uint32], b: Vector[np.uint32], boxes: Matrix[np.int32], tiles: Vector[np.int64]
+) -> Array:
+    """Return int32[p, 3]: the points in the sorted tiles where two or more equal tokens begin.
+
+    A point needs more matching tokens near it.
+    """
     newest, entries = new_grid(len(a))
     for box in range(len(boxes)):
         entries = enter(newest, entries, box, wide(boxes[box, 0]), wide(boxes[box, 1]))
@@ -80,18 +92,18 @@ def _points(a: Array, b: Array, boxes: Array, tiles: Array) -> Array:
             i = wide(latest[(b[j] * 31 + b[j + 1]) % len(latest)])
             while i >= 0 and count < full:
                 begins = a[i] == b[j] and a[i + 1] == b[j + 1] and not (i and j and a[i - 1] == b[j - 1])
-                if begins and _has_company(a, b, i, j) and not is_inside(newest, entries, boxes, i, j):
+                if begins and _has_nearby_matches(a, b, i, j) and not is_inside(newest, entries, boxes, i, j):
                     points[count, 0], points[count, 1], points[count, 2] = i, j, 0
                     count += 1
                 i = wide(before[i - top])
     return points[:count]
 
 
-@kernel
-def _has_company(a: Array, b: Array, i: int, j: int) -> bool:
-    """Whether enough tokens match around the pair that begins at i and j, within two of its diagonal."""
+@subroutine
+def _has_nearby_matches(a: Array, b: Array, i: int, j: int) -> bool:
+    """Whether enough tokens match around the point (i, j), at most two tokens off its diagonal."""
     matches = 0
     for along in range(max(-FLANK, -i), min(FLANK + 2, len(a) - i)):
         for other in range(max(along - 2, -j), min(along + 3, len(b) - j)):
             matches += a[i + along] == b[j + other]
-    return matches >= MIN_COMPANY
+    return matches >= MIN_NEARBY_MATCHES

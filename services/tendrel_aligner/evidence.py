@@ -1,29 +1,33 @@
-"""Evidence: by how many bits a path's shared wording is likelier as reuse than as chance."""
+"""The evidence of a path: how much likelier its shared wording is as reuse than as chance, in bits."""
 
 import math
 
 import numpy as np
 
 from tendrel.runtime.arrays import Array
-from tendrel.runtime.kernels import kernel
+from tendrel.runtime.kernels import Matrix, Vector, kernel, subroutine
 from tendrel.text.tokens import CONTEXTS, CONTINUES_COMPOUND, STEPS_PER_BIT
 from tendrel_aligner.paths import Paths
-from tendrel_aligner.smith_waterman import UNIT, Meanings, Scoring, Side, costs_of, crossing, row_of
+from tendrel_aligner.smith_waterman import UNIT, Scoring, Side, SynonymTable, costs_of, row_of, skip_cost
 
-HABIT_WEIGHTS = 1 / (1 + 0.25 * np.log2(np.maximum(np.arange(256), 4) / 4))
-"""By `Tokens.recurrences`. A commentary takes up a phrase a few times; beyond that it is a habit."""
+RECURRENCE_WEIGHTS = 1 / (1 + 0.25 * np.log2(np.maximum(np.arange(256), 4) / 4))
+"""The weight of a match, indexed by `Tokens.recurrences`.
+
+A commentary repeats a quoted phrase a few times. A phrase that recurs more often is the author's habit, and
+proves less.
+"""
 TOPIC_REACH = 128
-"""Tokens on each side of a match in which its topic is seen."""
+"""A token that is frequent within this many tokens of a match belongs to the topic, and proves less."""
 
 
-def weigh(a: Side, b: Side, meanings: Meanings, costs: Scoring, paths: Paths) -> tuple[Array, Array]:
-    """Each path's evidence, and how many words match in it."""
-    return _weigh(a, b, meanings, costs, paths.matches, paths.first, paths.last)
+def weigh(a: Side, b: Side, synonyms: SynonymTable, costs: Scoring, paths: Paths) -> tuple[Array, Array]:
+    """Return the evidence of each path, and the number of its matching words."""
+    return _weigh(a, b, synonyms, costs, paths.matches, paths.first, paths.last)
 
 
-@kernel
+@subroutine
 def _nearby(ids: Array, position: int) -> int:
-    """How many other tokens within `TOPIC_REACH` are the same as this one."""
+    """Count the other tokens within `TOPIC_REACH` that are equal to the token at `position`."""
     token, count = ids[position], -1
     around = ids[max(0, position - TOPIC_REACH) : position + TOPIC_REACH]
     for other in range(len(around)):
@@ -33,12 +37,19 @@ def _nearby(ids: Array, position: int) -> int:
 
 @kernel
 def _weigh(
-    a: Side, b: Side, meanings: Meanings, costs: Scoring, matches: Array, first: Array, last: Array
+    a: Side,
+    b: Side,
+    synonyms: SynonymTable,
+    costs: Scoring,
+    matches: Matrix[np.int32],
+    first: Vector[np.int32],
+    last: Vector[np.int32],
 ) -> tuple[Array, Array]:
-    """Return float64[n] and int32[n] for the n paths `matches[first:last]`.
+    """Return the float64[n] evidence and int32[n] words of the n paths `matches[first:last]`.
 
-    A match earns its surprisal after the unbroken matches before it, and the rest of a compound nothing.
-    With `meanings`, it earns no more than it is surprising among the tokens around it in both texts.
+    A match scores the token's surprisal, given the unbroken matches before it. The later tokens of a compound
+    score nothing. With `synonyms`, a match scores at most its surprisal among the tokens around it in both
+    texts.
     """
     evidence, words = np.zeros(len(first)), np.zeros(len(first), np.int32)
     gap_costs = costs_of(costs)
@@ -49,21 +60,21 @@ def _weigh(
             if match > first[path]:
                 skipped = i - matches[match - 1, 0] - 1, j - matches[match - 1, 1] - 1
                 if skipped[0] or skipped[1]:
-                    evidence[path] -= crossing(gap_costs, *skipped) / UNIT
+                    evidence[path] -= skip_cost(gap_costs, skipped[0], skipped[1]) / UNIT
                     context = 0
             share = 1.0
             if a.ids[i] != b.ids[j]:
-                entry, synonym = row_of(meanings.ids, a.ids[i]), 0
-                while meanings.others[entry, synonym] != b.ids[j]:
+                entry, synonym = row_of(synonyms.ids, a.ids[i]), 0
+                while synonyms.others[entry, synonym] != b.ids[j]:
                     synonym += 1
-                share, context = meanings.likeness[entry, synonym], -1
+                share, context = synonyms.likeness[entry, synonym], -1
             if context <= 0 or not (a.flags[i] | b.flags[j]) & CONTINUES_COMPOUND:
                 known = min(max(context, 0), CONTEXTS - 1)
                 bits = min(a.surprisal[i, known], b.surprisal[j, known]) / STEPS_PER_BIT
-                others = min(_nearby(a.ids, i), _nearby(b.ids, j)) if len(meanings.ids) else 0
+                others = min(_nearby(a.ids, i), _nearby(b.ids, j)) if len(synonyms.ids) else 0
                 if others > 1:
                     bits = min(bits, math.log2(2 * TOPIC_REACH / (others - 1)))
-                share *= HABIT_WEIGHTS[max(a.recurrences[i], b.recurrences[j])]
+                share *= RECURRENCE_WEIGHTS[max(a.recurrences[i], b.recurrences[j])]
                 evidence[path] += share * (costs.match + costs.match_per_bit * bits)
                 words[path] += 1
             context += 1

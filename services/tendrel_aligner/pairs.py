@@ -9,9 +9,9 @@ from tendrel.contracts.matches import SpanMatches, SpanPairs
 from tendrel.runtime.arrays import Array, frozen, ranges
 from tendrel.text.tokens import CONTINUES_COMPOUND, Tokens
 from tendrel_aligner.similarity import similarities
-from tendrel_aligner.smith_waterman import Meanings, Side
+from tendrel_aligner.smith_waterman import Side, SynonymTable
 
-NO_MEANINGS = Meanings(
+NO_SYNONYMS = SynonymTable(
     *map(frozen, (np.empty(0, np.uint32), np.empty((0, 0), np.uint32), np.empty((0, 0), np.float32)))
 )
 _SWAPPED = [2, 3, 0, 1]
@@ -19,7 +19,7 @@ _SWAPPED = [2, 3, 0, 1]
 
 @dataclass(frozen=True)
 class Pair:
-    """Alignment breaks ties by position, so it calls the texts a and b by their content."""
+    """Two texts, called a and b. Alignment breaks ties by position, so their content decides which is a."""
 
     a: Side
     b: Side
@@ -28,7 +28,7 @@ class Pair:
     swapped: bool
     """Whether a is the target."""
     languages: Array
-    """Of a's tokens."""
+    """The language of each token of a."""
 
     @classmethod
     def of(cls, source: Tokens, target: Tokens, revision: int, same: bool) -> "Pair":
@@ -48,7 +48,7 @@ class Pair:
 
     def boxes(self, spans: SpanPairs) -> Array:
         columns = spans.source_start, spans.source_end, spans.target_start, spans.target_end
-        return self._turned(np.array(columns, np.int32).T)
+        return self._reordered(np.array(columns, np.int32).T)
 
     def alignments(
         self, boxes: Array, measure: Callable[[Array, Array, Array], Array] = similarities
@@ -58,7 +58,7 @@ class Pair:
         length = np.minimum(
             _words(self.a, boxes[:, 0], boxes[:, 1]), _words(self.b, boxes[:, 2], boxes[:, 3])
         )
-        source_start, source_end, target_start, target_end = self._turned(boxes).T
+        source_start, source_end, target_start, target_end = self._reordered(boxes).T
         return SpanMatches(
             target=np.full(len(boxes), self.target, np.int32),
             source_start=source_start,
@@ -69,7 +69,7 @@ class Pair:
             length=length,
         )
 
-    def _turned(self, boxes: Array) -> Array:
+    def _reordered(self, boxes: Array) -> Array:
         return np.ascontiguousarray(boxes[:, _SWAPPED] if self.swapped else boxes)
 
 

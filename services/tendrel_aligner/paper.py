@@ -4,9 +4,9 @@ import numpy as np
 
 from tendrel.contracts.matches import Candidates
 from tendrel.runtime.arrays import Array
-from tendrel.runtime.kernels import kernel, variable
-from tendrel_aligner.pairs import NO_MEANINGS, Pair
-from tendrel_aligner.smith_waterman import Meanings, Scoring, Side, best_path, new_scratch, path_start
+from tendrel.runtime.kernels import Matrix, kernel, largest, variable
+from tendrel_aligner.pairs import NO_SYNONYMS, Pair
+from tendrel_aligner.smith_waterman import Scoring, Side, SynonymTable, best_path, new_scratch, path_start
 
 ENDS = Scoring(match=1.0, match_per_bit=0.0, mismatch=1.0, gap_open=0.8, gap_extend=0.3, window=18, drop=18.0)
 MAX_DISTANCE = 12
@@ -18,18 +18,18 @@ MIN_LENGTH = 5
 def paper_boxes(pair: Pair, hits: Candidates) -> Array:
     boxes = pair.boxes(hits)
     merged = _merge(boxes[np.lexsort((boxes[:, 2], boxes[:, 0]))], pair.same)
-    boxes = _trim(pair.a, pair.b, NO_MEANINGS, ENDS, merged)
+    boxes = _trim(pair.a, pair.b, NO_SYNONYMS, ENDS, merged)
     long_enough = np.minimum(boxes[:, 1] - boxes[:, 0], boxes[:, 3] - boxes[:, 2]) >= MIN_LENGTH
     return np.unique(boxes[long_enough], axis=0)
 
 
 @kernel
-def _merge(hits: Array, same: bool) -> Array:
+def _merge(hits: Matrix[np.int32], same: bool) -> Array:
     """Return int32[m, 4] boxes for the int32[n, 4] hits, which are in the order of a."""
     boxes, count = np.empty_like(hits), 0
     latest = np.empty(len(hits), np.int64)  # each box's last hit
-    origin = hits[:, 0].max() + MAX_VARIANCE
-    ending_on = np.full(origin + hits[:, 2].max() + MAX_VARIANCE + 1, -1, np.int32)  # by diagonal
+    origin = largest(hits[:, 0]) + MAX_VARIANCE
+    ending_on = np.full(origin + largest(hits[:, 2]) + MAX_VARIANCE + 1, -1, np.int32)  # by diagonal
     for hit in range(len(hits)):
         i, a_end, j, b_end = hits[hit]
         box = count
@@ -48,14 +48,17 @@ def _merge(hits: Array, same: bool) -> Array:
 
 
 @kernel
-def _trim(a: Side, b: Side, meanings: Meanings, scoring: Scoring, boxes: Array) -> Array:
-    """Return the boxes cut back to the local alignments of their first and last windows; empty if none."""
+def _trim(a: Side, b: Side, synonyms: SynonymTable, scoring: Scoring, boxes: Matrix[np.int32]) -> Array:
+    """Cut each box back to the local alignments of its first and last windows.
+
+    A box with no alignment becomes empty.
+    """
     trimmed, cells = np.zeros_like(boxes), new_scratch()
     for box in range(len(boxes)):
         top, bottom, left, right = boxes[box].astype(np.int64)
         rows, columns = min(scoring.window, bottom - top), min(scoring.window, right - left)
         for end, i, j, step in ((0, top, left, 1), (1, bottom - 1, right - 1, -1)):
-            cell = best_path(a, b, meanings, scoring, (i, j, rows, columns, step), variable(False), cells)
+            cell = best_path(a, b, synonyms, scoring, (i, j, rows, columns, step), variable(False), cells)
             if cell < 0:
                 trimmed[box] = 0
                 break

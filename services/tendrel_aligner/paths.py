@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from tendrel.runtime.arrays import Array
-from tendrel.runtime.kernels import kernel, variable, wide
-from tendrel_aligner.boxes import BUCKET, enter, is_inside, new_grid, with_room
+from tendrel.runtime.kernels import Matrix, kernel, variable, wide, with_room
+from tendrel_aligner.boxes import BUCKET, enter, is_inside, new_grid
 from tendrel_aligner.smith_waterman import (
     UNMATCHED,
-    Meanings,
     Scoring,
     Side,
+    SynonymTable,
     best_path,
     extend,
     new_scratch,
@@ -19,7 +19,7 @@ from tendrel_aligner.smith_waterman import (
 )
 
 MAX_DEPTH = 8
-"""Where both places already lie in this many alignments of the same two texts, no further one starts.
+"""No alignment starts at a point whose two positions already lie in this many alignments of the pair.
 
 A text that varies one paragraph a thousand times would otherwise give half a million parallels.
 """
@@ -33,7 +33,7 @@ class Paths:
     last: Array
     """Each path is `matches[first:last]`."""
     origin: Array
-    """The point that it grew from."""
+    """The number of the point that each path grew from."""
 
     def __getitem__(self, rows: Array) -> "Paths":
         return Paths(self.matches, self.first[rows], self.last[rows], self.origin[rows])
@@ -46,23 +46,32 @@ class Paths:
 
 
 def points_around(positions: Array, radius: int) -> Array:
-    """For `points_to_paths`, from int32[p, 2] positions in a and in b."""
+    """Return points for `points_to_paths`, from int32[p, 2] positions in a and in b."""
     points = np.full((len(positions), 3), radius, np.int64)
     points[:, :2] = positions
     return points
 
 
 def points_to_paths(
-    a: Side, b: Side, meanings: Meanings, scoring: Scoring, points: Array, same: bool, min_matches: int
+    a: Side, b: Side, synonyms: SynonymTable, scoring: Scoring, points: Array, same: bool, min_matches: int
 ) -> Paths:
-    """Grow a path from each point that no earlier one has covered. With `same`, a is the earlier place."""
-    matches, rows = _grow(a, b, meanings, scoring, np.ascontiguousarray(points, np.int64), same, min_matches)
+    """Grow a path from each point that no earlier path covers.
+
+    If a and b are the `same` text, the span in a is the earlier span.
+    """
+    matches, rows = _grow(a, b, synonyms, scoring, np.ascontiguousarray(points, np.int64), same, min_matches)
     return Paths(matches, *(rows[:, column].copy() for column in (4, 5, 6)))
 
 
 @kernel
 def _grow(
-    a: Side, b: Side, meanings: Meanings, scoring: Scoring, points: Array, same: bool, min_matches: int
+    a: Side,
+    b: Side,
+    synonyms: SynonymTable,
+    scoring: Scoring,
+    points: Matrix[np.int64],
+    same: bool,
+    min_matches: int,
 ) -> tuple[Array, Array]:
     """Return `Paths.matches`, and int32[n, 7] of each path's box, first, last and origin.
 
@@ -91,7 +100,7 @@ def _grow(
                 min(j + radius, len(b.ids)) - left,
                 forwards,
             )
-            cell = best_path(a, b, meanings, scoring, window, variable(False), cells)
+            cell = best_path(a, b, synonyms, scoring, window, variable(False), cells)
             if cell < 0:
                 continue
             row, column = path_start(cells, cell)
@@ -101,9 +110,9 @@ def _grow(
 
         partners[i] = j
         reach = i - 1, j - 1, i, j - i - 1 if same else j, backwards
-        back_a, back_b = extend(a, b, meanings, scoring, reach, cells, partners)
+        back_a, back_b = extend(a, b, synonyms, scoring, reach, cells, partners)
         reach = i + 1, j + 1, (j - back_b if same else len(a.ids)) - i - 1, len(b.ids) - j - 1, forwards
-        on_a, on_b = extend(a, b, meanings, scoring, reach, cells, partners)
+        on_a, on_b = extend(a, b, synonyms, scoring, reach, cells, partners)
 
         matches, last = with_room(matches, used + back_a + on_a + 1), used
         for position in range(i - back_a, i + on_a + 1):

@@ -1,16 +1,16 @@
-"""The semantic pass's rules: following two texts that say the same in other words."""
+"""The semantic pass's rules: aligning two texts that say the same thing in different words."""
 
 import numpy as np
 
 from tendrel.contracts.matches import Candidates
 from tendrel.runtime.arrays import Array
-from tendrel.runtime.kernels import kernel
+from tendrel.runtime.kernels import Matrix, Vector, Writable, kernel
 from tendrel.text.tokens import ENDS_CLAUSE
-from tendrel_aligner.boxes import echoes, explained, unshadowed
+from tendrel_aligner.boxes import are_redundant, are_uncovered, explained
 from tendrel_aligner.evidence import weigh
 from tendrel_aligner.pairs import Pair
 from tendrel_aligner.paths import Paths, points_around, points_to_paths
-from tendrel_aligner.smith_waterman import Meanings, Scoring
+from tendrel_aligner.smith_waterman import Scoring, SynonymTable
 
 # Tuned on rival translations outside the bench set: see benchmarks/development.py.
 ENDS = Scoring(
@@ -20,7 +20,7 @@ EVIDENCE = ENDS._replace(mismatch=2.0, gap_open=1.5, gap_extend=1.0)
 REWORDED_BITS = 110
 REPEAT_BITS = 250
 BITS_PER_TOKEN = 0.6
-"""What each piece must show by itself, so that a path does not wander on through mere likeness of topic."""
+"""The evidence that each piece needs by itself, so that a path ends where only the topic is shared."""
 
 MIN_MATCHES = 10
 START_RADIUS = 10
@@ -29,30 +29,30 @@ SHORTEST_PIECE = 48
 LONGEST_PIECE = 120
 CLAUSE_REACH = 8
 MOSTLY_LITERAL = 0.8
-ECHO = 0.8
+REDUNDANT_SHARE = 0.8
 
 
 def hits_to_paths(
-    pair: Pair, meanings: Meanings, hits: Candidates, literal: Array, min_matches: int
+    pair: Pair, synonyms: SynonymTable, hits: Candidates, literal: Array, min_matches: int
 ) -> Paths:
     """Grow paths from the middle of the hits, best first, and then from the `literal` boxes."""
     boxes = pair.boxes(hits)
     middles = (boxes[:, ::2] + boxes[:, 1::2]) // 2
     middles = middles[np.lexsort((middles[:, 1], middles[:, 0], -hits.score))]
     points = np.concatenate([points_around(middles, START_RADIUS), points_around(literal[:, ::2], 0)])
-    return points_to_paths(pair.a, pair.b, meanings, ENDS, points, pair.same, min_matches)
+    return points_to_paths(pair.a, pair.b, synonyms, ENDS, points, pair.same, min_matches)
 
 
-def reworded_boxes(pair: Pair, meanings: Meanings, hits: Candidates, literal: Array) -> Array:
-    """The pieces of the paths that have enough evidence beyond what the `literal` boxes already show."""
-    paths = hits_to_paths(pair, meanings, hits, literal, MIN_MATCHES)
+def reworded_boxes(pair: Pair, synonyms: SynonymTable, hits: Candidates, literal: Array) -> Array:
+    """Return the pieces of the paths that have enough evidence outside the `literal` boxes."""
+    paths = hits_to_paths(pair, synonyms, hits, literal, MIN_MATCHES)
     pieces = Paths(paths.matches, *_cut(pair.a.flags, pair.b.flags, paths.matches, paths.first, paths.last))
     if not len(pieces.first):
         return pieces.boxes
-    evidence, _ = weigh(pair.a, pair.b, meanings, EVIDENCE, pieces)
+    evidence, _ = weigh(pair.a, pair.b, synonyms, EVIDENCE, pieces)
     known = explained(pieces.boxes, literal) if len(literal) else np.zeros(len(evidence))
-    news = np.bincount(pieces.origin, evidence * (1 - known))[pieces.origin]
-    enough = news >= (REPEAT_BITS if pair.same else REWORDED_BITS)
+    new_evidence = np.bincount(pieces.origin, evidence * (1 - known))[pieces.origin]
+    enough = new_evidence >= (REPEAT_BITS if pair.same else REWORDED_BITS)
     sizes = np.diff(pieces.boxes)[:, ::2].mean(axis=1)
     rows = np.flatnonzero(enough & (known < MOSTLY_LITERAL) & (evidence > BITS_PER_TOKEN * sizes))
     if not len(rows):
@@ -60,16 +60,19 @@ def reworded_boxes(pair: Pair, meanings: Meanings, hits: Candidates, literal: Ar
     # In a litany every paragraph resembles every other. The longest paths have the true counterparts.
     whole = np.bincount(pieces.origin, evidence)[pieces.origin]
     ranked = np.argsort(-whole, kind="stable")
-    rows = ranked[np.isin(ranked, rows) & ~echoes(pieces[ranked].boxes, ECHO)]
+    rows = ranked[np.isin(ranked, rows) & ~are_redundant(pieces[ranked].boxes, REDUNDANT_SHARE)]
     boxes = whole_clauses(pair, pieces[rows].boxes)
     if pair.same:
         boxes[:, 1] = np.minimum(boxes[:, 1], boxes[:, 2])
         boxes = boxes[boxes[:, 1] - boxes[:, 0] >= MIN_MATCHES]
-    return boxes[unshadowed(boxes)]
+    return boxes[are_uncovered(boxes)]
 
 
 def whole_clauses(pair: Pair, boxes: Array) -> Array:
-    """Move each end out to its clause's, where that is near: rewording rarely ends on a shared token."""
+    """Widen each box to the ends of its clauses, if they are near.
+
+    Rewording rarely ends on a shared token.
+    """
     boxes = boxes.copy()
     _widen(pair.a.flags, boxes, 0)
     _widen(pair.b.flags, boxes, 2)
@@ -77,8 +80,8 @@ def whole_clauses(pair: Pair, boxes: Array) -> Array:
 
 
 @kernel
-def _widen(flags: Array, boxes: Array, column: int) -> None:
-    """Change the spans in `column` and the next of int32[n, 4] boxes."""
+def _widen(flags: Vector[np.uint8], boxes: Writable[Matrix[np.int32]], column: int) -> None:
+    """Widen the spans in the columns `column` and `column + 1` of the int32[n, 4] boxes, in place."""
     for box in boxes:
         for start in range(box[column], box[column] - CLAUSE_REACH, -1):
             if start == 0 or flags[start - 1] & ENDS_CLAUSE:
@@ -92,7 +95,11 @@ def _widen(flags: Array, boxes: Array, column: int) -> None:
 
 @kernel
 def _cut(
-    flags_a: Array, flags_b: Array, matches: Array, first: Array, last: Array
+    flags_a: Vector[np.uint8],
+    flags_b: Vector[np.uint8],
+    matches: Matrix[np.int32],
+    first: Vector[np.int32],
+    last: Vector[np.int32],
 ) -> tuple[Array, Array, Array]:
     """Return the first, last and path of each piece, as int32[p]. Cut where both texts end a clause."""
     pieces, count = np.empty((3, len(first) + len(matches) // 2), np.int32), 0

@@ -1,29 +1,37 @@
-"""Sections: a literal path, parted where its two texts diverge most."""
+"""Splitting a literal path into sections, at the places where its two texts differ most."""
 
 import numpy as np
 
 from tendrel.runtime.arrays import Array
-from tendrel.runtime.kernels import kernel, wide
-from tendrel_aligner.boxes import with_room
+from tendrel.runtime.kernels import Matrix, Vector, kernel, wide, with_room
 from tendrel_aligner.paths import Paths
 
 MIN_DENSITY = 0.6
-"""The share of the longer span that must match. Below it, a path has strung lemmas together over glosses."""
+"""The share of the longer span that must match.
+
+A path with less has joined quoted lemmas across the glosses between them.
+"""
 LONG_SECTION = 3200
 MIN_DIVERGENCE = 2
-"""Two editions can agree for a whole book. Beyond `LONG_SECTION`, this many differing tokens part them."""
+"""Two editions can agree for a whole book.
+
+So a section that is longer than `LONG_SECTION` is split where this many tokens differ.
+"""
 
 
 def paths_to_sections(paths: Paths) -> Paths:
     """The `origin` of a section is the row of its path."""
     return Paths(
-        paths.matches, *(column.copy() for column in _part(paths.matches, paths.first, paths.last).T)
+        paths.matches, *(column.copy() for column in _split_paths(paths.matches, paths.first, paths.last).T)
     )
 
 
 @kernel
-def _part(matches: Array, first: Array, last: Array) -> Array:
-    """Return int32[s, 3]: each section's first, last and path. Of equal gaps, the most central parts."""
+def _split_paths(matches: Matrix[np.int32], first: Vector[np.int32], last: Vector[np.int32]) -> Array:
+    """Return int32[s, 3]: the first match, the end and the path of each section.
+
+    Among gaps of equal width, the split is at the most central gap.
+    """
     sections, count = np.empty((len(first), 3), np.int32), 0
     for path in range(len(first)):
         waiting = [(wide(first[path]), wide(last[path]))]

@@ -1,4 +1,4 @@
-"""The aligner service. It holds no state, and reads the tokens of stored revisions where they lie."""
+"""The aligner service. It holds no state, and reads stored tokens directly from the library's folder."""
 
 from collections.abc import Callable, Sequence
 
@@ -17,7 +17,7 @@ from tendrel_aligner.phrases import phrase_scores
 from tendrel_aligner.reworded import reworded_boxes
 from tendrel_aligner.search import literal_hits, reworded_hits
 from tendrel_aligner.similarity import overlaps
-from tendrel_aligner.smith_waterman import Meanings
+from tendrel_aligner.smith_waterman import SynonymTable
 
 
 class AlignerService:
@@ -30,7 +30,7 @@ class AlignerService:
     def reworded(
         self, source: Tokens, revision: int | None, hits: Candidates, literal: SpanPairs, synonyms: Synonyms
     ) -> SpanMatches:
-        meanings = Meanings(**synonyms.arrays())
+        table = SynonymTable(**synonyms.arrays())
         rules = reworded_hits if revision is None else reworded_boxes
         known = dict(groups(literal.target))
 
@@ -39,7 +39,7 @@ class AlignerService:
             if pair.same:
                 rows = rows[rows.target_start < rows.source_start]
             in_order = pair.boxes(rows)
-            return rules(pair, meanings, hits, in_order[np.lexsort(in_order.T[::-1])])
+            return rules(pair, table, hits, in_order[np.lexsort(in_order.T[::-1])])
 
         return self._align(source, revision, hits, boxes)
 
@@ -49,9 +49,9 @@ class AlignerService:
     def score(
         self, firsts: Sequence[Tokens], seconds: Sequence[Tokens], synonyms: Synonyms
     ) -> dict[str, Array]:
-        meanings = Meanings(**synonyms.arrays())
+        table = SynonymTable(**synonyms.arrays())
         pairs = (Pair.of(*texts, revision=0, same=False) for texts in zip(firsts, seconds, strict=True))
-        rows = [phrase_scores(pair, meanings) for pair in pairs]
+        rows = [phrase_scores(pair, table) for pair in pairs]
         return {name: np.array([row[name] for row in rows]) for name in rows[0]}
 
     def _align(

@@ -20,14 +20,20 @@ def similarities(a: Array, b: Array, boxes: Array) -> Array:
 
 
 def overlaps(query: Array, b: Array, boxes: Array) -> Array:
-    """float32[n]: twice each box's common subsequence, over the lengths of the whole query and b's span."""
+    """float32[n]: twice the length of each box's common subsequence, divided by a total length.
+
+    The total is the length of the whole query plus the length of the span in b.
+    """
     spans_a, spans_b = _spans(query, boxes[:, 0], boxes[:, 1]), _spans(b, boxes[:, 2], boxes[:, 3])
     common = cpdist(spans_a, spans_b, scorer=LCSseq.similarity)
     return np.asarray(2.0 * common / (len(query) + boxes[:, 3] - boxes[:, 2]), np.float32)
 
 
 def _spans(ids: Array, starts: Array, ends: Array) -> list[str]:
-    """The spans as strings of one code point a token. Two syllables in a million share one."""
+    """Return the spans as strings with one code point for each token.
+
+    About one pair of syllables in a million gets the same code point.
+    """
     points = ids[ranges(starts, ends)] % np.uint32(_PLANES) + np.uint32(_FIRST_PLANE)
     text = points.tobytes().decode("utf-32-le")
     bounds = np.cumsum(np.append(0, ends - starts)).tolist()

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tendrel.runtime.arrays import Array
-from tendrel.runtime.kernels import kernel, variable
+from tendrel.runtime.kernels import Matrix, Vector, first_not_below, subroutine, variable, wide
 from tendrel.text.tokens import STEPS_PER_BIT, Tokens
 
 MAX_CELLS = 256
-"""Matching cells that one window may hold. Only a text that repeats a few tokens over and over has more."""
+"""The most matching cells in a window. Only a text that repeats a few tokens over and over has more."""
 UNIT = 80
-"""Paths are scored in whole numbers, this many to the bit, which every machine adds up alike."""
+"""Paths are scored in integers, with this many for one bit, so that every machine gets the same sums."""
 SLOTS = 4096
 CELL_BITS = 9
 NEVER = -(1 << 30)
@@ -23,7 +23,7 @@ UNMATCHED = -1
 
 
 class Scoring(NamedTuple):
-    """Every number is a float but `window`, so that the kernels compile once."""
+    """Give every number but `window` as a float, or the kernels are compiled a second time."""
 
     match: float
     match_per_bit: float
@@ -40,69 +40,75 @@ class Scoring(NamedTuple):
 class Side(NamedTuple):
     """The columns of `Tokens` that kernels read."""
 
-    ids: Array
-    surprisal: Array
-    flags: Array
-    recurrences: Array
+    ids: Vector[np.uint32]
+    surprisal: Matrix[np.uint8]
+    flags: Vector[np.uint8]
+    recurrences: Vector[np.uint8]
 
     @classmethod
     def of(cls, tokens: Tokens) -> "Side":
         return cls(tokens.ids, tokens.surprisal, tokens.flags, tokens.recurrences)
 
 
-class Meanings(NamedTuple):
+class SynonymTable(NamedTuple):
     """The columns of `Synonyms`."""
 
-    ids: Array
-    others: Array
-    likeness: Array
+    ids: Vector[np.uint32]
+    others: Matrix[np.uint32]
+    likeness: Matrix[np.float32]
 
 
 class Scratch(NamedTuple):
-    """Room for `best_path`, and its result: the matching cells, each with the one before it on its path."""
+    """Working arrays for `best_path`.
+
+    They hold its result: the matching cells, each linked to the previous cell of its path.
+    """
 
     row: Array
     column: Array
     before: Array
     score: Array
     latest: Array
-    """By hash of a token, the window's last column that has it. -1 between calls."""
+    """For each hash of a token, the window's last column with that hash. It is -1 between calls."""
     earlier: Array
-    """By column, the one before it with the same hash."""
+    """For each column, the previous column with the same hash."""
 
 
-@kernel
-def crossing(costs: tuple[int, int, int], skipped_a: int, skipped_b: int) -> int:
-    """The least cost of leaving out that many tokens of each text. It has no branch, so loops vectorise."""
+@subroutine
+def skip_cost(costs: tuple[int, int, int], skipped_a: int, skipped_b: int) -> int:
+    """The lowest cost of skipping these numbers of tokens in a and b.
+
+    It has no branch, so loops vectorise.
+    """
     mismatch, gap_open, gap_extend = costs
     fewer, more = min(skipped_a, skipped_b), max(skipped_a, skipped_b)
     one_gap = fewer * mismatch + (more > fewer) * (gap_open - gap_extend) + (more - fewer) * gap_extend
     return min(one_gap, 2 * (gap_open - gap_extend) + (fewer + more) * gap_extend)
 
 
-@kernel
+@subroutine
 def costs_of(scoring: Scoring) -> tuple[int, int, int]:
     return round(scoring.mismatch * UNIT), round(scoring.gap_open * UNIT), round(scoring.gap_extend * UNIT)
 
 
-@kernel
+@subroutine
 def row_of(ids: Array, token: int) -> int:
     """The token's place among the sorted ids, or -1."""
-    row = np.searchsorted(ids, token)
-    return int(row) if row < len(ids) and ids[row] == token else -1
+    row = first_not_below(ids, token)
+    return row if row < len(ids) and ids[row] == token else -1
 
 
-@kernel
+@subroutine
 def new_scratch() -> Scratch:
     ints = np.empty((5, MAX_CELLS), np.int32)
     return Scratch(ints[0], ints[1], ints[2], ints[3], np.full(SLOTS, -1, np.int8), ints[4])
 
 
-@kernel
+@subroutine
 def best_path(
     a: Side,
     b: Side,
-    meanings: Meanings,
+    synonyms: SynonymTable,
     scoring: Scoring,
     window: tuple[int, int, int, int, int],
     anchored: bool,
@@ -121,25 +127,25 @@ def best_path(
     costs, drop = costs_of(scoring), round(scoring.drop * UNIT)
     count, best, best_score, live_row = 0, -1, 0, -1
     for row in range(rows):
-        if anchored and crossing(costs, row - live_row - 1, 0) > drop:
+        if anchored and skip_cost(costs, row - live_row - 1, wide(0)) > drop:
             break
         token, share, above = a.ids[i + row * step], 1.0, count
-        entry = row_of(meanings.ids, token) if len(meanings.ids) else -1
-        for synonym in range(-1, meanings.others.shape[1] if entry >= 0 else 0):
+        entry = row_of(synonyms.ids, token) if len(synonyms.ids) else -1
+        for synonym in range(-1, synonyms.others.shape[1] if entry >= 0 else 0):
             if synonym >= 0:
-                token, share = meanings.others[entry, synonym], meanings.likeness[entry, synonym]
+                token, share = synonyms.others[entry, synonym], synonyms.likeness[entry, synonym]
                 if share <= 0:
                     break
-            following = cells.latest[token % SLOTS]
+            following = wide(cells.latest[token % SLOTS])
             while following >= 0 and count < MAX_CELLS:
-                column, following = following, cells.earlier[following]
+                column, following = following, wide(cells.earlier[following])
                 if b.ids[j + column * step] != token:
                     continue
                 # A score with its cell in the low bits, so that one maximum finds both.
-                packed = (-crossing(costs, row, column) if anchored else 0) << CELL_BITS
+                packed = (-skip_cost(costs, row, column) if anchored else 0) << CELL_BITS
                 for cell in range(above):
                     skipped = column - cells.column[cell] - 1
-                    through = cells.score[cell] - crossing(costs, row - cells.row[cell] - 1, skipped)
+                    through = cells.score[cell] - skip_cost(costs, row - cells.row[cell] - 1, skipped)
                     packed = max(packed, through << CELL_BITS | cell + 1 if skipped >= 0 else NEVER)
                 score, before = packed >> CELL_BITS, (packed & (1 << CELL_BITS) - 1) - 1
                 if anchored and score < best_score - drop:
@@ -157,7 +163,7 @@ def best_path(
     return best
 
 
-@kernel
+@subroutine
 def path_start(cells: Scratch, last: int) -> tuple[int, int]:
     """The row and column at which the path to a cell begins."""
     while cells.before[last] >= 0:
@@ -165,20 +171,20 @@ def path_start(cells: Scratch, last: int) -> tuple[int, int]:
     return cells.row[last], cells.column[last]
 
 
-@kernel
+@subroutine
 def extend(
     a: Side,
     b: Side,
-    meanings: Meanings,
+    synonyms: SynonymTable,
     scoring: Scoring,
     reach: tuple[int, int, int, int, int],
     cells: Scratch,
     partners: Array,
 ) -> tuple[int, int]:
-    """Align onwards, window by window, for as long as that gains. Return the tokens taken of each text.
+    """Extend an alignment, window by window, while its score rises. Return the tokens taken from a and b.
 
-    `reach` is like a window of `best_path`, of any size. `partners` is int32[len(a)], and gets the position
-    in b of each token taken of a, or `UNMATCHED`.
+    `reach` is like a window of `best_path`, of any size. `partners` is int32[len(a)]. For each token taken
+    from a, it receives the matching position in b, or `UNMATCHED`.
     """
     i, j, room_a, room_b, step = reach
     taken_a = taken_b = 0
@@ -187,7 +193,7 @@ def extend(
             partners[i] = j
             i, j, taken_a, taken_b = i + step, j + step, taken_a + 1, taken_b + 1
         window = i, j, min(scoring.window, room_a - taken_a), min(scoring.window, room_b - taken_b), step
-        cell = best_path(a, b, meanings, scoring, window, variable(True), cells)
+        cell = best_path(a, b, synonyms, scoring, window, variable(True), cells)
         if cell < 0:
             return taken_a, taken_b
         rows, columns = cells.row[cell] + 1, cells.column[cell] + 1

@@ -6,7 +6,7 @@ import numpy as np
 
 from tendrel.encoder import NONE, sum_spans
 from tendrel.runtime.arrays import Array, ranges
-from tendrel.runtime.kernels import kernel
+from tendrel.runtime.kernels import Matrix, Vector, Writable, kernel
 from tendrel.runtime.progress import Progress
 
 # Chosen on held-out work pairs and the development pairs. Twice the dimensions gain one point there, and
@@ -22,7 +22,7 @@ TEMPERATURE = 0.08
 MARGIN = 0.15
 LEARNING_RATE = 0.2
 FIRST_SQUARES = 0.01
-"""Where Adagrad's sums start. It keeps a rare feature from taking a full step on one example."""
+"""The first value of Adagrad's sums. It keeps a rare feature from taking a full step on one example."""
 
 
 def train_vectors(
@@ -33,7 +33,11 @@ def train_vectors(
     epochs: int,
     progress: Progress,
 ) -> Array:
-    """float32[size, DIMENSIONS], from each side's rows and bounds, and the numbers of sentences and terms."""
+    """Return float32[size, DIMENSIONS].
+
+    `rows` and `bounds` are given for each language. `pairs` has the numbers of the sentence pairs, and the
+    numbers of the term pairs.
+    """
     rng = np.random.default_rng(0)
     vectors = 0.1 * rng.standard_normal((size, DIMENSIONS), np.float32)
     squares = np.full(size, FIRST_SQUARES, np.float32)
@@ -50,7 +54,7 @@ def train_vectors(
 
 
 def gradients(a: Array, b: Array) -> tuple[Array, Array]:
-    """Of the softmax losses of the cosines' rows and columns, times the temperature."""
+    """The gradients of the softmax losses over the cosines' rows and columns, times the temperature."""
     lengths = [np.maximum(np.linalg.norm(side, axis=1, keepdims=True), 1e-3) for side in (a, b)]
     a, b, own = a / lengths[0], b / lengths[1], np.diag_indices(len(a))
     odds = a @ b.T
@@ -66,7 +70,7 @@ def gradients(a: Array, b: Array) -> tuple[Array, Array]:
 
 
 def _batches(sentences: Array, terms: Array, rng: np.random.Generator) -> list[tuple[Array, Array]]:
-    """One epoch, as the first pair and the one after the last of each example."""
+    """Return one epoch's batches. Each example is a range of pairs, given by its start and its end."""
     runs = (np.arange(len(sentences)) + rng.integers(RUN)) // RUN
     firsts = sentences[np.argsort(rng.permutation(len(sentences) + 1)[runs], kind="stable")]
     joins = (np.diff(firsts, append=-1) == 1) & (firsts % 2 == 0) & (rng.random(len(firsts)) < JOINED)
@@ -83,7 +87,14 @@ def _gathered(rows: Array, starts: Array, ends: Array, rng: np.random.Generator)
 
 
 @kernel
-def _step(vectors: Array, squares: Array, rows: Array, bounds: Array, gradient: Array, rate: float) -> None:
+def _step(
+    vectors: Writable[Matrix[np.float32]],
+    squares: Writable[Vector[np.float32]],
+    rows: Matrix[np.int32],
+    bounds: Vector[np.int64],
+    gradient: Matrix[np.float32],
+    rate: float,
+) -> None:
     """Adagrad with one sum of squares a row. `gradient` is float32[examples, dimensions], for their sums."""
     slots, touched, count = np.full(len(vectors), NONE, np.int32), np.empty(rows.size, np.int32), 0
     totals = np.empty((rows.size, vectors.shape[1]), np.float32)

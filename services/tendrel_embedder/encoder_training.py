@@ -17,8 +17,8 @@ from tendrel_embedder.lexicon import train_lexicon
 MIN_WORD_COUNT = 2
 MIN_PAIR_COUNT = 6
 MOST_PAIRS = 70_000
-"""In each language. More add size and no accuracy."""
-COMMONPLACES = 512
+"""The most pairs of tokens in each language. More pairs make the model larger and no more accurate."""
+SAMPLE_SENTENCES = 512
 
 
 def train_encoder(
@@ -46,14 +46,14 @@ def train_encoder(
     (words, odds), (words_back, odds_back) = parallel_map(
         lambda it: train_lexicon(size, rows[it], bounds[it], rows[1 - it], bounds[1 - it]), (0, 1)
     )
-    sample = np.random.default_rng(0).integers(sentences, size=COMMONPLACES)
+    sample = np.random.default_rng(0).integers(sentences, size=SAMPLE_SENTENCES)
     return Encoder(
         vocabulary,
         vectors,
         np.maximum(words, words_back),
         odds + odds_back,
         *_punctuation(size, sides, rows, sentences),
-        commonplaces=np.stack(
+        sample_vectors=np.stack(
             [
                 unit(sum_spans(vectors, it, at[sample], at[sample + 1]))
                 for it, at in zip(rows, bounds, strict=True)

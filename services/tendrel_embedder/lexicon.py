@@ -7,7 +7,7 @@ import numpy as np
 
 from tendrel.encoder import NONE, PAIR, WORD
 from tendrel.runtime.arrays import Array
-from tendrel.runtime.kernels import kernel
+from tendrel.runtime.kernels import Matrix, Vector, Writable, kernel
 
 ROUNDS = 4
 CANDIDATES = 48
@@ -15,13 +15,16 @@ KEPT = 12
 UNEXPLAINED = 0.1
 TENSION = 4.0
 SMOOTHING = 2.0
-"""Added to a feature's count, so that a rare one does not claim every word beside it."""
+"""Added to a feature's count, so that a rare feature is not linked to every word that it occurs with."""
 
 
 def train_lexicon(
     size: int, source: Array, source_bounds: Array, target: Array, target_bounds: Array
 ) -> tuple[Array, Array]:
-    """For each of `size` rows, its likeliest words in the target with their odds, or `NONE` and 0."""
+    """Return the likeliest target words for each of `size` rows, and their odds.
+
+    Unused places have `NONE` and 0.
+    """
     features = source[:, [WORD, PAIR]].ravel()
     order = np.argsort(features, kind="stable")
     occurrences = order // 2, np.searchsorted(features[order], np.arange(size + 1))
@@ -40,22 +43,24 @@ def train_lexicon(
 
 @kernel
 def _sweep(
-    tokens: Array,
-    firsts: Array,
-    sentence: Array,
-    bounds: Array,
-    words: Array,
-    word_bounds: Array,
-    prior: Array,
-    explained: Array,
-    others: Array,
-    shares: Array,
+    tokens: Vector[np.int64],
+    firsts: Vector[np.int64],
+    sentence: Vector[np.int64],
+    bounds: Vector[np.int64],
+    words: Vector[np.int32],
+    word_bounds: Vector[np.int64],
+    prior: Vector[np.float32],
+    explained: Writable[Vector[np.float32]],
+    others: Writable[Matrix[np.int32]],
+    shares: Writable[Matrix[np.float32]],
     counting: bool,
 ) -> None:
-    """Feature f occurs at `tokens[firsts[f]:firsts[f + 1]]`, and renders `others[f]` with `shares[f]`.
+    """Run one step of expectation maximisation over all features.
 
-    First add what every feature gives each target word to `explained`. Then, `counting`, rewrite the table.
-    In the first round the table is empty, and `prior` takes its place.
+    Feature f occurs at `tokens[firsts[f]:firsts[f + 1]]`, and is translated by `others[f]` with the
+    probabilities `shares[f]`. The first call adds what each feature contributes to each target word to
+    `explained`. The second call, with `counting`, rewrites the table. In the first round the table is empty,
+    and `prior` takes its place.
     """
     share, counts, seen = prior.copy(), np.zeros_like(prior), np.empty(len(prior), np.int32)
     for feature in range(len(firsts) - 1):

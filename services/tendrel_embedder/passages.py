@@ -15,9 +15,10 @@ PAPER_WINDOW = 6
 
 
 def clause_passages(tokens: Tokens) -> tuple[Array, Array]:
-    """From each clause's beginning, whole clauses up to `PASSAGE_TOKENS` or just beyond.
+    """Return a passage from the start of each clause: whole clauses, up to `PASSAGE_TOKENS` or just beyond.
 
-    Passages overlap, and depend only on the words near them, so two translations have some in step.
+    Passages overlap, and depend only on the words near them. So two translations of one text have some
+    passages that begin and end at the same places.
     """
     bounds = np.unique([0, len(tokens)])
     bounds = np.union1d(bounds, np.flatnonzero(tokens.flags & ENDS_CLAUSE) + 1)

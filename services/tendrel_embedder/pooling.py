@@ -5,7 +5,7 @@ import numpy as np
 from tendrel.contracts.vectors import Pooling, unit
 from tendrel.encoder import Encoder
 from tendrel.runtime.arrays import Array
-from tendrel.runtime.kernels import kernel
+from tendrel.runtime.kernels import Matrix, Vector, kernel
 from tendrel.text.tokens import CONTINUES_COMPOUND, STOP_WORD, Tokens
 from tendrel_embedder.model import TokenVectors
 
@@ -30,7 +30,7 @@ def pool(model: TokenVectors, tokens: Tokens, starts: Array, ends: Array, poolin
 
 
 def encode(encoder: Encoder, tokens: Tokens, starts: Array, ends: Array) -> Array:
-    """The same from the bilingual encoder."""
+    """Like `pool`, but with the vectors of the bilingual encoder."""
     rows = encoder.vocabulary.rows(tokens.ids, tokens.flags)
     encoded = np.empty((len(starts), encoder.vectors.shape[1]), np.float16)
     for first in range(0, len(starts), _BATCH):
@@ -41,12 +41,12 @@ def encode(encoder: Encoder, tokens: Tokens, starts: Array, ends: Array) -> Arra
 
 @kernel
 def _pool(
-    vectors: Array,
-    rows: Array,
-    weights: Array,
-    flags: Array,
-    starts: Array,
-    ends: Array,
+    vectors: Matrix[np.float32],
+    rows: Vector[np.int32],
+    weights: Vector[np.float32],
+    flags: Vector[np.uint8],
+    starts: Vector[np.int64],
+    ends: Vector[np.int64],
     maximum: bool,
     hierarchical: bool,
 ) -> Array:

@@ -13,7 +13,7 @@ from safetensors.numpy import load, save
 
 from tendrel.errors import BadInputError
 from tendrel.language import Language, LanguagePair
-from tendrel.runtime.arrays import Array, frozen
+from tendrel.runtime.arrays import Array
 from tendrel.runtime.checksums import replacing
 from tendrel.runtime.kernels import hash_spans
 from tendrel.text.word_lists import WordList
@@ -25,7 +25,10 @@ TIERS = 2
 
 @dataclass(frozen=True, eq=False)
 class Segmenter:
-    """Words are first those of one list, then in what is left those of another, and else single tokens."""
+    """Finds the words of the first list, and then words of the next list in the remaining tokens.
+
+    Any other token is a word by itself.
+    """
 
     lists: Sequence[WordList]
     inflected: Array
@@ -38,14 +41,14 @@ class Segmenter:
         return ids
 
     def words(self, ids: Array) -> tuple[Array, Array, Array]:
-        """The start, the end and the hash of each."""
+        """Return the start, the end and the hash of each word."""
         ids, continues = self.stemmed(ids), np.zeros(len(ids), bool)
         for words in self.lists:
             is_taken = continues | np.append(continues[1:], False)
             continues |= words.continuations(ids * ~is_taken)
         starts = np.flatnonzero(~continues)
         ends = np.append(starts, len(ids))[1:]
-        return starts, ends, hash_spans(frozen(ids), starts, ends)
+        return starts, ends, hash_spans(ids, starts, ends)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,14 +62,14 @@ class Space:
     """float32[n + 1, dimensions]. The extra row is zero, and stands for unknown words."""
 
     def words(self, ids: Array) -> tuple[Array, Array, Array]:
-        """The start, the end and the row of each."""
+        """Return the start, the end and the row of each word."""
         starts, ends, keys = self.segmenter.words(ids)
         rows = np.searchsorted(self.keys, keys)
         rows[self.keys[np.minimum(rows, len(self.keys) - 1)] != keys] = len(self.keys)
         return starts, ends, rows
 
     def mean(self, ids: Array) -> Array | None:
-        """Of a term's words, unless one is unknown."""
+        """The mean vector of a term's words, or None if any word is unknown."""
         rows = self.words(ids)[2]
         return self.vectors[rows].mean(axis=0) if len(rows) and rows.max() < len(self.keys) else None
 

@@ -20,7 +20,7 @@ FEWEST_PAIRS = 20
 
 
 @dataclass(frozen=True)
-class Likeness:
+class GlossaryCosines:
     """The paper's Table 1: the cosines of the glossary's pairs in the shared space."""
 
     pairs: int
@@ -43,7 +43,7 @@ def train_space(
     epochs: int,
     min_count: int,
 ) -> Space:
-    """From each work's token ids. Words of the lists that are too rare are taken apart from then on."""
+    """Train on each work's token ids. A word of the lists that is too rare is split into its tokens."""
     inflected = np.array(sorted(stems), np.uint32)
     segmenter = Segmenter([], inflected, np.array([stems[it] for it in inflected], np.uint32))
     entries = [(segmenter.stemmed(side.ids), side.bounds[:-1], side.bounds[1:]) for side in lists]
@@ -72,8 +72,8 @@ def train_space(
 
 def project(
     spaces: dict[Language, Space], glossary: Sequence[TokenizedSentences]
-) -> tuple[Projection, Likeness]:
-    """The best rotation. Neither repeated pairs nor their order matter.
+) -> tuple[Projection, GlossaryCosines]:
+    """Find the best rotation between the spaces. Neither repeated pairs nor their order matter.
 
     A free least-squares map draws every word towards the mean, and finds a fifth as many translations.
     """
@@ -97,6 +97,6 @@ def project(
     matrix = left @ right
     cosines = (unit(first @ matrix) * unit(second)).sum(axis=1)
     figures = (round(float(figure(cosines)), 2) for figure in (np.max, np.min, np.median, np.mean, np.std))
-    return Projection(spaces, matrix.astype(np.float32)), Likeness(
+    return Projection(spaces, matrix.astype(np.float32)), GlossaryCosines(
         len(known), len(pairs) - len(known), *figures
     )

@@ -41,7 +41,7 @@ class EmbedderService:
         self._synonyms = lru_cache(MODELS_IN_MEMORY)(self._find_synonyms)
 
     def models(self) -> dict[str, str]:
-        """A language for which it has no token vectors is left out, and gets no semantic pass."""
+        """Name the models. A language without token vectors is left out, and gets no semantic pass."""
         known = [it for it in Language if self._files.get(it) or bundled_vectors(it).exists()]
         models: dict[str, TokenVectors | Encoder] = {it.value: self._vectors(it) for it in known}
         models[ENCODER] = self._encoder()
@@ -95,11 +95,11 @@ class EmbedderService:
 def _passages(
     tokens: Tokens, language: Language, starts: Array, ends: Array, embed: Callable[..., Array]
 ) -> Passages:
-    """Those of the spans that are mostly in the language, and have a known token."""
+    """Embed the spans that are mostly in the language and have a known token."""
     ours = np.append(0, np.cumsum(tokens.languages == language.number))
     mostly_ours = 2 * (ours[ends] - ours[starts]) > ends - starts
     starts, ends = starts[mostly_ours].astype(np.int64), ends[mostly_ours].astype(np.int64)
     vectors, digests = embed(tokens, starts, ends), hash_spans(tokens.ids, starts, ends)
     passages = Passages(starts.astype(np.int32), ends.astype(np.int32), digests, vectors)
-    known = vectors.view(np.uint16).max(axis=1) > 0  # Qdrant would take a zero vector without a word
+    known = vectors.view(np.uint16).max(axis=1) > 0  # Qdrant would accept a zero vector silently
     return passages if known.all() else passages[known]

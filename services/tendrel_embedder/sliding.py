@@ -17,12 +17,15 @@ from tendrel.contracts.bilingual import (
 from tendrel.contracts.vectors import unit
 from tendrel.errors import BadInputError
 from tendrel.runtime.arrays import Array
-from tendrel.runtime.kernels import kernel
+from tendrel.runtime.kernels import Matrix, Vector, kernel
 from tendrel.runtime.threads import parallel_map
 from tendrel_embedder.projection import Projection
 
 WINDOWS = 300
-"""Only so many of a text's best are clustered, and at most `WINDOW_SHARE` of them, lest all become one."""
+"""Only this many of a text's best windows are clustered, and at most `WINDOW_SHARE` of all its windows.
+
+More would merge into one cluster.
+"""
 WINDOW_SHARE = 0.04
 LEAST_PAIR = 0.6
 
@@ -74,7 +77,7 @@ def slide(
 
 
 def _clusters(cosines: Array, width: int, distance: int, top: int) -> Array:
-    """int[n, 3]: the first word and the end of each cluster, and its best window. None overlaps another."""
+    """Return int[n, 3]: each cluster's first word, end and best window. The clusters do not overlap."""
     count = min(WINDOWS, math.ceil(WINDOW_SHARE * len(cosines)))
     windows = np.sort(np.argpartition(-cosines, count - 1)[:count])
     runs = np.split(windows, np.flatnonzero(np.diff(windows) > width + distance) + 1)
@@ -83,7 +86,9 @@ def _clusters(cosines: Array, width: int, distance: int, top: int) -> Array:
 
 
 @kernel
-def window_cosines(vectors: Array, words: Array, query: Array, width: int) -> Array:
+def window_cosines(
+    vectors: Matrix[np.float32], words: Vector[np.int64], query: Vector[np.float32], width: int
+) -> Array:
     """Return float32[n - width + 1]: the cosine of a unit query with the mean of each run of the n words."""
     cosines, total = np.empty(len(words) - width + 1, np.float32), np.zeros(len(query))
     for position in range(len(words)):

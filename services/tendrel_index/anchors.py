@@ -1,11 +1,11 @@
-"""Anchors: seed hits, grown into the longest exact matches that hold them."""
+"""Anchors: the hits of seeds, each extended to the longest exact match that contains it."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from tendrel.runtime.arrays import Array, Columns
-from tendrel.runtime.kernels import kernel
+from tendrel.runtime.kernels import Matrix, Vector, kernel, with_room
 from tendrel.text.tokens import CONTEXTS, STEPS_PER_BIT
 from tendrel_index.crowding import REPEATS
 from tendrel_index.lookup import Postings
@@ -13,7 +13,7 @@ from tendrel_index.seeds import LONGEST_SEED, SHORTEST_SEED
 from tendrel_index.segments import Segment, first_texts, text_at
 
 FLANK = 7
-"""Tokens to look at on each side of an anchor; less than a segment's margin."""
+"""The number of tokens to look at on each side of an anchor. It must be less than a segment's margin."""
 DRIFT = 3
 """How far off the anchor's diagonal a token in its flank may match."""
 FLANK_DISCOUNT = 3 * STEPS_PER_BIT
@@ -23,7 +23,7 @@ DIAGONAL_SLOTS = 1 << 16
 
 @dataclass(frozen=True, eq=False)
 class Anchors(Columns):
-    """Positions are those of the two segments' `ids`."""
+    """The positions are indexes into the two segments' `ids`."""
 
     source: Array
     target: Array
@@ -34,7 +34,7 @@ class Anchors(Columns):
 def postings_to_anchors(
     query: Segment, surprisal: Array, segment: Segment, postings: Postings, wanted: Array, min_bits: int
 ) -> Anchors:
-    """The anchors in the segment's `wanted` texts that promise `min_bits`, with the matches in their flanks.
+    """Return the anchors in the segment's `wanted` texts that score `min_bits`, with their flanks.
 
     `surprisal` is the query's, padded like its ids.
     """
@@ -54,21 +54,21 @@ def postings_to_anchors(
 
 @kernel
 def _anchors(
-    source: Array,
-    surprisal: Array,
-    target: Array,
-    bounds: Array,
-    positions: Array,
-    wanted: Array,
-    postings: Array,
-    picked: Array,
+    source: Vector[np.uint32],
+    surprisal: Matrix[np.uint8],
+    target: Vector[np.uint32],
+    bounds: Vector[np.int32],
+    positions: Vector[np.int32],
+    wanted: Vector[np.bool_],
+    postings: Matrix[np.int32],
+    picked: Vector[np.int32],
     same: bool,
     min_steps: int,
 ) -> Array:
     """Return int32[n, 4], the columns of `Anchors`.
 
     `source` and `target` are padded token ids, and `postings` and `picked` are `Postings.arrays` into
-    `positions`. With `same`, only earlier places match, and no anchor overlaps its own twin.
+    `positions`. With `same`, only earlier places match, and an anchor's two spans do not overlap.
     """
     anchors, count = np.empty((1024, 4), np.int32), 0
     # The latest match on each diagonal, whose other seeds need no second look: diagonal, end, row.
@@ -99,7 +99,7 @@ def _anchors(
             before = after = 0
             while after < longest and source[s + after] and source[s + after] == target[t + after]:
                 after += 1
-            if after < SHORTEST_SEED:  # two seeds with one hash, or a stutter
+            if after < SHORTEST_SEED:  # two seeds with one hash, or a repeat that overlaps itself
                 continue
             while (
                 before + after < longest
@@ -109,18 +109,18 @@ def _anchors(
                 before += 1
 
             latest[slot, 0], latest[slot, 1], latest[slot, 2] = t - s, s + after, -1
-            promise = 0 if before + after < LONGEST_SEED else min_steps
-            if not promise:
+            score = 0 if before + after < LONGEST_SEED else min_steps
+            if not score:
                 for length in range(before + after):
-                    promise += surprisal[s - before + length, min(length, CONTEXTS - 1)]
+                    score += surprisal[s - before + length, min(length, CONTEXTS - 1)]
                 for shift in (after, -before - FLANK):
                     for i in range(FLANK):
                         for j in range(max(0, i - DRIFT), min(FLANK, i + DRIFT + 1)):
                             if source[s + shift + i] == target[t + shift + j]:
-                                promise += max(0, surprisal[s + shift + i, 0] - FLANK_DISCOUNT)
-            if promise >= min_steps:
+                                score += max(0, surprisal[s + shift + i, 0] - FLANK_DISCOUNT)
+            if score >= min_steps:
                 if count == len(anchors):
-                    anchors = np.concatenate((anchors, anchors))
+                    anchors = with_room(anchors, count + 1)
                 anchors[count, 0], anchors[count, 1] = s - before, t - before
                 anchors[count, 2], anchors[count, 3] = before + after, frequent
                 latest[slot, 2] = count

@@ -6,11 +6,11 @@ import numpy as np
 
 from tendrel.contracts.matches import Candidates
 from tendrel.runtime.arrays import Array
-from tendrel.runtime.kernels import kernel
+from tendrel.runtime.kernels import Matrix, kernel, largest
 from tendrel_index.anchors import Anchors
 from tendrel_index.segments import MARGIN, Segment
 
-# A link must be one that the aligner's extension crosses too, so these are well inside its window.
+# The aligner must be able to cross each gap of a chain, so these limits are well inside its window.
 MAX_GAP = 8
 MAX_SHIFT = 8
 
@@ -26,17 +26,17 @@ def anchors_to_chains(anchors: Anchors, segment: Segment, same: bool) -> Candida
 
 
 @kernel
-def _chains(anchors: Array, same: bool) -> Array:
+def _chains(anchors: Matrix[np.int32], same: bool) -> Array:
     """Return int32[m, 7], the columns of `Candidates`.
 
     `anchors` is int32[n, 5]: revision, source, target, length and frequent, sorted by revision and then
-    by source + target. Each joins the open chain that it makes best, or opens one.
+    by source + target. Each anchor joins the chain that then scores best, or starts a new chain.
     """
     chains, count, first_of_text = np.empty((len(anchors), 7), np.int32), 0, 0
     if not len(anchors):
         return chains
-    origin = (anchors[:, 1] + anchors[:, 3]).max() + MAX_SHIFT
-    ending_on = np.full(origin + anchors[:, 2].max() + MAX_SHIFT + 1, -1, np.int32)  # by diagonal
+    origin = largest(anchors[:, 1]) + largest(anchors[:, 3]) + MAX_SHIFT
+    ending_on = np.full(origin + largest(anchors[:, 2]) + MAX_SHIFT + 1, -1, np.int32)  # by diagonal
     for row in range(len(anchors)):
         revision, s, t, length, frequent = anchors[row]
         if row and revision != anchors[row - 1, 0]:

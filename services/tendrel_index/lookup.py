@@ -1,7 +1,7 @@
 """Choosing, for each place in a text, the postings that it is compared with.
 
-A stock phrase that occurs n times makes n² pairs. So a frequent seed escalates to a longer run of tokens,
-until few enough places share it. Whether it is frequent is decided for each work, by the rule of `crowding`.
+A formula that occurs n times makes n² pairs. So a frequent seed is lengthened, level by level, until few
+enough places share it. The rule of `crowding` decides for each work whether a seed is frequent.
 """
 
 from collections.abc import Sequence
@@ -10,13 +10,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from tendrel.runtime.arrays import Array
-from tendrel.runtime.kernels import kernel
+from tendrel.runtime.kernels import Vector, Writable, kernel
 from tendrel_index.crowding import REPEATS, share_of
 from tendrel_index.seeds import LEVEL_TOKENS, key_ranges
 from tendrel_index.segments import Segment, first_texts, text_at
 
 LONG_LEVEL = 2
-"""From this level on, wording links any number of works."""
+"""From this level on, shared wording is long enough to be paired however many works have it."""
 
 Ranges = tuple[Array, Array]
 
@@ -35,7 +35,7 @@ class Postings:
         self._rows.append(np.stack(columns, axis=1, dtype=np.int32))
 
     def choose_picked(self, sources: Array, ranges: Ranges, picked: Array) -> None:
-        """Ranges of some `picked` positions, which are numbered on from the segment's own."""
+        """Add ranges of the `picked` positions, whose numbers continue after the segment's own positions."""
         shift = len(self.segment.positions) + sum(map(len, self._picked))
         self._picked.append(picked)
         self.choose(
@@ -43,7 +43,10 @@ class Postings:
         )
 
     def arrays(self) -> tuple[Array, Array]:
-        """int32[n, 4] of source, first, last and frequent, in the order of the query, and the picked."""
+        """Return the ranges in the order of the query, and the picked positions.
+
+        The ranges are int32[n, 4]: source, first, last and frequent.
+        """
         rows = np.concatenate(self._rows)
         order = np.sort(rows[:, 0].astype(np.int64) << 32 | np.arange(len(rows))).astype(np.int32)
         return rows.take(order, axis=0), np.concatenate([np.empty(0, np.int32), *self._picked])
@@ -52,9 +55,9 @@ class Postings:
 def look_up(
     query: Segment, texts: Sequence[tuple[Segment, Array]], limit: int, *, is_stored: bool
 ) -> tuple[list[Postings], Postings]:
-    """The postings in each segment's wanted texts, and in the query itself.
+    """Return the postings in each segment's wanted texts, and the postings in the query itself.
 
-    `limit` is the most for a short seed. If the query `is_stored`, its own occurrences count towards it.
+    `limit` is the most postings for a short seed. If the query `is_stored`, its own occurrences count too.
     """
     across, within = [Postings(segment) for segment, _ in texts], Postings(query)
     rows = np.arange(len(query.keys))
@@ -67,7 +70,7 @@ def look_up(
         seldom_repeated = own[1] - own[0] <= REPEATS
         is_long, is_last = level >= LONG_LEVEL, length == LEVEL_TOKENS[-1]
 
-        # At the last level there is nothing longer, and the first occurrence speaks for all.
+        # At the last level there is nothing longer, and only the first occurrence is looked up.
         asking = open_across & (seldom_repeated | (not is_long) | (is_last & (rows == own[0])))
         room = limit - (own[1] - own[0]) * is_stored
         # Most seeds are within the limit even if every posting counts, and need no count by works.
@@ -90,7 +93,7 @@ def look_up(
                 postings.choose(positions, ranges, asking & left_out, frequent=True)
 
         settled_within = seldom_repeated & (is_long | ~frequent)
-        if is_last:  # each occurrence is linked to the one before
+        if is_last:  # each occurrence is paired with the previous occurrence
             apart = (rows > own[0]) & (positions - query.positions[rows - 1] >= length)
             own = np.where(seldom_repeated, own[0], rows - 1), np.where(seldom_repeated, own[1], rows)
             settled_within = seldom_repeated | apart
@@ -108,9 +111,10 @@ def look_up(
 def _pick(
     texts: Sequence[tuple[Segment, Array]], found: list[Ranges], room: Array, share: int
 ) -> tuple[list[tuple[Array, Array]], Array, Array]:
-    """For some keys, each with its range in each segment, the postings of the works where it is not frequent.
+    """Return each key's postings in the works for which the key is not frequent.
 
-    Also returns which keys are frequent for every work, and which for any.
+    `found` has the keys' ranges in each segment. Also return which keys are frequent for every work, and
+    which are frequent for any work.
     """
     room = room.astype(np.int64)
     arguments = [
@@ -125,9 +129,15 @@ def _pick(
 
 @kernel
 def _count_shares(
-    positions: Array, bounds: Array, wanted: Array, first: Array, last: Array, share: int, room: Array
+    positions: Vector[np.int32],
+    bounds: Vector[np.int32],
+    wanted: Vector[np.bool_],
+    first: Vector[np.int32],
+    last: Vector[np.int32],
+    share: int,
+    room: Writable[Vector[np.int64]],
 ) -> None:
-    """Take from int64[k] `room` the postings `positions[first:last]`, up to `share` of each wanted text."""
+    """Subtract each key's postings from its `room`, counting at most `share` for each wanted text."""
     table = first_texts(bounds)
     counts, counted_for = np.zeros(len(wanted), np.int64), np.full(len(wanted), -1)
     for key in range(len(first)):
@@ -143,18 +153,19 @@ def _count_shares(
 
 @kernel
 def _uncrowded_postings(
-    positions: Array,
-    bounds: Array,
-    wanted: Array,
-    first: Array,
-    last: Array,
+    positions: Vector[np.int32],
+    bounds: Vector[np.int32],
+    wanted: Vector[np.bool_],
+    first: Vector[np.int32],
+    last: Vector[np.int32],
     share: int,
-    room: Array,
-    left_out: Array,
+    room: Vector[np.int64],
+    left_out: Writable[Vector[np.bool_]],
 ) -> tuple[Array, Array]:
-    """Return the postings of the wanted texts whose count beyond `share` fits the `room` that is left.
+    """Return the postings of each wanted text whose count beyond `share` fits in the remaining `room`.
 
-    Those of a key lie between two of the int64[k + 1] ends. Set bool[k] `left_out` if a text does not fit.
+    Also return int64[k + 1] ends: the postings of key i lie from `ends[i]` up to `ends[i + 1]`. Set
+    `left_out` for a key if any text does not fit.
     """
     table, picked, ends = first_texts(bounds), [np.int32(0)][:0], np.zeros(len(first) + 1, np.int64)
     counts, counted_for = np.zeros(len(wanted), np.int64), np.full(len(wanted), -1)

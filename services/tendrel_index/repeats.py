@@ -1,4 +1,4 @@
-"""Exact wording: every place that has it, and the stock phrases of a text."""
+"""Finding exact wording: every place that has a phrase, and the formulas of a text."""
 
 from collections.abc import Sequence
 
@@ -6,8 +6,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from tendrel.contracts.matches import Candidates, Places, Repeats
-from tendrel.runtime.arrays import Array, frozen
-from tendrel.runtime.kernels import kernel
+from tendrel.runtime.arrays import Array
+from tendrel.runtime.kernels import Matrix, Vector, Writable, kernel, subroutine
 from tendrel.runtime.threads import parallel_map
 from tendrel.text.tokens import Tokens
 from tendrel_index.crowding import REPEATS, uncrowded
@@ -15,29 +15,35 @@ from tendrel_index.seeds import LONGEST_SEED, key_ranges, seed_keys
 from tendrel_index.segments import MARGIN, Segment, first_texts, text_at
 
 SEEDED_TOKENS = 256
-"""Of longer wording, the seeds of so many tokens are looked up."""
+"""Only the seeds in this many tokens at the start of a phrase are looked up."""
 CHECK_COST = 8
-"""A token checked at a seed's posting counts as so many scanned, which bounds a check's time and memory."""
+"""Checking a token at a posting costs as much as scanning this many tokens.
+
+The cheaper way is taken, which bounds time and memory.
+"""
 SCAN_BLOCK = 128
 COMMON_PART = 20_000
-"""A part that occurs more often than this points nowhere."""
+"""A part of a query that occurs more often than this gives no candidates."""
 SHORTEST_FORMULA = 6
 LONGEST_FORMULA = 96
 HALF = 0.49999
-"""Less a little, so that rounding does not decide a tie."""
+"""A little less than a half, so that rounding does not decide a tie."""
 
 
 def find_places(ids: Array, surprisal: Array | None, segment: Segment) -> Places:
-    """Through the rarest seed of the tokens. Without one, as for a single character, by a scan."""
+    """Find a phrase through its rarest seed.
+
+    If it has no seed, as a single character has not, scan the text.
+    """
     starts = None if surprisal is None else _seeded_starts(ids, surprisal, segment)
     if starts is None or len(starts) * len(ids) * CHECK_COST > len(segment.ids):
-        return Places(*segment.locate(_scan(segment.ids, frozen(ids))))
+        return Places(*segment.locate(_scan(segment.ids, ids)))
     runs = segment.ids.take(starts[:, None] + np.arange(len(ids)), mode="clip")  # both ends are margins
     return Places(*segment.locate(np.sort(starts[(runs == ids).all(axis=1)])))
 
 
 def find_wanted_places(ids: Array, surprisal: Array | None, texts: Sequence[tuple[Segment, Array]]) -> Places:
-    """In the wanted texts of each segment."""
+    """Find a phrase in the wanted texts of each segment."""
 
     def find(text: tuple[Segment, Array]) -> Places:
         segment, wanted = text
@@ -57,7 +63,10 @@ def _seeded_starts(ids: Array, surprisal: Array, segment: Segment) -> Array | No
 
 
 def find_parts(tokens: Tokens, texts: Sequence[tuple[Segment, Array]]) -> list[Candidates]:
-    """Where a half or a third of a short query occurs. One slip can spoil its seeds, but not each part."""
+    """Find each half or third of a short query.
+
+    One wrong token can spoil all its seeds, but not every part.
+    """
     found = []
     for part in np.array_split(np.arange(len(tokens), dtype=np.int32), 2 if len(tokens) < 9 else 3):
         wording = tokens[part[0] : part[-1] + 1]
@@ -73,10 +82,10 @@ def find_parts(tokens: Tokens, texts: Sequence[tuple[Segment, Array]]) -> list[C
 
 
 def find_formulas(query: Segment, texts: Sequence[tuple[Segment, Array]], min_count: int) -> Repeats:
-    """The query's stock phrases, each at its first place, counted in the wanted texts of each segment.
+    """Return the query's formulas, each at its first place, counted in the wanted texts of each segment.
 
-    A formula begins at a frequent seed, and goes on for as long as half of that seed's occurrences do. In
-    that vote a work weighs `REPEATS` occurrences at most, so that its litany cuts no formula short.
+    A formula begins at a frequent seed, and continues as long as half of the seed's occurrences agree. One
+    work counts for at most `REPEATS` occurrences there, so that a repetitive work cannot shorten a formula.
     """
     rows = np.unique(key_ranges(query.keys, query.keys, 0)[0])
     starts = np.minimum.reduceat(query.positions, rows) if len(rows) else query.positions
@@ -86,25 +95,27 @@ def find_formulas(query: Segment, texts: Sequence[tuple[Segment, Array]], min_co
     starts = starts[order]
 
     by_length = np.zeros((len(starts), LONGEST_FORMULA + 1), np.int32)
-    votes, led_alike = np.zeros(by_length.shape, np.float32), np.zeros((len(starts), 2))
+    votes, same_before = np.zeros(by_length.shape, np.float32), np.zeros((len(starts), 2))
     for (segment, wanted), (first, last) in zip(texts, found, strict=True):
         postings = (segment.positions, first[order], last[order])
-        _tally(query.ids, starts, segment.ids, segment.bounds, wanted, *postings, by_length, votes, led_alike)
+        _tally(
+            query.ids, starts, segment.ids, segment.bounds, wanted, *postings, by_length, votes, same_before
+        )
 
     for tally in (by_length[:, ::-1], votes[:, ::-1]):
-        np.cumsum(tally, axis=1, dtype=tally.dtype, out=tally)  # now those that agree at least so far
+        np.cumsum(tally, axis=1, dtype=tally.dtype, out=tally)  # the postings that agree at least so far
     half = votes[:, 0] * HALF
     lengths = ((by_length >= min_count) & (votes >= half[:, None])).sum(axis=1) - 1
     lengths = np.minimum(lengths, _periods(query.ids, starts))
     counts = by_length[np.arange(len(starts)), lengths]
-    # What nearly always follows the same token is the tail of another formula.
-    is_tail = (led_alike[:, 0] >= min_count) & (led_alike[:, 1] >= half)
+    # Wording that nearly always follows the same token is the tail of another formula.
+    is_tail = (same_before[:, 0] >= min_count) & (same_before[:, 1] >= half)
     heads = np.flatnonzero((lengths >= SHORTEST_FORMULA) & ~is_tail)
-    return _unabsorbed(Repeats(starts - MARGIN, starts + lengths - MARGIN, counts)[heads])
+    return _without_nested(Repeats(starts - MARGIN, starts + lengths - MARGIN, counts)[heads])
 
 
-def _unabsorbed(formulas: Repeats) -> Repeats:
-    """Without those that lie inside another which accounts for most of their occurrences."""
+def _without_nested(formulas: Repeats) -> Repeats:
+    """Drop each formula that lies inside a longer formula which accounts for most of its occurrences."""
     absorbed = np.zeros(len(formulas), bool)
     for step in range(1, min(LONGEST_FORMULA, len(formulas))):
         earlier, later = formulas[:-step], formulas[step:]
@@ -113,7 +124,10 @@ def _unabsorbed(formulas: Repeats) -> Repeats:
 
 
 def _periods(ids: Array, starts: Array) -> Array:
-    """How soon the wording at each start recurs, as a recited name does; a seed's length at least."""
+    """After how many tokens the wording at each start recurs, as a recited name does.
+
+    The result is at least a seed's length.
+    """
     runs = sliding_window_view(np.pad(ids, (0, LONGEST_FORMULA)), LONGEST_SEED)
     periods = np.full(len(starts), LONGEST_FORMULA)
     for period in range(LONGEST_FORMULA, LONGEST_SEED - 1, -1):
@@ -122,7 +136,7 @@ def _periods(ids: Array, starts: Array) -> Array:
 
 
 @kernel
-def _scan(ids: Array, pattern: Array) -> Array:
+def _scan(ids: Vector[np.uint32], pattern: Vector[np.uint32]) -> Array:
     """Return int32[n]: where `pattern` begins in `ids`, by Knuth, Morris and Pratt, so in linear time."""
     fallback = np.zeros(len(pattern) + 1, np.int32)
     for end in range(2, len(pattern) + 1):
@@ -144,7 +158,7 @@ def _scan(ids: Array, pattern: Array) -> Array:
     return np.array(places, np.int32)
 
 
-@kernel
+@subroutine
 def _may_begin(ids: Array, pattern: Array) -> bool:
     """Whether the first block of `ids` has a place at which both ends of the pattern fit. It vectorises."""
     head, tail, tails, fits = pattern[0], pattern[-1], ids[len(pattern) - 1 :], False
@@ -155,22 +169,23 @@ def _may_begin(ids: Array, pattern: Array) -> bool:
 
 @kernel
 def _tally(
-    source: Array,
-    starts: Array,
-    target: Array,
-    bounds: Array,
-    wanted: Array,
-    positions: Array,
-    first: Array,
-    last: Array,
-    by_length: Array,
-    votes: Array,
-    led_alike: Array,
+    source: Vector[np.uint32],
+    starts: Vector[np.int32],
+    target: Vector[np.uint32],
+    bounds: Vector[np.int32],
+    wanted: Vector[np.bool_],
+    positions: Vector[np.int32],
+    first: Vector[np.int32],
+    last: Vector[np.int32],
+    by_length: Writable[Matrix[np.int32]],
+    votes: Writable[Matrix[np.float32]],
+    same_before: Writable[Matrix[np.float64]],
 ) -> None:
     """Compare the source at each of n `starts` with its postings, `positions[first:last]` of the target.
 
-    Add each in a wanted text to `by_length[n, LONGEST_FORMULA + 1]` by how far it agrees, and its weight to
-    `votes` likewise. If the token before it agrees, add 1 and its weight to `led_alike[n, 2]`.
+    Count each posting of a wanted text in `by_length[n, LONGEST_FORMULA + 1]`, under the number of tokens
+    that agree. Add its weight to `votes` in the same way. If the token before the posting also agrees, add 1
+    and its weight to `same_before[n, 2]`.
     """
     table, counts = first_texts(bounds), np.zeros(len(wanted), np.int64)
     for row in range(len(starts)):
@@ -190,7 +205,7 @@ def _tally(
                 by_length[row, length] += 1
                 votes[row, length] += weight
                 if source[s - 1] != 0 and source[s - 1] == target[t - 1]:
-                    led_alike[row, 0] += 1
-                    led_alike[row, 1] += weight
+                    same_before[row, 0] += 1
+                    same_before[row, 1] += weight
         for t in postings:
             counts[text_at(bounds, table, t)] = 0

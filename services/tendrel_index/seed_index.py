@@ -22,9 +22,9 @@ from tendrel_index.segments import MARGIN, Segment
 SEGMENT_TOKENS = 32_000_000
 """Segments are merged up to this size, which bounds the memory of a merge."""
 PROMISING_BITS = 40
-"""What an anchor and its flanks must show to be worth aligning: a little less than a parallel needs."""
+"""An anchor with its flanks needs this evidence to be aligned. It is a little less than a parallel needs."""
 SEARCH_POSTINGS = 1_000_000
-"""What a search may spend on frequent seeds, so that a short query finds even a stock phrase."""
+"""A search may read this many postings of frequent seeds, so that a short query finds even a formula."""
 SHORT_QUERY = range(4, 17)
 UNSTORED = -1
 SEGMENT = "segment.arrow"
@@ -101,7 +101,7 @@ class SeedIndexService:
         return find_formulas(Segment.of(UNSTORED, tokens), self._texts(among), min_count)
 
     def _texts(self, among: Sequence[int], peers: Sequence[int] = ()) -> list[tuple[Segment, Array]]:
-        """Each segment that has some of these revisions, with which of its texts they are."""
+        """Return each segment that has any of these revisions, with a mask of the texts that they are."""
         revisions, segments = [*among, *peers], []
         with self._manifest.reading(among, require=True) as parts:
             for part in parts_with(parts, revisions):
@@ -115,7 +115,10 @@ class SeedIndexService:
         return [(segment, np.isin(segment.revisions, revisions)) for segment in segments]
 
     def _kept(self, part: IndexPart) -> Segment:
-        """A mapping is kept while its file stays the same, since a new one faults on every page it reads."""
+        """Reuse a segment's memory map while its file is unchanged.
+
+        A new map has a page fault on every page.
+        """
         with self._manifest.using(part) as folder:
             version = check_part_file(folder / SEGMENT)
             kept = self._mapped.get(part["name"])

@@ -1,14 +1,15 @@
 """Seeds: the keys under which each place in a text is indexed.
 
-A seed is the shortest run of tokens that is surprising enough: three rare characters, or eight syllables
-of stock wording. Its key goes on with hashes of ever longer runs from the same place, so that a seed that
-proves frequent escalates by narrowing its range of the sorted keys, and needs no second index.
+A seed is the shortest run of tokens that is surprising enough: three rare characters, or eight syllables of a
+formula. The seed's hash is the first part of its key. The other parts are hashes of longer and longer runs
+from the same place. So a frequent seed is lengthened by narrowing its range of the sorted keys, and needs no
+second index.
 """
 
 import numpy as np
 
-from tendrel.runtime.arrays import Array, frozen
-from tendrel.runtime.kernels import kernel, mix
+from tendrel.runtime.arrays import Array
+from tendrel.runtime.kernels import Matrix, Vector, kernel, mix, subroutine
 from tendrel.text.tokens import CONTEXTS, STEPS_PER_BIT
 
 SHORTEST_SEED = 3
@@ -24,7 +25,7 @@ LEVEL_BITS = (32, 12, 10, 10)
 def seed_keys(ids: Array, surprisal: Array) -> tuple[Array, Array]:
     """The sorted keys of a text, and their positions. Equal keys are in the order of the text."""
     keys, positions = _keys(ids, surprisal)
-    order = np.argsort(keys)  # two vectorised sorts take a fraction of the time of a stable one
+    order = np.argsort(keys)  # two vectorised sorts take a fraction of the time of a stable sort
     keys = keys[order]
     ranks = np.cumsum(np.diff(keys, prepend=keys[:1]) != 0)
     return keys, np.sort(ranks << 32 | positions[order]).astype(np.int32)
@@ -33,13 +34,16 @@ def seed_keys(ids: Array, surprisal: Array) -> tuple[Array, Array]:
 def key_ranges(keys: Array, wanted: Array, level: int) -> tuple[Array, Array]:
     """For each of the sorted `wanted` keys, the range of the sorted `keys` that agree up to `level`."""
     ignored = np.uint64((1 << 64 - sum(LEVEL_BITS[: level + 1])) - 1)
-    first, last = _ranges(frozen(keys), frozen(wanted), ignored)
+    first, last = _ranges(keys, wanted, ignored)
     return first, last
 
 
 @kernel
-def _ranges(keys: Array, wanted: Array, ignored: np.uint64) -> Array:
-    """Return int32[2, n], the firsts and lasts. Each search gallops on from where the one before ended."""
+def _ranges(keys: Vector[np.uint64], wanted: Vector[np.uint64], ignored: np.uint64) -> Array:
+    """Return int32[2, n]: the start and end of each range.
+
+    Each search is exponential, and begins where the previous search ended.
+    """
     ranges, place = np.empty((2, len(wanted)), np.int32), 0
     for row in range(len(wanted)):
         low, high = wanted[row] & ~ignored, wanted[row] | ignored
@@ -58,7 +62,7 @@ def _ranges(keys: Array, wanted: Array, ignored: np.uint64) -> Array:
     return ranges
 
 
-@kernel
+@subroutine
 def seed_end(surprisal: Array, start: int) -> int:
     """Where the seed that begins at `start` ends, or 0 if the text ends first.
 
@@ -73,10 +77,10 @@ def seed_end(surprisal: Array, start: int) -> int:
 
 
 @kernel
-def _keys(ids: Array, surprisal: Array) -> tuple[Array, Array]:
+def _keys(ids: Vector[np.uint32], surprisal: Matrix[np.uint8]) -> tuple[Array, Array]:
     """Return the uint64 key and int32 position of each seed of the uint32[n] ids, in text order."""
     base = np.uint64(0x100000001B3)
-    prefixes = np.zeros(len(ids) + 1, np.uint64)  # a polynomial hash, from which any run's follows at once
+    prefixes = np.zeros(len(ids) + 1, np.uint64)  # a polynomial hash, which gives any run's hash in one step
     for position in range(len(ids)):
         prefixes[position + 1] = prefixes[position] * base + mix(np.uint64(0), ids[position])
     powers = np.ones(LEVEL_TOKENS[-1] + 1, np.uint64)

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from tendrel.runtime.arrays import Array, frozen, write_arrays
-from tendrel.runtime.kernels import kernel
+from tendrel.runtime.kernels import subroutine
 from tendrel.text.tokens import Tokens
 from tendrel_index.faults import map_part_file
 from tendrel_index.seeds import seed_keys
@@ -16,7 +16,10 @@ from tendrel_index.seeds import seed_keys
 MARGIN = 8
 """Zeros on each side of a text, so that kernels can look around a match without checking bounds."""
 STRETCH = 1 << 14
-"""Positions are traced to their text from the start of their stretch, sooner than by bisection."""
+"""A table gives the text at the start of each stretch of this many positions.
+
+That is quicker than a binary search.
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +85,7 @@ class Segment:
         write_arrays(path, vars(self))
 
 
-@kernel
+@subroutine
 def first_texts(bounds: Array) -> Array:
     """Return the table for `text_at`: the text in which each stretch of a segment begins."""
     table, text = np.empty(bounds[-1] // STRETCH + 1, np.int64), 0
@@ -93,7 +96,7 @@ def first_texts(bounds: Array) -> Array:
     return table
 
 
-@kernel
+@subroutine
 def text_at(bounds: Array, table: Array, position: int) -> int:
     """The number of the segment's text that a position of its `ids` lies in."""
     text: int = table[position // STRETCH]

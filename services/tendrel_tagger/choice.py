@@ -32,7 +32,10 @@ class Model(Protocol):
 
 
 def choose(settings: Settings, bundled: Model) -> dict[Layer, Model]:
-    """Of entries such as `bdrc,tsawa=llm`, a later one overrides an earlier. The rest is `bundled`."""
+    """Choose each layer's model from entries such as `bdrc,tsawa=llm`.
+
+    A later entry overrides an earlier entry. A layer without an entry gets the `bundled` model.
+    """
     names: dict[Layer, str] = {}
     loaded = {COMPACT: bundled}
 

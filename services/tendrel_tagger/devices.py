@@ -6,7 +6,7 @@ from tendrel.errors import BadInputError
 
 
 def find_device(name: str) -> torch.device:
-    """`auto` is a GPU if there is one. Any other that is missing is an error."""
+    """`auto` is a GPU if there is any, and else the CPU. Naming a device that is missing is an error."""
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
     device = torch.device(name)
@@ -17,7 +17,7 @@ def find_device(name: str) -> torch.device:
 
 
 def has_bfloat16(device: torch.device) -> bool:
-    """In hardware. Emulated, it is slower than float32."""
+    """Whether the hardware has bfloat16. Emulated bfloat16 is slower than float32."""
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))

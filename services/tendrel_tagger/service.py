@@ -21,7 +21,7 @@ class TaggerService(Collector):
         if settings.device not in ("auto", "cpu"):
             from tendrel_tagger.devices import find_device
 
-            find_device(settings.device)  # even if no model would use it: whoever asked expects one
+            find_device(settings.device)  # even if no model would use it: the user expects that device
         self._bundled = CompactModel.load()
         self.models = choose(settings, self._bundled)
         self.tag(["ཀ་ཁ།"], [0], list(Layer), may_leave=False)  # so that no caller waits for the compiler

@@ -6,7 +6,7 @@ import numpy as np
 
 from tendrel.options import Layer
 from tendrel.runtime.arrays import Array
-from tendrel.runtime.kernels import kernel
+from tendrel.runtime.kernels import Matrix, kernel
 from tendrel.text.layer_spans import LayerSpans
 from tendrel.text.words import Words
 
@@ -20,7 +20,7 @@ class Decoding:
     """The settings of one layer, which training chooses on the validation books."""
 
     break_cost: float = 0
-    """What it costs to end a span, so that one passage is not shredded."""
+    """The cost of ending a span, so that one passage is not split into many spans."""
     bias: float = 0
     """Added to the score of every label but O."""
     least_confidence: float = 0
@@ -28,7 +28,7 @@ class Decoding:
 
 @dataclass(frozen=True)
 class TokenScores:
-    """What a model makes of one text."""
+    """A model's scores for one text."""
 
     words: Words
     firsts: Array
@@ -40,7 +40,7 @@ class TokenScores:
     def spans(self, layer: Layer, decoding: Decoding) -> LayerSpans:
         starts, ends, confidences = decode(self.logits[layer], decoding)
         firsts, stops = self.firsts[starts], self.stops[ends - 1]
-        # Two spans may meet inside one syllable, which then goes to the first.
+        # Two spans may meet inside one syllable, which then belongs to the first span.
         firsts[1:] = np.maximum(firsts[1:], np.maximum.accumulate(stops)[:-1])
         kept = (firsts < stops) & (confidences >= decoding.least_confidence)
         return LayerSpans.of(layer, *self.words.offsets(firsts[kept], stops[kept]), confidences[kept])
@@ -68,7 +68,7 @@ def transitions(labels: int, break_cost: float) -> Array:
 
 
 @kernel
-def best_path(logits: np.ndarray, gains: np.ndarray) -> np.ndarray:
+def best_path(logits: Matrix[np.float32], gains: Matrix[np.float64]) -> np.ndarray:
     """Return int8[n]: the labels with the highest sum of `logits[n, labels]` and `gains[labels, labels]`.
 
     The text is taken to follow an O, and may end in any label that an O could follow.

@@ -1,7 +1,9 @@
-"""How unexpected each token is after the ones before it, by the phrasing that many works have in common.
+"""An n-gram model of how unexpected each token is after the tokens before it.
 
-This is what tells a quotation from a coincidence: 菩薩摩訶薩 is five characters and little news. The model
-is bundled, and does not follow the library, so that a parallel is the same whenever its works arrive.
+The model tells a quotation from a coincidence: 菩薩摩訶薩 is too common to prove anything.
+
+It has only the phrasing that many works share. It is bundled, and does not learn from the library, so that a
+parallel is the same whenever its works arrive.
 """
 
 from collections.abc import Iterable
@@ -12,8 +14,8 @@ from typing import Self
 import numpy as np
 from safetensors.numpy import load_file, save
 
-from tendrel.runtime.arrays import Array, distinct, frozen
-from tendrel.runtime.kernels import hash_spans, kernel, mix
+from tendrel.runtime.arrays import Array, distinct
+from tendrel.runtime.kernels import Vector, hash_spans, kernel, mix
 from tendrel.text.tokens import CONTEXTS, STEPS_PER_BIT
 
 BUNDLED = Path(__file__).parent / "models" / "phrasing.safetensors"
@@ -37,13 +39,13 @@ class Phrasing:
         return cls(*_hash_table(tensors["ngrams"], tensors["surprisal"]))
 
     def surprisal(self, ids: Array) -> Array:
-        return _look_up(frozen(ids), self.keys, self.values)
+        return _look_up(ids, self.keys, self.values)
 
 
 def recurrences(ids: Array) -> Array:
-    """For each token, how often this text has the commonest n-gram that holds it: an author's habits."""
+    """For each token, how often this text has the commonest n-gram that contains the token."""
     starts = np.arange(len(ids) - CONTEXTS + 1)
-    _, labels = distinct(hash_spans(frozen(ids), starts, starts + CONTEXTS))
+    _, labels = distinct(hash_spans(ids, starts, starts + CONTEXTS))
     counts = np.bincount(labels).clip(max=255).astype(np.uint8)[labels]
     most = np.ones(len(ids), np.uint8)
     for shift in range(CONTEXTS):
@@ -84,7 +86,7 @@ def _count_ngrams(works: list[Array], length: int, min_works: int) -> tuple[Arra
 
 
 @kernel
-def _hash_table(ngrams: Array, surprisal: Array) -> tuple[Array, Array]:
+def _hash_table(ngrams: Vector[np.uint32], surprisal: Vector[np.uint8]) -> tuple[Array, Array]:
     """Spread uint32[n] keys and their uint8[n] values over a table in which a value of 0 is a free slot."""
     size = 2
     while size < 2 * len(ngrams):
@@ -99,8 +101,8 @@ def _hash_table(ngrams: Array, surprisal: Array) -> tuple[Array, Array]:
 
 
 @kernel
-def _look_up(ids: Array, keys: Array, values: Array) -> Array:
-    """Return uint8[n, CONTEXTS] for uint32[n] ids. An n-gram that the model lacks backs off to a shorter."""
+def _look_up(ids: Vector[np.uint32], keys: Vector[np.uint32], values: Vector[np.uint8]) -> Array:
+    """Return uint8[n, CONTEXTS] for uint32[n] ids. An unknown n-gram backs off to a shorter n-gram."""
     surprisal = np.empty((len(ids), CONTEXTS), np.uint8)
     hashes = np.zeros(CONTEXTS, np.uint64)  # of the n-grams that end at the current token
     for position in range(len(ids)):

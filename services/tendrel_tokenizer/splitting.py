@@ -12,7 +12,7 @@ from tendrel.text.tokens import ENDS_CLAUSE, ENDS_SENTENCE, STOP_WORD, code_poin
 
 _CODE_POINTS = 0x110000
 OWN_WORD = 5
-"""A form that is so many times as frequent as its seeming stem is a word of its own, as ལུས is."""
+"""A form that is this many times as frequent as its apparent stem is a word of its own, as ལུས is."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ def _split_language(text: str, points: Array, language: Language, forms: dict[in
 
 @cache
 def _tables(language: Language) -> tuple[Array, Array, Array]:
-    """By code point, whether it is a letter and whether it ends a clause; and the stop words' ids."""
+    """Return masks by code point for letters and for clause marks, and the ids of the stop words."""
     rules = language.rules
     is_letter, is_mark = np.zeros((2, _CODE_POINTS), bool)
     for low, high in LETTERS[language]:
@@ -74,7 +74,7 @@ def _tables(language: Language) -> tuple[Array, Array, Array]:
 
 
 def stems(ids: Array, forms: dict[int, str], language: Language) -> dict[int, int]:
-    """For those of a corpus's tokens that are another with a particle attached, the id of that other."""
+    """Map the id of each token that is a stem with a particle attached to the id of its stem."""
     counts = dict(zip(*(column.tolist() for column in np.unique(ids, return_counts=True)), strict=True))
     return {
         inflected: stem

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
-from tendrel_aligner.boxes import echoes, explained, unshadowed
+from tendrel_aligner.boxes import are_redundant, are_uncovered, explained
 from tendrel_aligner.paths import Paths
 from tendrel_aligner.sections import MIN_DENSITY, paths_to_sections
 from tendrel_aligner.similarity import similarities
@@ -20,7 +20,7 @@ def test_a_box_is_shadowed_by_a_better_one_that_holds_its_middle(boxes):
         i, j = (top + bottom) // 2, (left + right) // 2
         better = (box for box, is_kept in zip(boxes, kept, strict=False) if is_kept)
         kept.append(not any(box[0] <= i < box[1] and box[2] <= j < box[3] for box in better))
-    assert unshadowed(np.array(boxes, np.int32)).tolist() == kept
+    assert are_uncovered(np.array(boxes, np.int32)).tolist() == kept
 
 
 @given(BOXES)
@@ -32,7 +32,7 @@ def test_a_box_is_an_echo_if_better_ones_cover_both_its_spans(boxes):
             all(2 * len(span & seen) >= len(span) for span, seen in zip(spans, covered, strict=True))
         )
         covered = covered if expected[-1] else (covered[0] | spans[0], covered[1] | spans[1])
-    assert echoes(np.array(boxes, np.int32), 0.5).tolist() == expected
+    assert are_redundant(np.array(boxes, np.int32), 0.5).tolist() == expected
 
 
 @given(BOXES, BOXES)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tendrel.runtime.arrays import frozen
 from tendrel.text.tokens import CONTEXTS
-from tendrel_aligner.pairs import NO_MEANINGS
+from tendrel_aligner.pairs import NO_SYNONYMS
 from tendrel_aligner.smith_waterman import UNIT, Scoring, Side, best_path, costs_of, new_scratch
 
 PAPER = Scoring(match=1.0, match_per_bit=0.0, mismatch=1.0, gap_open=0.8, gap_extend=0.3, window=18, drop=1e3)
@@ -37,6 +37,6 @@ def gotoh(a, b, anchored):
 @given(IDS, IDS, st.booleans(), st.sampled_from([1, -1]))
 def test_sparse_alignment_scores_as_the_whole_matrix_does(a, b, anchored, step):
     cells, corner = new_scratch(), (0, 0) if step == 1 else (len(a) - 1, len(b) - 1)
-    last = best_path(side(a), side(b), NO_MEANINGS, PAPER, (*corner, len(a), len(b), step), anchored, cells)
+    last = best_path(side(a), side(b), NO_SYNONYMS, PAPER, (*corner, len(a), len(b), step), anchored, cells)
     assert (cells.score[last] if last >= 0 else 0) == gotoh(a[::step], b[::step], anchored)
     assert (cells.latest == -1).all()

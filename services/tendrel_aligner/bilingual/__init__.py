@@ -1,1 +1,1 @@
-"""Aligning Chinese with Tibetan, by the bilingual encoder."""
+"""Aligning a text with its translation, with the bilingual encoder."""

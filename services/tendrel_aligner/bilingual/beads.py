@@ -1,4 +1,9 @@
-"""Aligning two texts sentence by sentence: anchors, the sections that they form, and beads along each."""
+"""Aligning two texts sentence by sentence.
+
+A bead is the field's word for a few sentences of one text together with their translation. First, similar
+windows of the two texts become anchors. Chains of anchors form sections. Then dynamic programming finds the
+beads along each section.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,21 +16,21 @@ from tendrel.contracts.vectors import unit
 from tendrel.encoder import Encoder
 from tendrel.language import Language, LanguagePair
 from tendrel.runtime.arrays import Array, runs
-from tendrel.runtime.kernels import kernel
+from tendrel.runtime.kernels import Matrix, Vector, Writable, kernel, subroutine
 from tendrel.text.tokens import ENDS_CLAUSE, ENDS_SENTENCE
 from tendrel_aligner.bilingual.chains import sections
 from tendrel_aligner.bilingual.evidence import Passage, evidence
-from tendrel_aligner.bilingual.haystack import Haystack, clause_cuts, run_lengths
-from tendrel_aligner.bilingual.ranker import RankerNetwork, chances
+from tendrel_aligner.bilingual.joined_text import JoinedText, clause_cuts, run_lengths
+from tendrel_aligner.bilingual.ranker import RankerNetwork, probabilities
 
 ANCHOR_CHARACTERS = 16
 MOST_ANCHORS = 6000
 NEIGHBOURS = 4
 BLOCK = 1024
 LONG_SENTENCE = 20
-"""One of so many characters may be parted at its clauses."""
+"""A sentence with at least this many characters may be split at its clauses."""
 BAND = 12
-"""Sentences by which the beads may stray from the anchors, and go on past them."""
+"""The beads may lie this many sentences away from the anchors, or beyond the first and last anchor."""
 MOST_SENTENCES = 3
 MOST_CLAUSES = 20
 # Chosen on the development pairs and on held-out pairs of the bitext.
@@ -38,7 +43,7 @@ INSIDE_CLAUSE = 0.3
 
 @dataclass(frozen=True, eq=False)
 class Text:
-    """It is taken a sentence at a time, or a clause at a time if its language does not mark sentences."""
+    """A text to align. Its units are sentences, or clauses if its language does not mark sentences."""
 
     encoder: Encoder
     language: Language
@@ -53,19 +58,19 @@ class Text:
             inner = inner[(closes | (run_lengths(closes) >= LONG_SENTENCE))[inner - 1]]
         return np.union1d(inner, [0, len(self.rows)])
 
-    def awkwardness(self, cuts: Array) -> Array:
-        """What it costs a bead to begin or end at each."""
+    def boundary_costs(self, cuts: Array) -> Array:
+        """The cost of beginning or ending a bead at each of the cuts."""
         flags = np.where(cuts % len(self.rows), self.flags[cuts - 1], ENDS_CLAUSE | ENDS_SENTENCE)
         costs = INSIDE_SENTENCE * (flags & ENDS_SENTENCE == 0) + INSIDE_CLAUSE * (flags & ENDS_CLAUSE == 0)
         return np.asarray(costs, np.float32)
 
     @property
     def characters(self) -> float:
-        """Its length on a scale that all languages share."""
+        """The text's length, on a scale that all languages share."""
         return len(self.rows) / self._scale
 
     def windows(self, most: int | None = None) -> tuple[Array, Array, Array]:
-        """The starts, ends and vectors of runs of whole clauses, of like length in both languages."""
+        """The starts, ends and vectors of runs of whole clauses, of similar length in both languages."""
         bounds, size = (
             np.union1d(self.cuts, np.flatnonzero(self.flags & ENDS_CLAUSE) + 1),
             ANCHOR_CHARACTERS * self._scale,
@@ -81,11 +86,11 @@ class Text:
 
 
 def align(first: Text, second: Text) -> Beads:
-    """With the omissions inside each section."""
+    """Return the beads of all sections. A passage that one text omits is a bead with one empty side."""
     found, taken = [], np.zeros(len(first.rows) + len(second.rows) + 2, np.int8)
     for anchors in _sections(first, second):
         beads = _beads(first, second, anchors)
-        # A section goes on past its anchors, and there gives way to the better ones.
+        # A section goes on past its anchors, but must not overlap a better section.
         edges = np.stack([beads.first_start, beads.first_end, beads.second_start, beads.second_end])
         edges[2:] += len(first.rows)
         used = np.append(0, np.cumsum(taken))[edges]
@@ -99,9 +104,10 @@ def align(first: Text, second: Text) -> Beads:
 
 
 def _sections(first: Text, second: Text) -> list[Array]:
-    """The best first, as int[2, anchors]: places in the first text and in the second.
+    """Return the anchors of each section, best section first.
 
-    The shorter text asks.
+    Each is int[2, anchors]: positions in the first text and in the second. The windows of the shorter text
+    are the queries.
     """
     source, target = sorted((first, second), key=lambda text: text.characters)
     (starts, ends, queries), (there, there_ends, vectors) = source.windows(MOST_ANCHORS), target.windows()
@@ -138,24 +144,24 @@ def _beads(first: Text, second: Text, anchors: Array) -> Beads:
     there = second.cuts[low[0] : high[-1] + 1]
     sentences = first.encoder.sums(first.rows, here[:-1], here[1:])
     clauses = second.encoder.sums(second.rows, there[:-1], there[1:])
-    costs = first.awkwardness(here), second.awkwardness(there)
-    path = _best_path(sentences, clauses, here, there, costs, low - low[0], high - low[0] + 1, stretch)
+    costs = first.boundary_costs(here), second.boundary_costs(there)
+    path = _best_path(sentences, clauses, here, there, *costs, low - low[0], high - low[0] + 1, stretch)
     blank = np.zeros(len(path), np.int32)
     return Beads(*np.vstack([here[path[:, :2].T], there[path[:, 2:].T], blank, blank]).astype(np.int32))
 
 
 def _scores(first: Text, second: Text, beads: Beads) -> Array:
-    """As a search would judge each bead."""
+    """Score each bead as a search for its translation would."""
     rows = np.vstack([np.full((1, 3), -1, np.int32), second.rows])
     flags = np.append(np.uint8(ENDS_CLAUSE | ENDS_SENTENCE), second.flags)
-    haystack = Haystack(second.encoder, rows, flags, np.array([1]))
+    searched = JoinedText(second.encoder, rows, flags, np.array([1]))
 
     def score(row: int) -> float:
         ours = first.rows[beads.first_start[row] : beads.first_end[row]]
         passage = Passage(first.encoder, LanguagePair(first.language, second.language), ours, 0, len(ours))
         start, end = np.array([[beads.second_start[row]], [beads.second_end[row]]], np.int64) + 1
-        merit = RankerNetwork.of(passage)(evidence(passage, haystack, start, end))
-        return float(chances(passage, haystack, start, end, merit)[0])
+        merit = RankerNetwork.of(passage)(evidence(passage, searched, start, end))
+        return float(probabilities(passage, searched, start, end, merit)[0])
 
     return np.array(list(map(score, range(len(beads)))), np.float32)
 
@@ -175,7 +181,12 @@ def _longest_run(mask: Array) -> slice:
 
 
 @kernel
-def _keep_best(cosines: Array, offset: int, nearest: Array, scores: Array) -> None:
+def _keep_best(
+    cosines: Matrix[np.float32],
+    offset: int,
+    nearest: Writable[Matrix[np.int64]],
+    scores: Writable[Matrix[np.float32]],
+) -> None:
     """Update each row's best `scores`, and their columns in `nearest`, with a block of further columns."""
     for row in range(len(cosines)):
         worst = scores[row].argmin()
@@ -187,19 +198,21 @@ def _keep_best(cosines: Array, offset: int, nearest: Array, scores: Array) -> No
 
 @kernel
 def _best_path(
-    sentences: Array,
-    clauses: Array,
-    here: Array,
-    there: Array,
-    costs: tuple[Array, Array],
-    low: Array,
-    high: Array,
+    sentences: Matrix[np.float32],
+    clauses: Matrix[np.float32],
+    here: Vector[np.int64],
+    there: Vector[np.int64],
+    costs_here: Vector[np.float32],
+    costs_there: Vector[np.float32],
+    low: Vector[np.int64],
+    high: Vector[np.int64],
     stretch: float,
 ) -> Array:
-    """Return int[beads, 4]: the first and last cut of each, among those `here` and then those `there`.
+    """Return int[beads, 4]: each bead's first and last cut in `here`, and then in `there`.
 
-    The vectors lie between the cuts. Cut i here may meet the cuts from `low[i]` up to `high[i]` there.
-    A cell has two scores: with a bead that ends in it, and inside a gap, which costs only to open.
+    `sentences` and `clauses` are the vectors between the cuts. Cut i of `here` may be paired with the cuts of
+    `there` from `low[i]` up to `high[i]`. Each cell has two scores. `joined` is for a bead that ends in the
+    cell. `apart` is for a gap, which has a cost only where it opens.
     """
     bases = np.cumsum(high - low) - high
     joined, apart = np.zeros((2, bases[-1] + high[-1]), np.float32)
@@ -226,7 +239,7 @@ def _best_path(
                     cosine = (dots[a - 1, j - first] - dots[a - 1, k - first]) / lengths[k, j - k - 1]
                     ratio = np.log((there[j] - there[k]) / (characters * stretch))
                     gain = (cosine - LEAST_COSINE - LENGTH_COST * ratio**2) * np.sqrt(characters)
-                    gain -= costs[0][i - a] + costs[0][i] + costs[1][k] + costs[1][j]
+                    gain -= costs_here[i - a] + costs_here[i] + costs_there[k] + costs_there[j]
                     gain += max(joined[bases[i - a] + k], apart[bases[i - a] + k])
                     if gain > score:
                         score, sizes[cell, 0], sizes[cell, 1] = gain, a, j - k
@@ -237,20 +250,22 @@ def _best_path(
                 if row >= 0 and low[row] <= column < high[row]:
                     source = bases[row] + column
                     if apart[source] > apart[cell]:
-                        apart[cell], latest[cell] = apart[source], latest[source]
+                        apart[cell] = apart[source]
+                        latest[cell, 0], latest[cell, 1] = latest[source, 0], latest[source, 1]
                     if joined[source] - GAP_COST > apart[cell]:
                         apart[cell], latest[cell, 0], latest[cell, 1] = joined[source] - GAP_COST, row, column
     path, count, (i, j) = np.empty((len(here), 4), np.int64), 0, end
     while i >= 0:
         a, b = sizes[bases[i] + j].astype(np.int64)
-        path[count], count = (i - a, i, j - b, j), count + 1
+        path[count, 0], path[count, 1], path[count, 2], path[count, 3] = i - a, i, j - b, j
+        count += 1
         i, j = i - a, j - b
         if apart[bases[i] + j] > joined[bases[i] + j]:
             i, j = latest[bases[i] + j].astype(np.int64)
     return path[:count][::-1]
 
 
-@kernel
+@subroutine
 def _sum_lengths(clauses: Array) -> Array:
     """Return float32[n, MOST_CLAUSES]: the length of the sum of each run of 1, 2, 3... vectors."""
     lengths = np.ones((len(clauses), MOST_CLAUSES), np.float32)

@@ -8,35 +8,38 @@ import numpy as np
 from tendrel.contracts.bilingual import CounterpartScores
 from tendrel.contracts.matches import Candidates
 from tendrel.runtime.arrays import Array, groups
-from tendrel.runtime.kernels import kernel
+from tendrel.runtime.kernels import Matrix, Vector, kernel
 
 # Chosen on the development pairs, and checked on listed pairs of the concordance that are not scored.
-CHANCE = 0.3
-"""A hit counts for as much as its cosine passes this."""
+CHANCE_COSINE = 0.3
+"""The weight of a hit is its cosine minus this value, which unrelated passages reach."""
 SKIP_COST = 0.06
 DRIFT_COST = 0.12
 LOOK_BACK = 400
 GAP_TOKENS = 400
 GAP_STEPS = 12
-"""A section ends at a gap in either text that passes both of these."""
+"""A section ends at a gap, in either text, that is longer than both `GAP_TOKENS` and this many steps."""
 LEAST_SECTION = 2.5
-"""The weight that a chain needs to count beside the best."""
+"""The weight that every chain but the best needs, to count as a section."""
 SURPLUS_COST = 0.03
-"""For each factor of e by which a work is longer than the text: a sūtra comes before a book that holds it."""
+"""The cost for each factor of e between a work's length and the expected length.
+
+So a sūtra ranks before a collection that contains it.
+"""
 
 
 def sections(hits: Candidates, stretch: float, step: float) -> Iterator[tuple[float, Candidates]]:
-    """The chains in one target, each with its weight, apart from each other in both texts.
+    """Yield the chains in one target with their weights. The chains overlap in neither text.
 
-    `stretch` is the target's tokens for each of the source's, and `step` the distance between its queries.
-    The first come from one chain through the whole of both, which keeps repeated passages in their order.
-    The others are what the two texts have in different places.
+    `stretch` is the number of target tokens for one source token, and `step` is the distance between the
+    source's queries. The first chains are the parts of one chain through the whole of both texts, which keeps
+    repeated passages in order. The later chains are passages that the two texts have in different places.
     """
     hits = hits[np.lexsort((hits.target_start, hits.source_start))]
-    longest_gap, is_first = max(GAP_TOKENS, GAP_STEPS * step), True
+    longest_gap, is_first = float(max(GAP_TOKENS, GAP_STEPS * step)), True
     while len(hits):
         places = np.stack([hits.source_start, hits.target_start / stretch])
-        weights = hits.score.astype(np.float64) - CHANCE
+        weights = hits.score.astype(np.float64) - CHANCE_COSINE
         totals, members = _best_chain(places, weights, step, np.inf if is_first else longest_gap)
         firsts = np.append(0, np.flatnonzero(np.diff(places[:, members]).max(axis=0) > longest_gap) + 1)
         runs = [(totals[a], totals[b - 1], members[a:b]) for a, b in pairwise([*firsts, len(members)])]
@@ -52,17 +55,20 @@ def sections(hits: Candidates, stretch: float, step: float) -> Iterator[tuple[fl
         is_first = False
 
 
-def kinship(
+def counterpart_scores(
     hits: Candidates, passages: int, tokens: int, stretch: float, sizes: dict[int, int]
 ) -> CounterpartScores:
-    """From the hits of so many passages of a text of so many tokens."""
+    """Score each target as a translation of a text.
+
+    The text has `tokens` tokens, and its `passages` queries found the hits.
+    """
     rows = []
     for target, ours in groups(hits.target):
         if target in sizes and (found := list(sections(hits[ours], stretch, tokens / passages))):
             weights, chains = zip(*found, strict=True)
             chained = Candidates.concatenate(chains)
             surplus = abs(np.log(sizes[target] / (tokens * stretch)))
-            score = sum(weights) / passages / (1 - CHANCE) * max(0.0, 1 - SURPLUS_COST * surplus)
+            score = sum(weights) / passages / (1 - CHANCE_COSINE) * max(0.0, 1 - SURPLUS_COST * surplus)
             rows.append(
                 (target, chained.target_start.min(), chained.target_end.max(), score, len(chained) / passages)
             )
@@ -71,10 +77,13 @@ def kinship(
 
 
 @kernel
-def _best_chain(places: Array, weight: Array, step: float, longest_gap: float) -> tuple[Array, Array]:
-    """Return the best chain's running weight less its costs, and its rows.
+def _best_chain(
+    places: Matrix[np.float64], weight: Vector[np.float64], step: float, longest_gap: float
+) -> tuple[Array, Array]:
+    """Return the best chain's running total of weights minus costs, and the rows of its hits.
 
-    `places` is float64[2, n]: in the source, by which the hits are sorted, and in the target.
+    `places` is float64[2, n]: each hit's position in the source and in the target. The hits are sorted by
+    source.
     """
     source, target = places[0], places[1]
     best, previous = weight.copy(), np.full(len(weight), -1)

@@ -1,4 +1,4 @@
-"""What speaks for a span as the translation of a passage: vectors, words, length and punctuation."""
+"""The features that show whether a span translates a passage: vectors, words, length and punctuation."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,9 +10,9 @@ from tendrel.contracts.vectors import unit
 from tendrel.encoder import NONE, PAIR, WORD, Encoder
 from tendrel.language import Language, LanguagePair
 from tendrel.runtime.arrays import Array
-from tendrel.runtime.kernels import kernel
+from tendrel.runtime.kernels import Matrix, Vector, kernel, subroutine
 from tendrel.text.tokens import ENDS_CLAUSE, ENDS_SENTENCE
-from tendrel_aligner.bilingual.haystack import Haystack
+from tendrel_aligner.bilingual.joined_text import JoinedText
 
 HUB_SHARPNESS = 10
 UNEXPLAINED = 0.2
@@ -22,13 +22,13 @@ WORD_FIGURES = 5
 
 @dataclass(frozen=True, eq=False)
 class Passage:
-    """The tokens from `start` to `end` are sought. Any others are their context."""
+    """The passage to translate is the tokens from `start` to `end`. The other tokens are its context."""
 
     encoder: Encoder
     languages: LanguagePair
-    """Its own, and that of its translation."""
+    """The language of the passage, and the language of its translation."""
     around: Array
-    """The rows of all the tokens."""
+    """The encoder's rows for all the tokens, context included."""
     start: int
     end: int
 
@@ -50,7 +50,7 @@ class Passage:
 
     @cached_property
     def sums(self) -> Array:
-        """Of the passage, of what comes before, and of what follows."""
+        """The summed vectors of the passage, of the context before it, and of the context after it."""
         starts = np.array([self.start, max(0, self.start - CONTEXT_TOKENS), self.end])
         ends = np.array([self.end, self.start, min(len(self.around), self.end + CONTEXT_TOKENS)])
         return self.encoder.sums(self.around, starts, ends)
@@ -66,15 +66,15 @@ class Passage:
 
     @cached_property
     def traits(self) -> Array:
-        """What is the same for all of its spans: its length, how much it says, and how common that is."""
+        """The features of the passage itself: its length, its vector's norm, and its hubness."""
         weight = np.linalg.norm(self.sums[0]) / np.sqrt(len(self.rows))
-        hubness = _hubness(self.vector[None], self.encoder.commonplaces_of(self.languages.second))[0]
+        hubness = _hubness(self.vector[None], self.encoder.sample_vectors_of(self.languages.second))[0]
         return np.array([np.log(len(self.rows)), np.log(weight + 1e-3), hubness], np.float32)
 
 
-def evidence(passage: Passage, haystack: Haystack, starts: Array, ends: Array) -> Array:
-    """float32[spans, figures]. A stored ranker depends on their order."""
-    encoder, rows = passage.encoder, haystack.rows
+def evidence(passage: Passage, searched: JoinedText, starts: Array, ends: Array) -> Array:
+    """Return float32[spans, features]. The stored ranker depends on the order of the features."""
+    encoder, rows = passage.encoder, searched.rows
     middles = (starts + ends) // 2
     halves = encoder.sums(rows, starts, middles), encoder.sums(rows, middles, ends)
     sums = halves[0] + halves[1]
@@ -82,15 +82,15 @@ def evidence(passage: Passage, haystack: Haystack, starts: Array, ends: Array) -
     figures = [
         unit(sums) @ passage.vector,
         *(unit(half) @ passage.halves.T for half in halves),
-        _edge_evidence(passage, haystack, starts, ends, sums),
+        _edge_evidence(passage, searched, starts, ends, sums),
         word_evidence(passage, rows, starts, ends),
         ratio,
         ratio**2,
-        _hubness(unit(sums), encoder.commonplaces_of(passage.language)),
+        _hubness(unit(sums), encoder.sample_vectors_of(passage.language)),
         np.log((np.linalg.norm(sums, axis=1) + 1e-3) / (np.linalg.norm(passage.sums[0]) + 1e-3)),
         *(encoder.endings[rows[edge - 1, WORD]] for edge in (starts, ends)),
         *(
-            haystack.flags[at - 1] & flag > 0
+            searched.flags[at - 1] & flag > 0
             for at in (starts, ends)
             for flag in (ENDS_CLAUSE, ENDS_SENTENCE)
         ),
@@ -106,26 +106,30 @@ def word_evidence(passage: Passage, rows: Array, starts: Array, ends: Array) -> 
     return _word_evidence(passage.rows, rows, starts, ends, *lexicon)
 
 
-def context_evidence(passage: Passage, haystack: Haystack, starts: Array, ends: Array) -> Array:
-    """float32[spans, 2]: how like the passage's neighbours those of each span are."""
-    reach, (low, high) = int(CONTEXT_TOKENS * passage.languages.stretch), haystack.limits(starts)
+def context_evidence(passage: Passage, searched: JoinedText, starts: Array, ends: Array) -> Array:
+    """float32[spans, 2]: how similar each span's context is to the passage's, before and after."""
+    reach, (low, high) = int(CONTEXT_TOKENS * passage.languages.stretch), searched.limits(starts)
     sides = (np.maximum(starts - reach, low), starts), (ends, np.minimum(ends + reach, high))
     return np.column_stack(
         [
-            unit(passage.encoder.sums(haystack.rows, *side)) @ own
+            unit(passage.encoder.sums(searched.rows, *side)) @ own
             for side, own in zip(sides, unit(passage.sums[1:]), strict=True)
         ]
     )
 
 
-def _edge_evidence(passage: Passage, haystack: Haystack, starts: Array, ends: Array, sums: Array) -> Array:
-    """float32[spans, 6]: at each end, what the next clause would add, and its own's likeness and size."""
-    cuts, (low, high), figures = haystack.cuts, haystack.limits(starts), []
+def _edge_evidence(passage: Passage, searched: JoinedText, starts: Array, ends: Array, sums: Array) -> Array:
+    """Return float32[spans, 6], with three features for each end of a span.
+
+    They are what the next clause outside would add to the cosine, and the cosine and the size of the last
+    clause inside.
+    """
+    cuts, (low, high), figures = searched.cuts, searched.limits(starts), []
     for edges, outwards in ((starts, -1), (ends, 1)):
         place = np.searchsorted(cuts, edges)
         outer = cuts.take(place + outwards, mode="clip").clip(low, high)
         inner = cuts.take(place - outwards, mode="clip").clip(starts, ends)
-        beyond, own = (passage.encoder.sums(haystack.rows, *np.sort([edges, it], 0)) for it in (outer, inner))
+        beyond, own = (passage.encoder.sums(searched.rows, *np.sort([edges, it], 0)) for it in (outer, inner))
         figures += [
             (unit(sums + beyond) - unit(sums)) @ passage.vector,
             unit(own) @ passage.vector,
@@ -134,13 +138,18 @@ def _edge_evidence(passage: Passage, haystack: Haystack, starts: Array, ends: Ar
     return np.column_stack(figures)
 
 
-def _hubness(vectors: Array, commonplaces: Array) -> Array:
-    return np.asarray(np.log(np.exp(HUB_SHARPNESS * vectors @ commonplaces.T).mean(axis=1)) / HUB_SHARPNESS)
+def _hubness(vectors: Array, sample_vectors: Array) -> Array:
+    return np.asarray(np.log(np.exp(HUB_SHARPNESS * vectors @ sample_vectors.T).mean(axis=1)) / HUB_SHARPNESS)
 
 
 @kernel
 def _word_evidence(
-    passage: Array, rows: Array, starts: Array, ends: Array, translations: Array, odds: Array
+    passage: Matrix[np.int32],
+    rows: Matrix[np.int32],
+    starts: Vector[np.int64],
+    ends: Vector[np.int64],
+    translations: Matrix[np.int32],
+    odds: Matrix[np.float32],
 ) -> Array:
     figures = np.zeros((len(starts), 2, WORD_FIGURES), np.float32)
     slots = np.full(len(translations), NONE, np.int32)
@@ -151,12 +160,13 @@ def _word_evidence(
     return figures.reshape(len(starts), 2 * WORD_FIGURES)
 
 
-@kernel
+@subroutine
 def _explain(words: Array, by: Array, translations: Array, odds: Array, slots: Array, figures: Array) -> None:
-    """Both texts are int32[n, 3] rows. `slots` is scratch, by row, and is `NONE` before and after.
+    """Add five features to `figures`, which say how well the text `by` translates `words`.
 
-    The figures are mean log odds of the words: near the diagonal, anywhere, in the first quarter and in
-    the last; and then the share of the words that are explained at all.
+    Both texts are int32[n, 3] rows. The first four features are the words' mean log odds: near the diagonal,
+    anywhere, in the first quarter and in the last quarter. The fifth is the share of words with any
+    translation. `slots` is a working array by row, and is `NONE` before and after the call.
     """
     for i in range(len(words)):
         if words[i, WORD] != NONE:

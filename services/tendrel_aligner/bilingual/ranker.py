@@ -1,4 +1,4 @@
-"""Judging spans: a small network ranks them by their evidence, and a logistic curve makes that a chance."""
+"""Ranking spans. A small network gives each span a merit, and a logistic curve makes that a probability."""
 
 from typing import NamedTuple, Self
 
@@ -6,15 +6,15 @@ import numpy as np
 
 from tendrel.runtime.arrays import Array
 from tendrel_aligner.bilingual.evidence import Passage, context_evidence, evidence
-from tendrel_aligner.bilingual.haystack import Haystack, apart
+from tendrel_aligner.bilingual.joined_text import JoinedText, non_overlapping
 
 USUAL_WORK = 15_000
-"""Tokens, about as many as in each text on which the curve is fitted."""
+"""About the number of tokens in each text on which the curve is fitted."""
 SIZE_COST = 0.15
-"""A longer work has more likenesses by chance, so its odds fall with this power of its length."""
+"""A longer work has more similar spans by chance, so its odds fall with this power of its length."""
 SPANS_PER_PLACE = 12
 SPARE_PLACES = 30
-"""Judged beyond those asked for, since vectors alone put the best a little way down."""
+"""This many more places are ranked than were asked for, since vectors alone may not put the best first."""
 
 
 class RankerNetwork(NamedTuple):
@@ -34,31 +34,31 @@ class RankerNetwork(NamedTuple):
         return np.asarray(scaled @ self.direct + np.tanh(scaled @ self.inner + self.bias) @ self.outer)
 
 
-def best_spans(passage: Passage, haystack: Haystack, top: int) -> tuple[Array, Array, Array]:
-    """The starts, ends and merits of the best spans that do not overlap, and some to spare."""
+def best_spans(passage: Passage, searched: JoinedText, top: int) -> tuple[Array, Array, Array]:
+    """Return the starts, ends and merits of the `top + SPARE_PLACES` best spans that do not overlap."""
     places = top + SPARE_PLACES
-    starts, ends = haystack.nearest(
+    starts, ends = searched.nearest(
         passage.vector, passage.expected, places * SPANS_PER_PLACE, SPANS_PER_PLACE
     )
-    merits = RankerNetwork.of(passage)(evidence(passage, haystack, starts, ends))
-    kept = apart(starts, ends, merits, places)
+    merits = RankerNetwork.of(passage)(evidence(passage, searched, starts, ends))
+    kept = non_overlapping(starts, ends, merits, places)
     return starts[kept], ends[kept], merits[kept]
 
 
-def grounds(passage: Passage, haystack: Haystack, starts: Array, ends: Array, merits: Array) -> Array:
-    """What the logistic curve takes. Without context, only the merit differs between spans."""
-    context = [context_evidence(passage, haystack, starts, ends)] if passage.has_context else []
+def curve_inputs(passage: Passage, searched: JoinedText, starts: Array, ends: Array, merits: Array) -> Array:
+    """The inputs of the logistic curve. Without context, only the merit differs between spans."""
+    context = [context_evidence(passage, searched, starts, ends)] if passage.has_context else []
     return np.column_stack([merits, *context, np.tile(np.append(passage.traits, 1), (len(starts), 1))])
 
 
-def chances(passage: Passage, haystack: Haystack, starts: Array, ends: Array, merits: Array) -> Array:
+def probabilities(passage: Passage, searched: JoinedText, starts: Array, ends: Array, merits: Array) -> Array:
     weights = passage.encoder.ranker[curve_name(passage)]
-    return logistic(grounds(passage, haystack, starts, ends, merits) @ weights)
+    return logistic(curve_inputs(passage, searched, starts, ends, merits) @ weights)
 
 
-def in_works_of(sizes: Array, chances: Array) -> Array:
-    kept = chances * np.maximum(1, sizes / USUAL_WORK) ** -SIZE_COST
-    return np.asarray(kept / (kept + 1 - chances))
+def adjusted_for_size(sizes: Array, probabilities: Array) -> Array:
+    kept = probabilities * np.maximum(1, sizes / USUAL_WORK) ** -SIZE_COST
+    return np.asarray(kept / (kept + 1 - probabilities))
 
 
 def curve_name(passage: Passage) -> str:

@@ -17,7 +17,7 @@ from tendrel.runtime.threads import parallel_map
 from tendrel.text.tokens import ENDS_CLAUSE, ENDS_SENTENCE
 from tendrel_aligner.bilingual import ranker
 from tendrel_aligner.bilingual.evidence import Passage, evidence
-from tendrel_aligner.bilingual.haystack import Haystack
+from tendrel_aligner.bilingual.joined_text import JoinedText
 from tendrel_aligner.bilingual.ranker import SPANS_PER_PLACE, RankerNetwork
 
 TEXT_SENTENCES = 500
@@ -27,20 +27,20 @@ SPANS = 120
 LOST_MARKS = 0.1
 """The share of clause marks that are taken out, since editions differ and a translation may end anywhere."""
 EXACTNESS = 6
-"""How much more a span is wanted for having just the right ends."""
+"""The larger this is, the more the training prefers a span with exactly the right ends."""
 HIDDEN = 16
 STEPS = 800
 BATCH = 64
 LEARNING_RATE = 0.03
 JUDGED = 3
-"""The best spans of each search, on which the curve is fitted."""
+"""The curve is fitted on this many of the best spans of each search."""
 
 
 class Example(NamedTuple):
     passage: Passage
-    """With its context."""
-    text: Haystack
-    other_text: Haystack
+    """The passage to translate, with its context."""
+    text: JoinedText
+    other_text: JoinedText
     start: int
     end: int
 
@@ -81,7 +81,7 @@ def _examples(
     edges = np.linspace(0, count, max(2, count // TEXT_SENTENCES) + 1).astype(int)
     lost = (rng.random(len(target.flags)) < LOST_MARKS) * np.uint8(ENDS_CLAUSE | ENDS_SENTENCE)
     parts = [slice(*ends) for ends in pairwise(target.bounds[edges])]
-    texts = [Haystack.of(encoder, [(target.ids[at], target.flags[at] & ~lost[at], True)]) for at in parts]
+    texts = [JoinedText.of(encoder, [(target.ids[at], target.flags[at] & ~lost[at], True)]) for at in parts]
     examples = []
     for pair in rng.permutation(np.flatnonzero(np.isin(np.diff(source.bounds), LENGTHS)))[:EXAMPLES]:
         start, end = source.bounds[pair : pair + 2]
@@ -93,7 +93,7 @@ def _examples(
 
 
 def _candidates(example: Example) -> tuple[Array, Array]:
-    """The evidence for `SPANS` spans, and how much each is wanted."""
+    """Return the features of `SPANS` spans, and the target weight of each span."""
     passage, text = example.passage, example.text
     spans = text.nearest(passage.vector, passage.expected, SPANS, SPANS_PER_PLACE)
     starts, ends = (np.resize(edges if len(edges) else text.firsts, SPANS) for edges in spans)
@@ -103,13 +103,16 @@ def _candidates(example: Example) -> tuple[Array, Array]:
 
 
 def _outcomes(example: Example) -> list[tuple[str, Array]]:
-    """For each curve, rows of grounds with the truth last: from the right text, and from another."""
+    """Return each curve's training rows: its inputs, and then whether the span is right.
+
+    The rows come from the text that has the translation, and from another text.
+    """
     found, around = [], example.passage
     for text in (example.text, example.other_text):
         starts, ends, merits = ranker.best_spans(around, text, 0)
         is_right = (example.overlap(starts, ends) >= 0.5) & (text is example.text)
         for passage in (around, replace(around, around=around.rows, start=0, end=len(around.rows))):
-            rows = np.column_stack([ranker.grounds(passage, text, starts, ends, merits), is_right])
+            rows = np.column_stack([ranker.curve_inputs(passage, text, starts, ends, merits), is_right])
             found.append((ranker.curve_name(passage), rows if passage.has_context else rows[:JUDGED]))
     return found
 
@@ -139,10 +142,10 @@ def _fit_network(figures: Array, wanted: Array, rng: np.random.Generator) -> Ran
 
 def _fit_curve(rows: Array) -> Array:
     """Logistic regression by Newton's method, with a slight ridge."""
-    grounds, truth = rows[:, :-1], rows[:, -1]
-    weights, ridge = np.zeros(grounds.shape[1]), 0.1 * np.eye(grounds.shape[1])
+    curve_inputs, truth = rows[:, :-1], rows[:, -1]
+    weights, ridge = np.zeros(curve_inputs.shape[1]), 0.1 * np.eye(curve_inputs.shape[1])
     for _ in range(15):
-        chances = ranker.logistic(grounds @ weights)
-        curvature = grounds.T * (chances * (1 - chances)) @ grounds + ridge
-        weights -= np.linalg.solve(curvature, grounds.T @ (chances - truth) + ridge @ weights)
+        probabilities = ranker.logistic(curve_inputs @ weights)
+        curvature = curve_inputs.T * (probabilities * (1 - probabilities)) @ curve_inputs + ridge
+        weights -= np.linalg.solve(curvature, curve_inputs.T @ (probabilities - truth) + ridge @ weights)
     return weights.astype(np.float32)

@@ -23,21 +23,24 @@ from tendrel.text.tokens import ENDS_CLAUSE, ENDS_SENTENCE, Tokens
 from tendrel_aligner.bilingual import terms, words
 from tendrel_aligner.bilingual.beads import Text, align
 from tendrel_aligner.bilingual.evidence import Passage
-from tendrel_aligner.bilingual.haystack import Haystack, apart
-from tendrel_aligner.bilingual.ranker import best_spans, chances, in_works_of
+from tendrel_aligner.bilingual.joined_text import JoinedText, non_overlapping
+from tendrel_aligner.bilingual.ranker import adjusted_for_size, best_spans, probabilities
 
 BLOCK_TOKENS = 200_000
-"""Read at one time by each thread."""
+"""Each thread reads this many tokens at a time."""
 SPARE_PAGES = 4
 PAGE_MARGIN = 0.3
 """Vectors alone find a page's ends only roughly, so this share more is aligned on each side."""
 
-Scan = Callable[[Haystack], tuple[Array, Array, Array, Array]]
-"""The starts and ends of spans, a key for the wording of each, and their scores."""
+Scan = Callable[[JoinedText], tuple[Array, Array, Array, Array]]
+"""Returns the starts and ends of spans, a key for each span's wording, and their scores."""
 
 
 def tokens_in(tokens: Tokens, language: Language, part: slice) -> tuple[Array, Array]:
-    """The ids and flags of a part. Tokens of another language become unknown, and the last one closes."""
+    """The ids and flags of a part.
+
+    Tokens of other languages become unknown, and the text's last token ends a sentence.
+    """
     ids, flags = tokens.ids[part] * (tokens.languages[part] == language.number), tokens.flags[part].copy()
     if part.stop >= len(tokens):
         flags[-1:] |= ENDS_CLAUSE | ENDS_SENTENCE
@@ -75,7 +78,7 @@ class TranslationSearch:
             return self._with_pairs(found[rows], [parts[row] for row in rows])
         found = self._scanned(regions, self._sentences)
         sizes = np.array([len(self._stored(revision)) for revision in found.revision.tolist()])
-        found = _best(replace(found, score=in_works_of(sizes, found.score)), sought.top)
+        found = _best(replace(found, score=adjusted_for_size(sizes, found.score)), sought.top)
         whole = [
             np.array([[0, len(self._text.rows), *span]]) for span in zip(found.start, found.end, strict=True)
         ]
@@ -100,34 +103,37 @@ class TranslationSearch:
                     *(column.tolist() for column in block.arrays().values()), strict=True
                 )
             ]
-            starts, ends, keys, scores = scan(haystack := Haystack.of(self._encoder, stretches))
-            stretch = haystack.stretch_of(starts)
-            shift = block.start[stretch] - haystack.firsts[stretch]
+            starts, ends, keys, scores = scan(searched := JoinedText.of(self._encoder, stretches))
+            stretch = searched.stretch_of(starts)
+            shift = block.start[stretch] - searched.firsts[stretch]
             return TranslationSpans(block.revision[stretch], starts + shift, ends + shift, scores, keys)
 
         return TranslationSpans.concatenate(
             parallel_map(read, _blocks(regions, int(3 * self._passage.expected) + 100))
         )
 
-    def _sentences(self, haystack: Haystack) -> tuple[Array, Array, Array, Array]:
-        starts, ends, merits = best_spans(self._passage, haystack, self._sought.top)
+    def _sentences(self, searched: JoinedText) -> tuple[Array, Array, Array, Array]:
+        starts, ends, merits = best_spans(self._passage, searched, self._sought.top)
         return (
             starts,
             ends,
             np.zeros(len(starts), np.int32),
-            chances(self._passage, haystack, starts, ends, merits),
+            probabilities(self._passage, searched, starts, ends, merits),
         )
 
-    def _pages(self, haystack: Haystack) -> tuple[Array, Array, Array, Array]:
+    def _pages(self, searched: JoinedText) -> tuple[Array, Array, Array, Array]:
         passage = self._passage
-        starts, ends = haystack.nearest(
+        starts, ends = searched.nearest(
             passage.vector, passage.expected, 4 * (self._sought.top + SPARE_PAGES), 1
         )
-        cosines = unit(self._encoder.sums(haystack.rows, starts, ends)) @ passage.vector
+        cosines = unit(self._encoder.sums(searched.rows, starts, ends)) @ passage.vector
         return starts, ends, np.zeros(len(starts), np.int32), cosines
 
     def _aligned(self, place: TranslationSpans) -> tuple[TranslationSpans, Array]:
-        """The place, cut to what aligns, and its beads as int[n, 4]: in the query, and in the revision."""
+        """Return the place, cut to the part that aligns, and its beads.
+
+        The beads are int[n, 4]: a span of the query, and a span of the revision.
+        """
         tokens, margin = self._stored(int(place.revision[0])), int(PAGE_MARGIN * self._passage.expected)
         first, last = max(0, int(place.start[0]) - margin), int(place.end[0]) + margin
         other = text_of(self._encoder, tokens, self._to, first, last)
@@ -162,11 +168,11 @@ def _best(found: TranslationSpans, top: int) -> TranslationSpans:
 
 def _best_rows(found: TranslationSpans, top: int) -> Array:
     work = found.revision.astype(np.int64) << 32
-    return apart(work + found.start, work + found.end, found.score, top)
+    return non_overlapping(work + found.start, work + found.end, found.score, top)
 
 
 def _blocks(regions: Regions, overlap: int) -> Iterator[Regions]:
-    """The regions in groups of bounded size, with long ones cut into overlapping parts."""
+    """Yield the regions in groups of bounded size. A long region is cut into overlapping parts."""
     counts = np.maximum(1, -(-(regions.end - regions.start - overlap) // BLOCK_TOKENS))
     parts = regions[np.repeat(np.arange(len(regions)), counts)]
     starts = parts.start + BLOCK_TOKENS * ranges(np.zeros_like(counts), counts)

@@ -19,7 +19,7 @@ from tendrel.errors import BadInputError
 from tendrel.language import LanguagePair
 from tendrel.runtime.model_copies import kept_model
 from tendrel_aligner.bilingual.beads import align
-from tendrel_aligner.bilingual.chains import kinship
+from tendrel_aligner.bilingual.chains import counterpart_scores
 from tendrel_aligner.bilingual.search import TranslationSearch, text_of
 
 
@@ -40,7 +40,7 @@ class CrossAlignerService:
             return CounterpartScores.empty()
         languages = LanguagePair(tokens.language, next(iter(others.values())).language)
         sizes = {target: len(other) for target, other in others.items()}
-        return kinship(hits, passages, len(tokens), languages.stretch, sizes)
+        return counterpart_scores(hits, passages, len(tokens), languages.stretch, sizes)
 
     def align(self, first: int, second: int, encoder: str) -> Beads:
         model, texts = self._named(encoder), [self._stored.tokens(it) for it in (first, second)]

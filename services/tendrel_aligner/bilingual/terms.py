@@ -1,4 +1,4 @@
-"""The equivalents of a term: the wordings nearest to it, in the passages nearest to it."""
+"""Finding a term's equivalents: the wordings nearest to the term, in the passages nearest to the term."""
 
 from collections.abc import Callable
 
@@ -9,7 +9,7 @@ from tendrel.language import Language
 from tendrel.runtime.arrays import Array, among_first, distinct, ranges
 from tendrel.text.tokens import ENDS_CLAUSE, token_id
 from tendrel_aligner.bilingual.evidence import Passage
-from tendrel_aligner.bilingual.haystack import Haystack, apart
+from tendrel_aligner.bilingual.joined_text import JoinedText, non_overlapping
 from tendrel_aligner.bilingual.words import LONGEST_WORD, runs_in_clauses, word_vectors
 
 LONGEST_TERM = 16
@@ -19,14 +19,14 @@ BEHIND_BEST = 0.25
 KNOWN_BONUS = 0.04
 FREQUENCY_BONUS = 0.02
 BOUND = 0.8
-"""A wording is a fragment if one token more is with it in this share of its places."""
+"""A wording is a fragment of a longer term if the same token adjoins it in this share of its places."""
 FEWEST_PLACES = 3
 PLACES_COMPARED = 60
 ATTESTATIONS = 3
 
 
 def is_term(passage: Passage, flags: Array) -> bool:
-    """Without punctuation, and either very short or in a glossary that the encoder was trained on."""
+    """A term has no punctuation, and is very short or is in a glossary that the encoder was trained on."""
     size = len(passage.rows)
     if size > LONGEST_TERM or (flags[:-1] & ENDS_CLAUSE).any():
         return False
@@ -34,14 +34,14 @@ def is_term(passage: Passage, flags: Array) -> bool:
     return size <= passage.language.rules.traits.TERM_TOKENS or bool(passage.encoder.are_terms(key)[0])
 
 
-def equivalents(term: Passage, haystack: Haystack) -> tuple[Array, Array, Array, Array]:
+def equivalents(term: Passage, searched: JoinedText) -> tuple[Array, Array, Array, Array]:
     """The start, end, key and cosine of the likeliest rendering in each of the nearest clauses."""
-    encoder, rows = term.encoder, haystack.rows.copy()
+    encoder, rows = term.encoder, searched.rows.copy()
     rows[:, FORM] = NONE
-    spans = haystack.nearest(term.vector, max(6.0, term.expected), PLACES_READ, 2)
+    spans = searched.nearest(term.vector, max(6.0, term.expected), PLACES_READ, 2)
     longest = min(LONGEST_TERM + LONGEST_WORD, int(2.5 * term.expected) + 3)
-    starts, ends = runs_in_clauses(np.unique(ranges(*spans)), haystack.flags, longest)
-    inside = ends <= haystack.limits(starts)[1]
+    starts, ends = runs_in_clauses(np.unique(ranges(*spans)), searched.flags, longest)
+    inside = ends <= searched.limits(starts)[1]
     starts, ends = starts[inside], ends[inside]
     examples, labels = distinct(keys := term_keys(rows, starts, ends))
     cosines = (word_vectors(encoder, rows, starts[examples], ends[examples]) @ term.vector)[labels]
@@ -55,18 +55,19 @@ def equivalents(term: Passage, haystack: Haystack) -> tuple[Array, Array, Array,
         is_bound = (counts >= FEWEST_PLACES) & (counts >= BOUND * _counts(keys, shorter))
         is_fragment |= np.isin(keys, shorter[is_bound])
     merits = cosines + KNOWN_BONUS * is_known * np.sqrt(ends - starts)
-    is_particle = _are_particles(haystack, term.languages.second)
+    is_particle = _are_particles(searched, term.languages.second)
     whole = np.flatnonzero((is_known | ~(is_fragment | is_particle[starts])) & ~is_particle[ends - 1])
-    kept = whole[apart(starts[whole], ends[whole], merits[whole], PLACES_READ)]
+    kept = whole[non_overlapping(starts[whole], ends[whole], merits[whole], PLACES_READ)]
     return starts[kept], ends[kept], keys[kept], cosines[kept]
 
 
 def attested(
     encoder: Encoder, keys: Array, cosines: Array, revisions: Array, rows_at: Callable[[int], Array]
 ) -> tuple[Array, Array]:
-    """A few places of each equivalent, best first and in different works if possible; and its rank.
+    """Return a few places for each equivalent, and the equivalent's rank for each place.
 
-    `rows_at` gives the rows of a place's tokens.
+    The best equivalent is first, and its places are in different works if possible. `rows_at` gives the
+    encoder's rows for the tokens of a place.
     """
     _, examples, labels, counts = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
     is_known = encoder.are_terms(keys[examples])
@@ -85,15 +86,18 @@ def attested(
     return np.array(places, np.int64), np.array(ranks, np.int32)
 
 
-def _are_particles(haystack: Haystack, language: Language) -> Array:
-    """No equivalent ends with one, and none that the glossaries lack begins with one."""
+def _are_particles(searched: JoinedText, language: Language) -> Array:
+    """Which tokens are particles.
+
+    No equivalent ends with a particle, and only a glossary's term may begin with a particle.
+    """
 
     def as_written(rows: Array) -> Array:
         return np.where(rows[:, FORM] == NONE, rows[:, WORD], rows[:, FORM])
 
     ids = np.array(list(map(token_id, language.rules.particles.NEVER_END_A_TERM)), np.uint32)
-    particles = as_written(haystack.encoder.vocabulary.rows(ids, np.zeros(len(ids), np.uint8)))
-    return np.isin(as_written(haystack.rows), particles[particles != NONE])
+    particles = as_written(searched.encoder.vocabulary.rows(ids, np.zeros(len(ids), np.uint8)))
+    return np.isin(as_written(searched.rows), particles[particles != NONE])
 
 
 def _counts(keys: Array, wanted: Array) -> Array:

@@ -11,7 +11,7 @@ from tendrel.text.tokens import ENDS_CLAUSE
 
 LONGEST_WORD = 8
 LEAST_PAIR = 0.45
-"""The cosine from which two words are shown as a pair."""
+"""Two words are shown as a pair if their cosine is at least this."""
 COMPOUND_BONUS = 0.12
 DISPLACEMENT_COST = 0.02
 
@@ -36,11 +36,11 @@ class _Words(NamedTuple):
 def word_pairs(
     encoder: Encoder, source: Array, source_flags: Array, target: Array, target_flags: Array
 ) -> Array:
-    """int[n, 4]: spans of the source and of the target, given by their rows. Each token is in one at most."""
+    """Return int[n, 4]: a span of the source and a span of the target. No token is in two pairs."""
     ours, theirs = _Words.of(encoder, source, source_flags), _Words.of(encoder, target, target_flags)
     cosines = ours.vectors @ theirs.vectors.T
     a, b = np.nonzero(cosines >= LEAST_PAIR)
-    # A term before its parts; and of two like words, the one at the same place in its sentence.
+    # Prefer a term to its parts, and prefer the word that is at the same place in its sentence.
     merits = cosines[a, b] + ours.bonus[a] + theirs.bonus[b]
     merits -= DISPLACEMENT_COST * abs(ours.starts[a] / len(source) - theirs.starts[b] / len(target))
     spans = np.column_stack([ours.starts[a], ours.ends[a], theirs.starts[b], theirs.ends[b]])
@@ -52,12 +52,12 @@ def word_pairs(
 
 
 def runs_in_clauses(positions: Array, flags: Array, longest: int) -> tuple[Array, Array]:
-    """Every span of up to so many tokens that begins at one of the positions, and crosses no clause mark."""
+    """Return every span of up to `longest` tokens that begins at a position and stays in its clause."""
     clause_ends = np.append(np.flatnonzero(flags & ENDS_CLAUSE) + 1, len(flags))
     reach = np.minimum(positions + longest, clause_ends[np.searchsorted(clause_ends, positions, "right")])
     return np.repeat(positions, reach - positions), ranges(positions, reach) + 1
 
 
 def word_vectors(encoder: Encoder, rows: Array, starts: Array, ends: Array) -> Array:
-    """Of words by themselves, without the pair that leads into each."""
+    """The vectors of words alone, without the feature that pairs each first token with the token before."""
     return unit(encoder.sums(rows, starts, ends) - encoder.vectors[rows[starts, PAIR]])

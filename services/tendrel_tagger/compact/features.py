@@ -19,9 +19,9 @@ PARTS = 2048
 """Rows of the embedding for the hashed beginnings and endings of words, which survive a misread letter."""
 LONGEST_CLAUSE = 24
 PLACES = np.array([1, 2, 3, 4, 6, 8, 12, 20, 40])
-"""Clauses from the beginning of the book, where its title and author stand."""
-ECHO_LENGTHS = (1, 2, 4)
-ECHO_DISTANCES = np.array([12, 60, 300, 1500, 10**9])
+"""Bounds for the number of clauses since the beginning of the book, where its title and author stand."""
+RECURRENCE_LENGTHS = (1, 2, 4)
+RECURRENCE_DISTANCES = np.array([12, 60, 300, 1500, 10**9])
 """Root text recurs word by word in the gloss after it, and a heading repeats its announcement."""
 
 _QUOTATIVES = ("ཞེས", "ཅེས")
@@ -50,7 +50,7 @@ class Features(Columns):
     """uint8[n, SIGNS / 8]: bits for punctuation, emphasis, and how soon the wording recurs either way."""
     opens_clause: Array
     places: Array
-    """uint8: which of the `PLACES` its clause has reached."""
+    """uint8: how many of the bounds in `PLACES` the word's clause has passed."""
 
     def clauses(self) -> tuple[Array, Array]:
         firsts = np.flatnonzero(self.opens_clause)
@@ -73,9 +73,9 @@ class FeatureVocabulary:
         gap_rows = np.array([self._rows.get(gap.form, PARTS) for gap in gaps])[gap_of]
         gap_signs = np.array([gap.signs for gap in gaps])[gap_of]
         ids = np.array([zlib.crc32(word.form.encode()) for word in spelt], np.uint32)[word_of]
-        signs = np.hstack([gap_signs, np.array([word.signs for word in spelt])[word_of], *_echoes(ids)])
+        signs = np.hstack([gap_signs, np.array([word.signs for word in spelt])[word_of], *_recurrences(ids)])
 
-        # A bare line break after a tsheg is a wrapped line, and parts no clauses.
+        # A bare line break after a tsheg is a wrapped line, and does not end a clause.
         is_seam = np.array([gap.form.strip("\n") != "་" and gap.form != "" for gap in gaps])[gap_of]
         opens = (
             np.append(True, is_seam[:-1]) | np.array([word.form in _QUOTATIVES for word in spelt])[word_of]
@@ -95,7 +95,7 @@ class Form:
 
 
 def forms(text: str, words: Words) -> tuple[tuple[list[Form], Array], tuple[list[Form], Array]]:
-    """The distinct words, with which of them each is; and the same for the gaps after them."""
+    """Return the distinct words and each word's index among them, and the same for the gaps."""
     spelt, word_of = spellings(text, words.starts, words.ends)
     gap_ends = np.minimum(np.append(words.starts[1:], len(text)), words.ends + LONGEST_GAP)
     gaps, gap_of = spellings(text, words.ends, gap_ends)
@@ -115,17 +115,17 @@ def _gap(written: str) -> Form:
     return Form(form, [bool(sign.search(form)) for sign in _GAP_SIGNS])
 
 
-def _echoes(ids: Array) -> list[Array]:
-    """bool[n, distances], for each length of wording and each direction."""
-    echoes = []
-    for length in ECHO_LENGTHS:
+def _recurrences(ids: Array) -> list[Array]:
+    """Return bool[n, distances] for each length and direction: whether the wording recurs so near."""
+    recurrences = []
+    for length in RECURRENCE_LENGTHS:
         starts = np.arange(len(ids))
         hashes = hash_spans(ids, starts, np.minimum(starts + length, len(ids)))
         order = np.argsort(hashes, kind="stable")
         is_repeat = hashes[order[1:]] == hashes[order[:-1]]
         earlier, later = order[:-1][is_repeat], order[1:][is_repeat]
         for places in (earlier, later):
-            distances = np.full(len(ids), ECHO_DISTANCES[-1])
+            distances = np.full(len(ids), RECURRENCE_DISTANCES[-1])
             distances[places] = later - earlier
-            echoes.append(distances[:, None] < ECHO_DISTANCES)
-    return echoes
+            recurrences.append(distances[:, None] < RECURRENCE_DISTANCES)
+    return recurrences

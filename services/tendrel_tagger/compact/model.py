@@ -15,7 +15,7 @@ from tendrel.errors import BadInputError
 from tendrel.options import Layer
 from tendrel.runtime.arrays import Array
 from tendrel.runtime.checksums import replacing
-from tendrel.runtime.kernels import kernel
+from tendrel.runtime.kernels import Matrix, Writable, kernel
 from tendrel.text.layer_spans import LayerSpans
 from tendrel.text.words import read_words
 from tendrel_tagger.compact.features import FORMAT, Features, FeatureVocabulary
@@ -29,10 +29,10 @@ DILATIONS = (1, 2)
 @dataclass(frozen=True, eq=False)
 class CompactModel:
     weights: dict[str, Array]
-    """Named as in `network.Network`."""
+    """The names are the same as in `network.Network`."""
     vocabulary: FeatureVocabulary
     decodings: dict[Layer, Decoding]
-    """Of the layers that it has learnt, in the order of its outputs."""
+    """The settings of each layer that the model has learnt, in the order of its outputs."""
     name: str = "compact"
     device = "cpu"
 
@@ -98,8 +98,8 @@ class CompactModel:
         clauses = np.maximum(clauses, 0)
         for depth in range(sum(name.endswith("weight_hh_l0") for name in self.weights)):
             inputs = clauses / np.sqrt(np.square(clauses).mean(axis=1, keepdims=True) + 1e-5)
-            backwards = self._remember(depth, "_reverse", inputs[::-1].copy())[::-1]
-            clauses += np.hstack([self._remember(depth, "", inputs), backwards])
+            backwards = self._run_lstm(depth, "_reverse", inputs[::-1].copy())[::-1]
+            clauses += np.hstack([self._run_lstm(depth, "", inputs), backwards])
 
         words += np.repeat(self._linear("spread", clauses), lengths, axis=0)
         self._convolve("after", words)
@@ -119,7 +119,7 @@ class CompactModel:
             change[:-step] += words[step:] @ right
             words += np.maximum(change, 0, out=change)
 
-    def _remember(self, depth: int, direction: str, inputs: Array) -> Array:
+    def _run_lstm(self, depth: int, direction: str, inputs: Array) -> Array:
         def weight(name: str) -> Array:
             return self.weights[f"memories.{depth}.{name}_l0{direction}"]
 
@@ -128,7 +128,7 @@ class CompactModel:
 
 
 @kernel
-def lstm(gates: np.ndarray, recurrent: np.ndarray) -> np.ndarray:
+def lstm(gates: Writable[Matrix[np.float32]], recurrent: Matrix[np.float32]) -> np.ndarray:
     """Return float32[n, width]: an LSTM's outputs.
 
     `gates[n, 4 * width]` is what the inputs add to the input, forget, cell and output gates, and is

@@ -17,7 +17,7 @@ PADDING = 1024
 
 
 class Network(nn.Module):
-    """Words see their neighbours, are pooled into clauses, which see the page, and get that context back."""
+    """Convolutions over words, LSTMs over their clauses, and convolutions over words again."""
 
     def __init__(self, vocabulary: int, layers: int) -> None:
         super().__init__()
@@ -39,7 +39,10 @@ class Network(nn.Module):
             self.head.bias.view(layers, LABELS).copy_(torch.tensor([3.0, -3.0, 0.0]))
 
     def forward(self, features: Features, passages: int = 1) -> Tensor:
-        """float[words, layers, labels], for so many passages of equally many clauses, laid end to end."""
+        """Return float[words, layers, labels].
+
+        The input is `passages` passages joined end to end, each with the same number of clauses.
+        """
         device = self.embedding.device
         firsts, lengths = (torch.tensor(column, device=device) for column in features.clauses())
         clause_of = torch.repeat_interleave(lengths)

@@ -1,4 +1,4 @@
-"""A model names a span by its first and last words. This finds them in the text, slips and all."""
+"""A model names a span by its first and last words. This finds them in the text, even if misquoted."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -29,7 +29,10 @@ class Found(NamedTuple):
 
 
 def locate(text: str, spans: Sequence[SpanAnchors]) -> Iterator[Found]:
-    """Each is sought after the one before it, and failing that from the beginning. The rest are dropped."""
+    """Look for each span after the previous span, and then from the beginning.
+
+    A span that is not found is dropped.
+    """
     text, cursor = text.translate(_ALIKE), 0
     for anchors in spans:
         head, tail, frame = (

@@ -27,11 +27,11 @@ log = logging.getLogger(__name__)
 WINDOW = 16_000
 OVERLAP = 2_000
 SHORTEST_WINDOW = 1_000
-"""A window whose reply is cut off is asked again in halves, down to this."""
+"""If a reply is cut off, the window is sent again in halves, down to this many characters."""
 TRIES = 3
-"""For a reply that can be read."""
+"""The number of requests to make for a reply that is valid JSON."""
 RETRIES = 4
-"""By the client, with back-off, for a busy or failing endpoint."""
+"""How often the client retries a busy or failing endpoint, with back-off."""
 AT_ONCE = 4
 TIMEOUT_SECONDS = 300
 
@@ -39,9 +39,12 @@ TIMEOUT_SECONDS = 300
 class Estimate(NamedTuple):
     requests: int
     tokens: int
-    """Sent, at one for a Tibetan code point or four English letters. Models differ by a factor of 2."""
+    """The tokens sent, counting one for a Tibetan code point or for four English letters.
+
+    Models differ by a factor of 2.
+    """
     cached: int
-    """Further requests, which cost nothing."""
+    """The number of further requests whose replies are cached, and so cost nothing."""
 
 
 class LanguageModel:
@@ -56,7 +59,7 @@ class LanguageModel:
             settings.llm_url,
             settings.llm_cache.expanduser(),
         )
-        # Always a key of ours, or the client would send OPENAI_API_KEY to whichever endpoint this is.
+        # Always pass a key, or the client would send OPENAI_API_KEY to whichever endpoint this is.
         key = settings.llm_key.get_secret_value().strip() if settings.llm_key else "none"
         self._client = openai.OpenAI(
             base_url=self._url, api_key=key, max_retries=RETRIES, timeout=TIMEOUT_SECONDS
@@ -102,7 +105,7 @@ class LanguageModel:
         return LayerSpans.of(layer, *words.offsets(firsts[kept], stops[kept]), scores[kept])
 
     def _reply(self, layer: Layer, text: str) -> Reply | None:
-        """None if it was cut off, which is remembered too."""
+        """Return the model's reply, or None if it was cut off. Both outcomes are cached."""
         kept = self._kept(layer, text)
         with suppress(FileNotFoundError, ValueError):
             return Reply.model_validate_json(content) if (content := kept.read_bytes()) != b"null" else None
@@ -158,7 +161,7 @@ def _questions(text: str, offset: int, layers: Collection[Layer]) -> Iterator[tu
 
 
 def _at_shads(text: str, cuts: list[Window]) -> list[Window]:
-    """Drawn in to the nearest shad, where there is one in the part that another window answers for."""
+    """Shorten each window to the nearest shad, if the part that overlaps the next window has a shad."""
 
     def drawn_in(window: Window) -> Window:
         first, last = (

@@ -24,11 +24,14 @@ EPOCHS = 12
 RATE = 3e-3
 CLAUSES = 80
 PASSAGES = 12
-"""A batch has so many passages of so many clauses."""
+"""A batch has this many passages, each of `CLAUSES` clauses."""
 LEAST_BOOKS = 4
-"""A word has its own embedding if so many books have it, or a quarter of them. Rarer ones name a book."""
+"""A word has its own embedding if this many books have it, or a quarter of all books.
+
+A rarer word would only identify a book.
+"""
 RARE = (Layer.CHAPTER, Layer.AUTHOR, Layer.BOOK_TITLE)
-"""An epoch reads the passages that have these twice."""
+"""An epoch reads a passage twice if it has any of these layers."""
 
 
 class CompactLearner:

@@ -28,14 +28,14 @@ log = logging.getLogger(__name__)
 
 WARM_UP = 0.03
 AVERAGED_EPOCHS = 0.5
-"""What is validated and saved is a moving average of the weights, over about this long."""
+"""The weights that are validated and saved are a moving average over about this many epochs."""
 
 Batch = Callable[[], tuple[Tensor, Targets]]
 """Runs the network on some passages, and returns logits[tokens, layers, labels] with their targets."""
 
 
 class Learner(Protocol):
-    """What a kind of model brings to the loop."""
+    """What the training loop needs from each kind of model."""
 
     network: nn.Module
     layers: list[Layer]
@@ -43,7 +43,7 @@ class Learner(Protocol):
     """[layers, labels]: the training tokens of each label."""
     weight_decay: float
     origin: str
-    """What it starts from. A checkpoint of another origin is not resumed."""
+    """The weights that training starts from. A checkpoint of another origin is not resumed."""
 
     def batches(self, rng: np.random.Generator) -> Sequence[Batch]:
         """One epoch."""
@@ -58,7 +58,7 @@ class Schedule:
     epochs: int
     rate: float
     patience: int = 4
-    """Training stops after so many epochs without a better mean F1."""
+    """Training stops after this many epochs without a better mean F1."""
     seed: int = 0
 
 
@@ -96,18 +96,18 @@ def fit(
     }
     checkpoint = output.with_name(f"{output.name}.checkpoint")
     recipe = _recipe(learner, [*training, *validation], schedule)
-    standing = _resume(checkpoint, recipe, parts) if checkpoint.exists() else TrainingState()
-    if standing.epoch:
-        tell(f"Going on after epoch {standing.epoch}.")
+    state = _resume(checkpoint, recipe, parts) if checkpoint.exists() else TrainingState()
+    if state.epoch:
+        tell(f"Going on after epoch {state.epoch}.")
 
-    while standing.epoch < min(schedule.epochs, standing.best_epoch + schedule.patience):
-        torch.manual_seed(schedule.seed + standing.epoch)
-        batches = learner.batches(np.random.default_rng([schedule.seed, standing.epoch]))
+    while state.epoch < min(schedule.epochs, state.best_epoch + schedule.patience):
+        torch.manual_seed(schedule.seed + state.epoch)
+        batches = learner.batches(np.random.default_rng([schedule.seed, state.epoch]))
         decay = max(0, 1 - 1 / (AVERAGED_EPOCHS * len(batches)))
         average.multi_avg_fn = get_ema_multi_avg_fn(decay)  # type: ignore[no-untyped-call]
         learner.network.train()
         for step, batch in enumerate(batches):
-            done = (standing.epoch + (step + 0.5) / len(batches)) / schedule.epochs
+            done = (state.epoch + (step + 0.5) / len(batches)) / schedule.epochs
             for group, rate in zip(optimiser.param_groups, (schedule.rate, 0.05), strict=True):
                 group["lr"] = rate * min(done / WARM_UP, 1 - done)
             with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
@@ -117,19 +117,19 @@ def fit(
             optimiser.step()
             optimiser.zero_grad()
             average.update_parameters(learner.network)
-            progress(f"epoch {standing.epoch + 1}", step + 1, len(batches))
+            progress(f"epoch {state.epoch + 1}", step + 1, len(batches))
 
-        standing.epoch += 1
+        state.epoch += 1
         decodings, scores = _validate(learner, average.module, validation)
-        tell(f"Epoch {standing.epoch}: " + ", ".join(f"{name} {f1:.3f}" for name, f1 in scores.items()))
-        if not standing.best_epoch or sum(scores.values()) > sum(standing.best.values()):
-            standing.best_epoch, standing.best = standing.epoch, scores
+        tell(f"Epoch {state.epoch}: " + ", ".join(f"{name} {f1:.3f}" for name, f1 in scores.items()))
+        if not state.best_epoch or sum(scores.values()) > sum(state.best.values()):
+            state.best_epoch, state.best = state.epoch, scores
             learner.save(average.module, decodings, output)
         states = {name: part.state_dict() for name, part in parts.items()}
         with replacing(checkpoint) as scratch:
-            torch.save({"recipe": recipe, "standing": asdict(standing), **states}, scratch)
+            torch.save({"recipe": recipe, "standing": asdict(state), **states}, scratch)
     checkpoint.unlink(missing_ok=True)
-    return standing
+    return state
 
 
 def _validate(

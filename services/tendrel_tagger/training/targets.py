@@ -1,4 +1,4 @@
-"""What a labelled book says of each token, and the loss against that."""
+"""The training label of each token of a labelled book, and the loss function."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,12 +15,15 @@ from tendrel.text.layer_spans import pieces
 from tendrel_tagger.viterbi import BEGIN, END, INSIDE, OUTSIDE
 
 UNKNOWN, UNMARKED = -2, -1
-"""Besides the labels: a token that is left out of the loss, and one that is O unless it was overlooked."""
+"""Two special labels.
+
+An `UNKNOWN` token is left out of the loss. An `UNMARKED` token is O, unless the annotators overlooked it.
+"""
 
 EXCLUSIVE = frozenset(Layer) - {Layer.YIGCHUNG}
-"""A passage of one of these is of no other of them. Small type can be anything."""
+"""A passage belongs to at most one of these layers. Yigchung, or small type, can overlap any layer."""
 LEAST_COVERAGE = 0.1
-"""No book is believed to have less of a layer marked than this."""
+"""The loss assumes that at least this share of a layer is marked in every book."""
 HEAVIEST_CLASS = 4.0
 PLAIN_SHARE = 0.3
 """The share of passages without any span that an epoch reads."""
@@ -58,7 +61,10 @@ def label(book: LabelledBook, layers: Sequence[Layer], positions: Array, labels:
 
 
 def worn_pieces(book: LabelledBook, rng: np.random.Generator) -> Iterator[tuple[str, Array, int]]:
-    """Pieces of the book as they might come, each with the origin of every code point, and its offset."""
+    """Yield pieces of the book with random changes of layout and spelling, as real files have.
+
+    Each comes with the original position of every code point, and with its offset.
+    """
     for piece in pieces(len(book.text)):
         worn = Worn.of(book.text[piece.own_start : piece.own_end])
         lines = rng.random()

@@ -19,7 +19,10 @@ Scored = tuple[LabelledBook, list[tuple[Window, TokenScores]]]
 
 
 def tune(books: Sequence[Scored], layer: Layer) -> tuple[Decoding, float]:
-    """The best decoding and its F1. Each is judged with its neighbours, since few books give noisy peaks."""
+    """Return the best decoding and its F1.
+
+    Each score is averaged with its neighbours in the grid, since few books give noisy peaks.
+    """
     labelled = [scored for scored in books if layer in scored[0].layers]
     if not any(len(pairs(book.layers, layer)) for book, _ in labelled):
         return Decoding(break_cost=4), 0
@@ -32,7 +35,7 @@ def tune(books: Sequence[Scored], layer: Layer) -> tuple[Decoding, float]:
 
 
 def _f1(books: Sequence[Scored], layer: Layer, decoding: Decoding) -> list[float]:
-    """At each of the `LEAST_CONFIDENCES`."""
+    """Return the F1 at each of the `LEAST_CONFIDENCES`."""
     gold, (predicted, matched) = 0, np.zeros((2, len(LEAST_CONFIDENCES)))
     for book, parts in books:
         spans = united(piece.keep(scores.spans(layer, decoding)) for piece, scores in parts)

@@ -1,4 +1,4 @@
-"""Running a classifier on the windows of all who are waiting, in batches as large as memory allows."""
+"""Running a classifier on the windows of all waiting callers, in batches as large as memory allows."""
 
 import logging
 import threading
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 GPU_TOKENS = 16 * 8192
 CPU_TOKENS = 2048
-"""In a batch. On a CPU a larger one only falls out of the cache."""
+"""The tokens in a batch. On a CPU, a larger batch does not fit in the cache and is no faster."""
 
 
 def run_padded(network: nn.Module, rows: Sequence[Array]) -> Tensor:
@@ -38,7 +38,10 @@ class Batcher:
         self.tokens = CPU_TOKENS if next(network.parameters()).device.type == "cpu" else GPU_TOKENS
 
     def run(self, rows: Sequence[Array]) -> list[Array]:
-        """Each row's logits. Whoever has the device also runs the rows of those who are waiting for it."""
+        """Return each row's logits.
+
+        The caller that has the device also runs the rows of the waiting callers.
+        """
         futures = [Future[Array]() for _ in rows]
         for entry in zip(rows, futures, strict=True):
             self._waiting.put(entry)

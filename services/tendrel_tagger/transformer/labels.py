@@ -45,5 +45,5 @@ def layer_logits(logits: Array, scheme: Scheme) -> Array:
 
 
 def label_names(layers: Sequence[Layer], count: int) -> dict[int, str]:
-    """Of a model that Tendrel trains, in which layers may overlap."""
+    """The names of the labels of a model that Tendrel trains, in which layers may overlap."""
     return dict(enumerate(f"{role}-{layer}" for layer in layers for role in "OBIE"[:count]))

@@ -26,7 +26,7 @@ STEP = 5 / 8
 USUAL = Decoding(break_cost=4)
 PROBE = "དེ་ནས་བཅོམ་ལྡན་འདས་ཀྱིས་བྱང་ཆུབ་སེམས་དཔའ་རྣམས་ལ་འདི་སྐད་ཅེས་བཀའ་སྩལ་ཏོ། །ཆོས་ཐམས་ཅད་ནི་སྟོང་པ་ཉིད་དུ་ཤེས་པར་བྱའོ། །"
 MOST_UNKNOWN = 0.1
-"""Of the probe's letters."""
+"""The largest share of the letters of `PROBE` that a tokenizer may turn into unknown tokens."""
 
 
 class TokenClassifier:

@@ -1,4 +1,4 @@
-"""Stretches of text laid end to end, and the spans in them whose vectors are nearest to a query's."""
+"""The text to search: stretches joined end to end, and the spans in them that are nearest to a query."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,14 +9,14 @@ import numpy as np
 
 from tendrel.encoder import NONE, WORD, Encoder
 from tendrel.runtime.arrays import Array, among_first
-from tendrel.runtime.kernels import kernel
+from tendrel.runtime.kernels import Matrix, Vector, kernel
 from tendrel.text.tokens import ENDS_CLAUSE, ENDS_SENTENCE
 
 LONG_CLAUSE = 9
 """A span may also begin or end inside a clause of this many tokens, after a word that often ends one."""
 OFTEN_PAUSES = 0.15
 UNPUNCTUATED = 24
-"""In a run of this length that has neither, it may do so at every fourth token."""
+"""In a run of this many tokens with no such place, a span may begin or end at every fourth token."""
 LENGTH_RANGE = 2.7
 """A span may be this many times as long or as short as expected."""
 LENGTH_PRIOR = 0.08
@@ -24,8 +24,8 @@ ENDS_PER_START = 2
 
 
 @dataclass(frozen=True, eq=False)
-class Haystack:
-    """Each stretch comes after one blank token, whose flags say whether a text begins there."""
+class JoinedText:
+    """Each stretch comes after one blank token, whose flags say whether a span may begin there."""
 
     encoder: Encoder
     rows: Array
@@ -35,7 +35,7 @@ class Haystack:
 
     @classmethod
     def of(cls, encoder: Encoder, stretches: Sequence[tuple[Array, Array, bool]]) -> Self:
-        """Each is given by its ids, its flags, and whether a span may begin with it."""
+        """Each stretch is given as its ids, its flags, and whether a span may begin at its first token."""
         closed = np.uint8(ENDS_CLAUSE | ENDS_SENTENCE)
         ids = np.concatenate([np.append(np.uint32(0), ids) for ids, _, _ in stretches])
         flags = np.concatenate([np.append(closed * opens, flags) for _, flags, opens in stretches])
@@ -62,7 +62,7 @@ class Haystack:
         return self.encoder.sums(self.rows, self.cuts[:-1], self.cuts[1:]), self.limits(self.cuts)[1]
 
     def nearest(self, query: Array, expected: float, most: int, each: int) -> tuple[Array, Array]:
-        """The starts and ends of the `most` likely spans, best first, with up to `each` at one place."""
+        """Return the starts and ends of up to `most` spans, best first, with at most `each` at one place."""
         ends, scores = _best_ends(*self._pieces, self.cuts, query, expected)
         starts, ends, scores = np.repeat(self.cuts[:-1], ENDS_PER_START), ends.ravel(), scores.ravel()
         order = np.argsort(-scores, kind="stable")[: min(np.count_nonzero(ends), most * each)]
@@ -72,7 +72,11 @@ class Haystack:
 
 
 def clause_cuts(encoder: Encoder, rows: Array, flags: Array) -> Array:
-    """The positions after each clause; in a long one, after each likely pause; and failing those, often."""
+    """Return the positions where a span may begin or end.
+
+    They are the ends of clauses, the likely pauses in long clauses, and every fourth token in a long run that
+    has neither.
+    """
     is_cut = flags & ENDS_CLAUSE > 0
     is_cut |= (encoder.pauses[rows[:, WORD]] >= OFTEN_PAUSES) & (run_lengths(is_cut) >= LONG_CLAUSE)
     is_cut[3::4] |= run_lengths(is_cut)[3::4] >= UNPUNCTUATED
@@ -85,8 +89,8 @@ def run_lengths(is_end: Array) -> Array:
     return np.repeat(lengths, lengths)
 
 
-def apart(starts: Array, ends: Array, scores: Array, most: int) -> Array:
-    """The rows of the best spans that overlap no better one, best first."""
+def non_overlapping(starts: Array, ends: Array, scores: Array, most: int) -> Array:
+    """Return the rows of the best spans that overlap no better span, best first."""
     order = np.argsort(-scores, kind="stable")
     kept: list[int] = []
     while len(order) and len(kept) < most:
@@ -97,9 +101,16 @@ def apart(starts: Array, ends: Array, scores: Array, most: int) -> Array:
 
 @kernel
 def _best_ends(
-    pieces: Array, limits: Array, cuts: Array, query: Array, expected: float
+    pieces: Matrix[np.float32],
+    limits: Vector[np.int64],
+    cuts: Vector[np.int64],
+    query: Vector[np.float32],
+    expected: float,
 ) -> tuple[Array, Array]:
-    """Return two of [pieces, ENDS_PER_START]: the best ends of spans from each cut, or 0, and scores."""
+    """Return the best ends of the spans from each cut, or 0, and their scores.
+
+    Both arrays are [pieces, ENDS_PER_START].
+    """
     ends = np.zeros((len(pieces), ENDS_PER_START), np.int64)
     scores = np.full((len(pieces), ENDS_PER_START), -np.inf, np.float32)
     total = np.empty(len(query), np.float32)
