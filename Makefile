@@ -7,7 +7,7 @@ DEMO := --data build/demo
 # An editable install has no bytecode until Python writes it, and every process would compile it anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help install dev demo test lint format bench bench-canon snapshot font \
+.PHONY: help install dev demo test test-slow lint format bench bench-canon snapshot font \
 	lock protos models up down chaos clean
 
 help: ## List these targets
@@ -27,8 +27,13 @@ demo: install ## Ingest the example texts, show their parallels, and open the re
 	$(BIN)/tendrel serve --open --port 0 $(DEMO)
 
 # Three processes keep the cores busy, and BLAS and PyTorch threads would spin while they wait for one.
-test: dev ## Run the tests
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+
+test: dev ## Run the quick tests
+	$(PYTEST) -m "not slow"
+
+test-slow: dev ## Run the others: images, hub models, training, canonical works, and the suite's processes
+	$(PYTEST) -m slow
 
 lint: dev ## Check style, types and the imports between services
 	$(BIN)/ruff check .

@@ -1,25 +1,30 @@
+import gc
 import os
 import socket
-import uuid
+import threading
 from contextlib import ExitStack
+from functools import partial
 
-import psycopg
+import httpx2
 import pytest
+import uvicorn
 from hypothesis import settings
-from pydantic import SecretStr
 
 from benchmarks import reference
-from benchmarks.driving import open_folder
-from deploy.local import Suite
 from tendrel.library import Library
 from tendrel.settings import Settings
+from tendrel_cli.main import YOUNG_OBJECTS
 from tendrel_cli.wiring import open_library
 from tendrel_embedder.service import EmbedderService
+from tendrel_gateway.app import create_app
+from tendrel_gateway.connections import Connection, listen
 from tendrel_tokenizer.service import TokenizerService
+from tests import sharing
 from tests.processes import needs
 from tests.texts import EXAMPLE_BOOKS
 from tests.wirings import WIRINGS, context_of, with_services
 
+gc.set_threshold(YOUNG_OBJECTS)  # as the command does
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -39,6 +44,12 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("CI"):
         report.outcome, report.longrepr = "failed", f"No test may skip in CI: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_models():
+    with sharing.shared_models():
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -62,47 +73,45 @@ def closed_port():
 
 @pytest.fixture(scope="session")
 def new_database():
-    """A function that makes an empty database on a real PostgreSQL server, and returns its URL."""
     needs("initdb", "postgres")
-    with open_folder() as folder:
-        suite = Suite(folder)
-        url = suite.environment["TENDREL_DATABASE_URL"]
-
-        def create():
-            with psycopg.connect(url, autocommit=True) as connection:
-                connection.execute(f"CREATE DATABASE {(name := f'test_{uuid.uuid4().hex}')}")
-            return f"{url.rpartition('/')[0]}/{name}"
-
-        try:
-            suite.start("postgres")
-            yield create
-        finally:
-            suite.down()
+    with sharing.database_server() as create:
+        yield create
 
 
-def wired_settings(request, folder):
-    chosen = Settings.of(folder)
-    if request.param == "suite":
-        chosen.database_url = SecretStr(request.getfixturevalue("new_database")())
-    return with_services(chosen)
+@pytest.fixture(scope="session")
+def originals(request, tmp_path_factory):
+    return sharing.Originals(
+        new_folder=partial(tmp_path_factory.mktemp, "original"),
+        new_database=lambda original=None: request.getfixturevalue("new_database")(original),
+    )
+
+
+@pytest.fixture
+def starting_books():
+    """What the library of `wiring` has at first. A module or a test may override it."""
+    return []
 
 
 @pytest.fixture(params=WIRINGS)
-def wiring(request, tmp_path):
-    with wired_settings(request, tmp_path / "library") as chosen:
+def wiring(request, originals, starting_books, tmp_path):
+    with with_services(originals.copy(request.param, tmp_path / "library", starting_books)) as chosen:
+        yield chosen
+
+
+@pytest.fixture(params=WIRINGS)
+def wiring_without_tables(request, originals, tmp_path):
+    with with_services(originals.bare(request.param, tmp_path / "library")) as chosen:
         yield chosen
 
 
 @pytest.fixture(scope="session", params=WIRINGS)
-def shared_library(request, tmp_path_factory):
-    """A function that fills a new library in each wiring, for fixtures that many tests only read."""
+def shared_library(request, originals, tmp_path_factory):
+    """A function that opens a filled library in each wiring, for fixtures that many tests only read."""
     with ExitStack() as stack:
 
         def fill(books):
-            chosen = stack.enter_context(wired_settings(request, tmp_path_factory.mktemp("shared")))
-            opened = stack.enter_context(Library(context_of(chosen)))
-            opened.ingest(books)
-            return opened
+            copy = originals.copy(request.param, tmp_path_factory.mktemp("shared"), list(books))
+            return stack.enter_context(Library(context_of(stack.enter_context(with_services(copy)))))
 
         yield fill
 
@@ -121,24 +130,21 @@ def wired(context):
 
 
 @pytest.fixture
-def library(tmp_path):
-    with open_library(tmp_path / "library") as opened:
+def library(originals, tmp_path):
+    with open_library(originals.copy("embedded", tmp_path / "library").data) as opened:
         yield opened
 
 
 @pytest.fixture
-def library_elsewhere(tmp_path):
-    with open_library(tmp_path / "elsewhere") as opened:
+def library_elsewhere(originals, tmp_path):
+    with open_library(originals.copy("embedded", tmp_path / "elsewhere").data) as opened:
         yield opened
 
 
 @pytest.fixture(scope="session")
-def examples_folder(tmp_path_factory):
+def examples_folder(originals, tmp_path_factory):
     """A library of the example texts, for tests that only read."""
-    folder = tmp_path_factory.mktemp("examples")
-    with open_library(folder) as opened:
-        opened.ingest(EXAMPLE_BOOKS)
-    return folder
+    return originals.copy("embedded", tmp_path_factory.mktemp("examples"), EXAMPLE_BOOKS).data
 
 
 @pytest.fixture(scope="session")
@@ -153,3 +159,20 @@ def canon():
     if not reference.GOLD.is_dir():
         pytest.skip(f"The reference data is not in {reference.DATA}. Set TENDREL_REFERENCE_DATA.")
     return lambda *works: reference.texts(works)
+
+
+@pytest.fixture
+def serve():
+    """A function that serves a library on loopback, as `tendrel serve` does, and returns a client of it."""
+    with ExitStack() as stack:
+
+        def start(library, **settings):
+            listener, app = listen("127.0.0.1", 0), create_app(library, Settings(**settings))
+            config = uvicorn.Config(app, http=Connection, log_config=None, timeout_graceful_shutdown=1)
+            url, server = f"http://127.0.0.1:{listener.getsockname()[1]}/v1", uvicorn.Server(config)
+            (thread := threading.Thread(target=server.run, args=[[listener]])).start()
+            stack.callback(thread.join)
+            stack.callback(setattr, server, "should_exit", True)
+            return stack.enter_context(httpx2.Client(base_url=url, trust_env=False, timeout=60))
+
+        yield start

@@ -13,6 +13,8 @@ from tendrel_tokenizer.service import TokenizerService
 from tests.processes import rows
 from tests.texts import literal_book, partners
 
+pytestmark = pytest.mark.slow
+
 
 def ingest(library, texts):
     library.ingest(literal_book(work, text) for work, text in texts.items())

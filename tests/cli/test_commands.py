@@ -99,7 +99,8 @@ def test_tokens_shows_folding_and_compounds(tmp_path):
 
 def test_trained_vectors_can_be_used(tmp_path):
     (tmp_path / "corpus.txt").write_text(prose(20_000, 0), encoding="utf-8")
-    result = tendrel("train", "vectors", tmp_path, "--language", "zh", "--output", tmp_path / "mine")
+    options = "--language", "zh", "--output", tmp_path / "mine"
+    result = tendrel("train", "vectors", tmp_path, *options, own_process=True)  # fastText prints from C++
     assert (result.returncode, "Progress: 100" in result.stderr) == (0, True)
     environment = os.environ | {"TENDREL_VECTORS_ZH": str(tmp_path / "mine")}
     [work] = rows("ingest", tmp_path / "corpus.txt", "--data", tmp_path / "library", env=environment)

@@ -4,6 +4,7 @@ import os
 import random
 from xml.etree import ElementTree
 
+import pytest
 from pyewts import pyewts
 
 from tests.processes import rows, tendrel
@@ -73,6 +74,7 @@ def test_works_are_matched_aligned_exported_and_scored(tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_a_trained_encoder_translates_what_it_has_not_seen(tmp_path):
     pairs = "".join(f"{it}。\t{enciphered(it)}\n" for it in sentences(1500, 0))
     (tmp_path / "pairs.tsv").write_text(pairs, encoding="utf-8")

@@ -104,6 +104,7 @@ def lend_compiled_loops(packages):
                 shutil.copy(cache, copy)
 
 
+@pytest.mark.slow
 def test_the_package_works_without_any_extra_outside_the_checkout(tmp_path):
     venv.create(home := tmp_path / "venv", symlinks=True)
     install = "pip", "install", "--quiet", "--python", home, "--constraint", ROOT / "constraints.txt", ROOT
@@ -122,6 +123,7 @@ def test_the_package_works_without_any_extra_outside_the_checkout(tmp_path):
     assert "the extra [suite]" in run("service", "aligner")
 
 
+@pytest.mark.slow
 def test_the_images_environments_run_the_suite(containers):
     """Each is installed as the Dockerfile does it, and started with the command of its container."""
     needs("initdb", "postgres", "redis-server")

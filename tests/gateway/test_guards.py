@@ -103,7 +103,8 @@ def test_a_new_label_holds_at_once_and_outlasts_a_new_text(library):
 def test_a_restricted_text_is_not_opened_by_its_replacement_or_by_null(library):
     reader, writer = client_of(library, "read"), client_of(library, "write", "secret")
     writer.post("works", json=BOOK | {"passes": ["literal"], "access": "secret"})
-    assert status(writer.patch("works/new", json={"title": "early"})) == 409
+    assert status(writer.patch("works/new", json={"title": "early"})) == 200
+    assert status(reader.get("works/new")) == 404
     library.run_jobs()
     assert status(writer.post("works", json={"id": "new", "text": "佛法僧", "access": "public"})) == 409
     assert writer.patch("works/new", json={"access": None}).json()["access"] == "secret"

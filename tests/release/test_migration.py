@@ -32,9 +32,9 @@ def old_folder(tmp_path):
 
 
 @pytest.fixture
-def migrate(old_folder, wiring):
-    """A function that opens the released library, whose rows have first been put into the wiring's database.
-    """
+def migrate(old_folder, wiring_without_tables):
+    """A function that opens the released library, with its rows first put into the wiring's database."""
+    wiring = wiring_without_tables
 
     def opened():
         if wiring.database_url and (old_folder / "library.sqlite").exists():

@@ -1,8 +1,12 @@
 import signal
 
+import pytest
+
 from benchmarks import chaos, greedy
 from benchmarks.driving import running_suite
 from tests.processes import needs
+
+pytestmark = pytest.mark.slow
 
 
 def test_nothing_is_lost_whichever_part_is_killed_or_frozen_and_a_greedy_key_stops_nobody(canon):

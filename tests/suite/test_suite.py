@@ -29,6 +29,8 @@ from tests.books import TREATISE, labelled
 from tests.processes import eventually, rows
 from tests.texts import EXAMPLE_FOLDER, EXAMPLES, literal_book, partners
 
+pytestmark = pytest.mark.slow
+
 DEPLOY = Path(__file__).parents[2] / "deploy"
 SUTRA, COMMENTARY = (Book(id=name, text=EXAMPLES[f"lamp-{name}"]) for name in ("sutra", "commentary"))
 

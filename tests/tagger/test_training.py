@@ -29,6 +29,7 @@ def fit(output, progress=no_progress, **schedule):
     )
 
 
+@pytest.mark.slow
 def test_the_command_trains_a_model_that_marks_new_books(tmp_path):
     gold, model = (
         write_books(tmp_path / "gold.jsonl", map(labelled, range(12))),

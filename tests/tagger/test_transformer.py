@@ -167,11 +167,13 @@ def from_hub(name, *files):
         pytest.skip(f"{name} cannot be downloaded: {error}")
 
 
+@pytest.mark.slow
 def test_the_tokenizer_of_xlm_r_is_refused():
     with pytest.raises(BadInputError, match="unknown tokens"):
         TokenClassifier(from_hub("FacebookAI/xlm-roberta-base"))
 
 
+@pytest.mark.slow
 def test_labse_learns_a_quotation():
     book = labelled(0).model_copy(update={"text": TREATISE, "layers": {Layer.QUOTATION: [place(FIRST)]}})
     folder = from_hub("sentence-transformers/LaBSE", "model.safetensors")

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tendrel.lang.bo.particles import inflections
 from tendrel.language import Language
 from tendrel.text.tokens import ENDS_CLAUSE, ENDS_SENTENCE
-from tendrel_tokenizer.languages import bo
 
 LINE = "སངས་རྒྱས་ཆོས་དང་ཚོགས་ཀྱི་མཆོག་རྣམས་ལ། །བྱང་ཆུབ་བར་དུ་བདག་ནི་སྐྱབས་སུ་མཆི།"
 
@@ -80,4 +80,4 @@ def test_a_space_parts_syllables_and_so_does_the_end_of_om(tokenize, text):
     [("པ", "པའི"), ("དཔའ", "དཔའི"), ("བློ", "བློའི"), ("སྒྲ", "སྒྲའི"), ("ཆོས", None), ("དག", None)],
 )
 def test_only_an_open_syllable_takes_a_particle(syllable, genitive):
-    assert bo.inflections(syllable)[:1] == ([genitive] if genitive else [])
+    assert inflections(syllable)[:1] == ([genitive] if genitive else [])

@@ -9,17 +9,20 @@ from tendrel.options import JobState, Kind
 from tendrel.requests import Book, Query
 from tendrel.runtime.model_copies import ENCODER
 from tendrel_embedder.model import BUNDLED
-from tests.texts import EXAMPLES, everything, literal_book
+from tests.texts import EXAMPLE_BOOKS, EXAMPLES, everything, literal_book
 from tests.wirings import context_of, with_services
 
-BOOKS = [Book(id=work, text=text) for work, text in EXAMPLES.items()]
 REWORDED = Query(text=EXAMPLES["lamp-retranslation"], include=["lamp-sutra"])
 
 
 @pytest.fixture
-def reopened(library, wiring, tmp_path):
+def starting_books(request):
+    return EXAMPLE_BOOKS if "reopened" in request.fixturenames else []
+
+
+@pytest.fixture
+def reopened(wiring, tmp_path):
     """Of a library that was built with the bundled vectors, and is now opened with others."""
-    library.ingest(BOOKS)
     tensors = load_file(BUNDLED / "encoder.safetensors")
     save_file(tensors | {name: -tensors[name] for name in ("vectors", "commonplaces")}, tmp_path / "mine")
     with with_services(wiring.model_copy(update={"encoder": tmp_path / "mine"})) as settings:

@@ -43,8 +43,13 @@ def found_in(library):
 
 
 @pytest.fixture
+def starting_books(request):
+    return BOOKS if "folder" in request.fixturenames else []
+
+
+@pytest.fixture
 def folder(library, tmp_path):
-    library.ingest(BOOKS)
+    """Of a library that has the `BOOKS`."""
     return tmp_path / "library"
 
 
