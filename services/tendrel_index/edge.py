@@ -32,6 +32,8 @@ BATCH = 2048
 TASK_QUERIES = 50_000
 INLINE_QUERIES = 512
 """So few are answered sooner than a process starts."""
+INLINE_POINTS = 1024
+"""So few are indexed or read sooner than a process starts, and hold the GIL for about a fifth of a second."""
 IDLE_SECONDS = 20
 ENVIRONMENT = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 """Where psutil is installed, loky would take the mapped shards for a leak, and restart the process."""
@@ -42,6 +44,9 @@ class EdgeGraphs:
         self._kept = KeptShards()
 
     def build(self, part: Path, file: Path) -> None:
+        if len(np.load(file, mmap_mode="r")) <= INLINE_POINTS:
+            _build(part / SHARD, file)
+            return
         pool = _processes()
         try:
             pool.submit(_build, part / SHARD, file).result()
@@ -50,6 +55,9 @@ class EdgeGraphs:
             raise
 
     def read(self, part: Path, points: Array) -> Array:
+        if len(points) <= INLINE_POINTS:
+            kept = KeptShards()  # only for this call, since a part is read in order to be replaced
+            return _vectors(kept[part / SHARD], points)
         return np.asarray(_processes().submit(_retrieve, part / SHARD, points).result())
 
     def nearest(self, part: Path, queries: Array, rule: Neighbourhood, *, urgent: bool) -> Hits:
@@ -135,7 +143,11 @@ def _build(folder: Path, file: Path) -> None:
 
 
 def _retrieve(folder: Path, points: Array) -> Array:
-    shard, batches = _KEPT_IN_POOL[folder], []
+    return _vectors(_KEPT_IN_POOL[folder], points)
+
+
+def _vectors(shard: edge.EdgeShard, points: Array) -> Array:
+    batches = []
     for first in range(0, len(points), BATCH):
         ids = points[first : first + BATCH].tolist()
         vector_of = {record.id: record.vector for record in shard.retrieve(ids, False, True)}

@@ -1,6 +1,7 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import psutil
@@ -66,6 +67,16 @@ def test_a_shard_has_a_graph_and_finds_the_nearest(tmp_path, urgent):
     assert np.count_nonzero(rows == points) > 950
     errors = abs(scores - (queries[rows] * vectors[points]).sum(1))
     assert np.quantile(errors, 0.99) < 0.01  # int8 clips the rare component that is far out
+
+
+@pytest.mark.parametrize("count", [edge.INLINE_POINTS, edge.INLINE_POINTS + 1], ids=["here", "in the pool"])
+def test_a_shard_gives_its_vectors_back_and_only_a_large_one_needs_a_process(tmp_path, monkeypatch, count):
+    monkeypatch.setattr(edge, "_processes", pool := Mock(wraps=edge._processes))
+    np.save(tmp_path / "vectors.npy", vectors := passages(0, count).vectors)
+    edge.EdgeGraphs().build(tmp_path, tmp_path / "vectors.npy")
+    points = np.random.default_rng(0).permutation(count)
+    np.testing.assert_array_equal(edge.EdgeGraphs().read(tmp_path, points), vectors[points], strict=True)
+    assert pool.call_count == 2 * (count > edge.INLINE_POINTS)
 
 
 def test_shards_are_merged_and_lose_what_is_removed(index, tmp_path):
