@@ -33,9 +33,13 @@ for name in [name for name in os.environ if name.startswith("TENDREL_")]:
 os.environ["TENDREL_REFERENCE_DATA"] = str(reference.DATA)
 
 
+@pytest.hookimpl(tryfirst=True)  # before `-m` chooses
 def pytest_collection_modifyitems(items):
     """The suite's tests mostly wait, so they go first, beside others and not after them."""
     items.sort(key=lambda item: item.path.parent.name != "suite")
+    for item in items:
+        if item.get_closest_marker("slow_in_the_suite") and item.callspec.params["wiring"] == "suite":
+            item.add_marker("slow")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -47,8 +51,8 @@ def pytest_runtest_makereport():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def shared_models():
-    with sharing.shared_models():
+def shared_work():
+    with sharing.shared_models(), sharing.quick_storage():
         yield
 
 

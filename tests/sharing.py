@@ -1,9 +1,10 @@
 """What every new library would make again, made once for each process of the tests."""
 
+import os
 import shutil
 import uuid
 from contextlib import closing, contextmanager
-from functools import cache
+from functools import cache, partial
 
 import psycopg
 import pytest
@@ -13,6 +14,7 @@ from benchmarks.driving import open_folder
 from deploy.local import Suite
 from tendrel.library import Library
 from tendrel.settings import Settings
+from tendrel.store import database
 from tendrel_embedder.model import TokenVectors
 from tendrel_tokenizer.phrasing import Phrasing
 from tests.wirings import context_of, with_services
@@ -39,6 +41,33 @@ def shared_models():
         yield
 
 
+class _CompiledStatements(dict):
+    """SQLAlchemy's keys begin with the engine's own dialect object. Here its class stands for it."""
+
+    def get(self, key):
+        return super().get((type(key[0]), *key[1:]))
+
+    def __setitem__(self, key, statement):
+        super().__setitem__((type(key[0]), *key[1:]), statement)
+
+
+@contextmanager
+def quick_storage():
+    """Compile each SQL statement once for all libraries, and wait for no disk: no test cuts the power."""
+    options = {"compiled_cache": _CompiledStatements()}
+    configure_sqlite = database._configure_sqlite
+
+    def without_syncing(connection, record):
+        configure_sqlite(connection, record)
+        connection.execute("PRAGMA synchronous = OFF")
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(database, "create_engine", partial(database.create_engine, execution_options=options))
+        patch.setattr(database, "_configure_sqlite", without_syncing)
+        patch.setattr(os, "fsync", lambda _: None)
+        yield
+
+
 @contextmanager
 def database_server():
     """A function that makes a database on a real PostgreSQL, empty or as another's copy. It returns a URL."""
@@ -48,11 +77,12 @@ def database_server():
         try:
             suite.start("postgres")
             with closing(psycopg.connect(url, autocommit=True)) as connection:
+                by_files = "STRATEGY file_copy" * (connection.info.server_version >= 15_00_00)
 
                 def create(original=None):
                     name = f"test_{uuid.uuid4().hex}"
                     template = original.get_secret_value().rpartition("/")[2] if original else "template1"
-                    connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+                    connection.execute(f"CREATE DATABASE {name} TEMPLATE {template} {by_files}")
                     return SecretStr(f"{url.rpartition('/')[0]}/{name}")
 
                 for setting in ("fsync", "autovacuum"):  # these databases need not outlast the run

@@ -8,7 +8,7 @@ from tendrel.settings import Settings
 from tendrel_cli.wiring import open_library
 from tendrel_gateway.app import create_app
 from tendrel_gateway.guards import READER_BODY_BYTES
-from tests.texts import EXAMPLES
+from tests.texts import EXAMPLE_BOOKS, EXAMPLES
 
 SUTRA, PROBLEM = EXAMPLES["lamp-sutra"], "application/problem+json"
 BOOK = {"id": "new", "text": SUTRA}
@@ -30,15 +30,24 @@ def status(answer):
 
 
 @pytest.fixture(scope="module")
-def restricted(tmp_path_factory):
+def restricted(originals, tmp_path_factory):
     """The examples, and then one work that is restricted."""
-    with open_library(tmp_path_factory.mktemp("restricted")) as library:
-        library.ingest(
-            Book(id=work, text=text, category=work.partition("-")[2]) for work, text in EXAMPLES.items()
-        )
+    copy = originals.copy("embedded", tmp_path_factory.mktemp("restricted"), EXAMPLE_BOOKS)
+    with open_library(copy.data) as library:
         library.ingest([HIDDEN])
         library.finish([library.align(HIDDEN.id, "lamp-translation")])
         yield library
+
+
+@pytest.fixture(scope="module")
+def readers(restricted, examples):
+    """Of a library without the hidden work, and then of one with it: with its label, another, and no key."""
+    return (
+        client_of(examples),
+        client_of(restricted, "read", "secret"),
+        client_of(restricted, "read", "other"),
+        client_of(restricted, public_reading=True),
+    )
 
 
 @pytest.mark.parametrize(
@@ -65,14 +74,14 @@ def restricted(tmp_path_factory):
         ("GET", "works/lamp-sutra/parallels?include_category=none", None),
     ],
 )
-def test_a_hidden_work_is_as_if_it_were_not_there(restricted, examples, method, path, body):
+def test_a_hidden_work_is_as_if_it_were_not_there(readers, method, path, body):
     def answer(client):
         return client.request(method, path, json=body, headers={"X-Request-ID": "1"}).text
 
-    without = answer(client_of(examples))
-    assert answer(client_of(restricted, "read", "secret")) != without
-    assert answer(client_of(restricted, "read", "other")) == without
-    assert answer(client_of(restricted, public_reading=True)) == without
+    without, cleared, other, public = map(answer, readers)
+    assert cleared != without
+    assert other == without
+    assert public == without
 
 
 def test_a_writer_cannot_touch_what_it_cannot_see(restricted):

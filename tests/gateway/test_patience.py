@@ -70,7 +70,7 @@ def slow(monkeypatch, serve):
     """Searches for "slow" are, and so is a list of works."""
     work = Slow()
     monkeypatch.setattr(Library, "search", lambda _, query, *__: work() if query.text == "slow" else [])
-    monkeypatch.setattr(Library, "works", lambda _: work())
+    monkeypatch.setattr(Library, "works", lambda *_, **__: work())
     yield work
     work.released.set()
 
@@ -114,7 +114,7 @@ def test_a_batch_whose_client_has_left_stops_between_its_queries(library, serve,
 
 def test_a_request_ends_at_its_deadline_even_if_its_thread_does_not(library, serve, monkeypatch):
     released = threading.Event()
-    monkeypatch.setattr(Library, "works", lambda _: [released.wait(30)] * 0)
+    monkeypatch.setattr(Library, "works", lambda *_, **__: [released.wait(30)] * 0)
     answer = serve(library, request_seconds=0.3).get("works")
     released.set()
     assert (answer.status_code, "deadline of 0.3 s" in answer.json()["detail"]) == (503, True)
@@ -175,7 +175,7 @@ def test_a_connection_without_a_request_in_hand_is_closed_however_it_trickles(
 
 def test_a_request_in_hand_is_not_idle(library, serve, monkeypatch):
     monkeypatch.setattr(connections, "IDLE_SECONDS", 0.5)
-    monkeypatch.setattr(Library, "works", lambda _: time.sleep(1) or [])
+    monkeypatch.setattr(Library, "works", lambda *_, **__: time.sleep(1) or [])
     assert serve(library).get("works").status_code == 200
 
 

@@ -115,6 +115,7 @@ def test_a_book_can_be_restricted_and_described_before_it_is_served(library, sta
     assert (reader.works(pending=True), reader.jobs().items, library.work("sutra").pending) == ([], [], False)
 
 
+@pytest.mark.slow_in_the_suite
 def test_hidden_works_cost_public_ones_no_parallel(library):
     passage = prose(60, "shared")[:13]
     books = {

@@ -164,6 +164,7 @@ def test_a_late_repeat_of_a_submission_does_not_undo_a_newer_text(wired):
         wired.submit(literal_book("work", COMMENTARY), "once")
 
 
+@pytest.mark.slow_in_the_suite
 def test_a_large_book_is_compared_in_chunks_with_the_same_results(context, library_elsewhere):
     texts = quoting_books(6) | {"sutra": SUTRA, "rival": RIVAL}
     books = [Book(id=work, text=text) for work, text in texts.items()]

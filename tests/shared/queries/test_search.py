@@ -70,6 +70,7 @@ def test_a_query_that_cannot_be_answered_is_refused(examples, text, options, err
         search(examples, text, **options)
 
 
+@pytest.mark.slow_in_the_suite
 def test_a_stock_phrase_is_one_formula_and_not_a_parallel_for_each_pair(library):
     stock = letters_only(prose(10, "stock"))
     library.ingest(literal_book(f"w{n}", f"{prose(40, n)}{stock}{prose(40, -n)}") for n in range(1, 101))

@@ -53,6 +53,7 @@ def folder(library, tmp_path):
     return tmp_path / "library"
 
 
+@pytest.mark.slow_in_the_suite
 @pytest.mark.parametrize("kind", DERIVED)
 def test_a_derived_file_is_named_and_rebuilt_and_no_answer_is_silently_incomplete(library, folder, kind):
     pattern, work = DERIVED[kind]
