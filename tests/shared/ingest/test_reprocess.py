@@ -49,7 +49,7 @@ def test_the_old_results_are_served_until_the_new_replace_them(reopened, tmp_pat
     library.run_jobs()
     assert models(library) == {library.method().models[ENCODER]} != {old}
     assert list(tmp_path.glob(f"library/index/edge/*{old}/parts/*")) == []
-    assert len(list(tmp_path.glob("library/revisions/*/semantic-*"))) == 1
+    assert len(list(tmp_path.glob("library/revisions/*/semantic-*.parquet"))) == 1
 
 
 def test_a_library_keeps_its_vectors_until_it_is_reprocessed(reopened, wired, tmp_path):

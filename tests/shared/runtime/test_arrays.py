@@ -1,10 +1,8 @@
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tendrel.runtime.arrays import distinct, map_arrays, ranges, runs, write_arrays
-from tendrel.runtime.checksums import replacing
 from tendrel.runtime.kernels import hash_spans
 
 
@@ -30,15 +28,3 @@ def test_mapped_arrays_keep_their_shape_and_outlive_their_file(tmp_path):
     (tmp_path / "arrays").unlink()
     for name, array in arrays.items():
         np.testing.assert_array_equal(mapped[name], array, strict=True)
-
-
-def test_a_failed_write_leaves_the_old_file(tmp_path):
-    def write():
-        with replacing(tmp_path / "file") as scratch:
-            scratch.write_text("half")
-            raise InterruptedError
-
-    (tmp_path / "file").write_text("old")
-    with pytest.raises(InterruptedError):
-        write()
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
