@@ -59,7 +59,9 @@ def test_a_frozen_store_gives_503_without_leaking_threads_and_all_recovers(suite
 def test_a_change_in_hand_when_the_store_freezes_is_answered_and_made_whole(suite, client, monkeypatch):
     begun, frozen, submit = threading.Event(), threading.Event(), Library.submit
     monkeypatch.setattr(patience, "STORE_SECONDS", 1)
-    monkeypatch.setattr(Library, "submit", lambda *it: begun.set() or (frozen.wait(30) and submit(*it)))
+    monkeypatch.setattr(
+        Library, "submit", lambda *it, **named: begun.set() or (frozen.wait(30) and submit(*it, **named))
+    )
     with ThreadPoolExecutor() as pool:
         answer = pool.submit(client.post, "works", json={"id": "late", "text": "佛法僧"})
         assert begun.wait(30)

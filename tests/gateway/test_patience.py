@@ -123,7 +123,7 @@ def test_a_request_ends_at_its_deadline_even_if_its_thread_does_not(library, ser
 @pytest.mark.parametrize("leaves", [False, True])
 def test_a_change_that_has_begun_runs_to_its_end(library, serve, slow, monkeypatch, leaves):
     submit = Library.submit
-    monkeypatch.setattr(Library, "submit", lambda *arguments: slow() or submit(*arguments))
+    monkeypatch.setattr(Library, "submit", lambda *given, **named: slow() or submit(*given, **named))
     batch = {"books": [{"id": name, "text": "佛法僧"} for name in "ab"]}
     with connect(serve(library, request_seconds=1), raw("POST", "batches", batch)) as connection:
         eventually(lambda: slow.begun, 30)
