@@ -10,6 +10,8 @@ COPY pyproject.toml README.md NOTICE ./
 COPY shared shared
 COPY services services
 RUN sh deploy/install.sh "$PART" /opt/tendrel
+# The compiled loops suit this kind of processor. On another kind, a service compiles them on first use.
+RUN /opt/tendrel/bin/tendrel compile
 
 FROM ${PYTHON_IMAGE}
 RUN useradd --uid 10001 --no-create-home tendrel \

@@ -81,7 +81,7 @@ def _points(
     points, count = np.zeros((64, 3), np.int32), 0
     latest, before, hashed = np.empty(8 * TILE, np.int32), np.empty(TILE, np.int32), -1  # a's token pairs
     for tile in tiles:
-        top, left = (tile >> 32) * TILE, (tile & 0xFFFFFFFF) * TILE
+        top, left = wide(tile >> 32) * TILE, wide(tile & 0xFFFFFFFF) * TILE
         if top != hashed:
             latest[:], hashed = -1, top
             for i in range(top, min(top + TILE, len(a) - 1)):

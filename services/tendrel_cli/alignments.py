@@ -1,10 +1,11 @@
-"""The commands for whole works in both languages."""
+"""The commands that find a work's translation, and align the two works."""
 
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tendrel.language import Language
 from tendrel_cli.common import (
     Category,
     Data,
@@ -43,20 +44,23 @@ class AlignmentFormat(StrEnum):
 @app.command()
 def counterparts(
     work: WorkName,
+    to: Annotated[
+        Language | None, typer.Option(help="The language to look in.", show_default="the other language")
+    ] = None,
     without: Without = None,
     category: Category = None,
     without_category: WithoutCategory = None,
-    top: Annotated[int, typer.Option(min=1, help="Only the first so many.")] = 10,
+    top: Annotated[int, typer.Option(min=1, help="Show only the first N.")] = 10,
     data: Data = None,
     url: Url = None,
     form: Form = Format.TEXT,
 ) -> None:
-    """Rank the works in the other language that may translate the same text."""
+    """Rank the works in another language that may translate the same text."""
     from tendrel.requests import Scope
 
     scope = Scope(**given(exclude=without, include_category=category, exclude_category=without_category))
     with library(data, url) as books:
-        found = books.counterparts(work, scope)
+        found = books.counterparts(work, scope, to=to)
     emit_table(
         found[:top],
         form,
@@ -74,15 +78,18 @@ def counterparts(
 
 @app.command()
 def align(
-    work: Annotated[str, typer.Argument(metavar="ZH_WORK")],
-    other: Annotated[str, typer.Argument(metavar="BO_WORK")],
+    work: Annotated[str, typer.Argument(metavar="WORK", help="A work's id.")],
+    other: Annotated[str, typer.Argument(metavar="OTHER", help="The id of a work in another language.")],
     wait: Wait = True,
     data: Data = None,
     url: Url = None,
-    form: Annotated[AlignmentFormat, typer.Option("--format")] = AlignmentFormat.TEXT,
+    form: Annotated[
+        AlignmentFormat,
+        typer.Option("--format", help="Text to read, JSON Lines, a translation memory or a table."),
+    ] = AlignmentFormat.TEXT,
     output: Output = None,
 ) -> None:
-    """Align a Chinese and a Tibetan work sentence by sentence, store that, and print it."""
+    """Align a work with its translation sentence by sentence. Store the alignment, and print it."""
     from tendrel.errors import ForbiddenError, UnauthorisedError
     from tendrel.formats.alignments import Export
 

@@ -14,7 +14,7 @@ from tendrel_tokenizer.splitting import split
 
 HELD_OUT_RUN = 250
 HELD_OUT = 12_000
-"""The pairs kept for the ranker: so many, or a tenth of all if that is less."""
+"""The pairs kept for the ranker: this many, or a tenth of all if that is less."""
 FEWEST_SENTENCES = 1000
 
 

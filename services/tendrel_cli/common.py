@@ -1,12 +1,14 @@
 """Options that several commands take, and the library that they open."""
 
+import gc
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from tendrel.errors import BadInputError
-from tendrel.options import Layer
+from tendrel.options import Kind, Layer, Origin
 from tendrel_cli.output import Format, RowFormat
 
 if TYPE_CHECKING:
@@ -22,7 +24,10 @@ Data = Annotated[
 Url = Annotated[
     str | None,
     typer.Option(
-        "--url", help="A gateway to ask instead, with the key in TENDREL_KEY.", show_default="TENDREL_URL"
+        "--url",
+        metavar="URL",
+        help="A gateway to use instead of a folder. Its key is read from TENDREL_KEY.",
+        show_default="TENDREL_URL",
     ),
 ]
 Form = Annotated[Format, typer.Option("--format", help="Text to read, or one JSON object a line.")]
@@ -30,36 +35,70 @@ Paths = Annotated[
     list[Path],
     typer.Argument(help="Files, folders or archives, in any format of docs/formats.md.", readable=False),
 ]
-Encoding = Annotated[str | None, typer.Option(help="Such as big5, gb18030 or utf-16.", show_default="utf-8")]
+Encoding = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="The files' encoding, such as big5, gb18030 or utf-16.", show_default="utf-8"
+    ),
+]
 Rows = Annotated[RowFormat, typer.Option("--format", help="Text to read, JSON Lines, or a spreadsheet.")]
 Output = Annotated[
     Path | None, typer.Option(dir_okay=False, help="A file to write.", show_default="standard output")
 ]
-Wait = Annotated[bool, typer.Option(help="Or leave the jobs to a suite's workers, or to `tendrel serve`.")]
+Wait = Annotated[
+    bool,
+    typer.Option(help="Wait for the jobs to end, or leave them to a suite's workers or to `tendrel serve`."),
+]
 Top = Annotated[
     int | None,
-    typer.Option("--top", min=1, max=2**31 - 1, help="Only the first so many.", show_default="all"),
+    typer.Option("--top", min=1, max=2**31 - 1, help="Show only the first N.", show_default="all"),
 ]
 WorkName = Annotated[str, typer.Argument(metavar="WORK", help="A work's id.")]
 
 Without = Annotated[list[str] | None, typer.Option("--without", metavar="WORK", help="Leave this work out.")]
-Category = Annotated[list[str] | None, typer.Option("--category", help="Only works of this category.")]
+Category = Annotated[
+    list[str] | None, typer.Option("--category", metavar="NAME", help="Only works of this category.")
+]
 WithoutCategory = Annotated[
-    list[str] | None, typer.Option("--without-category", help="Leave this category out.")
+    list[str] | None,
+    typer.Option("--without-category", metavar="NAME", help="Leave the works of this category out."),
 ]
 
+_BOUNDS = "Bounds (inclusive)"
+
+
+def _bound(text: str, most: int | None = None) -> Any:
+    return typer.Option(min=0, max=most, help=text, rich_help_panel=_BOUNDS)
+
+
+PassKind = Annotated[Kind | None, typer.Option(help="Only the parallels that this pass found.")]
+MinSimilarity = Annotated[float | None, _bound("The lowest similarity. 1 means the same wording.", 1)]
+MaxSimilarity = Annotated[float | None, _bound("The highest similarity.", 1)]
+MinLength = Annotated[int | None, _bound("The shortest length, in characters or syllables.")]
+MaxLength = Annotated[int | None, _bound("The longest length.")]
+MinCooccurrences = Annotated[int | None, _bound("The fewest co-occurrences: other parallels with the span.")]
+MaxCooccurrences = Annotated[int | None, _bound("The most co-occurrences. A low number leaves formulas out.")]
+
+Origins = Annotated[
+    list[Origin] | None, typer.Option(help="Only the spans of this origin.", show_default="all but rejected")
+]
 Layers = Annotated[list[Layer] | None, typer.Option("--layer", help="Only this layer.", case_sensitive=False)]
 Models = Annotated[
     list[str] | None,
     typer.Option(
         "--model",
         metavar="[LAYER=]MODEL",
-        help="compact, bdrc, llm, a compact model's file, or a Hugging Face name or folder.",
+        help="The model: compact, bdrc, llm, a compact model's file, or a Hugging Face name or folder.",
         show_default="TENDREL_TAGGER, or compact",
     ),
 ]
 Device = Annotated[
-    str | None, typer.Option(help="auto, cpu, cuda or cuda:N.", show_default="TENDREL_DEVICE, or auto")
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="Where the model runs: auto, cpu, cuda or cuda:N.",
+        show_default="TENDREL_DEVICE, or auto",
+    ),
 ]
 
 
@@ -68,31 +107,40 @@ def library(data: Path | None, url: str | None, *, create: bool = False) -> "Bas
 
     if data and url:
         raise BadInputError("--data and --url name two libraries. Give one.")
-    settings = Settings()
+    settings = Settings.of(data)
     if url := url or (None if data else settings.url):
         from tendrel.client import RemoteLibrary
 
         return RemoteLibrary(url, settings.key.get_secret_value() if settings.key else None)
-    return own_library(data, create=create)
+    return _open(settings, create)
 
 
 def own_library(data: Path | None, *, create: bool = False) -> "Library":
-    """For work that needs the store and the folder themselves."""
-    from tendrel.library import Library
+    """Open the library for a command that needs its folder, and so cannot use a gateway."""
     from tendrel.settings import Settings
-    from tendrel_cli.wiring import open_context
 
-    settings = Settings()
-    if settings.url and not (data or settings.database_url or "data" in settings.model_fields_set):
+    settings = Settings.of(data)
+    if settings.url and not (data or settings.database_url or os.environ.get("TENDREL_DATA")):
         raise BadInputError(
             f"This needs the library's own folder, and cannot go through {settings.url}. Give --data, or "
             "run it with the suite's settings."
         )
-    return Library(open_context(Settings.of(data), create=create, bulk=True))
+    return _open(settings, create)
+
+
+def _open(settings: "Settings", create: bool) -> "Library":
+    gc.disable()  # searching these imports for garbage would take a twentieth of a short command
+    try:
+        from tendrel.library import Library
+        from tendrel_cli.wiring import open_context
+    finally:
+        gc.freeze()
+        gc.enable()
+    return Library(open_context(settings, create=create, bulk=True))
 
 
 def read_text(file: Path, encoding: str | None) -> str:
-    """Of the one book in a file of any format."""
+    """Read the text of the only book in a file of any format."""
     from tendrel.formats.books import read_one
 
     return read_one(file, encoding).text

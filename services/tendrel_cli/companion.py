@@ -14,7 +14,7 @@ from tendrel.runtime.logs import log_as_json
 from tendrel_cli.wiring import open_library
 
 GRACE_SECONDS = 3
-"""To give its jobs back. After that their leases run out, and the next worker takes them over."""
+"""The time to give its jobs back. After that their leases run out, and the next worker takes them."""
 
 
 def _stop_with_parent() -> None:

@@ -1,4 +1,4 @@
-"""`tendrel evaluate`: scores against the published gold, or a user's own in the same columns."""
+"""`tendrel evaluate`: scores against the published gold, or against a user's gold."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +11,7 @@ import typer
 
 from tendrel.language import FIRST_PAIR, Language
 from tendrel.options import SearchMethod
+from tendrel_cli import layer_gold
 from tendrel_cli.common import Data, Form, Url, library, published
 from tendrel_cli.output import Format, emit_rows
 
@@ -21,19 +22,23 @@ if TYPE_CHECKING:
     from tendrel.evaluation.recall import Recall
 
 app = typer.Typer(help="Score parallels, translations and methods against gold.", no_args_is_help=True)
+app.add_typer(layer_gold.measures)
 
 Gold = Annotated[
-    Path | None, typer.Argument(help="A TSV file.", show_default="the one in TENDREL_REFERENCE_DATA")
+    Path | None,
+    typer.Argument(help="A TSV file of gold answers.", show_default="the file in TENDREL_REFERENCE_DATA"),
 ]
 To = Annotated[Language, typer.Option(help="The language that is searched.")]
-Anywhere = Annotated[bool, typer.Option("--anywhere", help="Not only in the pair's own work.")]
+Anywhere = Annotated[
+    bool, typer.Option("--anywhere", help="Search the whole library, and not only the pair's own work.")
+]
 
 PAPER_SET = "felbur2022-paper-set"
 
 
 @app.command()
 def links(gold: Gold = None, data: Data = None, url: Url = None, form: Form = Format.TEXT) -> None:
-    """The library's link recall. Columns: work_a, line_a, work_b, line_b."""
+    """How many known quotations the library finds. Columns: work_a, line_a, work_b, line_b."""
     from tendrel.evaluation.gold import Link, read_gold
     from tendrel.evaluation.recall import link_recall
     from tendrel.evaluation.stored import stored_results
@@ -45,7 +50,7 @@ def links(gold: Gold = None, data: Data = None, url: Url = None, form: Form = Fo
 
 @app.command()
 def reworded(gold: Gold = None, data: Data = None, url: Url = None, form: Form = Format.TEXT) -> None:
-    """The library's reworded recall. Columns: work_a, work_b, phrase_a, phrase_b."""
+    """How many reworded passages the library finds. Columns: work_a, work_b, phrase_a, phrase_b."""
     from tendrel.evaluation.gold import Translation, read_gold
     from tendrel.evaluation.recall import reworded_recall
     from tendrel.evaluation.stored import stored_results
@@ -82,8 +87,10 @@ def search(
     gold: Gold = None,
     to: To = FIRST_PAIR.second,
     anywhere: Anywhere = False,
-    method: SearchMethod = SearchMethod.ENCODER,
-    exhaustive: Annotated[bool, typer.Option("--exhaustive", help="Without the HNSW graphs.")] = False,
+    method: Annotated[SearchMethod, typer.Option(help="How to search.")] = SearchMethod.ENCODER,
+    exhaustive: Annotated[
+        bool, typer.Option("--exhaustive", help="Compare with every passage, without the HNSW graphs.")
+    ] = False,
     data: Data = None,
     url: Url = None,
     form: Form = Format.TEXT,
@@ -92,8 +99,8 @@ def search(
     from tendrel.requests import Query
 
     rows = _renderings(gold)
-    with _examiner(data, url) as examiner:
-        ranks = examiner.ranks(rows, Query(to=to, method=method, exhaustive=exhaustive), anywhere=anywhere)
+    with _scorer(data, url) as scorer:
+        ranks = scorer.ranks(rows, Query(to=to, method=method, exhaustive=exhaustive), anywhere=anywhere)
     emit_rows(list(map(asdict, ranks)), form)
 
 
@@ -110,21 +117,21 @@ def scores(
     from tendrel.requests import Query
 
     rows = _renderings(gold)
-    with _examiner(data, url) as examiner:
-        emit_rows(list(map(asdict, examiner.bands(rows, Query(to=to), anywhere=anywhere))), form)
+    with _scorer(data, url) as scorer:
+        emit_rows(list(map(asdict, scorer.bands(rows, Query(to=to), anywhere=anywhere))), form)
 
 
 @app.command()
 def align(gold: Gold = None, data: Data = None, url: Url = None, form: Form = Format.TEXT) -> None:
-    """How many pairs `tendrel align` puts together. Columns: zh_work, bo_work, zh, bo."""
+    """How many pairs `tendrel align` aligns correctly. Columns: zh_work, bo_work, zh, bo."""
     rows = _renderings(gold)
-    with _examiner(data, url) as examiner:
-        emit_rows([asdict(examiner.together(rows))], form)
+    with _scorer(data, url) as scorer:
+        emit_rows([asdict(scorer.together(rows))], form)
 
 
 @app.command()
 def counterparts(
-    gold: Annotated[Path, typer.Argument(help="A TSV file.")],
+    gold: Annotated[Path, typer.Argument(help="A TSV file of gold answers.")],
     to: To = FIRST_PAIR.second,
     data: Data = None,
     url: Url = None,
@@ -134,8 +141,8 @@ def counterparts(
     from tendrel.evaluation.gold import WorkPair, read_gold
 
     rows = read_gold(gold, WorkPair)
-    with _examiner(data, url) as examiner:
-        emit_rows([asdict(examiner.firsts(rows, to))], form)
+    with _scorer(data, url) as scorer:
+        emit_rows([asdict(scorer.firsts(rows, to))], form)
 
 
 def _renderings(gold: Path | None) -> list["Rendering"]:
@@ -149,7 +156,7 @@ def _published(name: str, folder: str = "chinese") -> Path:
 
 
 @contextmanager
-def _examiner(data: Path | None, url: str | None) -> Iterator["BilingualScorer"]:
+def _scorer(data: Path | None, url: str | None) -> Iterator["BilingualScorer"]:
     from tendrel.evaluation.bilingual import BilingualScorer
 
     with library(data, url) as books, _services() as services:
@@ -158,7 +165,7 @@ def _examiner(data: Path | None, url: str | None) -> Iterator["BilingualScorer"]
 
 @contextmanager
 def _services() -> Iterator["Services"]:
-    """Of no library, and so with a folder that is thrown away."""
+    """Services that belong to no library, and so have a temporary folder."""
     from tendrel.settings import Settings
     from tendrel_cli.services import LocalServices
 

@@ -7,22 +7,37 @@ from typing import Annotated
 import typer
 
 from tendrel.errors import ConflictError
-from tendrel.options import Kind, LayerFormat, Origin
-from tendrel_cli.common import Category, Data, Output, Url, Without, WithoutCategory, WorkName, given, library
+from tendrel.options import LayerFormat
+from tendrel_cli.common import (
+    Category,
+    Data,
+    MaxCooccurrences,
+    MinLength,
+    MinSimilarity,
+    Origins,
+    Output,
+    PassKind,
+    Url,
+    Without,
+    WithoutCategory,
+    WorkName,
+    given,
+    library,
+)
 from tendrel_cli.output import deliver, note
 from tendrel_cli.progress import progress
 
 app = typer.Typer(
-    help="Write layers and the network of works. Tables come from --format.", no_args_is_help=True
+    help="Write layers and the network of works. For a table, use `parallels --format`.", no_args_is_help=True
 )
 
 
 @app.command()
 def layers(
     work: WorkName,
-    form: Annotated[LayerFormat, typer.Option("--format")] = LayerFormat.OPF,
+    form: Annotated[LayerFormat, typer.Option("--format", help="The format to write.")] = LayerFormat.OPF,
     output: Annotated[Path, typer.Option(file_okay=False, help="Where the work's folder is made.")] = Path(),
-    origin: Annotated[list[Origin] | None, typer.Option(show_default="all but rejected")] = None,
+    origin: Origins = None,
     data: Data = None,
     url: Url = None,
 ) -> None:
@@ -49,14 +64,14 @@ def network(
     without: Without = None,
     category: Category = None,
     without_category: WithoutCategory = None,
-    kind: Kind | None = None,
-    min_similarity: Annotated[float | None, typer.Option(min=0, max=1)] = None,
-    min_length: Annotated[int | None, typer.Option(min=0)] = None,
-    max_cooccurrences: Annotated[int | None, typer.Option(min=0)] = None,
+    kind: PassKind = None,
+    min_similarity: MinSimilarity = None,
+    min_length: MinLength = None,
+    max_cooccurrences: MaxCooccurrences = None,
     data: Data = None,
     url: Url = None,
 ) -> None:
-    """Write the works, and how much each shares with each other, as GraphML."""
+    """Write the works, and how much text each pair of works shares, as GraphML."""
     from tendrel.api.exports import export_network
     from tendrel.requests import ParallelFilter
 

@@ -23,10 +23,15 @@ class Canon(StrEnum):
 
 @app.command()
 def fetch(
-    canon: Annotated[Canon, typer.Argument(case_sensitive=False)],
-    works: Annotated[list[str], typer.Argument(metavar="WORK...", help="Such as T1585, or D71.")],
+    canon: Annotated[Canon, typer.Argument(case_sensitive=False, help="The canon to download from.")],
+    works: Annotated[
+        list[str], typer.Argument(metavar="WORK", help="A work's number, such as T1585 or D71.")
+    ],
     passes: Passes = None,
-    mirror: Annotated[str | None, typer.Option(envvar="TENDREL_MIRROR", help="In place of GitHub.")] = None,
+    mirror: Annotated[
+        str | None,
+        typer.Option(envvar="TENDREL_MIRROR", metavar="URL", help="A mirror to use instead of GitHub."),
+    ] = None,
     dry_run: DryRun = False,
     replace: Replace = True,
     wait: Wait = True,

@@ -10,7 +10,9 @@ import typer
 
 from tendrel.errors import ConflictError, NotFoundError
 from tendrel.options import Outcome
+from tendrel.runtime.compiling import helped
 from tendrel_cli.common import given, library
+from tendrel_cli.compiling import INGEST_KERNELS
 from tendrel_cli.jobs import report_failures
 from tendrel_cli.output import Format, complain, emit_rows, note
 from tendrel_cli.progress import progress
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
     from tendrel.records import Job, Work
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")]
-Replace = Annotated[bool, typer.Option(help="Or refuse a book that would replace a work's text.")]
+Replace = Annotated[bool, typer.Option(help="Let a book replace a work's text, or refuse such a book.")]
 
 WORK_COLUMNS = ("revision", "language", "tokens", "passes", "access", "category", "author", "date", "title")
 _JOB_COLUMNS = ("job", "state", "stage", "progress", "attempts", "error")
@@ -40,7 +42,7 @@ class Intake:
     list_all: bool = False
 
     def has_aliases(self) -> bool:
-        """The library's setting, which is needed before a library is made."""
+        """Whether the library treats aliases as one work. A library that is not made yet will."""
         try:
             with library(self.data, self.url) as books:
                 return books.method().aliases
@@ -51,10 +53,10 @@ class Intake:
         """`method` has the arguments of `choose_method`."""
         from tendrel.api.deliveries import Submitter
 
-        # Files that are all refused make no library, though they may still restrict a work of one.
+        # Files that are all refused make no library, though they may still restrict a work of an old library.
         is_storing = not self.dry_run and bool(len(delivery) or delivery.catalogue)
         opened = library(self.data, self.url, create=True) if is_storing else self._as_it_is(method)
-        with opened as books, progress() as show:
+        with opened as books, progress() as show, helped(INGEST_KERNELS, show):
             if is_storing:
                 books.choose_method(**method)
             report = Submitter(books, self.replace, self.dry_run).delivery(delivery, fields, show)
@@ -74,7 +76,7 @@ class Intake:
             raise typer.Exit(1)
 
     def _as_it_is(self, method: dict[str, Any]) -> AbstractContextManager["BaseLibrary"]:
-        """The library, or an empty one that is thrown away if there is none yet."""
+        """The library, or a temporary empty library if there is none yet."""
         from tendrel_cli.wiring import scratch_library
 
         try:
@@ -114,7 +116,7 @@ class Intake:
                 complain(detail if it.work in detail else f"{it.work}: {detail}")
 
     def _print(self, shown: list["Submission"], works: dict[str, "Work"]) -> None:
-        """JSON Lines have a work's or a job's fields, and those of the effect."""
+        """JSON Lines have the fields of a work or a job, and the fields of the effect."""
         rows = []
         for it in shown:
             record = works.get(it.work) if self.wait else it.job

@@ -15,15 +15,15 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-JobIds = Annotated[list[str], typer.Argument(metavar="JOB...", help="Ids from `tendrel jobs`.")]
+JobIds = Annotated[list[str], typer.Argument(metavar="JOB", help="A job's id, from `tendrel jobs`.")]
 ALL = sys.maxsize // 2
 
 
 @app.command()
 def jobs(
-    state: Annotated[list[JobState] | None, typer.Option(help="Only those in this state.")] = None,
-    work: Annotated[str | None, typer.Option(help="Only this work's.")] = None,
-    limit: Annotated[int, typer.Option(min=1, max=ALL)] = 100,
+    state: Annotated[list[JobState] | None, typer.Option(help="Only jobs in this state.")] = None,
+    work: Annotated[str | None, typer.Option(metavar="WORK", help="Only this work's jobs.")] = None,
+    limit: Annotated[int, typer.Option(min=1, max=ALL, help="Show only the newest N.")] = 100,
     data: Data = None,
     url: Url = None,
     form: Form = Format.TEXT,
@@ -37,7 +37,7 @@ def jobs(
 
 @app.command()
 def cancel(ids: JobIds, data: Data = None, url: Url = None, form: Form = Format.TEXT) -> None:
-    """Stop jobs. Their finished passes stay, and so do their texts, for a retry."""
+    """Stop jobs. Their finished passes and their texts are kept, for a retry."""
     with library(data, url) as books:
         print_jobs([books.cancel(identifier) for identifier in ids], form)
 
@@ -57,15 +57,13 @@ def retry(
 
 @app.command()
 def reprocess(
-    kind: Annotated[
-        Rerun, typer.Argument(metavar="PASS", help="literal, semantic or layers.")
-    ] = Rerun.SEMANTIC,
+    kind: Annotated[Rerun, typer.Argument(metavar="PASS", help="The pass to run again.")] = Rerun.SEMANTIC,
     wait: Wait = True,
     data: Data = None,
     url: Url = None,
     form: Form = Format.TEXT,
 ) -> None:
-    """Run a pass again at low priority, with the models now set, while the old results are served."""
+    """Run a pass again at low priority, with the present models. The old results are served meanwhile."""
     ended: list[Job] = []
     with library(data, url) as books, progress() as show:
         queued = books.reprocess(kind)
@@ -81,12 +79,15 @@ def reprocess(
 
 @app.command()
 def changes(
-    cursor: Annotated[str | None, typer.Option(help="Only what has changed since.")] = None,
+    cursor: Annotated[
+        str | None,
+        typer.Option(metavar="CURSOR", help="Only the changes since the run that printed this cursor."),
+    ] = None,
     data: Data = None,
     url: Url = None,
     form: Form = Format.TEXT,
 ) -> None:
-    """List the works that have new results, old ones that gained parallels included."""
+    """List the works that have new results, including old works that gained parallels."""
     with library(data, url) as books:
         more = True
         while more:

@@ -16,14 +16,18 @@ app = typer.Typer(help="Make, list and revoke the gateway's API keys.", no_args_
 
 @app.command()
 def create(
-    name: Annotated[str, typer.Argument(help="Whose it is, or what it is for.")],
-    scope: Annotated[KeyScope, typer.Option(help="Each includes those before it.")] = KeyScope.READ,
-    label: Annotated[list[str] | None, typer.Option(help="An access label that it may see.")] = None,
+    name: Annotated[str, typer.Argument(help="Who the key belongs to, or what it is for.")],
+    scope: Annotated[
+        KeyScope, typer.Option(help="What the key may do. Each scope includes the scopes before it.")
+    ] = KeyScope.READ,
+    label: Annotated[
+        list[str] | None, typer.Option(metavar="LABEL", help="An access label whose works the key may see.")
+    ] = None,
     data: Data = None,
     url: Url = None,
     form: Form = Format.TEXT,
 ) -> None:
-    """Print a new key. Once a library has had one, every caller of its gateway needs one."""
+    """Print a new key. After a library's first key, every caller of its gateway needs a key."""
     from tendrel.requests import KeyRequest
 
     with library(data, url, create=True) as books:
@@ -41,7 +45,7 @@ def list_keys(data: Data = None, url: Url = None, form: Form = Format.TEXT) -> N
 
 @app.command()
 def revoke(
-    key: Annotated[str, typer.Argument(metavar="ID")],
+    key: Annotated[str, typer.Argument(metavar="ID", help="The key's id, from `tendrel keys list`.")],
     data: Data = None,
     url: Url = None,
     form: Form = Format.TEXT,

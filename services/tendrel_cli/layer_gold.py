@@ -28,10 +28,12 @@ Gold = Annotated[
 @app.command()
 def audit(
     gold: Gold,
-    output: Annotated[Path, typer.Option(dir_okay=False, help="The mended books, each with its `fixes`.")],
+    output: Annotated[
+        Path, typer.Option(dir_okay=False, help="The file for the repaired books, each with its `fixes`.")
+    ],
     form: Form = Format.TEXT,
 ) -> None:
-    """Mend labelled books: drop reversed spans, repair drift, snap edges to syllables, join neighbours."""
+    """Repair labelled books: drop reversed spans, undo drift, snap edges to syllables, join neighbours."""
     from tendrel.evaluation import audit
     from tendrel.runtime.checksums import replacing
 
@@ -52,13 +54,15 @@ def audit(
 def score_layers(
     gold: Annotated[
         list[Path] | None,
-        typer.Argument(help="JSON Lines.", show_default="the test books in TENDREL_REFERENCE_DATA"),
+        typer.Argument(
+            help="Labelled books, as JSON Lines.", show_default="the test books in TENDREL_REFERENCE_DATA"
+        ),
     ] = None,
     lists: Annotated[
-        Path | None, typer.Option(help="A TSV of layer, book and split: which books count.")
+        Path | None, typer.Option(help="A TSV of layer, book and split: which books are scored.")
     ] = None,
-    split: Annotated[str, typer.Option(help="Of --lists.")] = "test",
-    by_book: Annotated[bool, typer.Option("--by-book", help="A row for each book too.")] = False,
+    split: Annotated[str, typer.Option(metavar="NAME", help="The split of --lists to score.")] = "test",
+    by_book: Annotated[bool, typer.Option("--by-book", help="Also show a row for each book.")] = False,
     model: Models = None,
     device: Device = None,
     form: Form = Format.TEXT,

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tendrel.errors import BadInputError
-from tendrel.options import Action, Layer, LayerSort, Origin
-from tendrel_cli.common import Data, Form, Top, Url, WorkName, given, library
+from tendrel.options import Action, Layer, LayerSort
+from tendrel_cli.common import Data, Form, Origins, Top, Url, WorkName, given, library
 from tendrel_cli.output import Format, emit, emit_table, note, plain, shortened
 
 if TYPE_CHECKING:
@@ -17,21 +17,26 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Offset = Annotated[int | None, typer.Option(min=0, help="Only spans that overlap this range.")]
-Confidence = Annotated[float | None, typer.Option(min=0, max=1)]
-
 
 @app.command()
 def layers(
     work: WorkName,
-    layer: Annotated[list[str] | None, typer.Option(help="Only this layer.")] = None,
-    origin: Annotated[list[Origin] | None, typer.Option(show_default="all but rejected")] = None,
-    start: Offset = None,
-    end: Offset = None,
-    min_confidence: Confidence = None,
-    max_confidence: Confidence = None,
-    sort: LayerSort = LayerSort.POSITION,
-    sources: Annotated[int, typer.Option(min=0, max=10, help="For each quotation, so many.")] = 1,
+    layer: Annotated[list[str] | None, typer.Option(metavar="LAYER", help="Only this layer.")] = None,
+    origin: Origins = None,
+    start: Annotated[
+        int | None, typer.Option(min=0, help="Only spans that overlap WORK from this offset.")
+    ] = None,
+    end: Annotated[
+        int | None, typer.Option(min=0, help="Only spans that overlap WORK before this offset.")
+    ] = None,
+    min_confidence: Annotated[float | None, typer.Option(min=0, max=1, help="The lowest confidence.")] = None,
+    max_confidence: Annotated[
+        float | None, typer.Option(min=0, max=1, help="The highest confidence.")
+    ] = None,
+    sort: Annotated[LayerSort, typer.Option(help="The order of the spans.")] = LayerSort.POSITION,
+    sources: Annotated[
+        int, typer.Option(min=0, max=10, help="The number of sources to show for each quotation.")
+    ] = 1,
     top: Top = None,
     data: Data = None,
     url: Url = None,
@@ -65,17 +70,19 @@ def outline(work: WorkName, data: Data = None, url: Url = None, form: Form = For
 @app.command()
 def correct(
     work: WorkName,
-    action: Action,
-    layer: Layer,
-    span: Annotated[str, typer.Argument(metavar="START-END")],
-    to: Annotated[str | None, typer.Option(metavar="START-END", help="Where to move it.")] = None,
+    action: Annotated[Action, typer.Argument(help="What to do with the span.")],
+    layer: Annotated[Layer, typer.Argument(help="The span's layer.")],
+    span: Annotated[str, typer.Argument(metavar="START-END", help="The span's offsets in the text.")],
+    to: Annotated[str | None, typer.Option(metavar="START-END", help="Where to move the span.")] = None,
     revision: Annotated[
-        int | None, typer.Option(help="Of the offsets.", show_default="the present one")
+        int | None, typer.Option(help="The revision that the offsets refer to.", show_default="the latest")
     ] = None,
     seen: Annotated[
         int | None,
         typer.Option(
-            min=0, metavar="ID", help="Refuse if the span's last correction is not this one. 0 is none."
+            min=0,
+            metavar="ID",
+            help="Refuse unless this is the span's last correction. 0 means that it has none.",
         ),
     ] = None,
     data: Data = None,
@@ -103,11 +110,11 @@ def correct(
 
 @app.command()
 def corrections(
-    works: Annotated[list[str], typer.Argument(metavar="WORK...")],
+    works: Annotated[list[str], typer.Argument(metavar="WORK", help="A work's id.")],
     unplaced: Annotated[
-        bool, typer.Option("--unplaced", help="Only those that the present text lacks.")
+        bool, typer.Option("--unplaced", help="Only corrections whose span is not in the present text.")
     ] = False,
-    undo: Annotated[int | None, typer.Option(metavar="ID", help="Take this one back.")] = None,
+    undo: Annotated[int | None, typer.Option(metavar="ID", help="Undo this correction.")] = None,
     training: Annotated[
         bool, typer.Option("--training", help="Print books for `train tagger` instead.")
     ] = False,
@@ -115,7 +122,7 @@ def corrections(
     url: Url = None,
     form: Form = Format.TEXT,
 ) -> None:
-    """List the corrections of works, take one back, or export them as training data."""
+    """List the corrections of works, undo a correction, or export them as training data."""
     with library(data, url) as books:
         if undo is not None:
             books.undo(works[0], undo)

@@ -11,54 +11,19 @@ from typing import Annotated, Any
 import typer
 
 from tendrel.errors import IncompleteWarning, TendrelError, explain
+from tendrel.runtime import compiling, lazy
 from tendrel.runtime.extras import naming_extras
-from tendrel_cli import (
-    alignments,
-    evaluate,
-    exports,
-    fetch,
-    jobs,
-    keys,
-    layer_gold,
-    layers,
-    processes,
-    queries,
-    search,
-    serve,
-    tagging,
-    tokens,
-    train,
-    train_tagger,
-    upkeep,
-    works,
-)
+from tendrel_cli.command_list import LazyGroup
 from tendrel_cli.common import Data, Url
 from tendrel_cli.output import complain, note
 
 YOUNG_OBJECTS = 100_000
-"""At Python's 700, collecting garbage takes a fifth of the time of the imports, and part of every page's."""
+"""The garbage collector's threshold. At Python's default of 700, it takes a fifth of the imports' time."""
+SERVERS = ("serve", "service", "worker")
+"""These commands write only JSON logs to standard error."""
+COMPILING = "Compiling Tendrel's inner loops for this machine. Later runs start sooner."
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for commands in (
-    works,
-    fetch,
-    queries,
-    search,
-    alignments,
-    tagging,
-    layer_gold,
-    layers,
-    tokens,
-    jobs,
-    upkeep,
-    serve,
-    processes,
-):
-    app.add_typer(commands.app)
-train.app.add_typer(train_tagger.app)
-evaluate.app.add_typer(layer_gold.measures)
-for name, commands in {"export": exports, "keys": keys, "train": train, "evaluate": evaluate}.items():
-    app.add_typer(commands.app, name=name)
+app = typer.Typer(cls=LazyGroup, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 
 def _show_version(is_asked: bool) -> None:
@@ -70,22 +35,24 @@ def _show_version(is_asked: bool) -> None:
 
 
 Version = Annotated[
-    bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show it and exit.")
+    bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
 ]
 
 
 @app.callback()
-def main(data: Data = None, url: Url = None, version: Version = False) -> None:
+def main(context: typer.Context, data: Data = None, url: Url = None, version: Version = False) -> None:
     """Find the passages that Chinese and Tibetan Buddhist texts share."""
     if data:
         os.environ |= {"TENDREL_DATA": str(data), "TENDREL_URL": ""}
     if url:
         os.environ["TENDREL_URL"] = url
+    if context.invoked_subcommand not in SERVERS:
+        context.with_resource(compiling.helped((), lambda *_: note(COMPILING)))
 
 
 @contextmanager
 def _showing_notices() -> Iterator[None]:
-    """Each is printed once, when it arises."""
+    """Print each warning about an incomplete answer once, when it arises."""
     shown: set[str] = set()
 
     def show(message: Warning | str, category: type[Warning], *place: Any, **named: Any) -> None:
@@ -102,6 +69,7 @@ def _showing_notices() -> Iterator[None]:
 
 def run() -> None:
     gc.set_threshold(YOUNG_OBJECTS)
+    lazy.reads_field_docs = "serve" in sys.argv
     try:
         with naming_extras(), _showing_notices():
             app()

@@ -71,7 +71,7 @@ def check_output(output: Path, *others: Path) -> None:
 
 
 def deliver(content: Iterable[bytes], output: Path | None, *, is_binary: bool = False) -> None:
-    """To standard output, or to a file that appears only when it is whole."""
+    """Write to standard output, or to a file that appears only when it is whole."""
     if output:
         from tendrel.runtime.checksums import replacing
 
@@ -86,7 +86,7 @@ def deliver(content: Iterable[bytes], output: Path | None, *, is_binary: bool = 
 
 
 def chosen_format(form: E, output: Path | None) -> E:
-    """A file's suffix stands in for --format."""
+    """Without --format, the output file's suffix gives the format."""
     if not output or form != "text":
         return form
     if (suffix := output.suffix[1:].lower()) not in (others := [it for it in type(form) if it != "text"]):

@@ -20,9 +20,9 @@ log = logging.getLogger("tendrel.service")
 
 LOOPBACK = "127.0.0.1"
 
-Host = Annotated[str, typer.Option(help="The address to listen on.")]
+Host = Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")]
 MetricsPort = Annotated[
-    int | None, typer.Option(min=1, max=65535, help="Serve Prometheus metrics here, without a key.")
+    int | None, typer.Option(min=1, max=65535, help="Serve Prometheus metrics on this port, without a key.")
 ]
 
 
@@ -36,8 +36,8 @@ class Service(StrEnum):
 
 @app.command()
 def service(
-    name: Service,
-    port: Annotated[int, typer.Option(min=0, max=65535)] = 50051,
+    name: Annotated[Service, typer.Argument(help="The service to run.")],
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on.")] = 50051,
     host: Host = LOOPBACK,
     metrics_port: MetricsPort = None,
     data: Data = None,
@@ -75,8 +75,8 @@ def service(
 @app.command()
 def worker(
     queues: Annotated[str, typer.Option(metavar="LIST", help="Only these queues.", show_default="all")] = "",
-    concurrency: Annotated[int, typer.Option(min=1, help="Tasks at once.")] = 4,
-    host: Annotated[str, typer.Option(help="The address for metrics.")] = LOOPBACK,
+    concurrency: Annotated[int, typer.Option(min=1, help="The number of tasks to run at once.")] = 4,
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="The address for metrics.")] = LOOPBACK,
     metrics_port: MetricsPort = None,
     data: Data = None,
 ) -> None:

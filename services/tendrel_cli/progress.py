@@ -17,7 +17,7 @@ LINE_SECONDS = 60
 
 @contextmanager
 def progress() -> Iterator[Progress]:
-    """A bar for each stage on a terminal. Elsewhere a line as each begins, and then one a minute."""
+    """A bar for each stage on a terminal. Elsewhere, a line as a stage begins and then every minute."""
     from rich import progress as rich
     from rich.console import Console
 

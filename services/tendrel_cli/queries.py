@@ -1,15 +1,22 @@
-"""The commands that read a library."""
+"""The commands that show a work's parallels, related works and formulas, or a cited line."""
 
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tendrel.options import Kind, Sort
+from tendrel.options import Sort
 from tendrel_cli.common import (
     Category,
     Data,
     Form,
+    MaxCooccurrences,
+    MaxLength,
+    MaxSimilarity,
+    MinCooccurrences,
+    MinLength,
+    MinSimilarity,
     Output,
+    PassKind,
     Rows,
     Top,
     Url,
@@ -37,10 +44,6 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
-Count = Annotated[int | None, typer.Option(min=0, rich_help_panel="Bounds (inclusive)")]
-Share = Annotated[float | None, typer.Option(min=0, max=1, rich_help_panel="Bounds (inclusive)")]
-
-
 @app.command()
 def parallels(
     work: WorkName,
@@ -51,23 +54,26 @@ def parallels(
     category: Category = None,
     without_category: WithoutCategory = None,
     start: Annotated[
-        int | None, typer.Option(min=0, help="Only those that overlap WORK from this offset.")
+        int | None, typer.Option(min=0, help="Only parallels that overlap WORK from this offset.")
     ] = None,
     end: Annotated[
-        int | None, typer.Option(min=0, help="Only those that overlap WORK before this offset.")
+        int | None, typer.Option(min=0, help="Only parallels that overlap WORK before this offset.")
     ] = None,
-    kind: Kind | None = None,
-    min_similarity: Share = None,
-    max_similarity: Share = None,
-    min_length: Count = None,
-    max_length: Count = None,
-    min_cooccurrences: Count = None,
-    max_cooccurrences: Count = None,
-    sort: Sort = Sort.POSITION,
+    kind: PassKind = None,
+    min_similarity: MinSimilarity = None,
+    max_similarity: MaxSimilarity = None,
+    min_length: MinLength = None,
+    max_length: MaxLength = None,
+    min_cooccurrences: MinCooccurrences = None,
+    max_cooccurrences: MaxCooccurrences = None,
+    sort: Annotated[Sort, typer.Option(help="The order of the parallels.")] = Sort.POSITION,
     limit: Annotated[
-        int | None, typer.Option(min=1, help="Only one page of so many.", show_default="all")
+        int | None, typer.Option(min=1, help="Show only one page, of N parallels.", show_default="all")
     ] = None,
-    cursor: Annotated[str | None, typer.Option(help="Go on after a page.")] = None,
+    cursor: Annotated[
+        str | None,
+        typer.Option(metavar="CURSOR", help="Show the next page. The previous page gives its cursor."),
+    ] = None,
     data: Data = None,
     url: Url = None,
     form: Rows = RowFormat.TEXT,
@@ -105,16 +111,16 @@ def related(
     without: Without = None,
     category: Category = None,
     without_category: WithoutCategory = None,
-    kind: Kind | None = None,
-    min_similarity: Share = None,
-    min_length: Count = None,
-    max_cooccurrences: Count = None,
+    kind: PassKind = None,
+    min_similarity: MinSimilarity = None,
+    min_length: MinLength = None,
+    max_cooccurrences: MaxCooccurrences = None,
     top: Top = None,
     data: Data = None,
     url: Url = None,
     form: Form = Format.TEXT,
 ) -> None:
-    """List the works that share most with this one."""
+    """List the works that share the most text with a work."""
     from tendrel.requests import ParallelFilter
 
     where = ParallelFilter(
@@ -144,14 +150,20 @@ def related(
 def formulas(
     work: WorkName,
     min_count: Annotated[
-        int | None, typer.Option(min=2, max=2**31 - 1, help="Occurrences in the library.", show_default="13")
+        int | None,
+        typer.Option(
+            min=2,
+            max=2**31 - 1,
+            help="Only formulas that occur at least N times in the library.",
+            show_default="13",
+        ),
     ] = None,
     top: Top = None,
     data: Data = None,
     url: Url = None,
     form: Form = Format.TEXT,
 ) -> None:
-    """List a work's stock phrases, each once. `search --exact` lists the occurrences of one."""
+    """List a work's formulas, or stock phrases. `search --exact` lists a formula's occurrences."""
     with library(data, url) as books:
         found = books.formulas(work, **given(min_count=min_count))
     emit_table(
@@ -168,11 +180,14 @@ def formulas(
 
 @app.command()
 def show(
-    citation: Annotated[list[str], typer.Argument(help="Such as T31n1585_p0007c12, or D71 182a.3.")],
+    citation: Annotated[
+        list[str], typer.Argument(help="A citation, such as T31n1585_p0007c12, or D71 182a.3.")
+    ],
     work: Annotated[
-        str | None, typer.Option("--in", metavar="WORK", help="If its id is not the citation's.")
+        str | None,
+        typer.Option("--in", metavar="WORK", help="The work, if the citation does not give its id."),
     ] = None,
-    lines: Annotated[int, typer.Option(min=1, max=1000, help="So many, from that one on.")] = 1,
+    lines: Annotated[int, typer.Option(min=1, max=1000, help="The number of lines to show.")] = 1,
     data: Data = None,
     url: Url = None,
     form: Form = Format.TEXT,

@@ -1,4 +1,4 @@
-"""`tendrel search`, within a language or across."""
+"""`tendrel search`, within one language or across languages."""
 
 import re
 from collections.abc import Iterator
@@ -55,11 +55,11 @@ def search(
     ] = None,
     queries: Annotated[Path | None, typer.Option(help="A file with one query a line.")] = None,
     span: Annotated[
-        str | None, typer.Option(metavar="WORK:START-END", help="A span of a stored work.")
+        str | None, typer.Option(metavar="WORK:START-END", help="Search for a span of a stored work.")
     ] = None,
     exact: Annotated[bool, typer.Option("--exact", help="Only the same wording.")] = False,
     to: Annotated[
-        Language | None, typer.Option(help="The language to search.", show_default="its own")
+        Language | None, typer.Option(help="The language to search.", show_default="the query's")
     ] = None,
     include: Annotated[list[str] | None, typer.Option("--in", metavar="WORK", help="Only this work.")] = None,
     without: Without = None,
@@ -67,22 +67,29 @@ def search(
     without_category: WithoutCategory = None,
     top: Annotated[
         int | None,
-        typer.Option(min=1, max=2**31 - 1, help="So many hits.", show_default="all; 20 translations"),
+        typer.Option(
+            min=1, max=2**31 - 1, help="Show only the best N hits.", show_default="all; 20 translations"
+        ),
     ] = None,
-    term: Annotated[bool | None, _across("List equivalents, or not.", "--term/--passage")] = None,
-    method: Annotated[SearchMethod | None, _across("`projection` is Felbur et al. 2022.")] = None,
+    term: Annotated[
+        bool | None,
+        _across("Treat the query as a term, and list its equivalents, or as a passage.", "--term/--passage"),
+    ] = None,
+    method: Annotated[
+        SearchMethod | None, _across("How to search. `projection` is Felbur et al. 2022.")
+    ] = None,
     exhaustive: Annotated[bool, _across("Compare with every indexed passage.", "--exhaustive")] = False,
-    stretch: Annotated[float | None, _windows("By what share a Tibetan window is longer.")] = None,
-    short_stretch: Annotated[float | None, _windows("The same for a short query.")] = None,
-    short_below: Annotated[int | None, _windows("A query of fewer words is short.")] = None,
-    cluster: Annotated[int | None, _windows("Windows within so many words are one result.")] = None,
+    stretch: Annotated[float | None, _windows("How much longer a Tibetan window is, as a share.")] = None,
+    short_stretch: Annotated[float | None, _windows("Like --stretch, for a short query.")] = None,
+    short_below: Annotated[int | None, _windows("A query of fewer than N words is short.")] = None,
+    cluster: Annotated[int | None, _windows("Windows within N words of each other are one result.")] = None,
     data: Data = None,
     url: Url = None,
     form: Rows = RowFormat.TEXT,
     output: Output = None,
     encoding: Encoding = None,
 ) -> None:
-    """Find a term, a passage or the parallels of a draft, or with --to its translation, best first."""
+    """Find a term, a passage or the parallels of a draft. With --to, find its translation."""
     from tendrel.formats.tables import HITS
     from tendrel.requests import MOST_TRANSLATIONS, Query
 

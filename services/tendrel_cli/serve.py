@@ -43,14 +43,18 @@ HUNG_SECONDS = 20
 
 @app.command()
 def serve(
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8000,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="The port to listen on. 0 takes any free port.")
+    ] = 8000,
     host: Host = LOOPBACK,
-    processes: Annotated[int, typer.Option(min=1, max=64, help="Each can use about one core.")] = 1,
+    processes: Annotated[
+        int, typer.Option(min=1, max=64, help="The number of processes. Each can use about one core.")
+    ] = 1,
     show: Annotated[bool, typer.Option("--open", help="Open the reader in a browser.")] = False,
     metrics_port: MetricsPort = None,
     data: Data = None,
 ) -> None:
-    """Serve the reader and the HTTP API. Until the library has an API key, that is to this machine only."""
+    """Serve the reader and the HTTP API. Only this machine is served until the library has an API key."""
     from tendrel.settings import Settings
 
     settings = Settings.of(data)

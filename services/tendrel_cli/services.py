@@ -1,4 +1,4 @@
-"""The services of one process: each over gRPC if it has an address, and else an object here.
+"""The services of one process: a gRPC client if the service has an address, and else a local object.
 
 Each is imported on first use, so that listing parallels does not wait for Numba to load.
 """
@@ -109,7 +109,7 @@ class WiredServices:
                 )
 
     def check(self) -> dict[str, bool]:
-        """Side by side, so that several frozen services take no longer than one."""
+        """Ask the services in parallel, so that several frozen services take no longer than one."""
         with ThreadPoolExecutor(max(1, len(self._remote))) as pool:
             answers = {name: pool.submit(replicas.is_serving) for name, replicas in self._remote.items()}
         return {name: answer.result() for name, answer in answers.items()}

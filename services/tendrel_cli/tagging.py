@@ -31,7 +31,7 @@ def tag(
     estimate: Annotated[
         bool, typer.Option("--estimate", help="Only count what an LLM would be sent.")
     ] = False,
-    url: Annotated[str | None, typer.Option(help="A gateway whose tagger is to do it.")] = None,
+    url: Annotated[str | None, typer.Option(metavar="URL", help="Use the tagger of this gateway.")] = None,
     form: Form = Format.TEXT,
 ) -> None:
     """Mark a Tibetan book's root text, outline, chapters, quotations, small type, author and title."""

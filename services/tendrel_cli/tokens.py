@@ -16,11 +16,13 @@ app = typer.Typer()
 
 @app.command()
 def tokens(
-    text: str,
-    terms: Annotated[Path | None, typer.Option(help="Compounds, one a line, to merge.")] = None,
+    text: Annotated[str, typer.Argument(help="A text in Chinese or Tibetan.")],
+    terms: Annotated[
+        Path | None, typer.Option(help="A file with one compound a line. Each is one word.")
+    ] = None,
     form: Form = Format.TEXT,
 ) -> None:
-    """Show how a text is cut into tokens, and the form by which each is matched."""
+    """Show how a text is cut into tokens, and the form by which each token is matched."""
     from tendrel.text.tokens import STOP_WORD
     from tendrel_tokenizer.service import TokenizerService
     from tendrel_tokenizer.splitting import split

@@ -11,6 +11,7 @@ import typer
 
 from tendrel.errors import BadInputError
 from tendrel.language import FIRST_PAIR, Language
+from tendrel_cli import train_tagger
 from tendrel_cli.common import Form, Paths
 from tendrel_cli.output import Format, check_output, emit_rows, note
 from tendrel_cli.progress import progress
@@ -19,10 +20,14 @@ if TYPE_CHECKING:
     from tendrel.runtime.arrays import Array
 
 app = typer.Typer(help="Train models on your own texts.", no_args_is_help=True)
+app.add_typer(train_tagger.app)
 
 Output = Annotated[Path, typer.Option(dir_okay=False, help="The .safetensors file to write.")]
 Sample = Annotated[
-    int, typer.Option(min=1, help="Tokens to take from each work, so that no vast work sets the norm.")
+    int,
+    typer.Option(
+        min=1, help="The most tokens to take from each work, so that a long work does not dominate."
+    ),
 ]
 
 
@@ -31,11 +36,13 @@ def vectors(
     paths: Paths,
     language: Annotated[Language, typer.Option(help="The language whose tokens are trained.")],
     output: Output,
-    epochs: Annotated[int, typer.Option(min=1)] = 5,
-    min_count: Annotated[int, typer.Option(min=1, help="Leave out rarer tokens.")] = 5,
+    epochs: Annotated[int, typer.Option(min=1, help="The number of epochs to train.")] = 5,
+    min_count: Annotated[
+        int, typer.Option(min=1, help="Leave out tokens that occur fewer than N times.")
+    ] = 5,
     max_tokens: Sample = 300_000,
     variants: Annotated[
-        bool, typer.Option("--variants", help="Also each witness's text, from the apparatus of CBETA's TEI.")
+        bool, typer.Option("--variants", help="Also train on each witness's text in CBETA's TEI.")
     ] = False,
 ) -> None:
     """Train fastText token vectors: skip-gram, 100 dimensions."""
@@ -53,7 +60,7 @@ def encoder(
     pairs: Annotated[list[Path], typer.Argument(help="TSV or CSV files of sentence pairs, in their order.")],
     output: Output,
     glossary: Annotated[list[Path] | None, typer.Option(help="Pairs of terms. May be repeated.")] = None,
-    epochs: Annotated[int, typer.Option(min=1)] = 6,
+    epochs: Annotated[int, typer.Option(min=1, help="The number of epochs to train.")] = 6,
 ) -> None:
     """Train the bilingual encoder, with its lexicon and its ranker."""
     from tendrel_aligner.bilingual.ranker_training import with_ranker
@@ -84,7 +91,10 @@ class Tokenisation(StrEnum):
     WORD = "word"
 
 
-Texts = Annotated[list[Path] | None, typer.Option(help="Texts for a new space.", rich_help_panel="Spaces")]
+Texts = Annotated[
+    list[Path] | None,
+    typer.Option(help="Texts on which to train this language's vectors.", rich_help_panel="Spaces"),
+]
 
 
 def _list(text: str) -> Any:
@@ -102,18 +112,29 @@ def projection(
     chinese: Texts = None,
     tibetan: Texts = None,
     base: Annotated[
-        Path | None, _list("The projection that gives any other space; else the bundled one.")
+        Path | None,
+        _list("The projection to take untrained spaces from. By default, the bundled projection."),
     ] = None,
-    tokens: Annotated[Tokenisation | None, _list("For Chinese. By default, as the lists imply.")] = None,
+    tokens: Annotated[
+        Tokenisation | None,
+        _list("How Chinese is cut into words. By default, as --terms and --dictionary imply."),
+    ] = None,
     terms: Annotated[Path | None, _list("Chinese terms, which `hybrid` and `word` take first.")] = None,
     dictionary: Annotated[Path | None, _list("Chinese words, into which `word` cuts the rest.")] = None,
-    words: Annotated[list[Path] | None, _list("Tibetan words. Any other syllable is one.")] = None,
-    epochs: Annotated[int, typer.Option(min=1, rich_help_panel="Spaces")] = 5,
-    min_count: Annotated[int, typer.Option(min=1, rich_help_panel="Spaces")] = 5,
+    words: Annotated[
+        list[Path] | None, _list("Tibetan words. Any other syllable is a word by itself.")
+    ] = None,
+    epochs: Annotated[
+        int, typer.Option(min=1, help="The number of epochs to train.", rich_help_panel="Spaces")
+    ] = 5,
+    min_count: Annotated[
+        int,
+        typer.Option(min=1, help="Leave out words that occur fewer than N times.", rich_help_panel="Spaces"),
+    ] = 5,
     max_tokens: Sample = 300_000,
     form: Form = Format.TEXT,
 ) -> None:
-    """Map Chinese word vectors onto Tibetan ones with a glossary, as in Felbur et al. 2022."""
+    """Map Chinese word vectors onto Tibetan word vectors with a glossary, as in Felbur et al. 2022."""
     from tendrel_cli import bitexts, projections
     from tendrel_embedder.projection import Projection
     from tendrel_embedder.projection_training import project
@@ -139,9 +160,9 @@ def projection(
         if paths:
             works = _read(paths, language, max_tokens)
             spaces[language] = projections.new_space(language, works, lists, epochs, min_count)
-    model, likeness = project(spaces, pairs)
+    model, cosines = project(spaces, pairs)
     model.save(output)
-    emit_rows([asdict(likeness)], form, shares=False)
+    emit_rows([asdict(cosines)], form, shares=False)
     note(f"Wrote {output}. To use it, set TENDREL_PROJECTION to it, and search with --method projection.")
     if draw:
         projections.draw_words(model, draw, picture)

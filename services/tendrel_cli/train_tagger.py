@@ -27,24 +27,33 @@ class Scheme(StrEnum):
 @app.command("tagger")
 def train_tagger(
     gold: Gold,
-    output: Annotated[Path, typer.Option(help="A .safetensors file; with --base, a folder.")],
+    output: Annotated[Path, typer.Option(help="The .safetensors file to write, or with --base the folder.")],
     validation: Annotated[
-        list[Path] | None, typer.Option(help="Books to tune on.", show_default="a sixth of the others")
+        list[Path] | None, typer.Option(help="Books to tune on.", show_default="a sixth of the books")
     ] = None,
     layer: Layers = None,
     base: Annotated[
-        str | None, typer.Option(help="An encoder to fine-tune.", show_default="a compact model")
+        str | None,
+        typer.Option(
+            metavar="MODEL", help="A Hugging Face encoder to fine-tune.", show_default="a compact model"
+        ),
     ] = None,
-    scheme: Annotated[Scheme, typer.Option(help="With --base.", case_sensitive=False)] = Scheme.BIO,
+    scheme: Annotated[
+        Scheme, typer.Option(help="With --base, the scheme of the labels.", case_sensitive=False)
+    ] = Scheme.BIO,
     window: Annotated[
-        int | None, typer.Option(min=16, help="With --base, in tokens.", show_default="its own")
+        int | None,
+        typer.Option(min=16, help="With --base, the window in tokens.", show_default="the encoder's"),
     ] = None,
-    epochs: Annotated[int | None, typer.Option(min=1, show_default="12; with --base 4")] = None,
+    epochs: Annotated[
+        int | None, typer.Option(min=1, help="The most epochs to train.", show_default="12; with --base 4")
+    ] = None,
     rate: Annotated[
-        float | None, typer.Option(min=0, max=1, show_default="0.003; with --base 0.00005")
+        float | None,
+        typer.Option(min=0, max=1, help="The learning rate.", show_default="0.003; with --base 0.00005"),
     ] = None,
-    patience: Annotated[int, typer.Option(min=1, help="Stop after so many epochs without gain.")] = 4,
-    seed: Annotated[int, typer.Option(min=0, max=2**31)] = 0,
+    patience: Annotated[int, typer.Option(min=1, help="Stop after N epochs without a better score.")] = 4,
+    seed: Annotated[int, typer.Option(min=0, max=2**31, help="The seed of the random numbers.")] = 0,
     device: Device = None,
     form: Form = Format.TEXT,
 ) -> None:
@@ -79,10 +88,8 @@ def train_tagger(
         schedule = loop.Schedule(epochs or compact.EPOCHS, rate or compact.RATE, patience, seed)
     note(f"Training on {len(training)} books, and validating on {len(held_out)}.")
     with progress() as show:
-        standing = loop.fit(learner, training, held_out, schedule, output, show, note)
-    emit_rows(
-        [{"layer": name, "epoch": standing.best_epoch, "f1": f1} for name, f1 in standing.best.items()], form
-    )
+        state = loop.fit(learner, training, held_out, schedule, output, show, note)
+    emit_rows([{"layer": name, "epoch": state.best_epoch, "f1": f1} for name, f1 in state.best.items()], form)
     note(f"Wrote {output}. To use it, give it as --model, or set TENDREL_TAGGER to it.")
 
 

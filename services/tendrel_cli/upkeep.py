@@ -1,4 +1,4 @@
-"""The commands that keep a library whole. All but `verify` need its folder, and so take no --url."""
+"""The commands that check, back up and rebuild a library. Only `verify` takes --url."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -48,13 +48,13 @@ def backup(folder: Annotated[Path, typer.Argument(help="A new folder.")], data: 
 
 @app.command()
 def restore(
-    folder: Annotated[Path, typer.Argument(help="From `tendrel backup`.")],
+    folder: Annotated[Path, typer.Argument(help="A folder that `tendrel backup` wrote.")],
     partly: Annotated[
         bool, typer.Option("--partly", help="Restore the rest if some files are damaged.")
     ] = False,
     data: Data = None,
 ) -> None:
-    """Fill a new library, embedded or a suite's, from a backup, and rebuild its indexes."""
+    """Fill a new library from a backup, and rebuild its indexes."""
     with own_library(data, create=True) as books, progress() as show:
         books.restore(folder, show, partly=partly)
         note(f"Works restored: {len(books.works()):,}.")

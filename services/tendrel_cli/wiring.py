@@ -32,7 +32,7 @@ def open_library(folder: str | PathLike[str] | None = None, *, create: bool = Tr
 
 @contextmanager
 def scratch_library() -> Iterator[Library]:
-    """An embedded one that is thrown away, whatever suite the settings name."""
+    """A temporary embedded library, whatever suite the settings name."""
     with (
         TemporaryDirectory(prefix="tendrel-") as folder,
         Library(open_context(Settings.model_construct(data=Path(folder)))) as library,

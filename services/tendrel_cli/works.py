@@ -1,4 +1,4 @@
-"""The commands that change a library, and the list of its works."""
+"""The commands that add, list, describe, revert and remove works."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -20,18 +20,33 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 Passes = Annotated[
-    str | None, typer.Option(metavar="LIST", help="Any can be added later.", show_default=",".join(Pass))
+    str | None,
+    typer.Option(
+        metavar="LIST",
+        help="The passes to run, between commas. A pass can also be added later.",
+        show_default=",".join(Pass),
+    ),
 ]
-Detail = Annotated[str | None, typer.Option(rich_help_panel="Details (an empty value clears one)")]
+_DETAILS = "Details (an empty value clears a detail)"
+Title = Annotated[str | None, typer.Option(help="The work's title.", rich_help_panel=_DETAILS)]
+CategoryName = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The work's category.", rich_help_panel=_DETAILS)
+]
+Author = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The author or translator.", rich_help_panel=_DETAILS)
+]
+Date = Annotated[
+    str | None, typer.Option(help="When the work was written or translated.", rich_help_panel=_DETAILS)
+]
 Access = Annotated[
     str | None,
-    typer.Option(metavar="LABEL", help="What a key needs in order to see it.", show_default="public"),
+    typer.Option(
+        metavar="LABEL", help="The access label that a key needs to see the work.", show_default="public"
+    ),
 ]
 Meta = Annotated[
     list[str] | None,
-    typer.Option(
-        metavar="KEY=VALUE", help="Free metadata.", rich_help_panel="Details (an empty value clears one)"
-    ),
+    typer.Option(metavar="KEY=VALUE", help="Any other metadata.", rich_help_panel=_DETAILS),
 ]
 
 
@@ -41,13 +56,18 @@ def ingest(
     passes: Passes = None,
     encoding: Encoding = None,
     read_as: Annotated[
-        BookFormat | None, typer.Option("--as", help="The files' format.", show_default="as each shows")
+        BookFormat | None,
+        typer.Option("--as", help="The files' format.", show_default="detected for each file"),
     ] = None,
     catalogue: Annotated[
         list[Path] | None, typer.Option(help="A table of ids and details: CSV, tab-separated text or .xlsx.")
     ] = None,
-    profile: Annotated[Profile | None, typer.Option(help="`paper` runs Nehrdich 2020 as published.")] = None,
-    terms: Annotated[Path | None, typer.Option(help="Compounds, one a line, that count as one word.")] = None,
+    profile: Annotated[
+        Profile | None, typer.Option(help="The method. `paper` runs Nehrdich 2020 as published.")
+    ] = None,
+    terms: Annotated[
+        Path | None, typer.Option(help="A file with one compound a line. Each counts as one word.")
+    ] = None,
     aliases: Annotated[
         bool | None,
         typer.Option(
@@ -59,13 +79,16 @@ def ingest(
     work: Annotated[
         str | None,
         typer.Option(
-            "--id", help="The id of a single book.", show_default="its format's, or its file's stem"
+            "--id",
+            metavar="WORK",
+            help="The id of a single book.",
+            show_default="from its content or file name",
         ),
     ] = None,
-    title: Detail = None,
-    category: Detail = None,
-    author: Detail = None,
-    date: Detail = None,
+    title: Title = None,
+    category: CategoryName = None,
+    author: Author = None,
+    date: Date = None,
     meta: Meta = None,
     access: Access = None,
     dry_run: DryRun = False,
@@ -108,10 +131,10 @@ def works(data: Data = None, url: Url = None, form: Form = Format.TEXT) -> None:
 @app.command()
 def describe(
     work: WorkName,
-    title: Detail = None,
-    category: Detail = None,
-    author: Detail = None,
-    date: Detail = None,
+    title: Title = None,
+    category: CategoryName = None,
+    author: Author = None,
+    date: Date = None,
     meta: Meta = None,
     access: Access = None,
     data: Data = None,
@@ -153,7 +176,7 @@ def remove(
     data: Data = None,
     url: Url = None,
 ) -> None:
-    """Remove a work, with its parallels and its layers. Its corrections are kept for its return."""
+    """Remove a work with its parallels and layers. Its corrections are kept, in case it is added again."""
     with library(data, url) as books:
         books.remove(work, purge=purge)
     note(

@@ -28,7 +28,7 @@ def train_lexicon(
     features = source[:, [WORD, PAIR]].ravel()
     order = np.argsort(features, kind="stable")
     occurrences = order // 2, np.searchsorted(features[order], np.arange(size + 1))
-    sentence = np.repeat(np.arange(len(source_bounds) - 1), np.diff(source_bounds))
+    sentence: Array = np.repeat(np.arange(len(source_bounds) - 1), np.diff(source_bounds))
     words = np.ascontiguousarray(target[:, WORD])
     background = (np.bincount(words % size, minlength=size) / len(words) + 1e-7).astype(np.float32)
     table = np.full((size, CANDIDATES), NONE, np.int32), np.zeros((size, CANDIDATES), np.float32)

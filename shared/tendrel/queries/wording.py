@@ -3,15 +3,17 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
-from rapidfuzz.distance import Indel, MatchingBlock
 
 from tendrel.records import Difference, Excerpt
 from tendrel.store.files import Files
 from tendrel.store.text import StoredText
 from tendrel.text.tokens import Tokens
+
+if TYPE_CHECKING:
+    from rapidfuzz.distance import MatchingBlock
 
 
 @dataclass(frozen=True)
@@ -41,8 +43,10 @@ class Wording:
         return Excerpt(start=start, end=end, text=self.text.cut(start, end))
 
 
-def shared(source: Wording, target: Wording) -> list[MatchingBlock]:
+def shared(source: Wording, target: Wording) -> list["MatchingBlock"]:
     """The runs of a longest common subsequence."""
+    from rapidfuzz.distance import Indel
+
     return Indel.opcodes(source.ids, target.ids).as_matching_blocks()[:-1]
 
 

@@ -48,7 +48,7 @@ class Compilation:
         with self._changed:
             self._waiting.extend(name for name in names if name not in self._claimed)
             self._total = len(self._waiting)
-            self._report()
+            self._progress(STAGE, 0, self._total)
             for _ in range(min(MOST_HELPERS, CORES - 1, self._total)):
                 threading.Thread(target=self._feed, args=[self._start_helper()], daemon=True).start()
 
@@ -123,12 +123,14 @@ def compile_modules(modules: Sequence[str], progress: Progress) -> int:
 
 
 def kernels_in(modules: Sequence[str]) -> list["Kernel"]:
-    """The kernels that the modules define, in order."""
+    """The kernels that the modules define, in order. Only fully typed kernels can be compiled ahead."""
     from tendrel.runtime.kernels import Kernel
 
     found = (value for module in modules for value in vars(import_module(module)).values())
     return [
-        it for it in dict.fromkeys(it for it in found if isinstance(it, Kernel)) if it.__module__ in modules
+        it
+        for it in dict.fromkeys(it for it in found if isinstance(it, Kernel) and it.is_typed)
+        if it.__module__ in modules
     ]
 
 

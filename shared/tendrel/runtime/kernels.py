@@ -48,6 +48,7 @@ class Kernel:
         hints = get_type_hints(function, include_extras=True)
         self._hints = [hint for name, hint in hints.items() if name != "return"]
         self._is_read = [get_origin(hint) is np.ndarray and hint != Array for hint in self._hints]
+        self.is_typed = Array not in self._hints
         self._lock, self._is_loaded = threading.Lock(), False
         # Numba notices a change only in the kernel's own file, and not in what it uses from other files.
         # So the cached name has Tendrel's version. After editing a shared subroutine, run `make clean`.
@@ -76,7 +77,7 @@ class Kernel:
             if not self._is_loaded:
                 compiling.claim(self.name)
                 self._copy_installed_code()
-                if Array not in self._hints:
+                if self.is_typed:
                     self.dispatcher.compile(tuple(map(_numba_type, self._hints)))
                 self._is_loaded = True
 
@@ -131,7 +132,7 @@ def _warn_of_no_cache() -> None:
     )
 
 
-class _CompileListener(event.Listener):  # type: ignore[misc]
+class _CompileListener(event.Listener):
     def on_start(self, _: object) -> None:
         compiling.has_begun()
 
@@ -139,7 +140,7 @@ class _CompileListener(event.Listener):  # type: ignore[misc]
         pass
 
 
-event.register("numba:compile", _CompileListener())
+event.register("numba:compile", _CompileListener())  # type: ignore[no-untyped-call]
 
 
 # The next three take the place of NumPy's functions, which each take Numba a second or more to compile.

@@ -6,13 +6,19 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, model_validator
 
 from tendrel.options import Layer
+from tendrel.runtime import lazy
 from tendrel.runtime.arrays import Array
 
 Marked = dict[Layer, list[tuple[int, int]]]
 
 
 class LabelledBook(BaseModel):
-    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(
+        frozen=True,
+        defer_build=True,
+        use_attribute_docstrings=lazy.reads_field_docs,
+        coerce_numbers_to_str=True,
+    )
 
     id: str
     """The book's id."""

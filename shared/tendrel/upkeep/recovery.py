@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from tendrel.context import Context
 from tendrel.errors import DamagedError, IndexBehindError
-from tendrel.runtime import checksums, metrics
+from tendrel.runtime import checksums
 from tendrel.store import catalogue, faults, ledger, revisions
 from tendrel.store.access import is_cleared
 from tendrel.store.faults import INDEX, Damage
@@ -89,6 +89,8 @@ def _recover(context: Context, file: str) -> None:
             return
     if not (problem := find_problem(context.files.root / file, owner.digest if owner else None)):
         return
+    from tendrel.runtime import metrics  # every query imports this module, and few find damage
+
     metrics.DAMAGED_FILES.inc()
     if is_block or not rebuild(context, file, owner):
         report(context, Damage(file, revision, problem, is_lost=name in (TEXT, TOKENS)))
