@@ -20,7 +20,7 @@ from tendrel_cli.output import complain, note
 YOUNG_OBJECTS = 100_000
 """The garbage collector's threshold. At Python's default of 700, it takes a fifth of the imports' time."""
 SERVERS = ("serve", "service", "worker")
-"""These commands write only JSON logs to standard error."""
+"""These commands run for long, and write only JSON logs to standard error."""
 COMPILING = "Compiling Tendrel's inner loops for this machine. Later runs start sooner."
 
 app = typer.Typer(cls=LazyGroup, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -69,7 +69,7 @@ def _showing_notices() -> Iterator[None]:
 
 def run() -> None:
     gc.set_threshold(YOUNG_OBJECTS)
-    lazy.reads_field_docs = "serve" in sys.argv
+    lazy.defers_models = set(SERVERS).isdisjoint(sys.argv)
     try:
         with naming_extras(), _showing_notices():
             app()

@@ -3,10 +3,10 @@
 from importlib import import_module
 from typing import Any
 
-reads_field_docs = True
-"""Whether models that are defined from now on read their fields' docstrings from the source code.
+defers_models = False
+"""Whether pydantic models that are defined from now on are built on first use, and without field docstrings.
 
-Only the gateway's OpenAPI document shows those docstrings, and pydantic takes 0.15 s to read them.
+That saves a command 0.15 s. It does not suit the gateway, whose OpenAPI document shows those docstrings.
 """
 
 

@@ -15,8 +15,8 @@ Marked = dict[Layer, list[tuple[int, int]]]
 class LabelledBook(BaseModel):
     model_config = ConfigDict(
         frozen=True,
-        defer_build=True,
-        use_attribute_docstrings=lazy.reads_field_docs,
+        defer_build=lazy.defers_models,
+        use_attribute_docstrings=not lazy.defers_models,
         coerce_numbers_to_str=True,
     )
 
