@@ -98,3 +98,12 @@ tests:
         eval_time: 20m
         exp_alerts:
           - {exp_labels: {severity: ticket}, exp_annotations: {summary: "Stored files have been found missing or changed in the last hour."}}
+  - interval: 1m
+    input_series:
+      - {series: 'tendrel_webhooks_failing', values: 0x10 1x30}
+    alert_rule_test:
+      - {alertname: TendrelWebhookFailing, eval_time: 20m, exp_alerts: []}
+      - alertname: TendrelWebhookFailing
+        eval_time: 40m
+        exp_alerts:
+          - {exp_labels: {severity: ticket}, exp_annotations: {summary: "A webhook has not taken its events for a quarter of an hour."}}

@@ -68,3 +68,9 @@ groups:
           sum(increase(tendrel_damaged_files_total[1h])) > 0
         labels: {severity: ticket}
         annotations: {summary: "Stored files have been found missing or changed in the last hour."}
+      - alert: TendrelWebhookFailing
+        expr: >-
+          max(tendrel_webhooks_failing) > 0
+        for: 15m
+        labels: {severity: ticket}
+        annotations: {summary: "A webhook has not taken its events for a quarter of an hour."}

@@ -46,7 +46,13 @@ HEADINGS = {
         "reindex": "upkeep",
         "reprocess": "jobs",
     },
-    "Run a server": {"keys": "keys", "service": "processes", "worker": "processes", "compile": "compiling"},
+    "Run a server": {
+        "keys": "keys",
+        "webhooks": "webhooks",
+        "service": "processes",
+        "worker": "processes",
+        "compile": "compiling",
+    },
     "Models": {"tokens": "tokens", "train": "train", "evaluate": "evaluate", "audit": "layer_gold"},
 }
 """Each command is in the `app` of the module beside its name. A group, such as `keys`, is a whole `app`."""

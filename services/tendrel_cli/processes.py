@@ -42,16 +42,19 @@ def service(
     metrics_port: MetricsPort = None,
     data: Data = None,
 ) -> None:
-    """Run one gRPC service of a suite. It takes no keys, so keep it on a private network."""
+    """Run one gRPC service of a suite. Without TENDREL_GRPC_TOKEN, keep it on a private network."""
     from tendrel import contracts
     from tendrel.runtime.logs import log_as_json
     from tendrel.runtime.metrics import registry_with
+    from tendrel.runtime.rpc.security import server_credentials
     from tendrel.runtime.rpc.server import Server
     from tendrel.settings import Settings
     from tendrel_cli.services import LocalServices
 
     log_as_json(name)
-    local = LocalServices(Settings.of(data))
+    local = LocalServices(settings := Settings.of(data))
+    token = settings.grpc_token.get_secret_value() if settings.grpc_token else None
+    tls = server_credentials(settings.grpc_certificate, settings.grpc_key)
     offered: dict[Service, dict[type, str]] = {
         Service.TOKENIZER: {contracts.Tokenizer: "tokenizer"},
         Service.EMBEDDER: {contracts.Embedder: "embedder"},
@@ -64,7 +67,7 @@ def service(
         signal.signal(number, lambda *_: stopping.set())
     services = {contract: getattr(local, attribute) for contract, attribute in offered[name].items()}
     serve_metrics(host, metrics_port, registry_with(*[local.tagger] if name is Service.TAGGER else []))
-    server = Server(services, f"[{host}]:{port}" if ":" in host else f"{host}:{port}")
+    server = Server(services, f"[{host}]:{port}" if ":" in host else f"{host}:{port}", token, tls)
     log.info("Serving on %s:%s", host, server.port)
     stopping.wait()
     server.stop()

@@ -100,12 +100,13 @@ class WiredServices:
         """A process that ingests is `bulk`: it waits longer for a service, and leaves room for searches."""
         self._local = LocalServices(settings)
         self._remote: dict[str, Replicas] = {}
+        token = settings.grpc_token.get_secret_value() if settings.grpc_token else None
         for name in ("tokenizer", "embedder", "index", "aligner", "tagger"):
             if address := getattr(settings, f"{name}_address"):
                 from tendrel.runtime.rpc import client
 
                 self._remote[name] = client.Replicas(
-                    name, address, client.BULK if bulk else client.INTERACTIVE
+                    name, address, client.BULK if bulk else client.INTERACTIVE, token, settings.grpc_ca
                 )
 
     def check(self) -> dict[str, bool]:

@@ -7,8 +7,9 @@ import typer
 
 from tendrel.errors import BadInputError
 from tendrel.formats.plain import read_terms
+from tendrel.language import Language
 from tendrel.options import BookFormat, Pass, Profile
-from tendrel_cli.common import Data, Encoding, Form, Paths, Url, Wait, WorkName, given, library
+from tendrel_cli.common import Category, Data, Encoding, Form, Paths, Url, Wait, WorkName, given, library
 from tendrel_cli.intake import DryRun, Intake, Replace, work_cells
 from tendrel_cli.jobs import print_jobs, report_failures
 from tendrel_cli.output import Format, emit, emit_rows, note
@@ -119,13 +120,38 @@ def ingest(
 
 
 @app.command()
-def works(data: Data = None, url: Url = None, form: Form = Format.TEXT) -> None:
+def works(
+    language: Annotated[list[Language] | None, typer.Option(help="Only works in this language.")] = None,
+    category: Category = None,
+    access: Annotated[
+        list[str] | None, typer.Option(metavar="LABEL", help="Only works with this label.")
+    ] = None,
+    title: Annotated[str | None, typer.Option(metavar="TEXT", help="Only titles that contain this.")] = None,
+    author: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Only authors that contain this.")
+    ] = None,
+    external_id: Annotated[
+        list[str] | None, typer.Option(metavar="IRI", help="Only the work with this IRI.")
+    ] = None,
+    lacks_pass: Annotated[Pass | None, typer.Option(help="Only works that have not had this pass.")] = None,
+    data: Data = None,
+    url: Url = None,
+    form: Form = Format.TEXT,
+) -> None:
     """List the library's works."""
+    from tendrel.requests import WorkFilter
+
+    chosen = given(language=language, category=category, access=access, title=title, author=author)
+    chosen |= given(external_id=external_id, lacks_pass=lacks_pass)
     with library(data, url) as books:
-        listed = books.works()
+        listed = books.works(WorkFilter(**chosen))
     _print_works(listed, form)
     if not listed:
-        note("The library is empty. Add books with `tendrel ingest`.")
+        note(
+            "No work passes these filters."
+            if chosen
+            else "The library is empty. Add books with `tendrel ingest`."
+        )
 
 
 @app.command()
@@ -137,6 +163,9 @@ def describe(
     date: Date = None,
     meta: Meta = None,
     access: Access = None,
+    external_id: Annotated[
+        str | None, typer.Option(metavar="IRI", help="The IRI by which another system knows it.")
+    ] = None,
     data: Data = None,
     url: Url = None,
     form: Form = Format.TEXT,
@@ -144,7 +173,9 @@ def describe(
     """Change a work's title, category, author, date, metadata or access label."""
     from tendrel.requests import Details
 
-    fields = _details(meta, title=title, category=category, author=author, date=date, access=access)
+    fields = _details(
+        meta, title=title, category=category, author=author, date=date, access=access, external_id=external_id
+    )
     with library(data, url) as books:
         _print_works([books.describe(work, Details(**fields))], form)
 

@@ -26,7 +26,10 @@ from tendrel_gateway import (
     versions,
     works,
 )
+from tendrel_gateway.caching import EntityTags
 from tendrel_gateway.guards import Gate, Observer
+from tendrel_gateway.origins import allow_origins
+from tendrel_gateway.webhooks import posting_events
 
 DESCRIPTION = """\
 Submit books, and read the passages that they share.
@@ -50,6 +53,7 @@ def create_app(library: Library, settings: Settings | None = None, *, is_local: 
         docs_url=None,  # it would run another host's scripts on the origin where the reader keeps a key
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
+        lifespan=lambda _: posting_events(library),
     )
     app.state.library, app.state.registry = library, registry_with(library.backlog())
     documented_key = Depends(HTTPBearer(scheme_name="key", auto_error=False))  # `Gate` checks it
@@ -68,6 +72,8 @@ def create_app(library: Library, settings: Settings | None = None, *, is_local: 
     app.include_router(health.router)
     pages.install(app)
     problems.install(app)
+    app.add_middleware(EntityTags)
     app.add_middleware(Gate, library, settings, is_local=is_local)
     app.add_middleware(Observer)
+    allow_origins(app, settings.cors_origins)
     return app

@@ -50,7 +50,7 @@ def identify(library: Library, headers: Headers, *, is_local: bool, public_readi
         _refuse_other_sites(headers)
         return OWNER
     if authorization:
-        raise UnauthorisedError(f"This key is unknown or has been revoked. {HOW}")
+        raise UnauthorisedError(f"This key is unknown, has expired or has been revoked. {HOW}")
     return READER if public_reading else STRANGER
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from tendrel.api.problems import Answer, Submission
-from tendrel.options import ChangeKind, JobState, KeyScope, Kind, Layer, Origin, Pass, Stage
+from tendrel.options import ChangeKind, EventKind, JobState, KeyScope, Kind, Layer, Origin, Pass, Stage
 from tendrel.records import (
     Alignment,
     Annotation,
@@ -24,6 +24,7 @@ from tendrel.records import (
     LayerSpan,
     Links,
     NewKey,
+    NewWebhook,
     Page,
     Parallel,
     Relative,
@@ -32,6 +33,7 @@ from tendrel.records import (
     Share,
     Source,
     Span,
+    Webhook,
     Work,
 )
 from tendrel.requests import Mark
@@ -171,6 +173,16 @@ KEY = Key(
     revoked_at=None,
 )
 NEW_KEY = NewKey(**vars(KEY), secret=f"tendrel_{KEY.id}_…")
+WEBHOOK = Webhook(
+    id="7c1f0a9e52b3",
+    url="https://library.example/tendrel-events",
+    events=list(EventKind),
+    labels=[],
+    created_at=JOB.created_at,
+    failures=0,
+    error=None,
+)
+NEW_WEBHOOK = NewWebhook(**vars(WEBHOOK), secret="whsec_…")
 
 
 def of_type(kind: type[BaseModel]) -> BaseModel:

@@ -1,4 +1,4 @@
-"""Routes for whoever runs the library: keys, the method, reprocessing and verifying."""
+"""Routes for whoever runs the library: keys, webhooks, the method, reprocessing and verifying."""
 
 from typing import Annotated
 
@@ -7,8 +7,8 @@ from fastapi import Request as HttpRequest
 
 from tendrel.options import KeyScope, Rerun
 from tendrel.queries.cursors import page_of
-from tendrel.records import Fault, Job, Key, Method, NewKey, Page, Record
-from tendrel.requests import KeyRequest, MethodRequest, Request
+from tendrel.records import Fault, Job, Key, Method, NewKey, NewWebhook, Page, Record, Webhook
+from tendrel.requests import KeyRequest, MethodRequest, Request, WebhookRequest
 from tendrel_gateway import examples, lanes
 from tendrel_gateway.parameters import LibraryToManage, LibraryToRead, Paging
 
@@ -55,6 +55,28 @@ def list_keys(library: LibraryToManage, paging: Annotated[Paging, Query()]) -> P
 def revoke_key(library: LibraryToManage, key: str) -> Key:
     """It is refused from the next request on."""
     return library.revoke_key(key)
+
+
+@router.post("/webhooks", status_code=201, responses=examples.answer(examples.NEW_WEBHOOK, 201))
+@lanes.writing
+def create_webhook(
+    library: LibraryToManage, asked: Annotated[WebhookRequest, Body(examples=[{"url": examples.WEBHOOK.url}])]
+) -> NewWebhook:
+    """From now on, post ended jobs and changed works to this address, signed, until each has arrived."""
+    return library.create_webhook(asked)
+
+
+@router.get("/webhooks", responses=examples.page(examples.WEBHOOK))
+def list_webhooks(library: LibraryToManage, paging: Annotated[Paging, Query()]) -> Page[Webhook]:
+    """Every webhook, with the error of its last delivery if that failed."""
+    return page_of(library.webhooks(), paging.limit, paging.cursor)
+
+
+@router.delete("/webhooks/{webhook}", status_code=204)
+@lanes.writing
+def delete_webhook(library: LibraryToManage, webhook: str) -> None:
+    """Stop posting to a webhook."""
+    library.delete_webhook(webhook)
 
 
 @router.get("/method", responses=examples.answer(Method()))

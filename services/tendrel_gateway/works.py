@@ -7,7 +7,7 @@ from fastapi import APIRouter, Body, Query, Request
 from tendrel.options import KeyScope
 from tendrel.queries.cursors import page_of
 from tendrel.records import Job, Page, Work
-from tendrel.requests import Details
+from tendrel.requests import Details, WorkFilter
 from tendrel.requests import Request as Requested
 from tendrel_gateway import examples, lanes
 from tendrel_gateway.parameters import LibraryToRead, LibraryToWrite, Paging, WorkName
@@ -15,7 +15,7 @@ from tendrel_gateway.parameters import LibraryToRead, LibraryToWrite, Paging, Wo
 router = APIRouter(tags=["works"])
 
 
-class WorkParameters(Paging):
+class WorkParameters(Paging, WorkFilter):
     pending: bool = False
     """Also list the works whose first text is not served yet. This needs the write scope."""
 
@@ -32,7 +32,7 @@ def list_works(
     """The works that can be read, in the order of their ids."""
     if asked.pending:
         request.state.caller.require(KeyScope.WRITE)
-    return page_of(library.works(pending=asked.pending), asked.limit, asked.cursor)
+    return page_of(library.works(asked, pending=asked.pending), asked.limit, asked.cursor)
 
 
 @router.get("/works/{work}", responses=examples.answer(examples.WORK))

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from tendrel.errors import TendrelError
     from tendrel.formats.arrow import table
     from tendrel.library import Library
-    from tendrel.requests import Book, Details, Edit, LayerFilter, ParallelFilter, Query, Scope
+    from tendrel.requests import Book, Details, Edit, LayerFilter, ParallelFilter, Query, Scope, WorkFilter
 
 __all__ = [
     "BaseLibrary",
@@ -29,6 +29,7 @@ __all__ = [
     "Query",
     "Scope",
     "TendrelError",
+    "WorkFilter",
     "connect",
     "open",
     "table",

@@ -27,11 +27,14 @@ from tendrel.records import (
     Key,
     Method,
     NewKey,
+    NewWebhook,
     Page,
     Parallel,
+    Webhook,
     Work,
 )
 from tendrel.requests import (
+    ALL_WORKS,
     EVERYTHING,
     Annotating,
     Book,
@@ -41,6 +44,8 @@ from tendrel.requests import (
     MethodRequest,
     ParallelFilter,
     Query,
+    WebhookRequest,
+    WorkFilter,
 )
 from tendrel.runtime import notices
 from tendrel.runtime.progress import Progress, no_progress
@@ -55,7 +60,8 @@ OUTAGE_SECONDS = 60
 
 
 class RemoteLibrary(BaseLibrary):
-    """A change of the method, `verify`, `reprocess` and the methods for keys need an admin key."""
+    """A change of the method, `verify`, `reprocess` and the methods for keys and webhooks need an admin key.
+    """
 
     _PAGE_ROWS = PAGE
 
@@ -149,8 +155,8 @@ class RemoteLibrary(BaseLibrary):
     def changes(self, cursor: str | None = None, *, limit: int = 100) -> Feed:
         return self._ask(Feed, "GET", "changes", params=_given(cursor=cursor, limit=min(limit, PAGE)))
 
-    def works(self, *, pending: bool = False) -> list[Work]:
-        return list(self._all(Page[Work], ["works"], _given(pending=pending or None)))
+    def works(self, where: WorkFilter = ALL_WORKS, *, pending: bool = False) -> list[Work]:
+        return list(self._all(Page[Work], ["works"], _given(**_body(where), pending=pending or None)))
 
     def work(self, work: str) -> Work:
         return self._ask(Work, "GET", "works", work)
@@ -205,6 +211,15 @@ class RemoteLibrary(BaseLibrary):
 
     def revoke_key(self, identifier: str) -> Key:
         return self._ask(Key, "DELETE", "keys", identifier)
+
+    def create_webhook(self, asked: WebhookRequest) -> NewWebhook:
+        return self._ask(NewWebhook, "POST", "webhooks", json=_body(asked))
+
+    def webhooks(self) -> list[Webhook]:
+        return list(self._all(Page[Webhook], ["webhooks"], {}))
+
+    def delete_webhook(self, identifier: str) -> None:
+        self._send("DELETE", "webhooks", identifier)
 
     def verify(self, progress: Progress = no_progress, *, repair: bool = False) -> list[Fault]:
         progress("checking", 0, 1)

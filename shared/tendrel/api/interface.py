@@ -39,6 +39,7 @@ from tendrel.records import (
     Links,
     Method,
     NewKey,
+    NewWebhook,
     Page,
     Parallel,
     Relative,
@@ -46,10 +47,12 @@ from tendrel.records import (
     SentencePair,
     Share,
     Span,
+    Webhook,
     Work,
 )
 from tendrel.requests import (
     ALL_LAYERS,
+    ALL_WORKS,
     BINS,
     EVERYTHING,
     LINKS,
@@ -66,6 +69,8 @@ from tendrel.requests import (
     ParallelFilter,
     Query,
     Scope,
+    WebhookRequest,
+    WorkFilter,
 )
 from tendrel.runtime.progress import Progress, no_progress
 from tendrel.text.labelled import LabelledBook
@@ -179,7 +184,7 @@ class BaseLibrary(ABC):
         """Remove a work. Its corrections are kept for its return, unless they are purged, now or later."""
 
     @abstractmethod
-    def works(self, *, pending: bool = False) -> list[Work]:
+    def works(self, where: WorkFilter = ALL_WORKS, *, pending: bool = False) -> list[Work]:
         """The works that can be read, and with `pending` also those whose first text is not served yet."""
 
     @abstractmethod
@@ -390,6 +395,21 @@ class BaseLibrary(ABC):
     @abstractmethod
     def revoke_key(self, identifier: str) -> Key:
         """Have the gateway refuse a key from the next request on."""
+
+    @abstractmethod
+    def create_webhook(self, asked: WebhookRequest) -> NewWebhook:
+        """Have the gateway post events to an address.
+
+        The secret is in the answer, and is never shown again.
+        """
+
+    @abstractmethod
+    def webhooks(self) -> list[Webhook]:
+        """Every webhook, with the error of its last delivery if that failed."""
+
+    @abstractmethod
+    def delete_webhook(self, identifier: str) -> None:
+        """Stop posting to a webhook. The events that it has not had yet are dropped."""
 
     @abstractmethod
     def _answer(self, declared: DeclaredQuery, arguments: dict[str, Any]) -> Any:

@@ -18,6 +18,7 @@ from tendrel.formats.headers import (
 from tendrel.formats.sheets import Sheet
 from tendrel.options import PUBLIC
 from tendrel.requests import Details
+from tendrel.text.ids import is_iri
 
 WorkKey = Callable[[str], str]
 
@@ -154,6 +155,8 @@ def _details(where: str, row: dict[str, str]) -> Details:
     if years := "-".join(dict.fromkeys(filter(None, (row.get("year_from"), row.get("year_to"))))):
         row.setdefault("date", years)
     known: dict[str, Any] = {name: row.pop(name) for name in COLUMNS if name in row}
+    if is_iri(row.get("external_id")):
+        known["external_id"] = row["external_id"]
     try:
         return Details(**known, metadata=dict(row))
     except ValidationError as error:

@@ -7,7 +7,7 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from tendrel.errors import UnavailableError
-from tendrel.store import faults, jobs, tasks
+from tendrel.store import faults, jobs, tasks, webhooks
 from tendrel.store.database import Database
 
 
@@ -19,13 +19,14 @@ class Backlog(Collector):
         try:
             with self._database.reading() as connection:
                 queues, parked = tasks.open_queues(connection), jobs.count_parked(connection)
-                unrepaired = faults.count(connection)
+                unrepaired, failing = faults.count(connection), webhooks.count_failing(connection)
         except UnavailableError:
             yield GaugeMetricFamily("tendrel_store_up", "Whether the store answers.", 0)
             return
         yield GaugeMetricFamily("tendrel_store_up", "Whether the store answers.", 1)
         yield GaugeMetricFamily("tendrel_jobs_parked", "Jobs that have failed and await a retry.", parked)
         yield GaugeMetricFamily("tendrel_faults", "Damaged files that have not been repaired.", unrepaired)
+        yield GaugeMetricFamily("tendrel_webhooks_failing", "Webhooks whose last delivery failed.", failing)
 
         depth = GaugeMetricFamily("tendrel_queue_depth", "Tasks that are waiting.", labels=["queue"])
         running = GaugeMetricFamily("tendrel_queue_running", "Tasks that workers hold.", labels=["queue"])

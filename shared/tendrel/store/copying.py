@@ -3,14 +3,19 @@
 from sqlalchemy import Connection, delete, func, insert, select, true
 
 from tendrel.store.properties import IDENTITY
-from tendrel.store.schema import keys, metadata, properties
+from tendrel.store.schema import endings, keys, metadata, properties, webhooks
 
 ROWS_AT_ONCE = 10_000
 
 
 def copy_tables(source: Connection, target: Connection) -> None:
-    """Replace all of the target's rows but its keys, and the one that ties it to its folder."""
+    """Replace all of the target's rows but its keys, and the one that ties it to its folder.
+
+    Webhooks are not copied, or a trial restore would post to the real library's receivers.
+    """
     kept = {
+        webhooks: true(),
+        endings: true(),
         properties: properties.c.name == IDENTITY,
         keys: keys.c.id.in_(list(target.scalars(select(keys.c.id)))),
     }

@@ -11,7 +11,11 @@ from tendrel.records import Key, NewKey
 from tendrel.requests import KeyRequest
 from tendrel.store.schema import keys
 
-_VALID = select(keys).where(keys.c.digest == bindparam("digest"), keys.c.revoked_at.is_(None))
+_VALID = select(keys).where(
+    keys.c.digest == bindparam("digest"),
+    keys.c.revoked_at.is_(None),
+    keys.c.expires_at.is_(None) | (keys.c.expires_at > bindparam("now")),
+)
 _ANY = select(keys.c.id).limit(1)
 
 
@@ -19,17 +23,18 @@ def create_key(connection: Connection, asked: KeyRequest) -> NewKey:
     identifier = secrets.token_hex(6)
     secret = f"tendrel_{identifier}_{secrets.token_urlsafe(32)}"
     row = asked.model_dump() | {"id": identifier, "created_at": time.time(), "revoked_at": None}
+    row["expires_at"] = asked.expires_at and asked.expires_at.timestamp()
     connection.execute(insert(keys).values(digest=_digest(secret), **row))
     return NewKey(secret=secret, **row)
 
 
 def find_key(connection: Connection, secret: str) -> Key | None:
-    row = connection.execute(_VALID, {"digest": _digest(secret)}).mappings().first()
+    row = connection.execute(_VALID, {"digest": _digest(secret), "now": time.time()}).mappings().first()
     return Key(**row) if row else None
 
 
 def has_keys(connection: Connection) -> bool:
-    """Revoked ones count: revoking the last key must not open the library."""
+    """Revoked and expired keys count, since the end of the last key must not open the library."""
     return connection.scalar(_ANY) is not None
 
 

@@ -1,4 +1,4 @@
-"""The numbers of the canons' catalogues, which people write in several ways."""
+"""The ids of works, and the numbers of the canons' catalogues, which people write in several ways."""
 
 import re
 import unicodedata
@@ -7,6 +7,7 @@ from functools import lru_cache
 _NUMBERED = re.compile(
     r"(?:(?P<short>[TXD])|(?P<canon>[A-Z]{1,2})\d{2,3}n)(?P<number>[AB]?\d{1,4})(?P<part>[A-Za-z]?)"
 )
+_IRI = re.compile(r'[A-Za-z][A-Za-z0-9+.-]*:[^\s<>"{}|\\^`]+')
 _IN_PARTS = "T0220"
 """CBETA's letters after this number are files of one work. After any other, they are works."""
 
@@ -18,6 +19,11 @@ def canonical(work: str) -> str:
     canon, number = parts["short"] or parts["canon"], parts["number"]
     name = canon + (number.lstrip("0") or "0" if canon == "D" else number.rjust(4, "0"))
     return name if name == _IN_PARTS else name + parts["part"]
+
+
+def is_iri(value: object) -> bool:
+    """Whether it has a scheme, and none of the characters that RFC 3987 forbids."""
+    return isinstance(value, str) and value.isprintable() and _IRI.fullmatch(value) is not None
 
 
 def is_canon_number(work: str) -> bool:

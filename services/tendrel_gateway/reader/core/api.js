@@ -66,7 +66,7 @@ async function send(method, path, { query = {}, body, signal }) {
     headers["Content-Type"] = "application/json";
     body = JSON.stringify(body);
   }
-  const answer = await fetch(url, { method, headers, body, signal }).catch(() => {
+  const answer = await fetch(url, { method, headers, body, signal, cache: "no-store" }).catch(() => {
     signal?.throwIfAborted();
     throw failure(0, "The server does not answer. Check that `tendrel serve` is running, and try again.");
   });

@@ -10,6 +10,7 @@ from tendrel.formats.markup import parse_json
 from tendrel.formats.parts import FILE_LIMIT, Part, SourceFile
 from tendrel.formats.plain import read_file, undecodable
 from tendrel.requests import Book, Details
+from tendrel.text.ids import is_iri
 
 
 def read_plain(source: SourceFile) -> Iterator[Part]:
@@ -19,7 +20,7 @@ def read_plain(source: SourceFile) -> Iterator[Part]:
 
 
 def read_jsonl(source: SourceFile) -> Iterator[Part]:
-    """The fields of `POST /v1/works`. Any other that is a string or a number is metadata."""
+    """The fields of `POST /v2/works`. Any other that is a string or a number is metadata."""
     budget = source.room() if source.path.suffix.lower() == ".xz" else None
     longest = min(budget.bytes_left + 1, FILE_LIMIT) if budget else FILE_LIMIT
     try:
@@ -42,6 +43,10 @@ def _part(line: str, name: str) -> Part:
     others = {
         key: it for key, it in record.items() if key not in fields and isinstance(it, str | int | float)
     }
+    if not is_iri(external_id := fields.get("external_id")):
+        fields.pop("external_id", None)
+    if isinstance(external_id, str | int | float):  # which has always been metadata too
+        others["external_id"] = record["external_id"]
     if others and isinstance(metadata := fields.get("metadata", {}), dict):
         fields["metadata"] = others | metadata
     try:

@@ -5,13 +5,14 @@ import json
 import random
 import time
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import grpc
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from tendrel.runtime import deadlines, logs, notices, threads
-from tendrel.runtime.rpc import status
+from tendrel.runtime.rpc import security, status
 from tendrel.runtime.rpc.wire import HEAD_BYTES, calls_of, service_of
 
 T = TypeVar("T")
@@ -37,8 +38,16 @@ BULK = CallPolicy(status.BULK, deadline=3600, attempts=5, first_back_off=0.1)
 class Replicas:
     """A channel that takes the replicas at an address in turn, and passes over those that are down."""
 
-    def __init__(self, name: str, address: str, lane: CallPolicy) -> None:
-        self._name, self._lane = name, lane
+    def __init__(
+        self,
+        name: str,
+        address: str,
+        lane: CallPolicy,
+        token: str | None = None,
+        authorities: Path | None = None,
+    ) -> None:
+        """With the certificates of some `authorities`, it speaks TLS."""
+        self._name, self._lane, self._token = name, lane, security.bearing(token)
         options = {
             "service_config": json.dumps({"loadBalancingConfig": [{"round_robin": {}}]}),
             # With gRPC's own retries, a call to a frozen server outlives both the pings and its deadline.
@@ -54,10 +63,11 @@ class Replicas:
             "http2.max_pings_without_data": 0,
             "enable_http_proxy": 0,
         }
+        if authorities and "," in address:  # a certificate is checked against one name
+            options["ssl_target_name_override"] = address.partition(",")[0].strip()
         target = f"ipv4:{address.replace(' ', '')}" if "," in address else f"dns:///{address}"
-        self._channel = grpc.insecure_channel(
-            target, [(f"grpc.{key}", value) for key, value in options.items()]
-        )
+        named = [(f"grpc.{key}", value) for key, value in options.items()]
+        self._channel = security.open_channel(target, named, authorities)
 
     def stub(self, contract: type[T]) -> T:
         """An instance of the contract, each of whose methods is a call."""
@@ -91,7 +101,7 @@ class Replicas:
         deadline.check()
         if lane == status.INTERACTIVE and threads.is_background.get():
             lane = status.BATCH
-        headers = (status.LANE, lane), (logs.HEADER, logs.id_or_new(logs.request_id.get()))
+        headers = (status.LANE, lane), (logs.HEADER, logs.id_or_new(logs.request_id.get())), *self._token
         path = f"/{service_of(contract).full_name}/{call.name}"
         send: Any = self._channel.stream_stream(path)
         seconds = BULK.deadline if deadline.is_lifted else deadline.remaining() or self._lane.deadline

@@ -16,7 +16,7 @@ from grpc_reflection.v1alpha import reflection
 from tendrel.errors import BadInputError, DamagedError
 from tendrel.runtime import deadlines, logs, metrics, notices
 from tendrel.runtime.deadlines import AbandonedError, Deadline
-from tendrel.runtime.rpc import status
+from tendrel.runtime.rpc import security, status
 from tendrel.runtime.rpc.wire import HEAD_BYTES, Call, calls_of, service_of
 from tendrel.runtime.threads import CORES, in_background
 
@@ -38,9 +38,16 @@ _OPTIONS = [
 
 
 class Server:
-    def __init__(self, services: Mapping[type, object], address: str) -> None:
+    def __init__(
+        self,
+        services: Mapping[type, object],
+        address: str,
+        token: str | None = None,
+        tls: grpc.ServerCredentials | None = None,
+    ) -> None:
         """Start serving each object as its contract."""
-        self._server = grpc.server(ThreadPoolExecutor(THREADS), options=_OPTIONS)
+        checks: list[grpc.ServerInterceptor] = [security.TokenCheck(token)] if token else []
+        self._server = grpc.server(ThreadPoolExecutor(THREADS), interceptors=checks, options=_OPTIONS)
         self._health, self._bulk = health.HealthServicer(), threading.Semaphore(BULK_CALLS)
         names = [service_of(contract).full_name for contract in services]
         for name, (contract, service) in zip(names, services.items(), strict=True):
@@ -57,9 +64,12 @@ class Server:
             [*names, health.SERVICE_NAME, reflection.SERVICE_NAME], self._server
         )
         try:
-            self.port = self._server.add_insecure_port(address)
+            self.port = (
+                self._server.add_secure_port(address, tls) if tls else self._server.add_insecure_port(address)
+            )
         except RuntimeError as error:
-            raise BadInputError(f"{address} cannot be opened. Choose another --host or --port.") from error
+            advice = "Check that the key is the certificate's, or choose" if tls else "Choose"
+            raise BadInputError(f"{address} cannot be opened. {advice} another --host or --port.") from error
         self._server.start()
 
     def stop(self, grace: float = GRACE_SECONDS) -> None:

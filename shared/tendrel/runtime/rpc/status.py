@@ -1,5 +1,7 @@
 """The one place where errors become gRPC statuses, and come back from them."""
 
+import re
+
 import grpc
 
 from tendrel import errors
@@ -45,8 +47,18 @@ def error_of(service: str, call: grpc.Call) -> Exception:
         return errors.DamagedError(call.details(), trailers[FILE])
     if kind := _KINDS.get(trailers.get(KIND, "")):
         return kind(call.details())
+    if call.code() is grpc.StatusCode.UNAUTHENTICATED:
+        return errors.UnavailableError(
+            f"The {service} refuses its caller's token. Give both the same TENDREL_GRPC_TOKEN."
+        )
     if call.code() in (grpc.StatusCode.INTERNAL, grpc.StatusCode.UNKNOWN, grpc.StatusCode.UNIMPLEMENTED):
         return ServiceFaultError(f"The {service} failed: {call.details()}")
+    if ACCEPTED not in dict(call.initial_metadata() or ()) and re.search(
+        "(?i)ssl|tls|verification", call.details()
+    ):
+        return NotBegunError(
+            f"No TLS connection to the {service} can be made. Check both sides' certificates."
+        )
     if ACCEPTED not in dict(call.initial_metadata() or ()):
         return NotBegunError(f"The {service} is down or busy. Try again shortly.")
     cause = "ran past its deadline" if call.code() is grpc.StatusCode.DEADLINE_EXCEEDED else "stopped"

@@ -1,4 +1,4 @@
-"""Faults, previous texts, what outlives a removal, ids in one normal form, and alignments of any pair.
+"""Faults, previous texts, removed works, normalised ids, alignments of any pair, and webhooks.
 
 The library's files are brought up to date afterwards, by `tendrel.upkeep.upgrade`.
 """
@@ -53,12 +53,36 @@ def upgrade() -> None:
         "(SELECT revision FROM jobs WHERE CAST(passes AS TEXT) LIKE '%layers%') THEN 'bo' ELSE 'zh' END "
         "WHERE language IS NULL"
     )
+    _add_platform_tables()
     connection = op.get_bind()
     _normalise_keys(connection)
     _count_removed_revisions(connection, removed_works)
     if connection.scalar(sa.text("SELECT id FROM revisions LIMIT 1")):
         properties = sa.table("properties", sa.column("name"), sa.column("value", sa.JSON))
         connection.execute(sa.insert(properties).values(name="files_format", value="0001"))
+
+
+def _add_platform_tables() -> None:
+    op.add_column("works", sa.Column("external_id", sa.String))
+    op.create_index("ix_works_external_id", "works", ["external_id"])
+    op.add_column("keys", sa.Column("expires_at", sa.Float))
+    op.create_table(
+        "endings",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
+        sa.Column("job", sa.String, nullable=False, index=True),
+        sa.ForeignKeyConstraint(["job"], ["jobs.id"], "fk_endings_job", ondelete="CASCADE"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "webhooks",
+        *(sa.Column(name, sa.String, nullable=False) for name in ("id", "url", "secret")),
+        *(sa.Column(name, sa.JSON, nullable=False) for name in ("events", "labels")),
+        *(sa.Column(name, sa.Float, nullable=False) for name in ("created_at", "due")),
+        *(sa.Column(name, sa.BigInteger, nullable=False) for name in ("last_ending", "last_change")),
+        sa.Column("failures", sa.Integer, nullable=False),
+        sa.Column("error", sa.String),
+        sa.PrimaryKeyConstraint("id", name="pk_webhooks"),
+    )
 
 
 def _normalise_keys(connection: sa.Connection) -> None:
