@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,9 +15,9 @@ from tendrel.errors import BadInputError, ConflictError, DamagedError, NotFoundE
 from tendrel.library import Library
 from tendrel.runtime.checksums import replacing
 from tendrel.settings import Settings
-from tendrel.store import properties
+from tendrel.store import properties, revisions
 from tendrel.store.database import RESTORE, Database
-from tendrel.store.files import Files
+from tendrel.store.files import RESTORING, Files
 from tendrel.store.snapshots import Snapshots
 from tendrel.upkeep.upgrade import upgrade_files
 from tendrel_cli.services import WiredServices
@@ -53,20 +54,38 @@ def open_context(settings: Settings, *, create: bool = True, bulk: bool = False)
     except (OSError, DatabaseError) as error:
         cause = error.strerror if isinstance(error, OSError) else error.orig
         raise BadInputError(f"The library in {folder} cannot be opened: {cause}.") from error
-    files, services = Files(folder), WiredServices(settings, bulk=bulk)
+    files, services = Files(folder, partial(_digest_of, database)), WiredServices(settings, bulk=bulk)
     sizes = settings.chunk_tokens, settings.batch_tokens
     context = Context(database, files, services, Snapshots(database, files), *sizes, has_workers=bool(url))
     upgrade_files(context)
     return context
 
 
+def _digest_of(database: Database, revision: int) -> str | None:
+    with database.autocommit() as connection:
+        return found.digest if (found := revisions.read(connection, revision)) else None
+
+
 def _sqlite(folder: Path) -> Database:
     if (folder / IDENTITY).exists():
         raise ConflictError(f"{folder} belongs to a suite. Set TENDREL_DATABASE_URL, or use --url.")
-    if not (tables := folder / TABLES).exists() and (folder / "revisions").exists():
+    tables, highest = (
+        folder / TABLES,
+        0 if (folder / RESTORING).exists() else Files(folder).highest_revision(),
+    )
+    if highest and not (tables.exists() and tables.stat().st_size):
         raise DamagedError(f"The library in {folder} has lost its tables, {TABLES}. {RESTORE}")
     is_read_only = tables.exists() and not (os.access(folder, os.W_OK) and os.access(tables, os.W_OK))
-    return Database.read_only_sqlite(tables) if is_read_only else Database.sqlite(tables)
+    database = Database.read_only_sqlite(tables) if is_read_only else Database.sqlite(tables)
+    with database.autocommit() as connection:
+        known = revisions.highest_id(connection)
+    if highest > known + 1:  # one more may be on its way in
+        database.close()
+        raise DamagedError(
+            f"The tables of the library in {folder} are older than its files, and a new book would overwrite "
+            f"one. {RESTORE} Or move away each folder in `revisions` whose number is above {known}."
+        )
+    return database
 
 
 def _postgresql(folder: Path, url: str) -> Database:

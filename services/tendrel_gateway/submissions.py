@@ -20,6 +20,7 @@ from tendrel.library import Library
 from tendrel.options import BookFormat, Pass
 from tendrel.records import Job, Page
 from tendrel.requests import Book
+from tendrel.text.ids import work_key
 from tendrel_gateway import examples, lanes
 from tendrel_gateway.parameters import LibraryToWrite
 from tendrel_gateway.versions import prefix_of
@@ -125,12 +126,15 @@ def submit_batch(
     idempotency_key: IdempotencyKey = None,
 ) -> Page[Submission]:
     """Add many books. One whose text or label is refused gets a problem, and the others go on."""
-    ids = Counter(book.id for book in batch.books)
+    key = partial(work_key, aliases=library.method().aliases)
+    ids = Counter(key(book.id) for book in batch.books)
     submitter = _submitter(library, choices, request, idempotency_key)
 
     def submit(book: Book) -> Submission:
-        if ids[book.id] > 1:
-            error = BadInputError(f"{ids[book.id]} books of this batch have the id {book.id}. Send one.")
+        if ids[key(book.id)] > 1:
+            error = BadInputError(
+                f"{ids[key(book.id)]} books of this batch are the work {book.id}. Send one."
+            )
             return refused(book.id, error)
         return submitter.book(book)
 

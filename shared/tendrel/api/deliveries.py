@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
 from tendrel.api.problems import Problem, Submission, UnmatchedRow, UploadReport, status_of
 from tendrel.errors import REFUSALS, TendrelError
 from tendrel.formats.books import Delivery
 from tendrel.formats.catalogues import restricts
-from tendrel.options import PUBLIC
 from tendrel.records import Job
 from tendrel.requests import Book, Details
 from tendrel.runtime import notices
@@ -71,20 +70,28 @@ class Submitter:
             taken |= set() if submission.problem else {key(book.id)}
         items += [refused(*refusal) for refusal in delivery.refusals]
         notes, has_refusals = list(delivery.notes), any(it.problem for it in items)
+        unread = {key(PurePath(it.file).name.partition(".")[0]) for it in delivery.passed_over}
+        unread |= {key(PurePath(it.file).stem) for it in delivery.passed_over}
         for work in labels:
             if work in taken:
                 described.pop(work, None)
                 continue
-            # A refused file may be the redacted text for which the work was to become public.
-            if is_held := has_refusals and work in stored and labels[work] == PUBLIC != stored[work].access:
+            # A file that was not taken may be the redacted text for which the label was to change.
+            is_in_doubt = has_refusals or work in offered or work in unread
+            is_lifted = (
+                work in stored
+                and restricts(stored[work].access)
+                and labels[work] not in (None, stored[work].access)
+            )
+            if is_held := is_in_doubt and is_lifted:
                 notes.append(
-                    f"{stored[work].id} stays {stored[work].access}, since a file was refused. To make it "
-                    "public, send the catalogue again without that file."
+                    f"{stored[work].id} stays {stored[work].access}, since a file was refused or passed "
+                    f"over. To make it {labels[work]} as it is, send the catalogue alone."
                 )
             if work in stored and work not in offered and work in rows:
                 details = rows[work].details.model_copy(update={"access": None} if is_held else {})
                 described[work] = self._describe(stored[work].id, details)
-            elif is_due(work) and work not in described:
+            elif is_due(work) and work not in described and not is_held:
                 described[work] = restrict(work)
         items += described.values()
         unmatched = [

@@ -9,7 +9,9 @@ from tendrel.language import main_language
 from tendrel.options import PUBLIC, ChangeKind, Outcome, Pass, Profile
 from tendrel.records import Effect, Job
 from tendrel.requests import Book, Details
+from tendrel.runtime import notices
 from tendrel.store import catalogue, changes, faults, jobs, receipts, revisions, spans
+from tendrel.store.access import is_cleared
 from tendrel.store.files import TEXT, file_name
 from tendrel.store.properties import read_method
 from tendrel.store.text import StoredText, content_hash
@@ -40,7 +42,7 @@ def preview(context: Context, book: Book, *, replace: bool = True) -> Effect:
 
 
 def revert(context: Context, work: str) -> Job:
-    """Submit again the text that the work had before its last one, with its marks, spans and passes."""
+    """Submit again the text that the work had before its last one, with all that came with it."""
     with context.database.reading() as connection:
         work, access = find_work(connection, context.clearance, work)
         latest, served = revisions.latest(connection, work), revisions.served(connection, work)
@@ -53,10 +55,13 @@ def revert(context: Context, work: str) -> Job:
                 "it to other readers. Give the work that label first."
             )
         layers, passes = spans.read_imported(connection, wanted.id), jobs.passes_asked(connection, served.id)
+        said = revisions.file_details(connection, wanted.id)
     text = context.files.text(wanted.id)
     whole = text.cut()
     passes = [name for name in passes if name is not Pass.LAYERS or can_have_layers(whole)] or list(Pass)
-    book = Book(id=work, text=whole, marks=text.marks(), layers=layers or None, passes=passes)
+    book = Book(
+        id=work, text=whole, marks=text.marks(), layers=layers or None, passes=passes, file_details=said
+    )
     submission = _Submission(context, book)
     with context.database.writing() as connection:
         present = revisions.latest(connection, work), catalogue.access_of(connection, work)
@@ -103,7 +108,10 @@ class _Submission:
         book, clearance = self._book, self._context.clearance
         work = catalogue.named(connection, book.id)
         if (access := catalogue.access_of(connection, work)) is None:
-            catalogue.enter(connection, work)
+            restrictions = [it for it in catalogue.enter(connection, work) if is_cleared(clearance, it)]
+            if restrictions and not book.access:
+                book = book.model_copy(update={"access": restrictions[0]})
+                notices.tell(f"{work} had the label {book.access} when it was removed, and so has it again.")
         elif not catalogue.can_see(connection, clearance, work):
             raise ForbiddenError(f"This key may not use the id {work}. Choose another.")
         before = revisions.latest(connection, work)
@@ -117,6 +125,7 @@ class _Submission:
         details: Details = book
         kept: list[str] = []
         if book.file_details:
+            revisions.note_file_details(connection, revision, book.file_details)
             details, kept = catalogue.with_file_details(connection, work, book, book.file_details)
         apply_details(connection, clearance, work, details, access)
         if book.layers is not None and spans.write_imported(connection, revision, book.layers):

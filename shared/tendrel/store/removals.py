@@ -1,7 +1,10 @@
-"""What outlives a work's removal: its count of revisions for good, and its corrections until a purge."""
+"""What outlives a work's removal: its count of revisions for good, and its label and corrections until a
+purge.
+"""
 
 from sqlalchemy import Connection, delete, insert, select, update
 
+from tendrel.options import PUBLIC
 from tendrel.store.access import Clearance, is_cleared
 from tendrel.store.properties import has_aliases
 from tendrel.store.schema import corrections, removed_works, works
@@ -14,12 +17,17 @@ def keep(connection: Connection, work: str) -> None:
     kept = [{**row, "placed": False, "access": row["access"] or about.access} for row in rows]
     key = work_key(work, has_aliases(connection))
     connection.execute(
-        insert(removed_works).values(id=work, key=key, last_revision=about.last_revision, corrections=kept)
+        insert(removed_works).values(
+            id=work, key=key, last_revision=about.last_revision, access=about.access, corrections=kept
+        )
     )
 
 
-def bring_back(connection: Connection, work: str, key: str) -> None:
-    """The corrections find their places when the work's text is served."""
+def bring_back(connection: Connection, work: str, key: str) -> list[str]:
+    """Return the restrictions that the work had.
+
+    Its corrections find their places when its text is served.
+    """
     found = connection.execute(
         delete(removed_works).where(removed_works.c.key == key).returning(removed_works)
     ).all()
@@ -28,16 +36,22 @@ def bring_back(connection: Connection, work: str, key: str) -> None:
         connection.execute(update(works).where(works.c.id == work).values(last_revision=last_revision))
     if kept := [correction | {"work": work} for row in found for correction in row.corrections]:
         connection.execute(insert(corrections), kept)
+    return [row.access for row in found if row.access != PUBLIC]
 
 
-def purge(connection: Connection, work: str, clearance: Clearance) -> int:
-    """Delete those of a removed work's corrections that the caller may see, and return how many."""
-    key, count = work_key(work, has_aliases(connection)), 0
+def purge(connection: Connection, work: str, clearance: Clearance) -> bool:
+    """Forget a removed work's label and corrections, as far as the caller may see them.
+
+    Say if that is at all.
+    """
+    key, is_known = work_key(work, has_aliases(connection)), False
     for row in connection.execute(select(removed_works).where(removed_works.c.key == key)).all():
-        left = [it for it in row.corrections if not is_cleared(clearance, it["access"])]
-        connection.execute(update(removed_works).where(removed_works.c.id == row.id).values(corrections=left))
-        count += len(row.corrections) - len(left)
-    return count
+        if is_cleared(clearance, row.access):
+            left = [it for it in row.corrections if not is_cleared(clearance, it["access"])]
+            own = update(removed_works).where(removed_works.c.id == row.id)
+            connection.execute(own.values(corrections=left, access=PUBLIC))
+            is_known = True
+    return is_known
 
 
 def use_aliases(connection: Connection, aliases: bool) -> None:

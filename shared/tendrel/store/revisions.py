@@ -3,9 +3,10 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, insert, select, text, update
 
 from tendrel.language import Language
+from tendrel.requests import Description
 from tendrel.store.ledger import LIVE
 from tendrel.store.schema import (
     RevisionState,
@@ -94,6 +95,21 @@ def measure(connection: Connection, revision: int, tokens: Tokens, chunks: int) 
 def note_languages(connection: Connection, revision: int, languages: Collection[Language]) -> None:
     row = update(revisions).where(revisions.c.id == revision)
     connection.execute(row.values(languages=" ".join(languages)))
+
+
+def note_file_details(connection: Connection, revision: int, said: Description) -> None:
+    row = update(revisions).where(revisions.c.id == revision)
+    connection.execute(row.values(file_details=said.model_dump(exclude_unset=True)))
+
+
+def file_details(connection: Connection, revision: int) -> Description | None:
+    said = connection.scalar(select(revisions.c.file_details).where(revisions.c.id == revision))
+    return Description.model_validate(said) if said else None
+
+
+def highest_id(connection: Connection) -> int:
+    """The highest id that SQLite has ever given a revision."""
+    return connection.scalar(text("SELECT seq FROM sqlite_sequence WHERE name = 'revisions'")) or 0
 
 
 def number_of(connection: Connection, revision: int) -> int:

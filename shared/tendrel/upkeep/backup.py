@@ -20,7 +20,7 @@ from tendrel.store import catalogue, faults, revisions, tasks
 from tendrel.store.copying import copy_tables
 from tendrel.store.database import Database
 from tendrel.store.faults import Damage
-from tendrel.store.files import TEXT, file_name, revision_of
+from tendrel.store.files import RESTORING, TEXT, file_name, revision_of
 from tendrel.store.properties import note_upgraded_files
 from tendrel.upkeep.indexes import reindex
 from tendrel.upkeep.inspecting import NO_CHECKSUM, find_problem, needed_files
@@ -82,6 +82,7 @@ def _copy_out(context: Context, copy: Database, folder: Path, progress: Progress
 def _copy_in(context: Context, source: Connection, folder: Path, progress: Progress, partly: bool) -> None:
     with context.database.reading() as target:
         _check_unused(target)
+    (context.files.root / RESTORING).touch()
     problems = _copy_files(_contents(source), folder, context.files.root, progress)
     if problems and not partly:
         raise BadInputError(
@@ -96,6 +97,7 @@ def _copy_in(context: Context, source: Connection, folder: Path, progress: Progr
         note_upgraded_files(target)
         for file, problem in problems.items():
             faults.record(target, Damage(file, revision_of(file), problem, is_lost=file.endswith(TEXT)))
+    (context.files.root / RESTORING).unlink()
     if problems:
         notices.tell(f"Not restored: {_listed(source, problems)}. Run `tendrel verify --repair`.")
 

@@ -87,7 +87,12 @@ def reindex(context: Context, progress: Progress, *, fresh: bool = False) -> int
         progress("indexing", done, len(sizes))
         add_to_indexes(context, batch)
         done += len(batch)
-    sweep(context, held := context.services.seeds.held())
+    held = context.services.seeds.held()
+    with context.database.reading() as connection:
+        strays = sorted(revisions.swept(connection, held))
+    if strays:  # which a worker added too late, and did not live to delete
+        context.services.seeds.remove(strays)
+        context.services.vectors.remove(strays)
     return len(sizes.keys() & held)
 
 

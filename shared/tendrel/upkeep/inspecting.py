@@ -11,7 +11,7 @@ from tendrel.runtime.model_copies import is_sound
 from tendrel.store import blocks, ledger, revisions
 from tendrel.store.files import TEXT, TOKENS, file_name, model_file
 from tendrel.store.properties import read_method
-from tendrel.store.text import StoredText, content_hash
+from tendrel.store.text import StoredText
 
 NO_CHECKSUM = "has no checksum"
 
@@ -41,10 +41,9 @@ def salvage_text(path: Path, digest: str | None) -> StoredText | None:
     """The text, if its code points and marks are still right, whatever else of the file is damaged."""
     try:
         stored = StoredText(**map_unchecked(path))
-        text, marks = stored.cut(), stored.marks()
-    except (DamagedError, TypeError, ValueError):
+    except (DamagedError, TypeError):
         return None
-    return StoredText.of(text, marks) if content_hash(text, marks).hexdigest() == digest else None
+    return StoredText.of(stored.cut(), stored.marks()) if stored.digest() == digest else None
 
 
 def _seems_sound(path: Path, digest: str | None) -> bool:

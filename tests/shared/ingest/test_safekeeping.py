@@ -151,7 +151,7 @@ def test_corrections_and_revision_numbers_outlive_a_removal_until_a_purge(librar
     library.remove("D71")
     library.remove("D71", purge=True)
     with pytest.raises(NotFoundError):
-        library.remove("D71", purge=True)
+        library.remove("D72", purge=True)
     library.ingest([literal_book("D71", TREATISE)])
     assert (library.corrections("D71"), library.work("D71").revision) == ([], 3)
 

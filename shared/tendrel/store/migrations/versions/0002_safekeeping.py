@@ -19,6 +19,7 @@ def upgrade() -> None:
     op.add_column("works", sa.Column("file_details", sa.JSON))
     op.add_column("revisions", sa.Column("languages", sa.String))
     op.add_column("revisions", sa.Column("kept_under", sa.String))
+    op.add_column("revisions", sa.Column("file_details", sa.JSON))
     op.add_column("corrections", sa.Column("access", sa.String))
     op.add_column("receipts", sa.Column("effect", sa.JSON))
     op.drop_index("ix_alignments_tibetan", "alignments")
@@ -30,6 +31,7 @@ def upgrade() -> None:
         sa.Column("id", sa.String),
         sa.Column("key", sa.String, nullable=False, index=True),
         sa.Column("last_revision", sa.Integer, nullable=False),
+        sa.Column("access", sa.String, nullable=False),
         sa.Column("corrections", sa.JSON, nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_removed_works"),
     )
@@ -97,10 +99,12 @@ def _normalise_keys(connection: sa.Connection) -> None:
 
 
 def _count_removed_revisions(connection: sa.Connection, removed_works: sa.Table) -> None:
-    """Jobs outlive their works, and so tell which revision numbers have been used."""
-    highest, ids = Counter[str](), {}
-    for work, number in connection.execute(sa.text("SELECT work, max(number) FROM jobs GROUP BY work")):
-        ids[key := work_key(work)] = work
+    """Jobs outlive their works, and so tell which revision numbers have been used, and under which label."""
+    highest, latest = Counter[str](), {}
+    for work, number, access in connection.execute(
+        sa.text("SELECT work, number, access FROM jobs ORDER BY serial")
+    ):
+        latest[key := work_key(work)] = {"id": work, "access": access}
         highest[key] = max(highest[key], number)
     present = set(connection.scalars(sa.text("SELECT key FROM works")))
     raising = sa.text("UPDATE works SET last_revision = :number WHERE key = :key AND last_revision < :number")
@@ -108,5 +112,5 @@ def _count_removed_revisions(connection: sa.Connection, removed_works: sa.Table)
         if key in present:
             connection.execute(raising, {"key": key, "number": number})
         else:
-            row = {"id": ids[key], "key": key, "last_revision": number, "corrections": []}
+            row = latest[key] | {"key": key, "last_revision": number, "corrections": []}
             connection.execute(sa.insert(removed_works).values(row))
