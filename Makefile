@@ -7,7 +7,7 @@ DEMO := --data build/demo
 # An editable install has no bytecode until Python writes it, and every process would compile it anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help install dev demo test test-slow lint format bench bench-canon snapshot font \
+.PHONY: help install dev demo compile test test-slow lint format bench bench-canon snapshot font \
 	lock protos models up down chaos clean
 
 help: ## List these targets
@@ -26,13 +26,17 @@ demo: install ## Ingest the example texts, show their parallels, and open the re
 	@echo "The reader stays up until you press Ctrl-C."
 	$(BIN)/tendrel serve --open --port 0 $(DEMO)
 
+# Once, and not in each process of the tests.
+compile: dev ## Compile the inner loops, unless they are cached
+	$(BIN)/tendrel compile
+
 # Three processes keep the cores busy, and BLAS and PyTorch threads would spin while they wait for one.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
-test: dev ## Run the quick tests
+test: compile ## Run the quick tests
 	$(PYTEST) -m "not slow"
 
-test-slow: dev ## Run the others: images, hub models, training, canonical works, and the suite's processes
+test-slow: compile ## Run the others: images, hub models, training, canonical works, and the suite's processes
 	$(PYTEST) -m slow
 
 lint: dev ## Check style, types and the imports between services

@@ -89,7 +89,10 @@ def test_two_translations_of_the_vimalakirti_are_aligned(library, canon, tmp_pat
     [row] = rows(
         "evaluate", "reworded", reference.GOLD / "translation_pairs.tsv", "--data", tmp_path / "library"
     )
-    assert (row["recall"] >= 0.45, row["decoy_rate"] <= 0.02) == (True, True)
+    # This pair's recall is 86.9%, with no decoy. The bench set's 90.7% takes in T1558 with T1559 too.
+    assert row["gold"] == 951
+    assert row["recall"] >= 0.85
+    assert row["decoy_rate"] <= 0.01
 
 
 @pytest.mark.usefixtures("canon")

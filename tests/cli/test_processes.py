@@ -30,7 +30,10 @@ def undisturbed(tmp_path_factory):
         return everything(library, kind="literal")
 
 
-@pytest.mark.parametrize(("stage", "how"), [("literal", signal.SIGKILL), ("vectors", signal.SIGINT)])
+@pytest.mark.parametrize(
+    ("stage", "how"),
+    [("literal", signal.SIGKILL), pytest.param("vectors", signal.SIGINT, marks=pytest.mark.slow)],
+)
 def test_an_interrupted_ingest_resumes(library, tmp_path, files, undisturbed, stage, how):
     command = "ingest", *files, "--data", tmp_path / "library"
     with start(*command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
@@ -44,6 +47,7 @@ def test_an_interrupted_ingest_resumes(library, tmp_path, files, undisturbed, st
     assert everything(library, kind="literal") == undisturbed
 
 
+@pytest.mark.slow
 def test_two_ingests_at_once_find_each_other(library, tmp_path, files, undisturbed):
     processes = [start("ingest", *part, "--data", tmp_path / "library") for part in (files[:20], files[10:])]
     for process in processes:

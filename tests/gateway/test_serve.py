@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 
 import httpx2
 import psutil
+import pytest
 
 from tests.processes import PATIENCE, eventually, have_ended, start
 
@@ -35,6 +36,7 @@ def test_half_sent_headers_cannot_use_up_the_descriptors(tmp_path):
         assert httpx2.get(client.base_url.join("/v1/works"), trust_env=False, timeout=60).status_code == 200
 
 
+@pytest.mark.slow
 def test_a_process_that_dies_is_replaced_and_none_outlives_the_first(tmp_path):
     with serving(tmp_path, "--processes", 2) as (server, client):
         for child in (killed := [it for it in server.children() if "--multiprocessing-fork" in it.cmdline()]):

@@ -70,6 +70,7 @@ def trained(base, tmp_path_factory):
     return str(folder / "model")
 
 
+@pytest.mark.slow
 def test_a_trained_model_marks_a_book_of_many_windows_and_the_rest_falls_to_the_bundled_one(trained):
     book = labelled(99, paragraphs=100)
     spans, names = tag_text(TaggerService(Settings(tagger=trained)), book.text, list(Layer), may_leave=False)
@@ -80,6 +81,7 @@ def test_a_trained_model_marks_a_book_of_many_windows_and_the_rest_falls_to_the_
     assert np.isin(spans.ends, words.closes).all()
 
 
+@pytest.mark.slow
 def test_books_in_one_batch_get_what_each_gets_alone(trained):
     model, texts = TransformerModel.load(trained), [labelled(1, 9).text, labelled(2, 1).text, "།"]
     together = [spans.rows() for spans in model.tag(texts, [0] * 3, LAYERS)]

@@ -167,18 +167,15 @@ def test_a_late_repeat_of_a_submission_does_not_undo_a_newer_text(wired):
 @pytest.mark.slow_in_the_suite
 def test_a_large_book_is_compared_in_chunks_with_the_same_results(context, library_elsewhere):
     texts = quoting_books(6) | {"sutra": SUTRA, "rival": RIVAL}
-    books = [Book(id=work, text=text) for work, text in texts.items()]
     chunked, counts = Library(replace(context, chunk_tokens=90)), {}
-    chunked.ingest(books, lambda stage, _, total: counts.update({stage: total}))
-    library_elsewhere.ingest(books)
+    # A pair's reworded parallels depend a little on which of its books takes its turn first. In one ingest
+    # the threads decide that. A pass that is asked for later takes its turns in the order of submission.
+    for passes in ([Pass.LITERAL, Pass.VECTORS], [Pass.SEMANTIC]):
+        books = [Book(id=work, text=text, passes=passes) for work, text in texts.items()]
+        chunked.ingest(books, lambda stage, _, total: counts.update({stage: total}))
+        library_elsewhere.ingest(books)
     assert counts["literal"] == counts["semantic"] > 4 * len(books)
-    ours, theirs = (  # two graphs may differ on the faint likenesses of random prose
-        [
-            row | {"cooccurrences": None}
-            for row in everything(library)
-            if row["kind"] is Kind.LITERAL or row["source"]["work"] == "sutra"
-        ]
-        for library in (chunked, library_elsewhere)
-    )
+    ours, theirs = everything(chunked), everything(library_elsewhere)
+    assert sum(row["kind"] is Kind.SEMANTIC for row in ours) > 100
     assert ours == theirs
     assert {row["kind"] for row in ours} == set(Kind)
