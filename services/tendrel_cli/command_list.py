@@ -44,6 +44,7 @@ HEADINGS = {
         "restore": "upkeep",
         "verify": "upkeep",
         "reindex": "upkeep",
+        "migrate": "upkeep",
         "reprocess": "jobs",
     },
     "Run a server": {

@@ -69,3 +69,12 @@ def reindex(
     with own_library(data) as books, progress() as show:
         count = books.reindex(show, fresh=fresh)
     note(f"Texts in the indexes: {count:,}.")
+
+
+@app.command()
+def migrate(data: Data = None) -> None:
+    """Bring the library up to this version's format now, and not when it is next opened."""
+    from tendrel.store.schema import HEAD
+
+    with own_library(data, create=True):
+        note(f"The library has format {HEAD}.")
