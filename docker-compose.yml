@@ -8,6 +8,8 @@ x-process: &process
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   stop_grace_period: 30s
+  mem_limit: ${MEMORY_LIMIT:-8g}
+  logging: {driver: json-file, options: {max-size: 20m, max-file: "5"}}
   networks: [private]
 
 x-service: &service
@@ -33,6 +35,9 @@ x-client: &client
     TENDREL_ALIGNER_ADDRESS: aligner:50051
     TENDREL_TAGGER_ADDRESS: tagger:50051
     TENDREL_PUBLIC_READING: ${TENDREL_PUBLIC_READING:-}
+    TENDREL_CORS_ORIGINS: ${TENDREL_CORS_ORIGINS:-}
+    TENDREL_REQUEST_SECONDS: ${TENDREL_REQUEST_SECONDS:-}
+    TENDREL_SEARCH_THREADS: ${TENDREL_SEARCH_THREADS:-}
     TENDREL_RATE_LIMIT: ${TENDREL_RATE_LIMIT:-}
     TENDREL_MAX_BODY_BYTES: ${TENDREL_MAX_BODY_BYTES:-}
     TENDREL_CHUNK_TOKENS: ${TENDREL_CHUNK_TOKENS:-}
@@ -61,6 +66,9 @@ services:
     build: {context: ., dockerfile: deploy/Dockerfile, args: {PART: worker}}
     command: worker --host 0.0.0.0 --metrics-port 9100
     volumes: ["library:/library"]
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:9100/metrics', timeout=10)"]
+      interval: 30s
 
   tokenizer:
     <<: *service
@@ -87,6 +95,7 @@ services:
     build: {context: ., dockerfile: deploy/Dockerfile, args: {PART: index}}
     command: service index --host 0.0.0.0 --metrics-port 9100
     volumes: ["index:/index", "compiled:/var/cache/tendrel"]
+    mem_limit: ${INDEX_MEMORY_LIMIT:-12g}
     container_name: tendrel-index # which also forbids a second replica
     environment:
       TENDREL_DATA: /index
@@ -142,12 +151,14 @@ services:
 
   qdrant:
     <<: *process
-    image: qdrant/qdrant:${QDRANT_VERSION:-v1.16.0}-unprivileged
+    image: qdrant/qdrant:${QDRANT_VERSION:-v1.21.0}-unprivileged # within one minor version of the client
+    mem_limit: ${QDRANT_MEMORY_LIMIT:-12g}
+    ulimits: {nofile: 65536}
     read_only: false
     environment:
       QDRANT__SERVICE__API_KEY: ${QDRANT_KEY:?Set QDRANT_KEY}
       QDRANT__TELEMETRY_DISABLED: "true"
-    volumes: ["qdrant:/qdrant/storage"]
+    volumes: ["qdrant-1-21:/qdrant/storage"]
 
   prometheus:
     <<: *process
@@ -167,5 +178,5 @@ volumes:
   uploads: {}
   postgres: {}
   redis: {}
-  qdrant: {}
+  qdrant-1-21: {} # Qdrant opens only the data of the minor version before its own
   prometheus: {}

@@ -107,3 +107,12 @@ tests:
         eval_time: 40m
         exp_alerts:
           - {exp_labels: {severity: ticket}, exp_annotations: {summary: "A webhook has not taken its events for a quarter of an hour."}}
+  - interval: 1m
+    input_series:
+      - {series: 'tendrel_dependency_up{name="qdrant"}', values: 1x10 0x30}
+    alert_rule_test:
+      - {alertname: TendrelQdrantDown, eval_time: 10m, exp_alerts: []}
+      - alertname: TendrelQdrantDown
+        eval_time: 40m
+        exp_alerts:
+          - {exp_labels: {severity: page}, exp_annotations: {summary: "The Qdrant server does not answer, or refuses its key."}}

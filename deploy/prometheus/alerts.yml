@@ -74,3 +74,9 @@ groups:
         for: 15m
         labels: {severity: ticket}
         annotations: {summary: "A webhook has not taken its events for a quarter of an hour."}
+      - alert: TendrelQdrantDown
+        expr: >-
+          min(tendrel_dependency_up{name="qdrant"}) == 0
+        for: 3m
+        labels: {severity: page}
+        annotations: {summary: "The Qdrant server does not answer, or refuses its key."}

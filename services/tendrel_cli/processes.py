@@ -49,7 +49,7 @@ def service(
     from tendrel.runtime.rpc.security import server_credentials
     from tendrel.runtime.rpc.server import Server
     from tendrel.settings import Settings
-    from tendrel_cli.services import LocalServices
+    from tendrel_cli.services import QDRANT, LocalServices
 
     log_as_json(name)
     local = LocalServices(settings := Settings.of(data))
@@ -68,6 +68,11 @@ def service(
     services = {contract: getattr(local, attribute) for contract, attribute in offered[name].items()}
     serve_metrics(host, metrics_port, registry_with(*[local.tagger] if name is Service.TAGGER else []))
     server = Server(services, f"[{host}]:{port}" if ":" in host else f"{host}:{port}", token, tls)
+    if name is Service.INDEX and settings.qdrant_url:
+        from tendrel_index.qdrant_server import server_probe
+
+        key = settings.qdrant_key.get_secret_value() if settings.qdrant_key else None
+        server.watch(QDRANT, server_probe(settings.qdrant_url, key))
     log.info("Serving on %s:%s", host, server.port)
     stopping.wait()
     server.stop()

@@ -7,8 +7,9 @@ Each is imported on first use, so that listing parallels does not wait for Numba
 # mypy: disable-error-code="type-abstract"
 
 import threading
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,6 +22,9 @@ from tendrel.settings import Settings
 if TYPE_CHECKING:
     from tendrel.runtime.rpc.client import Replicas
     from tendrel_tagger.service import TaggerService
+
+QDRANT = "qdrant"
+"""The name under which the index service reports the health of its Qdrant server."""
 
 
 class LocalServices:
@@ -111,9 +115,14 @@ class WiredServices:
 
     def check(self) -> dict[str, bool]:
         """Ask the services in parallel, so that several frozen services take no longer than one."""
-        with ThreadPoolExecutor(max(1, len(self._remote))) as pool:
-            answers = {name: pool.submit(replicas.is_serving) for name, replicas in self._remote.items()}
-        return {name: answer.result() for name, answer in answers.items()}
+        probes: dict[str, Callable[[], bool | None]] = {
+            name: it.is_serving for name, it in self._remote.items()
+        }
+        if index := self._remote.get("index"):
+            probes[QDRANT] = partial(index.health_of, QDRANT)
+        with ThreadPoolExecutor(max(1, len(probes))) as pool:
+            answers = {name: pool.submit(probe) for name, probe in probes.items()}
+        return {name: is_up for name, answer in answers.items() if (is_up := answer.result()) is not None}
 
     @cached_property
     def tokenizer(self) -> Tokenizer:

@@ -2,7 +2,7 @@
 
 import os
 
-from prometheus_client import REGISTRY, CollectorRegistry, Counter, Histogram, ProcessCollector
+from prometheus_client import REGISTRY, CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
@@ -17,6 +17,7 @@ RPC_SECONDS = Histogram("tendrel_rpc_seconds", "Time to answer.", ["method", "la
 TASKS = Counter("tendrel_tasks", "Attempts: done, failed, deferred or overtaken.", ["stage", "outcome"])
 STAGE_SECONDS = Histogram("tendrel_stage_seconds", "Time for a task or a batch.", ["stage"], buckets=_SECONDS)
 STAGE_TOKENS = Counter("tendrel_stage_tokens", "Tokens that are through a stage.", ["stage"])
+DEPENDENCY_UP = Gauge("tendrel_dependency_up", "Whether a server that a service needs answers.", ["name"])
 DAMAGED_FILES = Counter("tendrel_damaged_files", "Stored files that were found missing or changed.")
 BROKER_FAILURES = Counter("tendrel_broker_failures", "Times that a worker could not reach Redis.")
 

@@ -77,11 +77,18 @@ class Replicas:
         return remote()
 
     def is_serving(self) -> bool:
+        return bool(self.health_of(""))
+
+    def health_of(self, name: str) -> bool | None:
+        """Whether a server that the service watches is up.
+
+        None if it watches no such server, or is down itself.
+        """
         health: Any = health_pb2_grpc.HealthStub(self._channel)
         try:
-            answer = health.Check(health_pb2.HealthCheckRequest(), timeout=HEALTH_SECONDS)
+            answer = health.Check(health_pb2.HealthCheckRequest(service=name), timeout=HEALTH_SECONDS)
         except grpc.RpcError:
-            return False
+            return None
         return bool(answer.status == health_pb2.HealthCheckResponse.SERVING)
 
     def _call(self, contract: type, method: str, /, *arguments: object, **named: object) -> object:

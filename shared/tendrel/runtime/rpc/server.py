@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 BULK_CALLS = max(16, 2 * CORES)
 """More are turned away, to another replica or back to the queue, so that searches always find a thread."""
 THREADS = BULK_CALLS + 64
+WATCH_SECONDS = 5.0
 GRACE_SECONDS = 25
 """For calls in hand at a stop: less than the 30 s after which Kubernetes kills."""
 
@@ -49,6 +50,7 @@ class Server:
         checks: list[grpc.ServerInterceptor] = [security.TokenCheck(token)] if token else []
         self._server = grpc.server(ThreadPoolExecutor(THREADS), interceptors=checks, options=_OPTIONS)
         self._health, self._bulk = health.HealthServicer(), threading.Semaphore(BULK_CALLS)
+        self._stopped = threading.Event()
         names = [service_of(contract).full_name for contract in services]
         for name, (contract, service) in zip(names, services.items(), strict=True):
             handlers: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
@@ -72,8 +74,23 @@ class Server:
             raise BadInputError(f"{address} cannot be opened. {advice} another --host or --port.") from error
         self._server.start()
 
+    def watch(self, name: str, answers: Callable[[], bool]) -> None:
+        """Keep probing a server that this service needs, and report it in the health service and the metrics.
+        """
+
+        def probe() -> None:
+            while True:
+                is_up, statuses = answers(), health_pb2.HealthCheckResponse
+                self._health.set(name, statuses.SERVING if is_up else statuses.NOT_SERVING)
+                metrics.DEPENDENCY_UP.labels(name).set(is_up)
+                if self._stopped.wait(WATCH_SECONDS):
+                    return
+
+        threading.Thread(target=probe, daemon=True).start()
+
     def stop(self, grace: float = GRACE_SECONDS) -> None:
         """Take no more calls, and finish those in hand."""
+        self._stopped.set()
         self._health.enter_graceful_shutdown()
         self._server.stop(grace).wait()
 
