@@ -10,7 +10,7 @@ import typer
 
 from tendrel.errors import ConflictError, NotFoundError
 from tendrel.options import Outcome
-from tendrel.runtime.compiling import helped
+from tendrel.runtime.compiling import compiling_in_parallel
 from tendrel_cli.common import given, library
 from tendrel_cli.compiling import INGEST_KERNELS
 from tendrel_cli.jobs import report_failures
@@ -56,7 +56,7 @@ class Intake:
         # Files that are all refused make no library, though they may still restrict a work of an old library.
         is_storing = not self.dry_run and bool(len(delivery) or delivery.catalogue)
         opened = library(self.data, self.url, create=True) if is_storing else self._as_it_is(method)
-        with opened as books, progress() as show, helped(INGEST_KERNELS, show):
+        with opened as books, progress() as show, compiling_in_parallel(INGEST_KERNELS, show):
             if is_storing:
                 books.choose_method(**method)
             report = Submitter(books, self.replace, self.dry_run).delivery(delivery, fields, show)
@@ -94,7 +94,7 @@ class Intake:
         return books
 
     def _tell(self, report: "UploadReport") -> None:
-        from tendrel.api.deliveries import NAMED, summary, unused
+        from tendrel.api.deliveries import MAX_NAMES_IN_SUMMARY, summary, unused
 
         for remark in report.notes:
             note(remark)
@@ -103,7 +103,7 @@ class Intake:
             lines = [f"{heading} ({len(names):,}):", *(f"  {name}" for name in names)]
             for line in lines if self.list_all else [summary(heading, names)]:
                 note(line)
-        if not self.list_all and any(len(names) > NAMED for _, names in groups):
+        if not self.list_all and any(len(names) > MAX_NAMES_IN_SUMMARY for _, names in groups):
             note("To name them all, add --list-all. With --dry-run, that changes nothing.")
         for it in report.items:
             if it.effect and it.effect.kept_details:

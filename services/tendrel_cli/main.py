@@ -47,7 +47,7 @@ def main(context: typer.Context, data: Data = None, url: Url = None, version: Ve
     if url:
         os.environ["TENDREL_URL"] = url
     if context.invoked_subcommand not in SERVERS:
-        context.with_resource(compiling.helped((), lambda *_: note(COMPILING)))
+        context.with_resource(compiling.compiling_in_parallel((), lambda *_: note(COMPILING)))
 
 
 @contextmanager

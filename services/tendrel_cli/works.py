@@ -115,7 +115,7 @@ def ingest(
         with progress() as show:
             delivery.read(paths, show, catalogues=catalogue or ())
         if work is not None:
-            delivery.name_one(work)
+            delivery.require_single_book(work)
         intake.run(delivery, fields, profile=profile, terms=term_list, aliases=aliases)
 
 

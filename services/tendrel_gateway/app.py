@@ -43,7 +43,7 @@ enum may gain values. `/v2/openapi.json` describes `/v2`.
 
 
 def create_app(library: Library, settings: Settings | None = None, *, is_local: bool = True) -> FastAPI:
-    """Only one that `is_local`, and so listens on loopback alone, serves a library without keys."""
+    """Build the app. A library without keys is served only if it `is_local`: on loopback alone."""
     settings = settings or Settings()
     lanes.searching.threads = settings.search_threads or CORES
     app = FastAPI(

@@ -35,7 +35,7 @@ class Caller:
 OWNER = Caller(None, KeyScope.ADMIN, None)
 """Whoever is at the machine of a library without keys."""
 READER = Caller(None, KeyScope.READ, clearance_of(()))
-STRANGER = Caller(None, None, frozenset())
+ANONYMOUS = Caller(None, None, frozenset())
 
 
 def identify(library: Library, headers: Headers, *, is_local: bool, public_reading: bool) -> Caller:
@@ -51,7 +51,7 @@ def identify(library: Library, headers: Headers, *, is_local: bool, public_readi
         return OWNER
     if authorization:
         raise UnauthorisedError(f"This key is unknown, has expired or has been revoked. {HOW}")
-    return READER if public_reading else STRANGER
+    return READER if public_reading else ANONYMOUS
 
 
 def is_loopback(host: str) -> bool:

@@ -37,7 +37,7 @@ async def _in_turns(first: bytes, rest: Iterator[bytes]) -> AsyncIterator[bytes]
     part: bytes | None = first
     while part is not None:
         yield part
-        part = await lanes.exporting.run(partial(next, rest, None), is_sequel=True)
+        part = await lanes.exporting.run(partial(next, rest, None), is_continuation=True)
 
 
 def downloads(*media_types: str) -> dict[str, Any]:

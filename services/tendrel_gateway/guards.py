@@ -20,16 +20,16 @@ from tendrel.queries.parsing import QUERY_LIMIT
 from tendrel.runtime import logs, metrics, notices
 from tendrel.settings import Settings
 from tendrel_gateway import pages, problems
-from tendrel_gateway.callers import OWNER, STRANGER, Caller, identify
-from tendrel_gateway.lanes import Lane, Ticket, holding
-from tendrel_gateway.patience import ClientLeftError, Exchange, from_store
+from tendrel_gateway.callers import ANONYMOUS, OWNER, Caller, identify
+from tendrel_gateway.lanes import Lane, RequestInfo, request_context
 from tendrel_gateway.rates import Rates
+from tendrel_gateway.timeouts import ClientLeftError, RequestWatchdog, with_store_timeout
 from tendrel_gateway.versions import route_of
 
 log = logging.getLogger(__name__)
 
 PROBES = ("/healthz", "/readyz")
-QUESTIONS = ("/search", "/annotations")
+READ_ONLY_POST_PATHS = ("/search", "/annotations")
 """How the paths begin of posts that store nothing."""
 READER_BODY_BYTES = 6 * QUERY_LIMIT + 1_000_000
 """Room for the longest query, with every character escaped as JSON may."""
@@ -89,7 +89,7 @@ def _record(scope: Scope, status: int, seconds: float) -> None:
     metrics.HTTP_REQUESTS.labels(route, status).inc()
     metrics.HTTP_SECONDS.labels(route).observe(seconds)
     if scope["path"] not in PROBES or status != 200:
-        about = {"key": scope.get("state", {}).get("caller", STRANGER).key, "seconds": round(seconds, 4)}
+        about = {"key": scope.get("state", {}).get("caller", ANONYMOUS).key, "seconds": round(seconds, 4)}
         log.info("%s %s %s", scope["method"], scope["path"], status, extra=about)
 
 
@@ -107,14 +107,16 @@ class Gate:
             return await self._app(scope, receive, send)
         headers, address = Headers(scope=scope), (scope.get("client") or ("",))[0]
         # Until its key has been checked, a caller is known by what it claims.
-        with holding(Ticket(headers.get("authorization", address))):
-            caller = await from_store(partial(self._admitting.run, partial(self._admit, headers, address)))
+        with request_context(RequestInfo(headers.get("authorization", address))):
+            caller = await with_store_timeout(
+                partial(self._admitting.run, partial(self._admit, headers, address))
+            )
         scope.setdefault("state", {})["caller"] = caller
         limited = RequestBodyLimitMiddleware(self._app, self._body_limit(scope, headers, caller))
-        ticket = Ticket(caller.key or address, is_change=not _only_reads(scope))
-        with self._counted_as_open(ticket.caller), holding(ticket):
-            exchange = Exchange(receive, send, self._settings.request_seconds)
-            return await exchange.run(limited, scope, partial(self._admitting.run, self._library.has_keys))
+        info = RequestInfo(caller.key or address, is_change=not _only_reads(scope))
+        with self._counted_as_open(info.caller), request_context(info):
+            watchdog = RequestWatchdog(receive, send, self._settings.request_seconds)
+            return await watchdog.run(limited, scope, partial(self._admitting.run, self._library.has_keys))
 
     @contextmanager
     def _counted_as_open(self, caller: str) -> Iterator[None]:
@@ -161,4 +163,6 @@ class Gate:
 
 
 def _only_reads(scope: Scope) -> bool:
-    return scope["method"] in ("GET", "HEAD") or (route_of(scope["path"]) or "").startswith(QUESTIONS)
+    return scope["method"] in ("GET", "HEAD") or (route_of(scope["path"]) or "").startswith(
+        READ_ONLY_POST_PATHS
+    )

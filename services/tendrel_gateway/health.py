@@ -10,7 +10,7 @@ from tendrel.library import Library
 from tendrel.records import Record
 from tendrel_gateway import problems
 from tendrel_gateway.parameters import LibraryToManage
-from tendrel_gateway.patience import StoreSilentError
+from tendrel_gateway.timeouts import StoreSilentError
 
 router = APIRouter(tags=["health"])
 

@@ -26,13 +26,13 @@ from tendrel.runtime.threads import CORES, in_background
 P = ParamSpec("P")
 R = TypeVar("R")
 
-PRESENT_SECONDS = 5
+KEEP_SHARE_SECONDS = 5
 """A caller keeps its share for so long after its last turn, which covers the pauses between its requests."""
 LEAST_SHARE = 8
 """However many callers there are, each may fill one in so many of the waiting places: a reader's burst."""
 
 
-class Ticket(NamedTuple):
+class RequestInfo(NamedTuple):
     """What the lanes know of a request."""
 
     caller: str
@@ -41,16 +41,16 @@ class Ticket(NamedTuple):
     """A change that has got its turn runs to its end."""
 
 
-_ticket: ContextVar[Ticket] = ContextVar("ticket")
+_request: ContextVar[RequestInfo] = ContextVar("request")
 
 
 @contextmanager
-def holding(ticket: Ticket) -> Iterator[None]:
-    token = _ticket.set(ticket)
+def request_context(info: RequestInfo) -> Iterator[None]:
+    token = _request.set(info)
     try:
         yield
     finally:
-        _ticket.reset(token)
+        _request.reset(token)
 
 
 @dataclass
@@ -88,20 +88,20 @@ class Lane:
 
         return in_lane
 
-    async def run(self, function: Callable[[], R], *, is_sequel: bool = False) -> R:
+    async def run(self, function: Callable[[], R], *, is_continuation: bool = False) -> R:
         """Call it in a thread. A sequel is a later step of a request, and is never refused."""
-        async with self.turn(is_sequel=is_sequel) as is_only:
-            if self._is_heavy and (is_sequel or not is_only):
+        async with self.turn(is_continuation=is_continuation) as is_only:
+            if self._is_heavy and (is_continuation or not is_only):
                 function = partial(in_background, function)
             return await to_thread.run_sync(function, limiter=CapacityLimiter(1))  # the turn is the limit
 
     @asynccontextmanager
-    async def turn(self, *, is_sequel: bool = False) -> AsyncIterator[bool]:
+    async def turn(self, *, is_continuation: bool = False) -> AsyncIterator[bool]:
         """Wait for a turn, and say whether it is the only one that the caller has or waits for."""
-        ticket, deadline, granted = _ticket.get(), deadlines.current(), Future[None]()
+        info, deadline, granted = _request.get(), deadlines.current(), Future[None]()
         with self._lock:
-            queue = self._queues.setdefault(ticket.caller, _Queue())
-            if not is_sequel:
+            queue = self._queues.setdefault(info.caller, _Queue())
+            if not is_continuation:
                 self._check_share(queue)
             queue.waiting.append(granted)
             self._grant()
@@ -111,7 +111,7 @@ class Lane:
                 with deadline.waking(granted.cancel):
                     await asyncio.wait([asyncio.wrap_future(granted)], timeout=deadline.remaining())
             deadline.check()
-            if ticket.is_change:
+            if info.is_change:
                 deadline.lift()
             yield queue.running == 1 and not queue.waiting
         finally:
@@ -141,7 +141,7 @@ class Lane:
         self._queues = {
             caller: it
             for caller, it in self._queues.items()
-            if it.running or it.waiting or now - it.last_turn < PRESENT_SECONDS
+            if it.running or it.waiting or now - it.last_turn < KEEP_SHARE_SECONDS
         }
         share = max(1, self.threads // max(1, len(self._queues))) if self._is_heavy else self.threads
         while ready := [it for it in self._queues.values() if it.waiting and it.running < share]:

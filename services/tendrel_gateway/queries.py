@@ -72,7 +72,7 @@ async def search_many(
 
     # Each query takes a turn of its own, so that other callers come in between.
     answers = [
-        await lanes.searching.run(partial(answer, index, query), is_sequel=index > 0)
+        await lanes.searching.run(partial(answer, index, query), is_continuation=index > 0)
         for index, query in enumerate(asked.queries)
     ]
     return Page(items=answers, total=len(answers), next_cursor=None)

@@ -11,7 +11,7 @@ from fastapi import APIRouter, Body, Depends, Form, Header, Query, Request, Resp
 from pydantic import BaseModel, ConfigDict, Field
 
 from tendrel import requests
-from tendrel.api.deliveries import NAMED, Submitter, refused, summary, unused
+from tendrel.api.deliveries import MAX_NAMES_IN_SUMMARY, Submitter, refused, summary, unused
 from tendrel.api.problems import Submission, UploadReport
 from tendrel.errors import BadInputError, TendrelError
 from tendrel.formats import archives, budget
@@ -111,7 +111,9 @@ def submit_book(
     idempotency_key: IdempotencyKey = None,
 ) -> Job:
     """Add a book, or replace its text. The same text again changes nothing, and answers with the same job."""
-    job = library.submit(book, _receipt(request, idempotency_key, "book"), replace=choices.replace)
+    job = library.submit(
+        book, _scoped_idempotency_key(request, idempotency_key, "book"), replace=choices.replace
+    )
     response.headers["Location"] = f"{prefix_of(request)}/jobs/{job.id}"
     return job
 
@@ -155,10 +157,12 @@ def upload_files(
     given = asked.model_dump(
         exclude={"file", "encoding", "format", *BatchChoices.model_fields}, exclude_none=True
     )
-    room = budget.Budget("The upload", sum(file.size or 0 for file in asked.file))
+    unpack_budget = budget.Budget("The upload", sum(file.size or 0 for file in asked.file))
     with (
         TemporaryDirectory(prefix="tendrel-") as folder,
-        Delivery(asked.encoding, asked.format, aliases=library.method().aliases, budget=room) as delivery,
+        Delivery(
+            asked.encoding, asked.format, aliases=library.method().aliases, budget=unpack_budget
+        ) as delivery,
     ):
         delivery.read(_saved(asked.file, Path(folder)), within=Path(folder))
         report = _submitter(library, asked, request, idempotency_key).delivery(delivery, given)
@@ -181,7 +185,9 @@ def _failure(report: UploadReport) -> TendrelError:
     first, *others = (item.problem for item in report.items if item.problem)
     groups = [("Also refused", [it.detail.rstrip(".") for it in others]), *unused(report)]
     return type(first.error())(
-        " ".join([first.detail, *report.notes[:NAMED], *(summary(*it) for it in groups if it[1])])
+        " ".join(
+            [first.detail, *report.notes[:MAX_NAMES_IN_SUMMARY], *(summary(*it) for it in groups if it[1])]
+        )
     )
 
 
@@ -201,9 +207,11 @@ def _saved(files: list[UploadFile], folder: Path) -> list[Path]:
 def _submitter(
     library: Library, choices: BatchChoices, request: Request, idempotency_key: str | None
 ) -> Submitter:
-    return Submitter(library, choices.replace, choices.dry_run, partial(_receipt, request, idempotency_key))
+    return Submitter(
+        library, choices.replace, choices.dry_run, partial(_scoped_idempotency_key, request, idempotency_key)
+    )
 
 
-def _receipt(request: Request, idempotency_key: str | None, item: str) -> str | None:
+def _scoped_idempotency_key(request: Request, idempotency_key: str | None, item: str) -> str | None:
     """Two callers may well choose the same idempotency key."""
     return idempotency_key and f"{request.state.caller.key}/{item}/{idempotency_key}"

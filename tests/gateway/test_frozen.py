@@ -12,7 +12,7 @@ from tendrel.library import Library
 from tendrel.requests import KeyRequest
 from tendrel.settings import Settings
 from tendrel_cli.wiring import open_context
-from tendrel_gateway import health, patience
+from tendrel_gateway import health, timeouts
 from tests.processes import eventually, needs
 
 
@@ -46,7 +46,7 @@ def ready(client):
 
 
 def test_a_frozen_store_gives_503_without_leaking_threads_and_all_recovers(suite, client, monkeypatch):
-    monkeypatch.setattr(patience, "STORE_SECONDS", 0.2)
+    monkeypatch.setattr(timeouts, "STORE_SECONDS", 0.2)
     monkeypatch.setattr(health, "READY_SECONDS", 0.2)
     with suite.frozen("postgres"):
         before = threading.active_count()
@@ -58,7 +58,7 @@ def test_a_frozen_store_gives_503_without_leaking_threads_and_all_recovers(suite
 
 def test_a_change_in_hand_when_the_store_freezes_is_answered_and_made_whole(suite, client, monkeypatch):
     begun, frozen, submit = threading.Event(), threading.Event(), Library.submit
-    monkeypatch.setattr(patience, "STORE_SECONDS", 1)
+    monkeypatch.setattr(timeouts, "STORE_SECONDS", 1)
     monkeypatch.setattr(
         Library, "submit", lambda *it, **named: begun.set() or (frozen.wait(30) and submit(*it, **named))
     )

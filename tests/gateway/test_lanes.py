@@ -9,7 +9,7 @@ from tendrel.errors import TooManyRequestsError
 from tendrel.runtime import deadlines
 from tendrel.runtime.deadlines import AbandonedError, Deadline
 from tendrel.runtime.threads import is_background
-from tendrel_gateway.lanes import Lane, Ticket, holding
+from tendrel_gateway.lanes import Lane, RequestInfo, request_context
 
 
 class Callers:
@@ -22,7 +22,7 @@ class Callers:
                 self.running.append((caller, ended := asyncio.Event()))
                 await ended.wait()
 
-        with holding(Ticket(caller)), deadlines.under(deadline or Deadline()):
+        with request_context(RequestInfo(caller)), deadlines.under(deadline or Deadline()):
             tasks = [asyncio.create_task(request()) for _ in range(count)]
         await settle()
         return tasks
@@ -101,7 +101,7 @@ def test_a_deadline_that_is_renewed_gives_nobody_a_turn(run):
 def test_only_the_caller_past_its_share_is_refused_and_never_in_the_middle_of_a_request(run):
     *accepted, refused = run((callers := Callers()).ask("greedy", 21))
     assert isinstance(refused.exception(), TooManyRequestsError)
-    accepted += run(callers.ask("greedy", is_sequel=True)) + run(callers.ask("reader", 8))
+    accepted += run(callers.ask("greedy", is_continuation=True)) + run(callers.ask("reader", 8))
     assert not any(task.done() for task in accepted)
 
 
@@ -120,8 +120,8 @@ def test_only_one_search_of_a_caller_has_the_usual_priority(run):
     lane = Lane("searches", threads=4, spare=2, waiting=16, is_heavy=True)
 
     async def priorities(count, **options):
-        with holding(Ticket("greedy")):
+        with request_context(RequestInfo("greedy")):
             return await asyncio.gather(*(lane.run(is_background.get, **options) for _ in range(count)))
 
     assert run(priorities(3)) == [False, True, True]
-    assert run(priorities(1, is_sequel=True)) == [True]
+    assert run(priorities(1, is_continuation=True)) == [True]

@@ -10,7 +10,7 @@ from tendrel.api.problems import Problem, Submission, UnmatchedRow, UploadReport
 from tendrel.errors import REFUSALS, TendrelError
 from tendrel.formats.books import Delivery
 from tendrel.formats.catalogues import restricts
-from tendrel.records import Job
+from tendrel.records import Job, Work
 from tendrel.requests import Book, Details
 from tendrel.runtime import notices
 from tendrel.runtime.progress import Progress, no_progress
@@ -18,8 +18,33 @@ from tendrel.runtime.progress import Progress, no_progress
 if TYPE_CHECKING:
     from tendrel.api.interface import BaseLibrary
 
-NAMED = 10
+MAX_NAMES_IN_SUMMARY = 10
 """Of the files that are passed over for one reason, or of unmatched rows, a short summary names so many."""
+
+
+@dataclass
+class _Labels:
+    """The stored works, and the access labels that a delivery wants, both by the works' keys."""
+
+    stored: dict[str, Work]
+    wanted: dict[str, str | None]
+
+    def adds_restriction(self, work: str) -> bool:
+        """Whether a stored work is to get a restricting label that it does not have yet."""
+        return self._changes(work) and restricts(self.wanted[work])
+
+    def drops_restriction(self, work: str) -> bool:
+        """Whether a stored work is to lose its restricting label, for `public` or for another."""
+        return self._changes(work) and restricts(self.stored[work].access)
+
+    def why_kept(self, work: str) -> str:
+        return (
+            f"{self.stored[work].id} stays {self.stored[work].access}, since a file was refused or passed "
+            f"over. To make it {self.wanted[work]} as it is, send the catalogue alone."
+        )
+
+    def _changes(self, work: str) -> bool:
+        return work in self.stored and self.wanted[work] not in (None, self.stored[work].access)
 
 
 @dataclass(frozen=True)
@@ -44,67 +69,60 @@ class Submitter:
     def delivery(
         self, delivery: Delivery, given: dict[str, Any], progress: Progress = no_progress
     ) -> UploadReport:
-        """Restrictions come first, and hold whatever becomes of the books."""
+        """Submit the books, and apply the catalogue's rows to works that are already stored.
+
+        Restrictions come first, and hold whatever becomes of the books.
+        """
         key, rows = delivery.key, delivery.catalogue
         if "id" in given:
-            delivery.name_one(given["id"])
+            delivery.require_single_book(given["id"])
         offered = {key(given["id"])} if "id" in given else delivery.offered()
         stored = {key(work.id): work for work in self.library.works(pending=True)}
-        labels = {work: row.details.access for work, row in rows.items()}
-        labels |= dict.fromkeys(offered, given["access"]) if given.get("access") else {}
+        labels = _Labels(stored, {work: row.details.access for work, row in rows.items()})
+        if given.get("access"):
+            labels.wanted |= dict.fromkeys(offered, given["access"])
 
         def restrict(work: str) -> Submission:
-            return self._describe(stored[work].id, Details(access=labels[work]))
-
-        def is_due(work: str) -> bool:
-            return work in stored and restricts(labels.get(work)) and labels[work] != stored[work].access
+            return self._describe(stored[work].id, Details(access=labels.wanted[work]))
 
         # A change from one restriction to another waits, lest it show the old text to the new readers.
-        described = {it: restrict(it) for it in labels if is_due(it) and not restricts(stored[it].access)}
+        described = {
+            work: restrict(work)
+            for work in labels.wanted
+            if labels.adds_restriction(work) and not labels.drops_restriction(work)
+        }
         items: list[Submission] = []
         taken: set[str] = set()
         for book in delivery.books(**given):
             progress("checking" if self.dry_run else "storing", len(items) + 1, len(delivery))
             items.append(submission := self.book(book))
-            labels[key(book.id)] = book.access
-            taken |= set() if submission.problem else {key(book.id)}
+            labels.wanted[key(book.id)] = book.access
+            if not submission.problem:
+                taken.add(key(book.id))
+                described.pop(key(book.id), None)
         items += [refused(*refusal) for refusal in delivery.refusals]
+
         notes, has_refusals = list(delivery.notes), any(it.problem for it in items)
-        unread = {key(PurePath(it.file).name.partition(".")[0]) for it in delivery.passed_over}
-        unread |= {key(PurePath(it.file).stem) for it in delivery.passed_over}
-        for work in labels:
-            if work in taken:
-                described.pop(work, None)
-                continue
+        unread = _passed_over_works(delivery)
+        for work in (it for it in labels.wanted if it in stored and it not in taken):
             # A file that was not taken may be the redacted text for which the label was to change.
-            is_in_doubt = has_refusals or work in offered or work in unread
-            is_lifted = (
-                work in stored
-                and restricts(stored[work].access)
-                and labels[work] not in (None, stored[work].access)
+            keeps_label = labels.drops_restriction(work) and (
+                has_refusals or work in offered or work in unread
             )
-            if is_held := is_in_doubt and is_lifted:
-                notes.append(
-                    f"{stored[work].id} stays {stored[work].access}, since a file was refused or passed "
-                    f"over. To make it {labels[work]} as it is, send the catalogue alone."
-                )
-            if work in stored and work not in offered and work in rows:
-                details = rows[work].details.model_copy(update={"access": None} if is_held else {})
+            if keeps_label:
+                notes.append(labels.why_kept(work))
+            if work in rows and work not in offered:
+                details = rows[work].details.model_copy(update={"access": None} if keeps_label else {})
                 described[work] = self._describe(stored[work].id, details)
-            elif is_due(work) and work not in described and not is_held:
+            elif labels.adds_restriction(work) and work not in described and not keeps_label:
                 described[work] = restrict(work)
         items += described.values()
-        unmatched = [
-            UnmatchedRow(work=row.work, file=row.file, line=row.line, access=row.details.access)
-            for work, row in rows.items()
-            if work not in stored and work not in offered and work not in delivery.offered()
-        ]
         return UploadReport(
             items=items,
             total=len(items),
             next_cursor=None,
             passed_over=delivery.passed_over,
-            unmatched_rows=sorted(unmatched, key=lambda row: not restricts(row.access)),
+            unmatched_rows=_unmatched_rows(delivery, {*stored, *offered, *delivery.offered()}),
             notes=notes,
         )
 
@@ -131,6 +149,22 @@ class Submitter:
         return Submission(work=work, access=details.access)
 
 
+def _passed_over_works(delivery: Delivery) -> set[str]:
+    """The keys of the works that the files which were passed over may be named for."""
+    paths = [PurePath(it.file) for it in delivery.passed_over]
+    return {delivery.key(name) for path in paths for name in (path.stem, path.name.partition(".")[0])}
+
+
+def _unmatched_rows(delivery: Delivery, known: set[str]) -> list[UnmatchedRow]:
+    """The catalogue's rows for other works than these, with restrictions first."""
+    rows = [
+        UnmatchedRow(work=row.work, file=row.file, line=row.line, access=row.details.access)
+        for work, row in delivery.catalogue.items()
+        if work not in known
+    ]
+    return sorted(rows, key=lambda row: not restricts(row.access))
+
+
 def refused(work: str, error: TendrelError) -> Submission:
     return Submission(work=work, problem=Problem.of(status_of(error), str(error)))
 
@@ -148,5 +182,5 @@ def unused(report: UploadReport) -> Iterator[tuple[str, list[str]]]:
 
 
 def summary(heading: str, names: list[str]) -> str:
-    rest = f"; and {len(names) - NAMED:,} more" * (len(names) > NAMED)
-    return f"{heading} ({len(names):,}): {'; '.join(names[:NAMED])}{rest}."
+    rest = f"; and {len(names) - MAX_NAMES_IN_SUMMARY:,} more" * (len(names) > MAX_NAMES_IN_SUMMARY)
+    return f"{heading} ({len(names):,}): {'; '.join(names[:MAX_NAMES_IN_SUMMARY])}{rest}."

@@ -167,7 +167,10 @@ class Tagger(Protocol):
     def tag(
         self, texts: Sequence[str], offsets: Sequence[int], layers: Sequence[Layer], may_leave: bool
     ) -> Tagging:
-        """Mark pieces of books, which begin at these offsets. An LLM sees only those that `may_leave`."""
+        """Mark pieces of books, which begin at these offsets.
+
+        They are sent to an external LLM only if they `may_leave` the machine.
+        """
 
 
 class TokenSource(Protocol):

@@ -76,7 +76,7 @@ class Delivery:
         self.key = partial(work_key, aliases=aliases)
         self._catalogue = Catalogue(self.key)
         self._bad_catalogues: list[str] = []
-        self._strays: dict[str, tuple[Path, set[str]]] = {}
+        self._headerless_tables: dict[str, tuple[Path, set[str]]] = {}
         """Tables without a catalogue's header: each one's file, and the cells that might be ids."""
         self._offered: set[str] = set()
         """The keys of all the works that the files may hold, refused or not."""
@@ -151,7 +151,7 @@ class Delivery:
         """The keys of the works that the files hold, or would hold if they could be read."""
         return self._offered
 
-    def name_one(self, work: str) -> None:
+    def require_single_book(self, work: str) -> None:
         """Check that the files hold only one book, so that it can be given this id."""
         if len(self) > 1:
             raise BadInputError(
@@ -166,7 +166,7 @@ class Delivery:
     def books(self, **given: Any) -> Iterator[Book]:
         """What is `given` overrules the catalogue. What the files say of themselves is kept apart."""
         if "id" in given:
-            self.name_one(given["id"])
+            self.require_single_book(given["id"])
         for key, entries in self._works.items():
             if not (whole := self._whole(entries, given.get("id", entries[0].work))):
                 continue
@@ -188,7 +188,7 @@ class Delivery:
         budget = self._budget
         try:
             if archives.is_archive(path):
-                budget = SourceFile(path, budget=budget).room()
+                budget = SourceFile(path, budget=budget).unpack_budget()
                 found = list(find(self._unpacked(path, budget), self._pass_over))
                 archives.check_room(_zipped(found), budget)
             else:
@@ -221,7 +221,7 @@ class Delivery:
             self._refuse_catalogue(path, error)
             return True
         for sheet in strays:
-            self._strays[sheet.name] = path, possible_ids(sheet)
+            self._headerless_tables[sheet.name] = path, possible_ids(sheet)
             if is_table:
                 self._pass_over(sheet.name, "a table without a column named id, so nothing in it is applied")
         return is_table
@@ -229,7 +229,7 @@ class Delivery:
     def _check_strays(self, entries: list[Entry]) -> None:
         """A table that lists these very books is their catalogue, in whatever language its header is."""
         files = {self.key(entry.work or ""): entry.path for entry in entries}
-        for name, (path, cells) in self._strays.items():
+        for name, (path, cells) in self._headerless_tables.items():
             if listed := [cell for cell in cells if files.get(self.key(cell), path) != path]:
                 self._refuse_catalogue(path, no_catalogue(name, f"lists {min(listed)}"))
 
@@ -241,7 +241,7 @@ class Delivery:
             return []
         form = self._form or format_of(source)
         if is_packed := form in _PACKED and not path.is_dir():
-            source = SourceFile(self._unpacked(path, source.room()))
+            source = SourceFile(self._unpacked(path, source.unpack_budget()))
         entries = []
         try:
             for part in READERS[form](source):

@@ -26,7 +26,7 @@ class SourceFile(NamedTuple):
     budget: Budget | None = None
     """The budget of the upload or the archive that the file came in."""
 
-    def room(self) -> Budget:
+    def unpack_budget(self) -> Budget:
         """What the file may grow to, if it is packed."""
         return self.budget or Budget(self.path, self.path.stat().st_size)
 

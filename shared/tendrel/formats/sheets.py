@@ -35,7 +35,7 @@ def sheets_of(source: SourceFile, *, is_table: bool = False) -> list[Sheet]:
     if not is_table and (format_by_suffix(path) or not path.is_file()):
         return []
     if suffix in WORKBOOKS or is_workbook(path):
-        if not any((sheets := read_sheets(path, source.room())).values()):
+        if not any((sheets := read_sheets(path, source.unpack_budget())).values()):
             raise _empty(path)
         return [Sheet(f"{path}, sheet {name}", rows) for name, rows in sheets.items() if rows]
     try:

@@ -26,7 +26,7 @@ def reprocess(context: Context, kind: Rerun) -> list[Job]:
             _queue(connection, Pass.VECTORS, ledger.lacking_next_models(connection))
             switch_when_ready(connection)
         elif not any(Pass(kind) in job.passes for job in jobs.reruns(connection, *jobs.OPEN)):
-            _queue(connection, Pass(kind), ledger.having(connection, Pass(kind)))
+            _queue(connection, Pass(kind), ledger.revisions_with_pass(connection, Pass(kind)))
         return jobs.reruns(connection, *jobs.OPEN, clearance=context.clearance)
 
 
@@ -49,7 +49,7 @@ def switch_when_ready(connection: Connection) -> None:
         _keep_only(connection, method, method.next_models)
         change_method(connection, models=method.next_models, next_models={})
         tasks.restart(connection, Stage.VECTORS, Stage.SEMANTIC)
-        _queue(connection, Pass.SEMANTIC, ledger.having(connection, Pass.SEMANTIC))
+        _queue(connection, Pass.SEMANTIC, ledger.revisions_with_pass(connection, Pass.SEMANTIC))
 
 
 def drop_unwanted(connection: Connection, written: set[Collection]) -> None:

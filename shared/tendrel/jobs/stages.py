@@ -34,7 +34,7 @@ def tokenize(context: Context, leases: list[Lease]) -> None:
     with context.database.autocommit() as connection:
         terms = read_method(connection).terms
     [tokens] = context.services.tokenizer.tokenize([context.files.text(lease.revision).cut()], terms)
-    _hold(context, leases)
+    _require_leases(context, leases)
     with (
         context.files.staging_tokens(lease.revision, tokens) as put_in_place,
         context.database.writing() as connection,
@@ -47,7 +47,7 @@ def tokenize(context: Context, leases: list[Lease]) -> None:
 
 def index_seeds(context: Context, leases: list[Lease]) -> None:
     context.services.seeds.add(
-        {it.revision: context.files.tokens(it.revision) for it in _hold(context, leases)}
+        {it.revision: context.files.tokens(it.revision) for it in _require_leases(context, leases)}
     )
     with context.database.writing() as connection:
         for lease in tasks.still_held(connection, leases):
@@ -71,7 +71,9 @@ def compare_literally(context: Context, leases: list[Lease]) -> None:
 
 def index_vectors(context: Context, leases: list[Lease]) -> None:
     method = method_with_models(context)
-    texts = {lease.revision: context.files.tokens(lease.revision) for lease in _hold(context, leases)}
+    texts = {
+        lease.revision: context.files.tokens(lease.revision) for lease in _require_leases(context, leases)
+    }
     languages = embed(context, method, texts)
     newest = " ".join((method.next_models or method.models).values())
     mover = CorrectionMover(context, leases)
@@ -154,7 +156,7 @@ STAGES: dict[Stage, Callable[[Context, list[Lease]], None]] = {
 """The function of each stage. A stage in `tasks.INDEXING` takes a whole batch, and any other one task."""
 
 
-def _hold(context: Context, leases: list[Lease]) -> list[Lease]:
+def _require_leases(context: Context, leases: list[Lease]) -> list[Lease]:
     """The leases that are still held. If there is none, raise `LeaseLostError`."""
     with context.database.autocommit() as connection:
         if not (held := tasks.still_held(connection, leases)):
@@ -175,7 +177,7 @@ def _by_label(connection: Connection, others: dict[int, str]) -> tuple[dict[str,
 
 
 def _store(context: Context, lease: Lease, found: SpanMatches, skipped: list[int], model: str | None) -> None:
-    kind, mover = Kind(lease.stage), CorrectionMover(context, _hold(context, [lease]))
+    kind, mover = Kind(lease.stage), CorrectionMover(context, _require_leases(context, [lease]))
     result = write_block(context.files, lease.revision, kind, found)._replace(skipped=skipped)
     on_disk = blocks_on_disk(context.files, lease.revision, kind)
     with context.database.writing() as connection:

@@ -113,7 +113,7 @@ def _readable(context: Context, leases: list[Lease]) -> list[Lease]:
         try:
             recovering(context, partial(context.files.tokens, lease.revision))
         except UnavailableError as error:
-            _set_back(context, [lease], error)
+            _defer_or_fail(context, [lease], error)
         else:
             readable.append(lease)
     return readable
@@ -128,7 +128,7 @@ def _attempt(context: Context, leases: list[Lease]) -> None:
         except LeaseLostError:
             outcome = "overtaken"
         except Exception as error:
-            outcome, message = _set_back(context, leases, error)
+            outcome, message = _defer_or_fail(context, leases, error)
     seconds = time.perf_counter() - started
     metrics.STAGE_SECONDS.labels(stage).observe(seconds)
     metrics.TASKS.labels(stage, outcome).inc(len(leases))
@@ -142,15 +142,15 @@ def _attempt(context: Context, leases: list[Lease]) -> None:
             )
 
 
-def _set_back(context: Context, leases: list[Lease], error: Exception) -> tuple[str, str]:
+def _defer_or_fail(context: Context, leases: list[Lease], error: Exception) -> tuple[str, str]:
     """Put the tasks off if a service is down. Else count the attempt, which bad input makes the last."""
     is_known = isinstance(error, TendrelError)
     message = str(error) if is_known else f"{type(error).__name__}: {error}"
     if not is_known and not isinstance(error, OSError) and leases[0].attempt == 1:
         log.exception("The %s stage failed", leases[0].stage)
-    is_passing = isinstance(error, UnavailableError) and not isinstance(error, DamagedError)
-    is_outage = is_passing and not isinstance(error, CutOffError)
-    is_final = is_known and not is_passing and len(leases) == 1
+    is_transient = isinstance(error, UnavailableError) and not isinstance(error, DamagedError)
+    is_outage = is_transient and not isinstance(error, CutOffError)
+    is_final = is_known and not is_transient and len(leases) == 1
     with context.database.writing() as connection:
         for lease in leases:
             if is_outage:

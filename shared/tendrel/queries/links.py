@@ -12,9 +12,10 @@ from tendrel.runtime.arrays import Array
 
 
 def read_links(context: Context, work: str, other: str, where: ParallelFilter, limit: int) -> Links:
-    """Those of the works' alignment if they have one, and of the filter only the range then counts.
+    """Return the works' aligned sentences if they are stored, or else their parallels.
 
-    Works of two languages have parallels too, where one has passages in the other's language.
+    Sentences use only the filter's range. Works of two languages have parallels too,
+    where one has passages in the other's language.
     """
     if limit < 1:
         raise BadInputError(f"The limit cannot be {limit}. Ask for 1 or more.")

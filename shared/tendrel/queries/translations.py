@@ -85,7 +85,7 @@ def indexed(context: Context, method: Method, language: Language, revisions: Seq
     if method.profile is Profile.PAPER or not method.knows(language):
         return []
     with context.database.autocommit() as connection:
-        among = sorted(set(revisions).intersection(ledger.having(connection, Pass.VECTORS)))
+        among = sorted(set(revisions).intersection(ledger.revisions_with_pass(connection, Pass.VECTORS)))
     if among:
         require_vectors(context, method, [language], among)
     return among

@@ -103,7 +103,7 @@ class Compilation:
 
 
 @contextmanager
-def helped(modules: Sequence[str], progress: Progress) -> Iterator[None]:
+def compiling_in_parallel(modules: Sequence[str], progress: Progress) -> Iterator[None]:
     """If anything inside has to be compiled, helpers begin on the kernels of these modules, in this order."""
     _active.append(compilation := Compilation(modules, progress))
     try:
@@ -116,7 +116,7 @@ def helped(modules: Sequence[str], progress: Progress) -> Iterator[None]:
 def compile_modules(modules: Sequence[str], progress: Progress) -> int:
     """Put all the kernels of the modules into the cache, and return how many there are."""
     kernels = kernels_in(modules)
-    with helped(modules, progress):
+    with compiling_in_parallel(modules, progress):
         for kernel in reversed(kernels):  # the helpers begin at the other end
             kernel.load()
     return len(kernels)

@@ -42,7 +42,7 @@ def bring_back(connection: Connection, work: str, key: str) -> list[str]:
 def purge(connection: Connection, work: str, clearance: Clearance) -> bool:
     """Forget a removed work's label and corrections, as far as the caller may see them.
 
-    Say if that is at all.
+    Return whether the caller could see any such work.
     """
     key, is_known = work_key(work, has_aliases(connection)), False
     for row in connection.execute(select(removed_works).where(removed_works.c.key == key)).all():

@@ -16,7 +16,7 @@ from tendrel.store.schema import revisions, tasks
 LEASE_SECONDS = 10.0
 """How long after its worker dies a task waits to be taken over."""
 MAX_ATTEMPTS = 5
-SUSPECT = 2
+ISOLATE_AFTER_ATTEMPTS = 2
 """Tasks that have failed so often run one at a time, so that one which kills a service fails alone."""
 BACK_OFF_SECONDS = 0.5
 """The wait before the second attempt. It doubles with each further attempt."""
@@ -139,8 +139,10 @@ def claim(
     query = select(tasks, job_rows.c.work, job_rows.c.request_id, size.label("size")).order_by(tasks.c.id)
     query = query.select_from(tasks.join(job_rows).join(revisions, revisions.c.id == tasks.c.revision))
     query = query.where(in_stage, tasks.c.reprocess == queue.reprocess, tasks.c.due <= now, _among(only))
-    if connection.scalar(select(tasks.c.id).where(_running(now), tasks.c.attempts > SUSPECT).limit(1)):
-        query = query.where(tasks.c.attempts < SUSPECT)
+    if connection.scalar(
+        select(tasks.c.id).where(_running(now), tasks.c.attempts > ISOLATE_AFTER_ATTEMPTS).limit(1)
+    ):
+        query = query.where(tasks.c.attempts < ISOLATE_AFTER_ATTEMPTS)
     leases: list[Lease] = []
     filled, room, spent = 0, full, set()
     for task in connection.execute(query.limit(most)).all():
@@ -149,8 +151,8 @@ def claim(
             continue
         if (
             queue.stage not in INDEXING
-            and task.attempts >= SUSPECT
-            and any(it.attempt > SUSPECT for it in leases)
+            and task.attempts >= ISOLATE_AFTER_ATTEMPTS
+            and any(it.attempt > ISOLATE_AFTER_ATTEMPTS for it in leases)
         ):
             continue
         # Batches shrink with each attempt, so that a book which kills its worker is left alone in the end.

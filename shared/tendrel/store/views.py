@@ -23,7 +23,7 @@ from tendrel.store.visible_works import VisibleWorks
 LAYOUT = 1
 """Raise it when `Rows` changes."""
 
-Origin = tuple[Kind, str | None]
+PassAndModel = tuple[Kind, str | None]
 """A pass, and the model that it ran with."""
 
 
@@ -53,7 +53,7 @@ class View:
     source: ServedRevision
     partners: list[ServedRevision]
     """The other works, in the order of their ids."""
-    origins: list[Origin]
+    origins: list[PassAndModel]
     rows: Rows
     lacking: list[ServedRevision]
     """The works with which it has parallels that are left out, since their block is damaged."""
@@ -121,7 +121,7 @@ def _gather(
     files: Files,
     source: ServedRevision,
     partners: list[ServedRevision],
-    origins: list[Origin],
+    origins: list[PassAndModel],
     listings: list[BlockListing],
 ) -> Rows:
     blocks = [

@@ -104,7 +104,7 @@ def add_to_indexes(context: Context, batch: Collection[int]) -> None:
         except DamagedError:
             continue
     with context.database.reading() as connection:
-        with_vectors = texts.keys() & ledger.having(connection, Pass.VECTORS, begun=True)
+        with_vectors = texts.keys() & ledger.revisions_with_pass(connection, Pass.VECTORS, begun=True)
         method = read_method(connection, terms=False)
     recovering(context, lambda: embed(context, method, {it: texts[it] for it in sorted(with_vectors)}))
     held = set(context.services.seeds.held())

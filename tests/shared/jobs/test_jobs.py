@@ -88,7 +88,7 @@ def test_tasks_that_failed_twice_run_one_at_a_time(wired, context):
     for work in ("one", "other"):
         wired.submit(literal_book(work, SUTRA))
     with context.database.writing() as connection:
-        connection.execute(update(schema.tasks).values(attempts=tasks.SUSPECT))
+        connection.execute(update(schema.tasks).values(attempts=tasks.ISOLATE_AFTER_ATTEMPTS))
         [line] = tasks.open_queues(connection)
         assert [len(tasks.claim(connection, line, None, 1, 1)) for _ in range(2)] == [1, 0]
 

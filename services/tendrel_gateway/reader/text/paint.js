@@ -38,7 +38,7 @@ function piece(text, ranges) {
 export function excerpt({ text, start }, language, ranges = [], pins = []) {
   const element = h(
     "span.excerpt",
-    { lang: TAGS[language] },
+    { lang: TAGS[language] ?? language },
     paint(new Passage(text, start), language, ranges, pins),
   );
   const nodes = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);

@@ -12,9 +12,9 @@ import { Scroller } from "./scroller.js";
 import { Strip } from "./strip.js";
 
 /** In code points: a screen or two. */
-const CHUNK = { zh: 1000, bo: 4000 };
+const chunkLength = (language) => (language === "zh" ? 1000 : 4000);
 /** How far past its nominal end a chunk may run, to end with a line or a sentence. */
-const REACH = { zh: 200, bo: 800 };
+const reach = (language) => chunkLength(language) / 5;
 /** The height at which the reader's place is, as a part of the pane's. */
 export const READING_LINE = 0.25;
 
@@ -36,13 +36,13 @@ export class Pane {
     this.#work = work;
     this.#dress = dress;
     this.signal = signal;
-    const about = { lang: TAGS[work.language], tabindex: 0, role: "document", "aria-label": work.id };
+    const about = { lang: TAGS[work.language] ?? work.language, tabindex: 0, role: "document", "aria-label": work.id };
     this.text = h("div.text", {
       ...about,
       onsettle: () => this.#settled(),
       onkeydown: (it) => this.#key(it),
     });
-    const count = Math.ceil(work.characters / CHUNK[work.language]);
+    const count = Math.ceil(work.characters / chunkLength(work.language));
     this.#scroller = new Scroller(this.text, count, (...asked) => this.#load(...asked), signal);
     this.strip = new Strip(work, signal, (offset) => this.#jump(offset));
     this.element = h("div.pane", {}, this.text, this.strip.element);
@@ -55,7 +55,7 @@ export class Pane {
   async show(offset, height = READING_LINE) {
     offset = clamp(offset, 0, this.#work.characters - 1);
     const jump = ++this.#jumps;
-    const index = this.#chunkAt(offset)?.index ?? Math.floor(offset / CHUNK[this.#work.language]);
+    const index = this.#chunkAt(offset)?.index ?? Math.floor(offset / chunkLength(this.#work.language));
     if (!(await this.#scroller.open(index, () => this.show(offset, height))) || jump !== this.#jumps) return;
     this.#scroller.scrollBy(((this.heightOf(offset) ?? 0) - height) * this.text.clientHeight);
   }
@@ -160,8 +160,8 @@ export class Pane {
   #bounds(index) {
     const { language, characters } = this.#work;
     return {
-      start: index * CHUNK[language],
-      end: Math.min((index + 1) * CHUNK[language] + REACH[language], characters),
+      start: index * chunkLength(language),
+      end: Math.min((index + 1) * chunkLength(language) + reach(language), characters),
     };
   }
 
@@ -185,8 +185,8 @@ export class Pane {
       throw failure(409, `${id} has been replaced. Reload the page for its new text.`);
     const read = new Passage(span.text, span.start);
     const edge = (at) =>
-      at > 0 && at < characters ? read.breakAfter(at, REACH[language]) : Math.min(at, characters);
-    const passage = read.part(edge(bounds.start), edge(bounds.start + CHUNK[language]));
+      at > 0 && at < characters ? read.breakAfter(at, reach(language)) : Math.min(at, characters);
+    const passage = read.part(edge(bounds.start), edge(bounds.start + chunkLength(language)));
     const own = marks.filter(({ offset }) => passage.start <= offset && offset < passage.end);
     const chunk = { index, passage, marks: own, element: h("div.chunk", { "data-start": passage.start }) };
     this.#paint(chunk, fetched);

@@ -21,7 +21,7 @@ def read_plain(source: SourceFile) -> Iterator[Part]:
 
 def read_jsonl(source: SourceFile) -> Iterator[Part]:
     """The fields of `POST /v2/works`. Any other that is a string or a number is metadata."""
-    budget = source.room() if source.path.suffix.lower() == ".xz" else None
+    budget = source.unpack_budget() if source.path.suffix.lower() == ".xz" else None
     longest = min(budget.bytes_left + 1, FILE_LIMIT) if budget else FILE_LIMIT
     try:
         with (lzma.open if budget else open)(source.path, "rt", encoding=source.encoding or "utf-8") as file:

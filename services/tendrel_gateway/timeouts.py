@@ -40,7 +40,7 @@ class StoreSilentError(CutOffError):
         super().__init__(f"The store does not answer. {consequence}")
 
 
-async def from_store(work: Callable[[], Awaitable[R]], seconds: float | None = None) -> R:
+async def with_store_timeout(work: Callable[[], Awaitable[R]], seconds: float | None = None) -> R:
     """The result of work that is quick unless the store is frozen."""
     with deadlines.under(Deadline()) as deadline:
         task = asyncio.ensure_future(work())
@@ -53,7 +53,7 @@ async def from_store(work: Callable[[], Awaitable[R]], seconds: float | None = N
         _give_up(task, deadline)
 
 
-class Exchange:
+class RequestWatchdog:
     """One request on its way through the application, watched until it is answered or given up."""
 
     def __init__(self, receive: Receive, send: Send, seconds: float) -> None:
@@ -117,7 +117,7 @@ class Exchange:
         while True:
             await asyncio.sleep(STORE_SECONDS)
             try:
-                await from_store(probe, 2 * STORE_SECONDS)  # longer, since work in hand is lost
+                await with_store_timeout(probe, 2 * STORE_SECONDS)  # longer, since work in hand is lost
             except StoreSilentError:
                 if self._deadline.remaining() is None:
                     raise StoreSilentError("The change may yet be made. Look before you repeat it.") from None

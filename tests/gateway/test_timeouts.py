@@ -15,7 +15,7 @@ from tendrel.library import Library
 from tendrel.requests import KeyRequest
 from tendrel.runtime import deadlines, notices
 from tendrel.runtime.deadlines import AbandonedError
-from tendrel_gateway import connections, guards, patience
+from tendrel_gateway import connections, guards, timeouts
 from tests.processes import eventually
 
 BATCH = {"queries": [{"text": "slow"}] * 100}
@@ -108,7 +108,7 @@ def test_a_batch_whose_client_has_left_stops_between_its_queries(library, serve,
     monkeypatch.setattr(Library, "search", search)
     with connect(serve(library), raw("POST", "searches", BATCH)):
         eventually(lambda: asked, 30)
-    eventually(lambda: asked[0].is_set() and not patience._unfinished, 30)
+    eventually(lambda: asked[0].is_set() and not timeouts._unfinished, 30)
     assert len(asked) == 1
 
 
@@ -199,7 +199,7 @@ def test_the_oldest_of_too_many_idle_connections_make_room(library, serve, monke
     ("part", "status"), [(b" ", b"408"), (b" " * 1000, b"422")], ids=["trickled", "steady"]
 )
 def test_a_body_must_keep_coming(library, serve, monkeypatch, part, status):
-    monkeypatch.setattr(patience, "BODY_SECONDS", 1)
+    monkeypatch.setattr(timeouts, "BODY_SECONDS", 1)
     with connect(serve(library), raw("POST", "search", length=40 * len(part))) as connection:
         for _ in range(40):
             if not select.select([connection], [], [], 0.05)[0]:
