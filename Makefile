@@ -18,7 +18,6 @@ install: .venv/.installed ## Install the command at .venv/bin/tendrel
 dev: .venv/.dev ## Install it with training, and the tools for tests and checks
 
 demo: install ## Ingest the example texts, show their parallels, and open the reader
-	@echo "The first run compiles Tendrel's inner loops, which takes about a minute."
 	$(BIN)/tendrel ingest examples $(DEMO)
 	$(BIN)/tendrel parallels lamp-sutra $(DEMO)
 	$(BIN)/tendrel parallels ferry-verses $(DEMO)

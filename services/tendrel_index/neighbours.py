@@ -11,7 +11,7 @@ import numpy as np
 
 from tendrel.contracts.matches import Neighbourhood
 from tendrel.runtime.arrays import Array, Columns, distinct, ranges
-from tendrel.runtime.kernels import kernel
+from tendrel.runtime.kernels import Vector, kernel
 from tendrel_index.crowding import share_of, uncrowded
 from tendrel_index.graphs import Hits
 
@@ -128,7 +128,12 @@ def _within_limit(near: Neighbours, rule: Neighbourhood, queries: int) -> tuple[
 
 @kernel
 def _count_wordings(
-    query: Array, digest: Array, revision: Array, limit: int, share: int, queries: int
+    query: Vector[np.int32],
+    digest: Vector[np.uint64],
+    revision: Vector[np.int32],
+    limit: int,
+    share: int,
+    queries: int,
 ) -> tuple[Array, Array]:
     """Return which of n `Neighbours`, by query and best first, are kept, and each query's counted wordings.
 

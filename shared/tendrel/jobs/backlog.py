@@ -1,6 +1,5 @@
 """The state of the queues as metrics. It is read from the store, so it holds while Redis is down."""
 
-import time
 from collections.abc import Iterator
 
 from prometheus_client.core import GaugeMetricFamily, Metric
@@ -31,12 +30,9 @@ class Backlog(Collector):
         depth = GaugeMetricFamily("tendrel_queue_depth", "Tasks that are waiting.", labels=["queue"])
         running = GaugeMetricFamily("tendrel_queue_running", "Tasks that workers hold.", labels=["queue"])
         age = GaugeMetricFamily("tendrel_queue_age_seconds", "The longest wait.", labels=["queue"])
-        now = time.time()
         for queue_name in tasks.QUEUES:
             ours = [queue for queue in queues if queue.name == queue_name]
             depth.add_metric([queue_name], sum(queue.waiting for queue in ours))
             running.add_metric([queue_name], sum(queue.running for queue in ours))
-            age.add_metric(
-                [queue_name], max((now - queue.oldest for queue in ours if queue.oldest), default=0)
-            )
+            age.add_metric([queue_name], max((queue.longest_wait for queue in ours), default=0))
         yield from (depth, running, age)

@@ -1,13 +1,12 @@
 """The damage that has been found and not yet repaired."""
 
-import time
 from collections.abc import Collection
 from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
 from tendrel.options import ChangeKind
-from tendrel.store import changes
+from tendrel.store import changes, clock
 from tendrel.store.files import TOKENS
 from tendrel.store.schema import faults, revisions, works
 
@@ -68,12 +67,14 @@ def count(connection: Connection) -> int:
 
 
 def due(connection: Connection) -> list[str]:
-    return list(connection.scalars(select(faults.c.file).where(faults.c.due <= time.time())))
+    return list(connection.scalars(select(faults.c.file).where(faults.c.due <= clock.now(connection))))
 
 
 def put_off(connection: Connection, damaged: Collection[str], seconds: float) -> None:
     """Nobody else tries to repair these files for so long."""
-    connection.execute(update(faults).where(faults.c.file.in_(damaged)).values(due=time.time() + seconds))
+    connection.execute(
+        update(faults).where(faults.c.file.in_(damaged)).values(due=clock.now(connection) + seconds)
+    )
 
 
 def make_due(connection: Connection) -> None:

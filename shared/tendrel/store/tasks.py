@@ -1,6 +1,5 @@
 """Tasks: rows with a lease, a heartbeat and a fencing token. A queue only wakes those who take them."""
 
-import time
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Connection, func, select, true, tuple_, update
 
 from tendrel.options import JobState, Stage
-from tendrel.store import jobs
+from tendrel.store import clock, jobs
 from tendrel.store.ledger import TaskResult
 from tendrel.store.schema import jobs as job_rows
 from tendrel.store.schema import revisions, tasks
@@ -66,8 +65,8 @@ class Queue(NamedTuple):
     due: int
     """How many of its tasks could be taken now."""
     characters: int
-    oldest: float | None
-    """When the task that has waited longest was queued."""
+    longest_wait: float
+    """In seconds, of the tasks that are waiting."""
 
     @property
     def stage(self) -> Stage:
@@ -85,7 +84,7 @@ class Queue(NamedTuple):
 
 def open_queues(connection: Connection, only: Collection[int] | None = None) -> list[Queue]:
     """The queues that have open tasks, the most urgent first, for all revisions or `only` for some."""
-    now = time.time()
+    now = clock.now(connection)
     running = _running(now)
     query = select(
         tasks.c.reprocess,
@@ -94,7 +93,7 @@ def open_queues(connection: Connection, only: Collection[int] | None = None) -> 
         func.count().filter(running),
         func.count().filter(tasks.c.due <= now),
         func.sum(tasks.c.characters),
-        func.min(tasks.c.queued_at).filter(~running),
+        now - func.coalesce(func.min(tasks.c.queued_at).filter(~running), now),
     )
     rows = connection.execute(query.where(_UNDONE, _among(only)).group_by(tasks.c.reprocess, tasks.c.stage))
     return sorted(Queue(reprocess, list(Stage).index(stage), *rest) for reprocess, stage, *rest in rows)
@@ -115,7 +114,7 @@ def ready(queues: list[Queue]) -> list[Queue]:
             and queue.characters < BATCH_CHARACTERS
         ):
             behind = any(other.rank < queue.rank and not other.reprocess for other in queues)
-            return not behind or time.time() - (queue.oldest or 0) > LINGER_SECONDS
+            return not behind or queue.longest_wait > LINGER_SECONDS
         return True
 
     return list(filter(is_ready, queues))
@@ -125,7 +124,7 @@ def claim(
     connection: Connection, queue: Queue, only: Collection[int] | None, most: int, batch_tokens: int
 ) -> list[Lease]:
     """Lease the oldest tasks of a queue that nobody holds, as many as make a batch."""
-    now = time.time()
+    now = clock.now(connection)
     size, full = (
         (revisions.c.tokens, batch_tokens)
         if queue.stage in INDEXING
@@ -176,7 +175,7 @@ def claim(
 
 
 def renew(connection: Connection, leases: Iterable[Lease]) -> None:
-    connection.execute(update(tasks).where(_held(*leases)).values(due=time.time() + LEASE_SECONDS))
+    connection.execute(update(tasks).where(_held(*leases)).values(due=clock.now(connection) + LEASE_SECONDS))
 
 
 def still_held(connection: Connection, leases: list[Lease]) -> list[Lease]:
@@ -202,7 +201,7 @@ def give_back(connection: Connection, lease: Lease, outage: str | None = None) -
 
 def postpone(connection: Connection, stage: Stage, outage: str) -> None:
     """Put off a whole stage, or its tasks would keep every worker busy finding the same service down."""
-    now = time.time()
+    now = clock.now(connection)
     waiting = _UNDONE, tasks.c.stage == stage, tasks.c.due <= now
     waiters = job_rows.c.id.in_(select(tasks.c.job).where(*waiting)), job_rows.c.error.is_(None)
     connection.execute(update(job_rows).where(*waiters).values(state=JobState.QUEUED, error=outage))
@@ -230,7 +229,9 @@ def unlisted_blocks(connection: Connection) -> list[tuple[int, str]]:
 
 def _requeue(connection: Connection, lease: Lease, attempts: int, delay: float, error: str | None) -> bool:
     row = update(tasks).where(_held(lease))
-    if not connection.execute(row.values(held=False, attempts=attempts, due=time.time() + delay)).rowcount:
+    if not connection.execute(
+        row.values(held=False, attempts=attempts, due=clock.now(connection) + delay)
+    ).rowcount:
         return False
     jobs.note_wait(connection, lease.job, error)
     return True

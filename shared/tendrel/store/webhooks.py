@@ -12,7 +12,7 @@ from tendrel.errors import NotFoundError
 from tendrel.options import EventKind
 from tendrel.records import NewWebhook, Record, Webhook
 from tendrel.requests import WebhookRequest
-from tendrel.store import changes, jobs
+from tendrel.store import changes, clock, jobs
 from tendrel.store.access import Clearance, clearance_of
 from tendrel.store.schema import webhooks
 
@@ -75,13 +75,13 @@ def count_failing(connection: Connection) -> int:
 
 def waiting(connection: Connection) -> list[Message]:
     """The next message of each webhook that is due and has something to be told. Jobs go before changes."""
-    due = connection.execute(select(webhooks).where(webhooks.c.due <= time.time())).all()
+    due = connection.execute(select(webhooks).where(webhooks.c.due <= clock.now(connection))).all()
     messages = (next(filter(None, (_next(connection, row, it) for it in EventKind)), None) for row in due)
     return [message for message in messages if message]
 
 
 def claim(connection: Connection) -> list[Message]:
-    lease = time.time() + LEASE_SECONDS
+    lease = clock.now(connection) + LEASE_SECONDS
     messages = [message._replace(lease=lease) for message in waiting(connection)]
     connection.execute(
         update(webhooks).where(webhooks.c.id.in_([it.webhook for it in messages])).values(due=lease)
@@ -100,7 +100,7 @@ def settle(connection: Connection, message: Message, error: str | None) -> None:
     values: dict[str, Any] = {"failures": 0, "due": 0, _CURSORS[message.kind].name: max(message.events)}
     if error:
         wait = min(FIRST_BACK_OFF * 2 ** min(failures, 30), LONGEST_BACK_OFF)
-        values = {"failures": failures + 1, "due": time.time() + wait}
+        values = {"failures": failures + 1, "due": clock.now(connection) + wait}
     connection.execute(update(webhooks).where(is_held).values(**values, error=error))
 
 

@@ -1,9 +1,10 @@
 """Jobs and their tasks, in both wirings."""
 
+import time
 from dataclasses import replace
 
 import pytest
-from sqlalchemy import update
+from sqlalchemy import select, update
 
 from tendrel.errors import ConflictError, UnavailableError
 from tendrel.jobs import stages, worker
@@ -70,6 +71,21 @@ def test_a_book_that_keeps_failing_is_parked_and_blocks_no_other(wired, spoil, s
 
     [job] = wired.finish([wired.retry(ended[1].id)])
     assert (job.state, job.attempts, job.error, len(wired.works())) == ("done", 1, None, 3)
+
+
+@pytest.mark.parametrize("wiring", ["suite"], indirect=True)
+@pytest.mark.parametrize("skew", [-3600, 3600])
+def test_a_lease_holds_between_machines_whose_clocks_differ(wired, context, monkeypatch, skew):
+    wired.submit(Book(id="sutra", text=SUTRA))
+    real = time.time
+    with context.database.writing() as connection:
+        [queue] = tasks.open_queues(connection)
+        monkeypatch.setattr(time, "time", lambda: real() - skew)
+        assert len(tasks.claim(connection, queue, None, 1, 1)) == 1
+        monkeypatch.setattr(time, "time", lambda: real() + skew)
+        assert tasks.claim(connection, queue, None, 1, 1) == []
+        due = connection.scalar(select(schema.tasks.c.due))
+    assert due == pytest.approx(real() + tasks.LEASE_SECONDS, abs=60)
 
 
 def test_an_outage_costs_no_attempt(wired, spoil):
