@@ -53,7 +53,7 @@ def train_encoder(
         np.maximum(words, words_back),
         odds + odds_back,
         *_punctuation(size, sides, rows, sentences),
-        sample_vectors=np.stack(
+        commonplaces=np.stack(
             [
                 unit(sum_spans(vectors, it, at[sample], at[sample + 1]))
                 for it, at in zip(rows, bounds, strict=True)

@@ -75,7 +75,7 @@ class Encoder:
     """float32[rows]: how often a clause ends with the word."""
     endings: Array
     """float32[rows]: the log odds that a clause which ends with the word ends a sentence."""
-    sample_vectors: Array
+    commonplaces: Array
     """float32[languages, n, dimensions]: the vectors of random sentences.
 
     A span that is near to many of them is a hub, and its cosines mean less.
@@ -83,7 +83,7 @@ class Encoder:
     terms: Array
     """uint32, sorted: the `term_keys` of the glossaries' entries."""
     languages: tuple[Language, ...] = FIRST_PAIR
-    """The languages that the encoder was trained on, in the order of `sample_vectors`."""
+    """The languages that the encoder was trained on, in the order of `commonplaces`."""
     ranker: dict[str, Array] = field(default_factory=dict)
     """The aligner's weights for judging spans."""
     name: str = ""
@@ -94,8 +94,8 @@ class Encoder:
         """float32[n, dimensions]: the vectors of spans of the tokens whose `rows` are given."""
         return sum_spans(self.vectors, rows, starts.astype(np.int64), ends.astype(np.int64))
 
-    def sample_vectors_of(self, language: Language) -> Array:
-        return np.asarray(self.sample_vectors[self.languages.index(language)])
+    def commonplaces_of(self, language: Language) -> Array:
+        return np.asarray(self.commonplaces[self.languages.index(language)])
 
     def check_languages(self, pair: LanguagePair) -> None:
         for unknown in set(pair).difference(self.languages):
@@ -118,7 +118,7 @@ class Encoder:
             "translations": translations.astype(np.min_scalar_type(len(words))),
             "odds": np.rint(ODDS_STEPS * np.log(self.odds + 1e-9)).clip(-128, 127).astype(np.int8),
             **{name: getattr(self, name).astype(np.float16) for name in ("pauses", "endings")},
-            "commonplaces": self.sample_vectors.astype(np.float16),
+            "commonplaces": self.commonplaces.astype(np.float16),
             "terms": self.terms,
             "languages": np.array([language.number for language in self.languages], np.uint8),
             **{f"ranker.{name}": weights for name, weights in self.ranker.items()},
@@ -137,7 +137,7 @@ class Encoder:
                 np.exp(tensors["odds"] / np.float32(ODDS_STEPS)),
                 pauses=tensors["pauses"].astype(np.float32),
                 endings=tensors["endings"].astype(np.float32),
-                sample_vectors=tensors["commonplaces"].astype(np.float32),
+                commonplaces=tensors["commonplaces"].astype(np.float32),
                 terms=tensors["terms"],
                 languages=tuple(list(Language)[it] for it in tensors.get("languages", ())) or FIRST_PAIR,
                 ranker={name[7:]: it for name, it in tensors.items() if name.startswith("ranker.")},

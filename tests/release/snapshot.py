@@ -97,7 +97,7 @@ def small_models(folder):
     }
     small = replace(whole, **rows | {"translations": moved[rows["translations"]]}, terms=whole.terms[:1])
     vocabulary = replace(whole.vocabulary, keys=whole.vocabulary.keys[used])
-    replace(small, vocabulary=vocabulary, sample_vectors=whole.sample_vectors[:, :64]).save(paths["encoder"])
+    replace(small, vocabulary=vocabulary, commonplaces=whole.commonplaces[:, :64]).save(paths["encoder"])
     return paths
 
 

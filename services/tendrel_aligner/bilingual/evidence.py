@@ -68,7 +68,7 @@ class Passage:
     def traits(self) -> Array:
         """The features of the passage itself: its length, its vector's norm, and its hubness."""
         weight = np.linalg.norm(self.sums[0]) / np.sqrt(len(self.rows))
-        hubness = _hubness(self.vector[None], self.encoder.sample_vectors_of(self.languages.second))[0]
+        hubness = _hubness(self.vector[None], self.encoder.commonplaces_of(self.languages.second))[0]
         return np.array([np.log(len(self.rows)), np.log(weight + 1e-3), hubness], np.float32)
 
 
@@ -86,7 +86,7 @@ def evidence(passage: Passage, searched: JoinedText, starts: Array, ends: Array)
         word_evidence(passage, rows, starts, ends),
         ratio,
         ratio**2,
-        _hubness(unit(sums), encoder.sample_vectors_of(passage.language)),
+        _hubness(unit(sums), encoder.commonplaces_of(passage.language)),
         np.log((np.linalg.norm(sums, axis=1) + 1e-3) / (np.linalg.norm(passage.sums[0]) + 1e-3)),
         *(encoder.endings[rows[edge - 1, WORD]] for edge in (starts, ends)),
         *(
@@ -138,8 +138,8 @@ def _edge_evidence(passage: Passage, searched: JoinedText, starts: Array, ends: 
     return np.column_stack(figures)
 
 
-def _hubness(vectors: Array, sample_vectors: Array) -> Array:
-    return np.asarray(np.log(np.exp(HUB_SHARPNESS * vectors @ sample_vectors.T).mean(axis=1)) / HUB_SHARPNESS)
+def _hubness(vectors: Array, commonplaces: Array) -> Array:
+    return np.asarray(np.log(np.exp(HUB_SHARPNESS * vectors @ commonplaces.T).mean(axis=1)) / HUB_SHARPNESS)
 
 
 @kernel

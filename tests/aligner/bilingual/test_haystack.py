@@ -27,7 +27,7 @@ def test_a_feature_is_found_where_a_binary_search_finds_it(encoder, tokenize, te
 @given(texts=st.lists(TEXTS, min_size=1, max_size=3), expected=st.integers(2, 12))
 def test_the_nearest_span_is_the_best_of_all_that_stay_in_one_stretch(encoder, tokenize, texts, expected):
     haystack = JoinedText.of(encoder, [(it.ids, it.flags, True) for it in map(tokenize, texts)])
-    query, cuts = encoder.sample_vectors[1, 0], haystack.cuts.tolist()
+    query, cuts = encoder.commonplaces[1, 0], haystack.cuts.tolist()
 
     def score(start, end):
         vector = unit(encoder.vectors[haystack.rows[start:end]].sum(axis=(0, 1))[None])[0]
