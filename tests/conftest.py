@@ -38,7 +38,9 @@ def pytest_collection_modifyitems(items):
     """The suite's tests mostly wait, so they go first, beside others and not after them."""
     items.sort(key=lambda item: item.path.parent.name != "suite")
     for item in items:
-        if item.get_closest_marker("slow_in_the_suite") and item.callspec.params["wiring"] == "suite":
+        chosen = item.callspec.params if hasattr(item, "callspec") else {}
+        is_suite = "suite" in (chosen.get("wiring"), chosen.get("wiring_without_tables"))
+        if is_suite and item.get_closest_marker("slow_in_the_suite"):
             item.add_marker("slow")
 
 

@@ -89,6 +89,7 @@ def test_code_that_an_image_was_built_with_is_used_although_its_folder_is_read_o
     assert compile_toy(read_only, cache=str(tmp_path / "volume")) == [["0", "4"], []]
 
 
+@pytest.mark.slow
 def test_nothing_is_left_to_compile_after_the_command(tmp_path):
     assert "inner loops are compiled" in tendrel("compile").stderr
     used_by_ingest, compiled = python(USE_EVERY_SERVICE, EXAMPLE_FOLDER, folder=tmp_path)

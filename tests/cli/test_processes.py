@@ -32,8 +32,9 @@ def undisturbed(tmp_path_factory):
 
 @pytest.mark.parametrize(
     ("stage", "how"),
-    [("literal", signal.SIGKILL), pytest.param("vectors", signal.SIGINT, marks=pytest.mark.slow)],
+    [("literal", signal.SIGKILL), ("vectors", signal.SIGINT)],
 )
+@pytest.mark.slow
 def test_an_interrupted_ingest_resumes(library, tmp_path, files, undisturbed, stage, how):
     command = "ingest", *files, "--data", tmp_path / "library"
     with start(*command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:

@@ -12,6 +12,8 @@ from tendrel.requests import Book, Details, Mark, Query
 from tendrel_cli.wiring import open_library
 from tests.texts import EXAMPLES, everything, literal_book, partners, prose, quoting_books
 
+pytestmark = pytest.mark.slow_in_the_suite
+
 BOOKS = [literal_book(work, text) for work, text in quoting_books(8).items()]
 SUTRA, COMMENTARY, RIVAL = (EXAMPLES[f"lamp-{name}"] for name in ("sutra", "commentary", "retranslation"))
 

@@ -12,6 +12,8 @@ from tendrel_embedder.model import BUNDLED
 from tests.texts import EXAMPLE_BOOKS, EXAMPLES, everything, literal_book
 from tests.wirings import context_of, with_services
 
+pytestmark = pytest.mark.slow_in_the_suite
+
 REWORDED = Query(text=EXAMPLES["lamp-retranslation"], include=["lamp-sutra"])
 
 

@@ -11,6 +11,8 @@ from tendrel.store.access import clearance_of
 from tests.books import FIRST, HEADING, TREATISE, place
 from tests.texts import EXAMPLES, everything, literal_book, partners, prose
 
+pytestmark = pytest.mark.slow_in_the_suite
+
 SUTRA, COMMENTARY = EXAMPLES["lamp-sutra"], EXAMPLES["lamp-commentary"]
 FASCICLE = SUTRA[:60]
 
@@ -115,7 +117,6 @@ def test_a_book_can_be_restricted_and_described_before_it_is_served(library, sta
     assert (reader.works(pending=True), reader.jobs().items, library.work("sutra").pending) == ([], [], False)
 
 
-@pytest.mark.slow_in_the_suite
 def test_hidden_works_cost_public_ones_no_parallel(library):
     passage = prose(60, "shared")[:13]
     books = {

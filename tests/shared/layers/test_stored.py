@@ -10,6 +10,8 @@ from tendrel.text import layer_spans
 from tests.books import FIRST, HEADING, TREATISE, VERSES, place
 from tests.texts import EXAMPLES, literal_book, partners
 
+pytestmark = pytest.mark.slow_in_the_suite
+
 QUOTATIONS = LayerFilter(layer=["quotation"], sources=5)
 MORAL = "དེས་ན་ཕན་བཏགས་ཀྱང་ལན་ལ་རེ་བ་མེད་པར་བྱའོ། །"
 

@@ -6,6 +6,8 @@ from tendrel.errors import ConflictError, NotFoundError
 from tendrel.requests import Book, Scope
 from tests.texts import EXAMPLES, literal_book, prose
 
+pytestmark = pytest.mark.slow_in_the_suite
+
 SUTRA, TIBETAN = EXAMPLES["lamp-sutra"], EXAMPLES["lamp-translation"]
 
 

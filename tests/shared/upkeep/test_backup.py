@@ -6,6 +6,8 @@ from tendrel_cli.wiring import open_library
 from tests.damage import DAMAGES, change_the_text, cut_short
 from tests.texts import EXAMPLES, everything, literal_book, partners
 
+pytestmark = pytest.mark.slow_in_the_suite
+
 BOOKS = [Book(id=work, text=text, title=work) for work, text in EXAMPLES.items()]
 QUERY = Query(text=EXAMPLES["lamp-retranslation"])
 

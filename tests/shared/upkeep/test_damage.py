@@ -13,6 +13,8 @@ from tendrel_cli.wiring import open_library
 from tests.damage import DAMAGES, change_the_text, cut_short, delete
 from tests.texts import EXAMPLES, everything, literal_book, partners
 
+pytestmark = pytest.mark.slow_in_the_suite
+
 WORKS = ("lamp-sutra", "lamp-commentary", "lamp-retranslation", "lamp-translation")
 BOOKS = [Book(id=work, text=EXAMPLES[work], passes=["literal", "semantic"]) for work in WORKS]
 SUTRA = BOOKS[0]
@@ -53,7 +55,6 @@ def folder(library, tmp_path):
     return tmp_path / "library"
 
 
-@pytest.mark.slow_in_the_suite
 @pytest.mark.parametrize("kind", DERIVED)
 def test_a_derived_file_is_named_and_rebuilt_and_no_answer_is_silently_incomplete(library, folder, kind):
     pattern, work = DERIVED[kind]
