@@ -60,8 +60,7 @@ OUTAGE_SECONDS = 60
 
 
 class RemoteLibrary(BaseLibrary):
-    """A change of the method, `verify`, `reprocess` and the methods for keys and webhooks need an admin key.
-    """
+    """`verify`, `reprocess`, keys, webhooks and a change of the method need an admin key."""
 
     _PAGE_ROWS = PAGE
 

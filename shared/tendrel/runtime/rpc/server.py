@@ -75,8 +75,7 @@ class Server:
         self._server.start()
 
     def watch(self, name: str, answers: Callable[[], bool]) -> None:
-        """Keep probing a server that this service needs, and report it in the health service and the metrics.
-        """
+        """Keep probing a server that this service needs, and report it in health checks and metrics."""
 
         def probe() -> None:
             while True:
