@@ -7,17 +7,21 @@ import typer
 
 from tendrel.language import Language
 from tendrel_cli.common import (
+    Author,
     Category,
     Data,
     Form,
+    MaxYear,
+    MinYear,
     Output,
     Url,
     Wait,
     Without,
+    WithoutAuthor,
     WithoutCategory,
     WorkName,
-    given,
     library,
+    scope_fields,
 )
 from tendrel_cli.jobs import print_jobs, report_failures
 from tendrel_cli.output import Format, chosen_format, deliver, emit, emit_table, note, plain
@@ -50,6 +54,10 @@ def counterparts(
     without: Without = None,
     category: Category = None,
     without_category: WithoutCategory = None,
+    author: Author = None,
+    without_author: WithoutAuthor = None,
+    min_year: MinYear = None,
+    max_year: MaxYear = None,
     top: Annotated[int, typer.Option(min=1, help="Show only the first N.")] = 10,
     data: Data = None,
     url: Url = None,
@@ -58,7 +66,9 @@ def counterparts(
     """Rank the works in another language that may translate the same text."""
     from tendrel.requests import Scope
 
-    scope = Scope(**given(exclude=without, include_category=category, exclude_category=without_category))
+    scope = Scope(
+        **scope_fields(without, category, without_category, author, without_author, min_year, max_year)
+    )
     with library(data, url) as books:
         found = books.counterparts(work, scope, to=to)
     emit_table(

@@ -63,6 +63,19 @@ WithoutCategory = Annotated[
     list[str] | None,
     typer.Option("--without-category", metavar="NAME", help="Leave the works of this category out."),
 ]
+Author = Annotated[
+    list[str] | None,
+    typer.Option("--author", metavar="NAME", help="Only works whose author or translator contains this."),
+]
+WithoutAuthor = Annotated[
+    list[str] | None,
+    typer.Option("--without-author", metavar="NAME", help="Leave the works of this author out."),
+]
+MinYear = Annotated[
+    int | None,
+    typer.Option(metavar="YEAR", help="Only works of this year or later. A range counts as its middle."),
+]
+MaxYear = Annotated[int | None, typer.Option(metavar="YEAR", help="Only works of this year or earlier.")]
 
 _BOUNDS = "Bounds (inclusive)"
 
@@ -167,6 +180,20 @@ def published(*path: str) -> Path:
             "Name a file of gold, or set TENDREL_REFERENCE_DATA to the published gold's folder."
         )
     return folder.joinpath(*path)
+
+
+def scope_fields(*values: object) -> dict[str, Any]:
+    """The fields of a `Scope`, from --without to --max-year in the order in which this file declares them."""
+    names = (
+        "exclude",
+        "include_category",
+        "exclude_category",
+        "author",
+        "exclude_author",
+        "min_year",
+        "max_year",
+    )
+    return given(**dict(zip(names, values, strict=True)))
 
 
 def given(**options: object) -> dict[str, Any]:

@@ -9,20 +9,25 @@ import typer
 from tendrel.errors import ConflictError
 from tendrel.options import LayerFormat
 from tendrel_cli.common import (
+    Author,
     Category,
     Data,
     MaxCooccurrences,
+    MaxYear,
     MinLength,
     MinSimilarity,
+    MinYear,
     Origins,
     Output,
     PassKind,
     Url,
     Without,
+    WithoutAuthor,
     WithoutCategory,
     WorkName,
     given,
     library,
+    scope_fields,
 )
 from tendrel_cli.output import deliver, note
 from tendrel_cli.progress import progress
@@ -64,6 +69,10 @@ def network(
     without: Without = None,
     category: Category = None,
     without_category: WithoutCategory = None,
+    author: Author = None,
+    without_author: WithoutAuthor = None,
+    min_year: MinYear = None,
+    max_year: MaxYear = None,
     kind: PassKind = None,
     min_similarity: MinSimilarity = None,
     min_length: MinLength = None,
@@ -75,7 +84,7 @@ def network(
     from tendrel.api.exports import export_network
     from tendrel.requests import ParallelFilter
 
-    scope = given(exclude=without, include_category=category, exclude_category=without_category)
+    scope = scope_fields(without, category, without_category, author, without_author, min_year, max_year)
     bounds = given(min_similarity=min_similarity, min_length=min_length, max_cooccurrences=max_cooccurrences)
     with library(data, url) as books, progress() as show:
         deliver(export_network(books, ParallelFilter(**scope, **bounds, kind=kind), show), output)

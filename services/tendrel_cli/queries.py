@@ -6,25 +6,30 @@ import typer
 
 from tendrel.options import Sort
 from tendrel_cli.common import (
+    Author,
     Category,
     Data,
     Form,
     MaxCooccurrences,
     MaxLength,
     MaxSimilarity,
+    MaxYear,
     MinCooccurrences,
     MinLength,
     MinSimilarity,
+    MinYear,
     Output,
     PassKind,
     Rows,
     Top,
     Url,
     Without,
+    WithoutAuthor,
     WithoutCategory,
     WorkName,
     given,
     library,
+    scope_fields,
 )
 from tendrel_cli.output import (
     Format,
@@ -53,6 +58,10 @@ def parallels(
     without: Without = None,
     category: Category = None,
     without_category: WithoutCategory = None,
+    author: Author = None,
+    without_author: WithoutAuthor = None,
+    min_year: MinYear = None,
+    max_year: MaxYear = None,
     start: Annotated[
         int | None, typer.Option(min=0, help="Only parallels that overlap WORK from this offset.")
     ] = None,
@@ -84,9 +93,8 @@ def parallels(
     from tendrel.requests import ParallelFilter
 
     where = ParallelFilter(
-        **given(
-            include=include, exclude=without, include_category=category, exclude_category=without_category
-        ),
+        include=include or [],
+        **scope_fields(without, category, without_category, author, without_author, min_year, max_year),
         start=start,
         end=end,
         kind=kind,
@@ -111,6 +119,10 @@ def related(
     without: Without = None,
     category: Category = None,
     without_category: WithoutCategory = None,
+    author: Author = None,
+    without_author: WithoutAuthor = None,
+    min_year: MinYear = None,
+    max_year: MaxYear = None,
     kind: PassKind = None,
     min_similarity: MinSimilarity = None,
     min_length: MinLength = None,
@@ -124,7 +136,7 @@ def related(
     from tendrel.requests import ParallelFilter
 
     where = ParallelFilter(
-        **given(exclude=without, include_category=category, exclude_category=without_category),
+        **scope_fields(without, category, without_category, author, without_author, min_year, max_year),
         kind=kind,
         min_similarity=min_similarity,
         min_length=min_length,

@@ -13,13 +13,17 @@ from tendrel.formats.plain import read_lines
 from tendrel.language import Language, has_letters
 from tendrel.options import SearchMethod
 from tendrel_cli.common import (
+    Author,
     Category,
     Data,
     Encoding,
+    MaxYear,
+    MinYear,
     Output,
     Rows,
     Url,
     Without,
+    WithoutAuthor,
     WithoutCategory,
     given,
     library,
@@ -65,6 +69,10 @@ def search(
     without: Without = None,
     category: Category = None,
     without_category: WithoutCategory = None,
+    author: Author = None,
+    without_author: WithoutAuthor = None,
+    min_year: MinYear = None,
+    max_year: MaxYear = None,
     top: Annotated[
         int | None,
         typer.Option(
@@ -101,6 +109,10 @@ def search(
         exclude=without,
         include_category=category,
         exclude_category=without_category,
+        author=author,
+        exclude_author=without_author,
+        min_year=min_year,
+        max_year=max_year,
         span=None if span is None else _span(span),
         top=top and min(top, MOST_TRANSLATIONS),
         method=method,

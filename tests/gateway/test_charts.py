@@ -3,8 +3,8 @@ from itertools import pairwise
 import pytest
 from fastapi.testclient import TestClient
 
-from tendrel.queries.dates import period_of, years
 from tendrel.requests import KeyRequest, Mark
+from tendrel.text.dates import period_of, years
 from tendrel_cli.wiring import open_library
 from tendrel_gateway.app import create_app
 from tests.texts import literal_book, prose

@@ -30,8 +30,8 @@ def export_network(
     every = library.works()
     for work in every[:1]:
         library.parallels(work.id, where, limit=1)  # a slip in the filter is reported before anything is sent
-    aliases = library.method().aliases
-    works = [work for work in every if where.admits(work.id, work.category, aliases)]
+    by_id = {work.id: work for work in every}
+    works = [by_id[work] for work in where.admits(by_id, library.method().aliases)]
     places = {work.id: place for place, work in enumerate(works)}
 
     def related(work: str) -> list[Relative]:

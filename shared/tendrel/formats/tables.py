@@ -37,6 +37,8 @@ HITS = [
     "after",
     "equivalent",
     "model",
+    "title",
+    "date",
 ]
 SENTENCES = [*_span("chinese"), *_span("tibetan"), "score", "section"]
 

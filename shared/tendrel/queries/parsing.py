@@ -74,6 +74,8 @@ def in_context(files: Files, work: ServedRevision, start: int, end: int) -> dict
         "target": target,
         "before": text.cut(int(tokens.starts[max(0, start - SHOWN_TOKENS)]), target.start),
         "after": text.cut(target.end, int(tokens.ends[min(len(tokens), end + SHOWN_TOKENS) - 1])),
+        "title": work.title,
+        "date": work.date,
     }
 
 

@@ -5,23 +5,20 @@ from collections import Counter
 import numpy as np
 
 from tendrel.context import Context
-from tendrel.queries.dates import period_of
 from tendrel.queries.parallels import SelectedParallels
 from tendrel.records import Period, Share
 from tendrel.requests import Grouping, ParallelFilter
-from tendrel.store import catalogue
 from tendrel.store.files import ServedRevision
+from tendrel.text.dates import period_of
 
 
 def list_shares(context: Context, work: str, where: ParallelFilter, by: Grouping) -> list[Share]:
     """The largest share first. The work's parallels with itself are left out."""
     chosen = SelectedParallels(context, work, where)
     source, partners = chosen.view.source, chosen.view.partners
-    with context.database.reading() as connection:
-        dates = {it.id: it.date for it in catalogue.list_works(connection, context.clearance)}
 
     def group_of(other: ServedRevision) -> tuple[str | None, Period] | None:
-        period = period_of(dates.get(other.work), dates.get(source.work))
+        period = period_of(other.date, source.date)
         names = {"work": other.work, "category": other.category, "period": period}
         return None if other == source else (names[by], period)
 
@@ -35,7 +32,7 @@ def list_shares(context: Context, work: str, where: ParallelFilter, by: Grouping
             name=group[0],
             period=group[1],
             title=single[group].title if single else None,
-            date=dates.get(single[group].work) if single else None,
+            date=single[group].date if single else None,
             works=members[group],
             parallels=count,
             shared_characters=shared,

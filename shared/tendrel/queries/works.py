@@ -1,11 +1,10 @@
 """Listing works, with a filter."""
 
-import unicodedata
-
 from tendrel.context import Context
 from tendrel.records import Work
 from tendrel.requests import WorkFilter
 from tendrel.store import catalogue
+from tendrel.text.names import has_part
 
 
 def list_works(context: Context, where: WorkFilter, *, pending: bool) -> list[Work]:
@@ -24,10 +23,6 @@ def _passes(work: Work, where: WorkFilter) -> bool:
     parts = (where.title, work.title), (where.author, work.author)
     return (
         all(not allowed or value in allowed for allowed, value in choices)
-        and all(not part or _folded(part) in _folded(whole or "") for part, whole in parts)
+        and all(not part or has_part(whole, part) for part, whole in parts)
         and where.lacks_pass not in work.passes
     )
-
-
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text.strip()).casefold()

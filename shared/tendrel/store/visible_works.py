@@ -1,6 +1,7 @@
 """The works that a library serves to one reader at one moment."""
 
 import difflib
+from collections.abc import Iterable
 
 from sqlalchemy import Connection, select
 
@@ -13,7 +14,11 @@ from tendrel.store.access import UNRESTRICTED, Clearance
 from tendrel.store.files import ServedRevision
 from tendrel.store.properties import has_aliases
 from tendrel.store.schema import RevisionState, is_visible, revisions, works
+from tendrel.text.dates import middle_year
 from tendrel.text.ids import work_key
+from tendrel.text.names import has_part
+
+NAMED_WORKS = 5
 
 
 class VisibleWorks:
@@ -21,9 +26,8 @@ class VisibleWorks:
 
     def __init__(self, connection: Connection, clearance: Clearance = UNRESTRICTED) -> None:
         r = revisions.c
-        query = select(
-            r.id, r.work, r.number, r.characters, r.language, *works.c["title", "category", "author"]
-        )
+        details = works.c["title", "category", "author", "date"]
+        query = select(r.id, r.work, r.number, r.characters, r.language, *details, r.tokens)
         shown = r.state == RevisionState.CURRENT, is_visible(clearance)
         rows = connection.execute(query.join(works).where(*shown))
         self.clearance = clearance
@@ -33,6 +37,7 @@ class VisibleWorks:
         self._aliases = has_aliases(connection)
         self._by_key = {work_key(work, self._aliases): served for work, served in self.works.items()}
         self._categories = {served.category for served in self.works.values() if served.category}
+        self._authors = {served.author for served in self.works.values()}
 
     def __getitem__(self, work: str) -> ServedRevision:
         if not (served := self.works.get(work) or self._by_key.get(work_key(work, self._aliases))):
@@ -57,13 +62,23 @@ class VisibleWorks:
         advice = f"Did you mean {near[0]}?" if near else "List the works to see their ids."
         return NotFoundError(f"The library has no work {work!r}. {advice}")
 
-    def admits(self, scope: Scope, work: ServedRevision) -> bool:
-        return scope.admits(work.work, work.category, self._aliases)
+    def admitted(self, scope: Scope, among: Iterable[ServedRevision]) -> list[ServedRevision]:
+        """Those of some works that a scope admits. The caller is told if years leave undated works out."""
+        self._check(scope)
+        by_id = {work.work: work for work in among}
+        if scope.has_years:
+            others = scope.model_copy(update={"min_year": None, "max_year": None}).admits(
+                by_id, self._aliases
+            )
+            if undated := [work for work in others if middle_year(by_id[work].date) is None]:
+                names = ", ".join(undated[:NAMED_WORKS])
+                more = f" and {len(undated) - NAMED_WORKS:,} more" * (len(undated) > NAMED_WORKS)
+                notices.tell(f"Works with no date that can be read are left out: {names}{more}.")
+        return [by_id[work] for work in scope.admits(by_id, self._aliases)]
 
     def within(self, scope: Scope) -> list[ServedRevision]:
         """The works that a scope admits. The caller is told of any that is left out as damaged."""
-        self.check(scope)
-        return [work for work in self.works.values() if self.admits(scope, work) and self.can_show(work)]
+        return [work for work in self.admitted(scope, self.works.values()) if self.can_show(work)]
 
     def can_show(self, work: ServedRevision) -> bool:
         """Whether the work's text can be read. If it cannot, the caller is told that it is left out."""
@@ -74,7 +89,7 @@ class VisibleWorks:
             )
         return work.revision not in self.damaged
 
-    def check(self, scope: Scope) -> None:
+    def _check(self, scope: Scope) -> None:
         """A name that matches nothing is a slip, and is reported."""
         for work in (*scope.include, *scope.exclude):
             if work not in self:
@@ -82,3 +97,6 @@ class VisibleWorks:
         for category in {*scope.include_category, *scope.exclude_category} - self._categories:
             known = ", ".join(sorted(self._categories)[:20]) or "none"
             raise NotFoundError(f"No work has the category {category!r}. The library's categories: {known}.")
+        for part in (*scope.author, *scope.exclude_author):
+            if not any(has_part(author, part) for author in self._authors):
+                raise NotFoundError(f"No work's author contains {part!r}. List the works to see theirs.")

@@ -11,6 +11,7 @@ from tests.texts import literal_book, prose, quoting_books
 
 TEXTS = quoting_books(8)
 WORK = "book-3"
+DATES = ["50 BCE", "400", "c. 402", "385-431", "5th century", "600-602", "659", "7th century"]
 KEYS = {
     Sort.POSITION: lambda p: (p.source.start, p.source.end),
     Sort.LENGTH: lambda p: -p.length,
@@ -26,7 +27,10 @@ def category(work):
 @pytest.fixture(scope="module")
 def shelf(shared_library):
     library = shared_library(
-        literal_book(work, text, category=category(work)) for work, text in TEXTS.items()
+        literal_book(
+            work, text, category=category(work), author=f"Master {work[-1]}", date=DATES[int(work[-1])]
+        )
+        for work, text in TEXTS.items()
     )
     assert library.parallels(WORK).total > 10
     return library
@@ -69,6 +73,10 @@ def test_pages_hold_every_row_once_and_in_order(shelf, sort, limit):
         ({"exclude": ["book-1"]}, lambda p: p.target.work != "book-1"),
         ({"exclude_category": ["odd"]}, lambda p: category(p.target.work) == "even"),
         ({"include_category": ["odd"], "exclude": ["book-1"]}, lambda p: p.target.work[-1] in "357"),
+        ({"author": ["master 1", "2"]}, lambda p: p.target.work[-1] in "12"),
+        ({"author": ["master"], "exclude_author": ["1"]}, lambda p: p.target.work != "book-1"),
+        ({"min_year": 401, "max_year": 600}, lambda p: p.target.work[-1] in "234"),
+        ({"min_year": 601, "include_category": ["odd"]}, lambda p: p.target.work[-1] in "57"),
     ],
 )
 def test_filters_keep_what_they_say(shelf, where, passes):
@@ -110,6 +118,8 @@ def test_slips_are_named(shelf):
         shelf.parallels("Book-3")
     with pytest.raises(NotFoundError, match="categories: even, odd"):
         shelf.parallels(WORK, ParallelFilter(include_category=["od"]))
+    with pytest.raises(NotFoundError, match="author contains 'Mister'"):
+        shelf.parallels(WORK, ParallelFilter(author=["Mister"]))
     with pytest.raises(BadInputError, match="cursor"):
         shelf.parallels(WORK, cursor="nonsense")
     with pytest.raises(BadInputError, match="sorted by position"):

@@ -3,7 +3,7 @@
 import { button, checkbox, field, form, h, select } from "../core/dom.js";
 import { change, route } from "../core/route.js";
 import { label } from "../text/script.js";
-import { categoryChoices, suggesting, workChoices } from "./works.js";
+import { authorChoices, categoryChoices, suggesting, workChoices } from "./works.js";
 
 const FRACTION = { max: 1, step: "any" };
 const BOUNDS = [
@@ -17,17 +17,20 @@ const LISTS = [
   ["Not these works", "exclude", workChoices],
   ["Only these categories", "include_category", categoryChoices],
   ["Not these categories", "exclude_category", categoryChoices],
+  ["Only these authors", "author", authorChoices],
+  ["Not these authors", "exclude_author", authorChoices],
 ];
+const YEARS = ["Years", "min_year", "max_year", { min: -9999, max: 9999 }];
 const KINDS = { "": "Any", literal: "Literal", semantic: "Reworded" };
 
 const MEASURES = [...BOUNDS.flatMap(([, least, most]) => [least, most]), "kind"];
-const SCOPE = LISTS.map(([, name]) => name);
+const SCOPE = [...LISTS.map(([, name]) => name), "min_year", "max_year"];
 
 export const currentFilter = () => route().values([...MEASURES, ...SCOPE]);
 export const currentMeasures = () => route().values(MEASURES);
 export const currentScope = () => route().values(SCOPE);
 
-export const scopeFields = () => LISTS.map(listField);
+export const scopeFields = () => [...LISTS.map(listField), boundsField(YEARS)];
 
 /** What a form's fields say, with null for those that are empty. */
 export function answers(data, names = SCOPE) {

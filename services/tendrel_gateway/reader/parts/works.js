@@ -45,5 +45,8 @@ export function suggesting(attributes, choose) {
 
 export const workChoices = (works) => works.map((work) => [work.id, work.title]);
 
-export const categoryChoices = (works) =>
-  [...new Set(works.flatMap((work) => work.category ?? []))].map((it) => [it]);
+const valuesOf = (detail) => (works) =>
+  [...new Set(works.flatMap((work) => work[detail] ?? []))].map((it) => [it]);
+
+export const categoryChoices = valuesOf("category");
+export const authorChoices = valuesOf("author");

@@ -1,8 +1,11 @@
-"""Which of two works is the earlier, as far as a catalogue's dates tell."""
+"""A catalogue's dates as years, and which of two works is the earlier."""
 
 import re
+from functools import lru_cache
+from typing import Literal
 
-from tendrel.records import Period
+Period = Literal["earlier", "contemporary", "later", "undated"]
+"""Of another work beside this one. Dates that overlap are contemporary, and it takes two to tell."""
 
 _DATE = re.compile(
     r"""(?:(?:ca?|circa|fl)\.?\s*)?
@@ -26,6 +29,17 @@ def years(date: str | None) -> tuple[int, int] | None:
     if found["centuries"]:
         first, last = 100 * first - 99, 100 * last
     return (-last, -first) if found["before_era"] else (first, last)
+
+
+@lru_cache(4096)
+def middle_year(date: str | None) -> int | None:
+    """The one year by which a work is sorted, chosen and put in a century."""
+    return sum(found) // 2 if (found := years(date)) else None
+
+
+def century_of(year: int) -> int:
+    """7 for the years 601 to 700, and -1 for 100 to 1 BCE."""
+    return (year + 99) // 100 if year > 0 else min(year // 100, -1)
 
 
 def period_of(date: str | None, beside: str | None) -> Period:
