@@ -62,6 +62,10 @@ def search(
         str | None, typer.Option(metavar="WORK:START-END", help="Search for a span of a stored work.")
     ] = None,
     exact: Annotated[bool, typer.Option("--exact", help="Only the same wording.")] = False,
+    strict: Annotated[
+        bool,
+        typer.Option("--strict", help="Only the very characters: no variants, and no punctuation between."),
+    ] = False,
     to: Annotated[
         Language | None, typer.Option(help="The language to search.", show_default="the query's")
     ] = None,
@@ -116,6 +120,7 @@ def search(
         span=None if span is None else _span(span),
         top=top and min(top, MOST_TRANSLATIONS),
         method=method,
+        strict=strict or None,
         windows=given(stretch=stretch, short_stretch=short_stretch, short_below=short_below, cluster=cluster),
     )
     failed, form = list[int](), chosen_format(form, output)

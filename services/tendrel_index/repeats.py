@@ -11,6 +11,7 @@ from tendrel.runtime.kernels import Matrix, Vector, Writable, kernel, subroutine
 from tendrel.runtime.threads import parallel_map
 from tendrel.text.tokens import Tokens
 from tendrel_index.crowding import REPEATS, uncrowded
+from tendrel_index.notes import find_across_notes
 from tendrel_index.seeds import LONGEST_SEED, key_ranges, seed_keys
 from tendrel_index.segments import MARGIN, Segment, first_texts, text_at
 
@@ -37,9 +38,14 @@ def find_places(ids: Array, surprisal: Array | None, segment: Segment) -> Places
     """
     starts = None if surprisal is None else _seeded_starts(ids, surprisal, segment)
     if starts is None or len(starts) * len(ids) * CHECK_COST > len(segment.ids):
-        return Places(*segment.locate(_scan(segment.ids, ids)))
-    runs = segment.ids.take(starts[:, None] + np.arange(len(ids)), mode="clip")  # both ends are margins
-    return Places(*segment.locate(np.sort(starts[(runs == ids).all(axis=1)])))
+        starts = _scan(segment.ids, ids)
+    else:
+        runs = segment.ids.take(starts[:, None] + np.arange(len(ids)), mode="clip")  # both ends are margins
+        starts = np.sort(starts[(runs == ids).all(axis=1)])
+    firsts, lasts = find_across_notes(ids, segment, _scan)
+    sizes = np.append(np.full(len(starts), len(ids), np.int32), lasts - firsts)
+    revisions, starts = segment.locate(np.append(starts, firsts))
+    return Places(revisions, starts, starts + sizes)
 
 
 def find_wanted_places(ids: Array, surprisal: Array | None, texts: Sequence[tuple[Segment, Array]]) -> Places:
@@ -74,7 +80,7 @@ def find_parts(tokens: Tokens, texts: Sequence[tuple[Segment, Array]]) -> list[C
         counts = np.bincount(places.revision)
         places = places[uncrowded(np.zeros_like(counts), counts, COMMON_PART)[places.revision]]
         start, size = np.full(len(places), part[0]), len(part)
-        spans = start, start + size, places.start, places.start + size
+        spans = start, start + size, places.start, places.end
         found.append(
             Candidates(places.revision, *spans, np.ones(len(start), np.float32), np.zeros(len(start), bool))
         )

@@ -1,15 +1,15 @@
 """Segments: the immutable parts of the seed index."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-from tendrel.runtime.arrays import Array, frozen, write_arrays
+from tendrel.runtime.arrays import Array, frozen, runs, write_arrays
 from tendrel.runtime.kernels import subroutine
-from tendrel.text.tokens import Tokens
+from tendrel.text.tokens import IN_NOTE, Tokens
 from tendrel_index.faults import map_part_file
 from tendrel_index.seeds import seed_keys
 
@@ -32,18 +32,20 @@ class Segment:
     ids: Array
     keys: Array
     positions: Array
+    notes: Array = field(default_factory=lambda: np.empty(0, np.int32))
+    """int32: the start and the end in `ids` of each inline note, in turn. Format 0001 has none."""
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            object.__setattr__(self, field.name, frozen(getattr(self, field.name)))
+        for column in fields(self):
+            object.__setattr__(self, column.name, frozen(getattr(self, column.name)))
 
     @classmethod
     def of(cls, revision: int, tokens: Tokens) -> Self:
         keys, positions = seed_keys(tokens.ids, tokens.surprisal)
         ids = np.pad(tokens.ids, MARGIN)
-        return cls(
-            np.array([revision], np.int32), np.array([0, len(ids)], np.int32), ids, keys, positions + MARGIN
-        )
+        notes = np.column_stack(runs(tokens.flags & IN_NOTE > 0)).astype(np.int32).ravel()
+        bounds = np.array([0, len(ids)], np.int32)
+        return cls(np.array([revision], np.int32), bounds, ids, keys, positions + MARGIN, notes + MARGIN)
 
     @classmethod
     def merge(cls, segments: Sequence[Self]) -> Self:
@@ -57,6 +59,7 @@ class Segment:
             np.concatenate([segment.ids for segment in segments]),
             keys[order],
             np.concatenate([segment.positions + shift for segment, shift in shifted])[order],
+            np.concatenate([segment.notes + shift for segment, shift in shifted]),
         )
 
     def without(self, revisions: Sequence[int]) -> Self:
@@ -70,6 +73,7 @@ class Segment:
             self.ids[id_stays],
             self.keys[seed_stays],
             moved_to[self.positions[seed_stays]],
+            moved_to[self.notes[id_stays[self.notes]]],
         )
 
     def locate(self, positions: Array) -> tuple[Array, Array]:

@@ -1,14 +1,24 @@
 """Cutting a text into the tokens of each language, with their folded forms."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 
 from tendrel.language import LETTERS, Language
-from tendrel.runtime.arrays import Array, Columns, distinct
+from tendrel.runtime.arrays import Array, Columns, distinct, ranges
 from tendrel.runtime.kernels import hash_spans
-from tendrel.text.tokens import ENDS_CLAUSE, ENDS_SENTENCE, STOP_WORD, code_points, token_id
+from tendrel.text.tokens import (
+    ENDS_CLAUSE,
+    ENDS_SENTENCE,
+    IN_NOTE,
+    SENSE,
+    SENSE_SHIFT,
+    STOP_WORD,
+    code_points,
+    token_id,
+)
+from tendrel_tokenizer.signs import are_in_notes, find_repeated, find_unreadable
 
 _CODE_POINTS = 0x110000
 OWN_WORD = 5
@@ -30,32 +40,70 @@ def split(text: str) -> tuple[Pieces, dict[int, str]]:
     """The tokens of all languages in the order of the text, and the folded form of each id among them."""
     points = code_points(text)
     forms: dict[int, str] = {}
-    parts = [_split_language(text, points, language, forms) for language in Language]
-    pieces = Pieces.concatenate(parts)
-    if all(len(part) < len(pieces) for part in parts):
-        pieces = pieces[np.argsort(pieces.starts, kind="stable")]
-    return pieces, forms
+    pieces = _merged([_split_language(text, points, language, forms) for language in Language])
+    pieces = _merged([pieces, _unreadable(points, pieces, forms)])
+    flags = pieces.flags | are_in_notes(points, pieces.starts) * np.uint8(IN_NOTE)
+    for language in Language:
+        if len(ours := np.flatnonzero(pieces.languages == language.number)):
+            flags[ours] |= _clause_flags(points, pieces.starts[ours], language)
+    return replace(pieces, flags=flags), forms
+
+
+def _merged(parts: list[Pieces]) -> Pieces:
+    if len(filled := [part for part in parts if len(part)] or parts[:1]) == 1:
+        return filled[0]
+    pieces = Pieces.concatenate(filled)
+    return pieces[np.argsort(pieces.starts, kind="stable")]
 
 
 def _split_language(text: str, points: Array, language: Language, forms: dict[int, str]) -> Pieces:
     rules = language.rules
-    is_letter, is_mark, stop_words = _tables(language)
+    is_letter, _, stop_words = _tables(language)
     starts, ends = rules.splitting.split(text, points, is_letter[points])
 
     # Only distinct spellings are folded, so that no Python runs for each token.
     spellings, spelling_of = distinct(hash_spans(points, starts, ends))
-    folded = [rules.folding.fold(text[s:e]) for s, e in zip(starts[spellings], ends[spellings], strict=True)]
-    ids = np.array([token_id(form) for form in folded], np.uint32)
-    forms.update(zip(ids.tolist(), folded, strict=True))
+    words = [rules.folding.fold(text[s:e]) for s, e in zip(starts[spellings], ends[spellings], strict=True)]
+    folded = [token for word in words for token in word]
+    ids = np.array([token_id(token.form) for token in folded], np.uint32)
+    forms.update(zip(ids.tolist(), (token.form for token in folded), strict=True))
+    flags = np.array([token.sense << SENSE_SHIFT for token in folded], np.uint8)
+    flags |= np.isin(ids, stop_words) * np.uint8(STOP_WORD)
 
-    flags = (np.isin(ids, stop_words) * np.uint8(STOP_WORD))[spelling_of]
-    if len(starts):
-        marks = np.flatnonzero(is_mark[points])
-        before = np.searchsorted(starts, marks) - 1
-        flags[before[before >= 0]] |= ENDS_CLAUSE
-        flags[before[(before >= 0) & rules.clauses.close_sentences(points, marks)]] |= ENDS_SENTENCE
+    rows = spelling_of.copy()  # of `folded`, for each token
+    if len(folded) > len(words):
+        bounds = np.cumsum([0, *map(len, words)])
+        sizes, rows = np.diff(bounds)[rows], ranges(bounds[rows], bounds[rows + 1])
+        offsets = np.array([token.offset for token in folded])[rows]
+        starts, ends = np.repeat(starts, sizes) + offsets, np.repeat(ends, sizes)
+        ends[:-1] = np.minimum(ends[:-1], starts[1:])
+    letters = points[starts]
+    copies, originals = find_repeated(letters, rules.folding.REPETITION_MARKS)
+    rows[copies], letters[copies] = rows[originals], letters[originals]
+    flags = flags[rows]
+    flags[rules.folding.open_senses(letters, False)] &= ~np.uint8(SENSE)
     languages = np.full(len(starts), language.number, np.uint8)
-    return Pieces(ids[spelling_of], starts.astype(np.int32), ends.astype(np.int32), languages, flags)
+    return Pieces(ids[rows], starts.astype(np.int32), ends.astype(np.int32), languages, flags)
+
+
+def _unreadable(points: Array, letters: Pieces, forms: dict[int, str]) -> Pieces:
+    """Each counts as a token of the language before it, unless it is a part of a described character."""
+    starts, ends, ids = find_unreadable(points)
+    if not (len(letters) and len(starts)):
+        return letters[:0]
+    before = np.searchsorted(letters.starts, starts) - 1
+    forms.update((it, chr(it)) for it in np.unique(ids).tolist())
+    languages, flags = letters.languages[before.clip(0)], np.zeros(len(ids), np.uint8)
+    pieces = Pieces(ids, starts.astype(np.int32), ends.astype(np.int32), languages, flags)
+    return pieces[(before < 0) | (letters.ends[before] <= starts)]
+
+
+def _clause_flags(points: Array, starts: Array, language: Language) -> Array:
+    flags, marks = np.zeros(len(starts), np.uint8), np.flatnonzero(_tables(language)[1][points])
+    before = np.searchsorted(starts, marks) - 1
+    flags[before[before >= 0]] |= ENDS_CLAUSE
+    flags[before[(before >= 0) & language.rules.clauses.close_sentences(points, marks)]] |= ENDS_SENTENCE
+    return flags
 
 
 @cache
@@ -69,7 +117,7 @@ def _tables(language: Language) -> tuple[Array, Array, Array]:
     return (
         is_letter,
         is_mark,
-        np.array([token_id(rules.folding.fold(word)) for word in rules.particles.STOP_WORDS]),
+        np.array([token_id(rules.folding.fold(word)[0].form) for word in rules.particles.STOP_WORDS]),
     )
 
 

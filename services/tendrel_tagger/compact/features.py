@@ -104,7 +104,7 @@ def forms(text: str, words: Words) -> tuple[tuple[list[Form], Array], tuple[list
 
 @lru_cache(1 << 15)
 def _word(written: str) -> Form:
-    form = tagged_language().rules.folding.fold(written).translate(_NUMBERS)
+    form = tagged_language().rules.folding.normalize(written).translate(_NUMBERS)
     parts = tuple(zlib.crc32(part.encode()) % PARTS for part in (f"<{form[:2]}", f"{form[-2:]}>"))
     return Form(form, [bool(sign.search(written) or sign.search(form)) for sign in _WORD_SIGNS], parts)
 

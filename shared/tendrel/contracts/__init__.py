@@ -94,7 +94,10 @@ class SeedIndex(Protocol):
         """
 
     def places(self, ids: Array, among: Sequence[int], surprisal: Array | None) -> Places:
-        """Every occurrence of exactly these tokens. Their `surprisal` may spare it a scan."""
+        """Every occurrence of these token ids, also across inline notes. `text.spelling` confirms them.
+
+        Their `surprisal` may spare it a scan.
+        """
 
     def formulas(self, tokens: Tokens, among: Sequence[int], min_count: int) -> Repeats:
         """The text's phrases that occur `min_count` times or more, each at its first place."""

@@ -36,10 +36,12 @@ class SpanMatches(SpanPairs):
 
 @dataclass(frozen=True, eq=False)
 class Places(Columns):
-    """Where a run of tokens begins."""
+    """Where runs of tokens stand."""
 
     revision: Array
     start: Array
+    end: Array
+    """A run that passes over an inline note is longer than what was sought."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,10 +5,23 @@ The protocols below say what each file offers. Other code reaches them as `langu
 
 from functools import cached_property
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 if TYPE_CHECKING:
     from tendrel.runtime.arrays import Array
+
+ANY_SENSE = 0
+
+
+class Folded(NamedTuple):
+    """One of the tokens that a written word is."""
+
+    offset: int
+    """Where in the word it begins."""
+    form: str
+    """What all its spellings share. Stored token ids depend on it."""
+    sense: int
+    """From 1 to 7, which of the different characters that share the form it is; or `ANY_SENSE`."""
 
 
 class Letters(Protocol):
@@ -22,12 +35,24 @@ class Letters(Protocol):
 
 class Splitting(Protocol):
     def split(self, text: str, points: "Array", is_letter: "Array") -> "tuple[Array, Array]":
-        """The starts and ends of the tokens, given the text's code points and which of them are letters."""
+        """The starts and ends of the words to fold, given the code points and which are letters."""
 
 
 class Folding(Protocol):
-    def fold(self, written: str) -> str:
-        """The form that all spellings of a token share. Stored token ids depend on it."""
+    REPETITION_MARKS: str
+    """Letters that stand for the token before them."""
+
+    def normalize(self, written: str) -> str:
+        """A word without the differences that only its encoding makes."""
+
+    def fold(self, written: str) -> list[Folded]:
+        """The tokens of a word. Most words are one."""
+
+    def open_senses(self, letters: "Array", is_query: bool) -> "Array":
+        """Which tokens, given the first code point of each, may have any sense where they stand."""
+
+    def respellings(self, query: str) -> list[str]:
+        """Other ways to write a query, which an exact search also finds though their token ids differ."""
 
     def folded_tokens(self, text: str) -> list[str]:
         """The folded tokens of a short text, such as a title."""

@@ -1,5 +1,6 @@
 """What a search is for, pasted or stored, and how its hits are shown."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,11 +17,16 @@ from tendrel.requests import Query
 from tendrel.store.files import Files, ServedRevision
 from tendrel.store.properties import read_method
 from tendrel.text.limits import check_text
+from tendrel.text.spelling import Spelling, fine_ids
 from tendrel.text.tokens import Tokens
 
 QUERY_LIMIT = 2_000_000
 SHOWN_TOKENS = 12
 """So many tokens are shown on each side of a hit."""
+LONGEST_RESPELT = 1000
+"""Only a query up to so many code points is sought in other spellings too, and without its own notes."""
+
+_NOTE = re.compile("[(（༼][^()（）༼༽]*[)）༽]")
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,8 @@ class ParsedQuery:
     tokens: Tokens
     start: int
     end: int
+    spellings: list[Spelling]
+    """What an exact search looks for: the query as it is written, then its other spellings."""
 
     @classmethod
     def of(cls, context: Context, query: Query) -> Self:
@@ -39,8 +47,10 @@ class ParsedQuery:
             method = read_method(connection)
         if not (span := query.span):
             _check(text := _in_script(query.text))
-            [tokens] = context.services.tokenizer.tokenize([text], method.terms)
-            return cls(method, lambda start, end: text[start:end], tokens, 0, len(tokens))
+            texts = [text, *_respellings(text)]
+            found = context.services.tokenizer.tokenize(texts, method.terms)
+            spellings = _distinct(list(map(Spelling.of, texts, found)))
+            return cls(method, lambda start, end: text[start:end], found[0], 0, len(found[0]), spellings)
         work = context.visible_works()[span.work]
         if not span.start < span.end <= work.characters:
             raise BadInputError(
@@ -51,7 +61,11 @@ class ParsedQuery:
         _check(cut(span.start, span.end))
         start = int(np.searchsorted(tokens.ends, np.int32(span.start), "right"))
         end, first = int(np.searchsorted(tokens.starts, np.int32(span.end))), max(0, start - CONTEXT_TOKENS)
-        return cls(method, cut, tokens[first : end + CONTEXT_TOKENS], start - first, end - first)
+        sought = Spelling(tokens[start:end], excerpt(cut, tokens, start, end).text)
+        texts = _respellings(sought.written)
+        found = context.services.tokenizer.tokenize(texts) if texts else []
+        spellings = _distinct([sought, *map(Spelling.of, texts, found)])
+        return cls(method, cut, tokens[first : end + CONTEXT_TOKENS], start - first, end - first, spellings)
 
     @cached_property
     def sought(self) -> Tokens:
@@ -84,6 +98,27 @@ def _in_script(text: str) -> str:
     if has_letters(text) or len(text) > QUERY_LIMIT:
         return text
     return next(filter(None, (it.rules.romanisation.query_in_script(text) for it in Language)), text)
+
+
+def _respellings(text: str) -> list[str]:
+    if len(text) > LONGEST_RESPELT:
+        return []
+    others = [other for language in Language for other in language.rules.folding.respellings(text)]
+    return list(dict.fromkeys([text, *others, _without_inner_notes(text)]))[1:]
+
+
+def _without_inner_notes(text: str) -> str:
+    """A note at either end of a query is a part of what is sought."""
+    parts = _NOTE.split(text)
+    return "".join(parts) if has_letters(parts[0]) and has_letters(parts[-1]) else text
+
+
+def _distinct(spellings: list[Spelling]) -> list[Spelling]:
+    firsts: dict[bytes, Spelling] = {}
+    for spelling in spellings:
+        if len(spelling.tokens):
+            firsts.setdefault(fine_ids(spelling.tokens).tobytes(), spelling)
+    return list(firsts.values())
 
 
 def _check(text: str) -> None:

@@ -13,6 +13,10 @@ STOP_WORD = 1
 ENDS_CLAUSE = 2
 CONTINUES_COMPOUND = 4
 ENDS_SENTENCE = 8
+IN_NOTE = 16
+SENSE_SHIFT = 5
+SENSE = 7 << SENSE_SHIFT
+"""Three bits that tell apart the different characters which share an id; see `text.spelling`."""
 
 CONTEXTS = 4
 """A token's surprisal is known after 0, 1, 2 and 3 of the tokens before it."""
@@ -22,7 +26,7 @@ STEPS_PER_BIT = 8
 @dataclass(frozen=True, eq=False)
 class Tokens(Columns):
     ids: Array
-    """uint32: equal for tokens that differ only in spelling; see `token_id`."""
+    """uint32: equal for tokens that some edition spells alike; see `token_id`."""
     starts: Array
     """int32: offset into the text, in code points."""
     ends: Array

@@ -34,7 +34,7 @@ export async function search(page) {
     return load(
       results,
       () =>
-        hits(page.api, { ...sought, ...currentScope(), to: route().get("to"), exact: route().has("exact") }),
+        hits(page.api, { ...sought, ...currentScope(), to: route().get("to"), ...wording() }),
       "Searching…",
     );
   }
@@ -45,6 +45,10 @@ export async function search(page) {
       "Type or paste a term, a passage or a whole draft, in Chinese, Tibetan or Wylie. Choose the other language to find its translation.",
     ),
   );
+}
+
+function wording() {
+  return { exact: route().has("exact"), strict: route().has("strict") };
 }
 
 /** A stored passage is sought as such until it is edited, because its neighbours help to translate it. */
@@ -72,7 +76,8 @@ function searchBox(text, isStored) {
   const submit = (data) => {
     const sought =
       isStored && input.value === original ? route().values(["work", "span"]) : { q: input.value };
-    go("search", { ...sought, to: data.get("to"), exact: data.get("exact"), ...answers(data) });
+    const chosen = { to: data.get("to"), exact: data.get("exact"), strict: data.get("strict") };
+    go("search", { ...sought, ...chosen, ...answers(data) });
   };
   tag();
   return form(
@@ -84,6 +89,7 @@ function searchBox(text, isStored) {
       {},
       select(TARGETS, route().get("to"), { name: "to", "aria-label": "Language to search" }),
       checkbox("Exact wording", { name: "exact", value: 1, checked: route().has("exact") }),
+      checkbox("No variants", { name: "strict", value: 1, checked: route().has("strict") }),
       h("button.primary", {}, "Search"),
     ),
     folded(
@@ -100,8 +106,8 @@ async function hits(api, query) {
   if (!first.total) {
     return empty(
       "Nothing found",
-      query.exact
-        ? "Search without “Exact wording”."
+      query.exact || query.strict
+        ? `Search without “${query.strict ? "No variants" : "Exact wording"}”.`
         : "Try a shorter passage, more works, or the other language.",
     );
   }

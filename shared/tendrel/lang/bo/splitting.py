@@ -5,7 +5,7 @@ import unicodedata
 
 import numpy as np
 
-from tendrel.lang.bo.folding import BLANKS, LINE_BREAKS, SILENT, fold
+from tendrel.lang.bo.folding import BLANKS, LINE_BREAKS, SILENT, normalize
 from tendrel.runtime.arrays import Array, runs
 
 _OM = 0x0F00  # a whole syllable in one code point
@@ -50,4 +50,4 @@ def _is_one_syllable(whole: str, seam: str) -> bool:
     if not gap.strip(SILENT) or unicodedata.category(following).startswith("M"):
         return True
     # A line may also end with a whole syllable and no tsheg, so only spelling can tell.
-    return _NATIVE_SYLLABLE.fullmatch(fold(whole)) is not None
+    return _NATIVE_SYLLABLE.fullmatch(normalize(whole)) is not None

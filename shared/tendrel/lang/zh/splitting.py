@@ -1,10 +1,59 @@
-"""Every character is a token."""
+"""Every character is a token, and so is the description of a character that Unicode lacks."""
+
+import re
+from collections.abc import Iterator
 
 import numpy as np
 
-from tendrel.runtime.arrays import Array
+from tendrel.lang.zh.letters import RANGES
+from tendrel.runtime.arrays import Array, ranges
+
+LONGEST_DESCRIPTION = 80
+_HAN = "".join(f"{chr(low)}-{chr(high)}" for low, high in RANGES)
+_PART = f"{_HAN}〓？?\u3021-\u3029\u3105-\u312f\u31c0-\u31e3"  # with numerals, Bopomofo and strokes
+_OPERATORS = {chr(point): 2 for point in (*range(0x2FF0, 0x2FFE), 0x31EF)} | {
+    "⿲": 3,
+    "⿳": 3,
+    "⿾": 1,
+    "⿿": 1,
+}
+"""How many parts follow each of Unicode's ideographic description characters."""
+_OPENINGS = [ord(sign) for sign in ("[", "&", *_OPERATORS)]
+# CBETA's formula, such as [金*本] or [泳-永+幽], and the entities of CBETA, Kanripo and SAT.
+_FORMULA = re.compile(
+    rf"\[(?=[^]]*[-+*/@?？])(?=[^]]*[{_PART}])(?![^]]*[{_HAN}]{{2}})(?:[^]\[\s\d,.，。、a-z]|\r?\n)+\]"
+)
+_ENTITY = re.compile(r"&(?:CB|KR|MT|M|GT|SD|RJ)-?[0-9A-F]{4,6};")
+_SEQUENCE_PART = re.compile(f"[{_PART}]")
 
 
 def split(text: str, points: Array, is_letter: Array) -> tuple[Array, Array]:
-    starts = np.flatnonzero(is_letter)
-    return starts, starts + 1
+    firsts, lasts = np.array(list(_descriptions(text, points)), np.int64).reshape(-1, 2).T
+    begins = is_letter.copy()
+    begins[ranges(firsts, lasts)] = False
+    begins[firsts] = True
+    starts = np.flatnonzero(begins)
+    ends = starts + 1
+    ends[np.searchsorted(starts, firsts)] = lasts
+    return starts, ends
+
+
+def _descriptions(text: str, points: Array) -> Iterator[tuple[int, int]]:
+    end = 0
+    for start in np.flatnonzero(np.isin(points, _OPENINGS, kind="table")).tolist():
+        if start >= end and (length := _length(text[start : start + LONGEST_DESCRIPTION])):
+            yield start, (end := start + length)
+
+
+def _length(text: str) -> int:
+    """The length of the description with which the text begins, or 0."""
+    if text[0] not in _OPERATORS:
+        found = _FORMULA.match(text) or _ENTITY.match(text)
+        return found.end() if found else 0
+    wanted = 1
+    for length, sign in enumerate(text, 1):
+        if sign not in _OPERATORS and not _SEQUENCE_PART.match(sign):
+            break
+        if not (wanted := wanted + _OPERATORS.get(sign, 0) - 1):
+            return length
+    return 0

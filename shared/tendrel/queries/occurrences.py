@@ -1,0 +1,31 @@
+"""The exact occurrences of a query: found by token ids in the index, then confirmed by spelling."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tendrel.context import Context
+from tendrel.contracts.matches import Places
+from tendrel.runtime.arrays import Array
+from tendrel.text.spelling import Spelling, confirm
+from tendrel.upkeep.recovery import recovering
+
+
+def find_occurrences(
+    context: Context, spellings: Sequence[Spelling], among: Sequence[int], *, strict: bool = False
+) -> Places:
+    """Every place that has one of a query's `ParsedQuery.spellings`, once. If `strict`, only the first."""
+    found = [_places(context, it, among, strict) for it in spellings[: 1 if strict else None]]
+    places = Places.concatenate(found)
+    if sum(len(part) > 0 for part in found) < 2:
+        return places
+    return places[np.unique(places.revision.astype(np.int64) << 32 | places.start, return_index=True)[1]]
+
+
+def _places(context: Context, sought: Spelling, among: Sequence[int], strict: bool) -> Places:
+    places = context.services.seeds.places(sought.tokens.ids, among, sought.tokens.surprisal)
+
+    def confirmed() -> Array:
+        return confirm(sought, context.files, places.revision, places.start, places.end, strict=strict)
+
+    return places[recovering(context, confirmed)]

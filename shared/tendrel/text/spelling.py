@@ -1,0 +1,141 @@
+"""Telling apart what token ids fold together.
+
+An id is coarse: 云 and 雲 have the same one, so that a simplified book meets its traditional twin. What is
+shown or counted as exact is confirmed here, by each token's sense, or in strict mode by the stored text.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Protocol, Self
+
+import numpy as np
+
+from tendrel.lang import ANY_SENSE
+from tendrel.runtime.arrays import Array, groups
+from tendrel.runtime.kernels import Vector, kernel, subroutine
+from tendrel.text.tokens import IN_NOTE, SENSE, SENSE_SHIFT, Tokens, code_points
+
+
+class HasPoints(Protocol):
+    @property
+    def points(self) -> Array: ...
+
+
+class StoredTexts(Protocol):
+    """`context.files` is one."""
+
+    def tokens(self, revision: int) -> Tokens: ...
+
+    def text(self, revision: int) -> HasPoints: ...
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """Some tokens of a query, with the text from the start of the first to the end of the last."""
+
+    tokens: Tokens
+    written: str
+
+    @classmethod
+    def of(cls, text: str, tokens: Tokens) -> Self:
+        """Take the tokens that the tokeniser made of a typed query.
+
+        A query gets the benefit of the doubt that a book does not: 云 alone may be simplified, and so may
+        stand for 雲, whereas in 經云 it is traditional.
+        """
+        if not len(tokens):
+            return cls(tokens, "")
+        letters, flags = code_points(text)[tokens.starts], tokens.flags.copy()
+        for language in tokens.languages_used():
+            ours = np.flatnonzero(tokens.languages == language.number)
+            flags[ours[language.rules.folding.open_senses(letters[ours], True)]] &= ~np.uint8(SENSE)
+        return cls(replace(tokens, flags=flags), text[tokens.starts[0] : tokens.ends[-1]])
+
+    @cached_property
+    def points(self) -> Array:
+        return code_points(self.written.replace("\r", "").replace("\n", ""))
+
+
+def confirm(
+    sought: Spelling,
+    texts: StoredTexts,
+    revisions: Array,
+    starts: Array,
+    ends: Array,
+    *,
+    strict: bool = False,
+) -> Array:
+    """Which of the places that have the token ids of `sought` have its spelling too, as a mask.
+
+    A place is the tokens from `starts` to `ends` of one of the `revisions`, as `SeedIndex.places` gives them.
+    If it has more tokens than `sought`, the rest are inline notes, which are passed over. To check one token
+    of a pattern, give a `Spelling` of that token alone, with `ends = starts + 1`.
+
+    A strict match has the very characters of `sought`, with the same punctuation or none, and may only break
+    its lines elsewhere. Otherwise no file is read unless a token of `sought` shares its id with another
+    character. Reading may raise `DamagedError`.
+    """
+    confirmed = np.ones(len(starts), bool)
+    if not strict and not (sought.tokens.flags & SENSE).any():
+        return confirmed
+    starts, ends = starts.astype(np.int32), ends.astype(np.int32)
+    for revision, rows in groups(revisions):
+        tokens = texts.tokens(revision)
+        if strict:
+            offsets = tokens.offsets(starts[rows], ends[rows])
+            confirmed[rows] = _are_written(sought.points, texts.text(revision).points, *offsets)
+        else:
+            confirmed[rows] = _have_senses(sought.tokens.flags, tokens.flags, starts[rows], ends[rows])
+    return confirmed
+
+
+def senses_agree(ours: Array, theirs: Array) -> Array:
+    """Given the flags of tokens that have equal ids, which of them can be the same character."""
+    ours, theirs = ours & SENSE, theirs & SENSE
+    return np.asarray((ours == theirs) | (ours == ANY_SENSE) | (theirs == ANY_SENSE))
+
+
+def fine_ids(tokens: Tokens) -> Array:
+    """uint32: ids that are equal only for true variants, by which the wordings of books can be counted.
+
+    A simplified character that stands for several, such as 发, differs from each of them.
+    """
+    return np.asarray(tokens.ids ^ (tokens.flags >> SENSE_SHIFT).astype(np.uint32) << 24)
+
+
+@kernel
+def _have_senses(
+    sought: Vector[np.uint8], flags: Vector[np.uint8], starts: Vector[np.int32], ends: Vector[np.int32]
+) -> Array:
+    """Return bool[n]: whether each of n spans of a text's `flags` agrees in sense with the `sought` flags."""
+    agree = np.ones(len(starts), np.bool_)
+    for row in range(len(starts)):
+        skips_notes, matched = ends[row] - starts[row] > len(sought), 0
+        for position in range(starts[row], ends[row]):
+            if matched < len(sought) and not (skips_notes and flags[position] & IN_NOTE):
+                ours, theirs = sought[matched] & SENSE, flags[position] & SENSE
+                agree[row] &= ours == theirs or min(ours, theirs) == ANY_SENSE
+                matched += 1
+    return agree
+
+
+@kernel
+def _are_written(
+    sought: Vector[np.uint32], points: Vector[np.uint32], starts: Vector[np.int32], ends: Vector[np.int32]
+) -> Array:
+    """Return bool[n]: whether each of n spans of a text's code points is `sought`, but for line breaks."""
+    equal = np.zeros(len(starts), np.bool_)
+    for row in range(len(starts)):
+        equal[row] = _is_written(sought, points[starts[row] : ends[row]])
+    return equal
+
+
+@subroutine
+def _is_written(sought: Array, points: Array) -> bool:
+    matched = 0
+    for point in points:
+        if point != 0x0A and point != 0x0D:
+            if matched == len(sought) or point != sought[matched]:
+                return False
+            matched += 1
+    return matched == len(sought)
