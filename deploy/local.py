@@ -12,6 +12,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
+from http import HTTPStatus
 from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any, Self
@@ -19,15 +20,26 @@ from typing import Any, Self
 import psutil
 import psycopg
 
-from deploy.servers import POSTGRES_USER, MissingProgramError, postgres_command, redis_command
+from deploy.servers import (
+    BUCKET,
+    BUCKET_USER,
+    POSTGRES_USER,
+    MissingProgramError,
+    minio_command,
+    postgres_command,
+    redis_command,
+)
 
 FOLDER = Path(__file__).parents[1] / "build" / "suite"
 SERVERS = ("postgres", "redis")
+SERVER_COMMANDS = {"postgres": postgres_command, "redis": redis_command, "minio": minio_command}
 SERVICES = ("tokenizer", "embedder", "index", "aligner", "tagger")
 TAGGERS = ("tagger", "tagger-2")
 """Callers know both. The second runs only if it is started."""
 PORTS = range(20_000, 32_000)
 """Below those that the system hands to outgoing connections, so a restart finds its port still free."""
+PROBES = {"gateway": "/healthz", "minio": "/minio/health/cluster"}
+"""These open their ports before they are ready."""
 GATEWAY_PROCESSES = 2
 START_SECONDS = 120
 STOP_SECONDS = 30
@@ -40,7 +52,7 @@ class Suite:
         self, folder: Path, workers: int = 1, launcher: Callable[[str], list[str]] | None = None
     ) -> None:
         """`launcher` gives a part's command, up to its options."""
-        self.folder, self._launcher = folder, launcher or _from_this_environment
+        self.folder, self._launcher = folder, launcher or from_this_environment
         self.workers = [f"worker-{number + 1}" for number in range(workers)]
         self._file = folder / "suite.json"
         self._state: dict[str, Any] = {"ports": {}, "processes": {}, "password": secrets.token_hex(16)}
@@ -75,6 +87,19 @@ class Suite:
             "TENDREL_TAGGER_ADDRESS": ",".join(f"127.0.0.1:{self.port(name)}" for name in TAGGERS),
         }
 
+    @property
+    def bucket_environment(self) -> dict[str, str]:
+        """What a process needs besides, if the library's files are in the part `minio`."""
+        return {
+            "TENDREL_BUCKET_URL": f"s3://{BUCKET}",
+            "TENDREL_BUCKET_ENDPOINT": f"http://127.0.0.1:{self.port('minio')}",
+            "TENDREL_BUCKET_KEY_ID": BUCKET_USER,
+            "TENDREL_BUCKET_KEY": self._state["password"],
+        }
+
+    def environment_of(self, name: str) -> dict[str, str]:
+        return self.environment
+
     def port(self, name: str) -> int:
         ports: dict[str, int] = self._state["ports"]
         while name not in ports:
@@ -94,8 +119,9 @@ class Suite:
         self.start(*self.workers, "gateway")
 
     def down(self) -> None:
-        names = list(self._state["processes"])
-        for tier in (set(names) - {*SERVERS, *SERVICES}, SERVICES, SERVERS):
+        names = set(self._state["processes"])
+        servers, services = names & SERVER_COMMANDS.keys(), {it for it in names if role_of(it) in SERVICES}
+        for tier in (names - servers - services, services, servers):
             self.stop(*tier)
 
     def start(self, *names: str, wait: bool = True) -> None:
@@ -106,7 +132,7 @@ class Suite:
             with self.log(name).open("ab") as log:
                 self._children[name] = child = subprocess.Popen(
                     self._command(name),
-                    env=inherited | self.environment,
+                    env=inherited | self.environment_of(name),
                     user=POSTGRES_USER if name == "postgres" else None,
                     cwd=self.folder,
                     stdin=subprocess.DEVNULL,
@@ -124,7 +150,7 @@ class Suite:
         running = {name: process for name in names if (process := self._process(name))}
         for name, process in running.items():
             # What is left of these two would keep their successors from starting.
-            is_whole = how is signal.SIGKILL and name in ("postgres", "gateway")
+            is_whole = how is signal.SIGKILL and role_of(name) in ("postgres", "gateway")
             usual = signal.SIGINT if name == "postgres" else signal.SIGTERM
             _signal(_family(process) if is_whole else [process], how or usual)
         if not _wait(lambda: not any(map(self._process, running)), STOP_SECONDS):
@@ -143,8 +169,7 @@ class Suite:
             _signal(processes, signal.SIGCONT)
 
     def _command(self, name: str) -> list[str]:
-        if name in SERVERS:
-            command = postgres_command if name == "postgres" else redis_command
+        if command := SERVER_COMMANDS.get(name):
             return command(self.folder / name, self.port(name), self._state["password"])
         metrics = ["--metrics-port", str(self.port(f"{name}-metrics"))]
         port = [] if name.startswith("worker") else ["--port", str(self.port(name))]
@@ -168,10 +193,10 @@ class Suite:
                 socket.create_connection(("127.0.0.1", port)).close()
                 if name == "postgres":
                     psycopg.connect(self.environment["TENDREL_DATABASE_URL"]).close()
-                if name == "gateway":  # its port is open before its processes have started
+                if path := PROBES.get(role_of(name)):
                     with closing(HTTPConnection("127.0.0.1", port, timeout=START_SECONDS)) as probe:
-                        probe.request("GET", "/healthz")
-                        probe.getresponse()
+                        probe.request("GET", path)
+                        return probe.getresponse().status == HTTPStatus.OK
                 return True
             return False
 
@@ -179,8 +204,12 @@ class Suite:
             raise RuntimeError(f"{name} did not start:\n{self.log(name).read_text()[-2000:]}")
 
 
-def _from_this_environment(name: str) -> list[str]:
-    name = name.partition("-")[0]
+def role_of(name: str) -> str:
+    return name.partition("-")[0]
+
+
+def from_this_environment(name: str) -> list[str]:
+    name = role_of(name)
     role = ["service", name] if name in SERVICES else ["serve" if name == "gateway" else "worker"]
     return [sys.executable, "-m", "tendrel_cli", *role]
 

@@ -1,4 +1,4 @@
-"""Real Redis and PostgreSQL servers on loopback, each with a password and a folder of its own."""
+"""Real Redis, PostgreSQL and MinIO servers on loopback, each with a password and a folder of its own."""
 
 import os
 import shutil
@@ -7,6 +7,7 @@ from pathlib import Path
 
 POSTGRES_USER = "nobody" if os.geteuid() == 0 else None
 """PostgreSQL refuses to run as root."""
+BUCKET, BUCKET_USER = "library", "tendrel"
 
 
 class MissingProgramError(Exception):
@@ -32,6 +33,17 @@ def redis_command(folder: Path, port: int, password: str) -> list[str]:
     }
     (folder / "redis.conf").write_text("".join(f"{name} {value}\n" for name, value in settings.items()))
     return [program("redis-server"), str(folder / "redis.conf")]
+
+
+def minio_command(folder: Path, port: int, password: str) -> list[str]:
+    """It has the one bucket `BUCKET`, and the password is the key of `BUCKET_USER`."""
+    (folder / "data" / BUCKET).mkdir(mode=0o700, parents=True, exist_ok=True)
+    settings = {"ROOT_USER": BUCKET_USER, "ROOT_PASSWORD": password, "BROWSER": "off"}
+    (folder / "minio.env").touch(0o600)
+    (folder / "minio.env").write_text("".join(f"MINIO_{name}={value}\n" for name, value in settings.items()))
+    options = ["--quiet", f"--address=127.0.0.1:{port}", f"--certs-dir={folder / 'certificates'}"]
+    environment = ["env", "MINIO_UPDATE=off", f"MINIO_CONFIG_ENV_FILE={folder / 'minio.env'}"]
+    return [*environment, program("minio"), "server", *options, str(folder / "data")]
 
 
 def postgres_command(folder: Path, port: int, password: str) -> list[str]:

@@ -2,6 +2,7 @@ import gc
 import os
 import socket
 import threading
+import uuid
 from contextlib import ExitStack
 from functools import partial
 
@@ -11,6 +12,8 @@ import uvicorn
 from hypothesis import settings
 
 from benchmarks import reference
+from benchmarks.driving import open_folder
+from deploy.local import Suite
 from tendrel.library import Library
 from tendrel.settings import Settings
 from tendrel_cli.main import YOUNG_OBJECTS
@@ -82,6 +85,28 @@ def new_database():
     needs("initdb", "postgres")
     with sharing.database_server() as create:
         yield create
+
+
+@pytest.fixture(scope="session")
+def bucket_server():
+    needs("minio")
+    with open_folder() as folder:
+        suite = Suite(folder)
+        try:
+            suite.start("minio")
+            yield suite
+        finally:
+            suite.down()
+
+
+@pytest.fixture
+def in_a_bucket(bucket_server, new_database, tmp_path):
+    """The settings of a new library whose files are in a real bucket."""
+    chosen = {
+        name.removeprefix("TENDREL_").lower(): it for name, it in bucket_server.bucket_environment.items()
+    }
+    chosen["bucket_url"] += f"/{uuid.uuid4().hex}"
+    return Settings(data=tmp_path / "private", database_url=new_database(), **chosen)
 
 
 @pytest.fixture(scope="session")

@@ -14,22 +14,49 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tendrel.contracts import Aligner, CrossAligner, Embedder, SeedIndex, Tagger, Tokenizer, VectorIndex
+from tendrel.errors import BadInputError
 from tendrel.language import Language
+from tendrel.runtime.blobs import Blobs, Folder
 from tendrel.runtime.extras import naming_extras
 from tendrel.runtime.model_copies import ENCODER
 from tendrel.settings import Settings
 
 if TYPE_CHECKING:
     from tendrel.runtime.rpc.client import Replicas
+    from tendrel.store.database import Database
+    from tendrel.store.files import Files
+    from tendrel_index.manifest import IndexStore
     from tendrel_tagger.service import TaggerService
 
 QDRANT = "qdrant"
 """The name under which the index service reports the health of its Qdrant server."""
 
 
+def open_blobs(settings: Settings) -> Blobs:
+    """The library's files. A process opens them once, so that it has one cache."""
+    if not settings.bucket_url:
+        return Folder(settings.data)
+    with naming_extras():
+        from tendrel.runtime.bucket import Bucket, BucketAddress
+
+    key = settings.bucket_key.get_secret_value() if settings.bucket_key else None
+    address = BucketAddress(settings.bucket_url, settings.bucket_endpoint, settings.bucket_key_id, key)
+    return Bucket(address, settings.data / "cache", settings.cache_size)
+
+
+def database_for_bucket(settings: Settings) -> str:
+    if not settings.database_url:
+        raise BadInputError(
+            "With TENDREL_BUCKET_URL, the library's tables and the manifests of its indexes are in "
+            "PostgreSQL. Set TENDREL_DATABASE_URL too."
+        )
+    return settings.database_url.get_secret_value()
+
+
 class LocalServices:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, blobs: Blobs | None = None) -> None:
         self._settings, self._loading = settings, threading.Lock()
+        self._blobs = blobs or open_blobs(settings)
 
     def check(self) -> dict[str, bool]:
         return {}
@@ -42,49 +69,47 @@ class LocalServices:
 
     @cached_property
     def embedder(self) -> Embedder:
-        from tendrel.store.files import Files
         from tendrel_embedder.projection import PROJECTION
         from tendrel_embedder.service import EmbedderService
 
         settings = self._settings
         files: dict[str, Path | None] = {language: settings.vectors_of(language) for language in Language}
         files |= {ENCODER: settings.encoder, PROJECTION: settings.projection}
-        return EmbedderService(files, settings.data / "models", Files(settings.data))
+        return EmbedderService(files, self._blobs, self._files)
 
     @cached_property
     def seeds(self) -> SeedIndex:
         from tendrel_index.seed_index import SeedIndexService
 
-        return SeedIndexService(self._settings.data / "index" / "seeds")
+        return SeedIndexService(self._index_store("index/seeds"))
 
     @cached_property
     def vectors(self) -> VectorIndex:
         from tendrel_index.vector_index import VectorIndexService
 
-        settings, folder = self._settings, self._settings.data / "index"
+        settings = self._settings
         if settings.qdrant_url:
             from tendrel_index.qdrant_server import ServerGraphs
 
             key = settings.qdrant_key.get_secret_value() if settings.qdrant_key else None
-            return VectorIndexService(folder / "qdrant", ServerGraphs.at(settings.qdrant_url, key))
+            graphs = ServerGraphs.at(settings.qdrant_url, key)
+            return VectorIndexService(self._index_store("index/qdrant"), graphs)
 
         from tendrel_index.edge import EdgeGraphs
 
-        return VectorIndexService(folder / "edge", EdgeGraphs())
+        return VectorIndexService(self._index_store("index/edge"), EdgeGraphs())
 
     @cached_property
     def aligner(self) -> Aligner:
-        from tendrel.store.files import Files
         from tendrel_aligner.service import AlignerService
 
-        return AlignerService(Files(self._settings.data))
+        return AlignerService(self._files)
 
     @cached_property
     def cross_aligner(self) -> CrossAligner:
-        from tendrel.store.files import Files
         from tendrel_aligner.bilingual.service import CrossAlignerService
 
-        return CrossAlignerService(Files(self._settings.data), self._settings.data / "models")
+        return CrossAlignerService(self._files, self._blobs)
 
     @property
     def tagger(self) -> "TaggerService":
@@ -98,11 +123,30 @@ class LocalServices:
 
         return TaggerService(self._settings)
 
+    @cached_property
+    def _files(self) -> "Files":
+        from tendrel.store.files import Files
+
+        return Files(self._blobs)
+
+    @cached_property
+    def _database(self) -> "Database":
+        from tendrel.store.database import Database
+
+        return Database.postgresql(database_for_bucket(self._settings))
+
+    def _index_store(self, name: str) -> "IndexStore | Path":
+        if not self._settings.bucket_url:
+            return self._settings.data / name
+        from tendrel_index.table_manifest import TableStore
+
+        return TableStore(self._blobs, self._database, name)
+
 
 class WiredServices:
-    def __init__(self, settings: Settings, *, bulk: bool) -> None:
+    def __init__(self, settings: Settings, blobs: Blobs, *, bulk: bool) -> None:
         """A process that ingests is `bulk`: it waits longer for a service, and leaves room for searches."""
-        self._local = LocalServices(settings)
+        self._local = LocalServices(settings, blobs)
         self._remote: dict[str, Replicas] = {}
         token = settings.grpc_token.get_secret_value() if settings.grpc_token else None
         for name in ("tokenizer", "embedder", "index", "aligner", "tagger"):

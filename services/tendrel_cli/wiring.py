@@ -13,17 +13,16 @@ from sqlalchemy.exc import DatabaseError
 from tendrel.context import Context
 from tendrel.errors import BadInputError, ConflictError, DamagedError, NotFoundError
 from tendrel.library import Library
-from tendrel.runtime.checksums import replacing
+from tendrel.runtime.blobs import IDENTITY, Blobs
 from tendrel.settings import Settings
 from tendrel.store import properties, revisions
 from tendrel.store.database import RESTORE, Database
 from tendrel.store.files import RESTORING, Files
 from tendrel.store.snapshots import Snapshots
 from tendrel.upkeep.upgrade import upgrade_files
-from tendrel_cli.services import WiredServices
+from tendrel_cli.services import WiredServices, database_for_bucket, open_blobs
 
 TABLES = "library.sqlite"
-IDENTITY = "library.id"
 
 
 def open_library(folder: str | PathLike[str] | None = None, *, create: bool = True) -> Library:
@@ -43,18 +42,21 @@ def scratch_library() -> Iterator[Library]:
 
 def open_context(settings: Settings, *, create: bool = True, bulk: bool = False) -> Context:
     folder, url = settings.data, settings.database_url
+    if settings.bucket_url:
+        database_for_bucket(settings)
     if not (create or url or any((folder / name).exists() for name in (TABLES, IDENTITY, "revisions"))):
         raise NotFoundError(
             f"There is no library in {folder}. Start one with `tendrel ingest`, or name another "
             "folder with --data or TENDREL_DATA."
         )
+    blobs = open_blobs(settings)
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        database = _postgresql(folder, url.get_secret_value()) if url else _sqlite(folder)
+        database = _postgresql(settings, url.get_secret_value(), blobs) if url else _sqlite(folder)
     except (OSError, DatabaseError) as error:
         cause = error.strerror if isinstance(error, OSError) else error.orig
         raise BadInputError(f"The library in {folder} cannot be opened: {cause}.") from error
-    files, services = Files(folder, partial(_digest_of, database)), WiredServices(settings, bulk=bulk)
+    files, services = Files(blobs, partial(_digest_of, database)), WiredServices(settings, blobs, bulk=bulk)
     sizes = settings.chunk_tokens, settings.batch_tokens
     context = Context(database, files, services, Snapshots(database, files), *sizes, has_workers=bool(url))
     upgrade_files(context)
@@ -88,24 +90,41 @@ def _sqlite(folder: Path) -> Database:
     return database
 
 
-def _postgresql(folder: Path, url: str) -> Database:
-    """Tables with another library's folder would overwrite its texts, so each names the other."""
-    if (folder / TABLES).exists():
+def _postgresql(settings: Settings, url: str, blobs: Blobs) -> Database:
+    """Tables with another library's files would overwrite its texts, so each names the other."""
+    if (settings.data / TABLES).exists():
         raise ConflictError(
-            f"{folder} holds an embedded library, and TENDREL_DATABASE_URL is set. Unset it, or move the "
-            "library into the suite with `tendrel backup` and `tendrel restore`."
+            f"{settings.data} holds an embedded library, and TENDREL_DATABASE_URL is set. Unset it, or move "
+            "the library into the suite with `tendrel backup` and `tendrel restore`."
         )
-    database, stamp = Database.postgresql(url), folder / IDENTITY
-    with database.writing() as connection:
-        identity = properties.read_identity(connection)
-        if not identity and not (folder / "revisions").exists():
-            identity = properties.new_identity(connection)
-            with replacing(stamp) as scratch:
-                scratch.write_text(identity)
-    if not stamp.exists() or stamp.read_text() != identity:
+    database = Database.postgresql(url)
+    try:
+        if not _belong_together(database, blobs):
+            place, kind, setting = (
+                (settings.bucket_url, "bucket", "TENDREL_BUCKET_URL")
+                if settings.bucket_url
+                else (settings.data, "shared folder", "TENDREL_DATA")
+            )
+            raise ConflictError(
+                f"{place} is not the {kind} of the library at TENDREL_DATABASE_URL. Every process of a suite "
+                f"needs the same {kind} as {setting}. `tendrel backup` and `tendrel restore` move a library."
+            )
+    except BaseException:
         database.close()
-        raise ConflictError(
-            f"{folder} is not the folder of the library at TENDREL_DATABASE_URL. Every process of a suite "
-            "needs the same shared folder as TENDREL_DATA."
-        )
+        raise
     return database
+
+
+def _belong_together(database: Database, blobs: Blobs) -> bool:
+    """New tables and a new place are tied to each other, even by several processes that start at once."""
+    if not (claimed := blobs.identity()) and blobs.names("revisions") and not blobs.identity():
+        return False
+    with database.writing() as connection:
+        identity, is_tied = properties.read_identity(connection, create=not claimed)
+    if identity and not is_tied:
+        if not claimed:
+            blobs.claim(claimed := identity)
+        if claimed == identity:
+            with database.writing() as connection:
+                properties.note_tied(connection)
+    return bool(identity) and identity == (claimed or blobs.identity())

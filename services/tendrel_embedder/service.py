@@ -14,8 +14,9 @@ from tendrel.encoder import Encoder, load_encoder
 from tendrel.language import Language
 from tendrel.options import Profile
 from tendrel.runtime.arrays import Array
+from tendrel.runtime.blobs import Blobs
 from tendrel.runtime.kernels import hash_spans
-from tendrel.runtime.model_copies import ENCODER, keep_model, kept_model
+from tendrel.runtime.model_copies import ENCODER, keep_model, load_kept_model
 from tendrel.runtime.threads import parallel_map
 from tendrel.text.tokens import Tokens
 from tendrel_embedder.model import BUNDLED, TokenVectors, bundled_vectors
@@ -31,12 +32,14 @@ class EmbedderService:
     def __init__(
         self,
         files: Mapping[str, Path | None] | None = None,
-        kept: Path | None = None,
+        kept: Blobs | None = None,
         stored: TokenSource | None = None,
     ) -> None:
-        """`files` take the place of the bundled models. `kept` is the folder of a library's own copies."""
+        """`files` take the place of the bundled models. A library's own copies are `kept` among its files."""
         self._files, self._kept, self._stored = files or {}, kept, stored
         self._load = lru_cache(MODELS_IN_MEMORY)(TokenVectors.load)
+        self._load_kept = lru_cache(MODELS_IN_MEMORY)(self._read_kept)
+        self._load_kept_encoder = lru_cache(2)(lambda name: load_kept_model(kept, name, load_encoder))
         self._load_projection = lru_cache(1)(Projection.load)
         self._synonyms = lru_cache(MODELS_IN_MEMORY)(self._find_synonyms)
 
@@ -80,11 +83,14 @@ class EmbedderService:
 
     def _vectors(self, language: Language, name: str | None = None) -> TokenVectors:
         own = self._load(language, self._files.get(language))
-        return own if name in (None, own.name) else self._load(language, kept_model(self._kept, str(name)))
+        return own if name in (None, own.name) else self._load_kept(language, str(name))
+
+    def _read_kept(self, language: Language, name: str) -> TokenVectors:
+        return load_kept_model(self._kept, name, partial(TokenVectors.load, language))
 
     def _encoder(self, name: str | None = None) -> Encoder:
         own = load_encoder(self._files.get(ENCODER) or BUNDLED / "encoder.safetensors")
-        return own if name in (None, own.name) else load_encoder(kept_model(self._kept, str(name)))
+        return own if name in (None, own.name) else self._load_kept_encoder(name)
 
     def _find_synonyms(self, *names: tuple[Language, str]) -> Synonyms:
         models = (self._vectors(language, name) for language, name in names)

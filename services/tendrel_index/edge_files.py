@@ -29,6 +29,9 @@ class _Kept(NamedTuple):
     shard: edge.EdgeShard
     linked: dict[Path, checksums.Version]
 
+    def is_deleted(self) -> bool:
+        return not all(map(Path.exists, self.linked))
+
 
 class KeptShards:
     """Opening one takes a hundred times as long as asking it. Processes share its mapped files."""
@@ -42,7 +45,7 @@ class KeptShards:
         with self._lock:
             kept = self._shards.get(folder)
             if not kept or any(check_part_file(path) != version for path, version in kept.linked.items()):
-                for stale in [other for other in self._shards if other == folder or not other.exists()]:
+                for stale in [it for it, old in self._shards.items() if it == folder or old.is_deleted()]:
                     self._shards.pop(stale).shard.close()
                 self._shards[folder] = kept = _open(folder)
             return kept.shard

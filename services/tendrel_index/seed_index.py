@@ -14,8 +14,9 @@ from tendrel_index.anchors import postings_to_anchors
 from tendrel_index.chains import anchors_to_chains
 from tendrel_index.crowding import FREQUENT
 from tendrel_index.faults import FaultError, check_part_file
+from tendrel_index.folder_manifest import FolderStore
 from tendrel_index.lookup import Postings, look_up
-from tendrel_index.manifest import IndexPart, Manifest, parts_to_merge, parts_with
+from tendrel_index.manifest import Contents, IndexPart, IndexStore, parts_to_merge, parts_with
 from tendrel_index.repeats import find_formulas, find_parts, find_wanted_places
 from tendrel_index.segments import MARGIN, Segment
 
@@ -31,12 +32,13 @@ SEGMENT = "segment.arrow"
 
 
 class SeedIndexService:
-    def __init__(self, folder: Path) -> None:
-        self._manifest = Manifest(folder, folder.parent.parent, _SegmentParts())
+    def __init__(self, store: IndexStore | Path) -> None:
+        self._manifest = (FolderStore(store) if isinstance(store, Path) else store).manifest(_SegmentParts())
         self._mapped: dict[str, tuple[checksums.Version, Segment]] = {}
+        self._manifest.blobs.on_eviction(self._unmap)
 
     def add(self, texts: Mapping[int, Tokens]) -> None:
-        with self._manifest.writing() as contents:
+        def merge_in(contents: Contents) -> None:
             new = texts.keys() - contents.held()
             if not new:
                 return
@@ -47,8 +49,10 @@ class SeedIndexService:
             contents.parts.append(self._write(segment))
             contents.forget(new)
 
+        self._manifest.change(merge_in)
+
     def remove(self, revisions: Sequence[int]) -> None:
-        with self._manifest.writing() as contents:
+        def leave_out(contents: Contents) -> None:
             for segment in self._manifest.take_out(
                 contents, parts_with(contents.parts, revisions), self._read
             ):
@@ -56,6 +60,8 @@ class SeedIndexService:
                 if len(rest.revisions):
                     contents.parts.append(self._write(rest))
             contents.forget(revisions)
+
+        self._manifest.change(leave_out)
 
     def clear(self) -> None:
         self._manifest.clear()
@@ -125,6 +131,9 @@ class SeedIndexService:
             if not kept or kept[0] != version:
                 self._mapped[part["name"]] = kept = version, self._read(part)
         return kept[1]
+
+    def _unmap(self, file: str) -> None:
+        self._mapped.pop(Path(file).parent.name, None)
 
     def _read(self, part: IndexPart) -> Segment:
         return Segment.read(self._manifest.path(part) / SEGMENT)

@@ -14,8 +14,9 @@ from tendrel.errors import BadInputError
 from tendrel.runtime.arrays import Array, distinct, write_arrays
 from tendrel_index.diagonals import supported
 from tendrel_index.faults import FaultError, map_part_file
+from tendrel_index.folder_manifest import FolderStore
 from tendrel_index.graphs import Graphs
-from tendrel_index.manifest import IndexPart, Manifest, parts_to_merge, parts_with
+from tendrel_index.manifest import Contents, IndexPart, IndexStore, Manifest, parts_to_merge, parts_with
 from tendrel_index.neighbours import Occurrences, chosen, expanded, nearest_wanted
 
 OCCURRENCES = "occurrences.arrow"
@@ -25,12 +26,13 @@ MERGED_PASSAGES = 500_000
 
 
 class VectorIndexService:
-    def __init__(self, folder: Path, graphs: Graphs) -> None:
-        self._folder, self._graphs = folder, graphs
+    def __init__(self, store: IndexStore | Path, graphs: Graphs) -> None:
+        self._store, self._graphs = FolderStore(store) if isinstance(store, Path) else store, graphs
 
     def add(self, collection: str, texts: Mapping[int, Passages]) -> None:
         manifest = self._manifest(collection)
-        with manifest.writing() as contents:
+
+        def merge_in(contents: Contents) -> None:
             unknown = {revision: texts[revision] for revision in sorted(texts.keys() - contents.held())}
             contents.forget(unknown)
             contents.empty += [revision for revision, passages in unknown.items() if not len(passages)]
@@ -41,18 +43,23 @@ class VectorIndexService:
                 batch = [*manifest.take_out(contents, merged, partial(self._unpacked, manifest)), *new]
                 contents.parts.append(self._sealed(manifest, batch))
 
+        manifest.change(merge_in)
+
     def remove(self, revisions: Sequence[int]) -> None:
         """A shard's files never change. What is unlisted stays in them until it is half of the shard."""
+
+        def leave_out(manifest: Manifest, contents: Contents) -> None:
+            for part in parts_with(contents.parts, revisions):
+                part["revisions"] = sorted(set(part["revisions"]).difference(revisions))
+                if not part["revisions"]:
+                    contents.parts.remove(part)
+                elif _needs_rebuilding(manifest, part):
+                    for rest in manifest.take_out(contents, [part], partial(self._unpacked, manifest)):
+                        contents.parts.append(self._sealed(manifest, [rest]))
+            contents.forget(revisions)
+
         for manifest in self._manifests():
-            with manifest.writing() as contents:
-                for part in parts_with(contents.parts, revisions):
-                    part["revisions"] = sorted(set(part["revisions"]).difference(revisions))
-                    if not part["revisions"]:
-                        contents.parts.remove(part)
-                    elif _needs_rebuilding(manifest, part):
-                        for rest in manifest.take_out(contents, [part], partial(self._unpacked, manifest)):
-                            contents.parts.append(self._sealed(manifest, [rest]))
-                contents.forget(revisions)
+            manifest.change(partial(leave_out, manifest))
 
     def clear(self, collection: str | None) -> None:
         for manifest in [self._manifest(collection)] if collection else self._manifests():
@@ -112,10 +119,10 @@ class VectorIndexService:
     def _manifest(self, collection: str) -> Manifest:
         if not re.fullmatch(r"[\w-]+", collection):
             raise BadInputError(f"{collection!r} cannot name a collection. Use letters, digits and hyphens.")
-        return Manifest(self._folder / collection, self._folder.parent.parent, _ShardParts(self._graphs))
+        return self._store.manifest(_ShardParts(self._graphs), collection)
 
     def _manifests(self) -> list[Manifest]:
-        return [self._manifest(folder.name) for folder in sorted(self._folder.glob("*/"))]
+        return list(map(self._manifest, self._store.collections()))
 
     def _unpacked(self, manifest: Manifest, part: IndexPart) -> tuple[Occurrences, Array]:
         rows = _occurrences(folder := manifest.path(part), part["revisions"])

@@ -1,6 +1,6 @@
 """The aligner's second service. It holds no state, and reads tokens and encoders in the library's folder."""
 
-from pathlib import Path
+from functools import lru_cache
 
 import numpy as np
 
@@ -14,18 +14,20 @@ from tendrel.contracts.bilingual import (
     TranslationQuery,
 )
 from tendrel.contracts.matches import Candidates
-from tendrel.encoder import Encoder, load_encoder
+from tendrel.encoder import load_encoder
 from tendrel.errors import BadInputError
 from tendrel.language import LanguagePair
-from tendrel.runtime.model_copies import kept_model
+from tendrel.runtime.blobs import Blobs
+from tendrel.runtime.model_copies import load_kept_model
 from tendrel_aligner.bilingual.beads import align
 from tendrel_aligner.bilingual.chains import counterpart_scores
 from tendrel_aligner.bilingual.search import TranslationSearch, text_of
 
 
 class CrossAlignerService:
-    def __init__(self, stored: TokenSource, kept: Path) -> None:
-        self._stored, self._kept = stored, kept
+    def __init__(self, stored: TokenSource, kept: Blobs) -> None:
+        self._stored = stored
+        self._named = lru_cache(2)(lambda name: load_kept_model(kept, name, load_encoder))
 
     def search(self, sought: TranslationQuery, regions: Regions, encoder: str) -> TranslationHits:
         search = TranslationSearch(self._named(encoder), sought, self._stored.tokens)
@@ -46,6 +48,3 @@ class CrossAlignerService:
         model, texts = self._named(encoder), [self._stored.tokens(it) for it in (first, second)]
         model.check_languages(LanguagePair(*(tokens.language for tokens in texts)))
         return align(*(text_of(model, tokens, tokens.language, 0, len(tokens)) for tokens in texts))
-
-    def _named(self, name: str) -> Encoder:
-        return load_encoder(kept_model(self._kept, name))

@@ -16,7 +16,7 @@ from tendrel.store.files import TEXT, file_name
 from tendrel.store.properties import read_method
 from tendrel.store.text import StoredText, content_hash
 from tendrel.text.limits import can_have_layers, check_taggable, check_text
-from tendrel.upkeep.inspecting import find_problem
+from tendrel.upkeep.inspecting import stored_problem
 
 
 def submit(context: Context, book: Book, idempotency_key: str | None, *, replace: bool = True) -> Job:
@@ -143,7 +143,7 @@ class _Submission:
         return effect, (revision, is_new)
 
     def _is_damaged(self, revision: int) -> bool:
-        return find_problem(self._context.files.folder(revision) / TEXT, self._digest) is not None
+        return stored_problem(self._context.files, file_name(revision, TEXT), self._digest) is not None
 
 
 def _unchanged(work: str, book: Book) -> Effect:

@@ -1,8 +1,8 @@
 """What each stage does for a task. All of it can be repeated after an interruption.
 
-A worker that has lost its lease changes no row, and no file that a row refers to. An index cannot join a
-transaction, so the lease is checked just before an index is written. If it is lost after that, the entries
-are those that any other worker would write, and the sweep deletes any that have come too late.
+A worker that has lost its lease changes no row. Files and indexes cannot join a transaction, so the lease is
+checked just before one is written. If it is lost after that, the tokens or entries are those that any other
+worker would write, and the sweep deletes any that have come too late.
 """
 
 import math
@@ -20,7 +20,7 @@ from tendrel.queries.compare import find_literal, find_semantic
 from tendrel.runtime import checksums
 from tendrel.runtime.model_copies import ENCODER
 from tendrel.store import alignments, catalogue, changes, faults, jobs, ledger, revisions, spans, tasks
-from tendrel.store.blocks import blocks_on_disk, read_parallels, write_block
+from tendrel.store.blocks import read_parallels, stored_blocks, write_block
 from tendrel.store.files import file_name
 from tendrel.store.ledger import TaskResult
 from tendrel.store.properties import read_method
@@ -35,12 +35,9 @@ def tokenize(context: Context, leases: list[Lease]) -> None:
         terms = read_method(connection).terms
     [tokens] = context.services.tokenizer.tokenize([context.files.text(lease.revision).cut()], terms)
     _require_leases(context, leases)
-    with (
-        context.files.staging_tokens(lease.revision, tokens) as put_in_place,
-        context.database.writing() as connection,
-    ):
+    context.files.write_tokens(lease.revision, tokens)
+    with context.database.writing() as connection:
         tasks.finish(connection, lease, TaskResult())
-        put_in_place()
         revisions.measure(connection, lease.revision, tokens, math.ceil(len(tokens) / context.chunk_tokens))
         jobs.advance(connection, lease.job)
 
@@ -179,16 +176,14 @@ def _by_label(connection: Connection, others: dict[int, str]) -> tuple[dict[str,
 def _store(context: Context, lease: Lease, found: SpanMatches, skipped: list[int], model: str | None) -> None:
     kind, mover = Kind(lease.stage), CorrectionMover(context, _require_leases(context, [lease]))
     result = write_block(context.files, lease.revision, kind, found)._replace(skipped=skipped)
-    on_disk = blocks_on_disk(context.files, lease.revision, kind)
+    stored = stored_blocks(context.files, lease.revision, kind)
     with context.database.writing() as connection:
         if not (results := tasks.finish(connection, lease, result)):
             return
         _publish(connection, mover, lease, results, model)
         _note_repair(connection, lease, results)
-    listed = {result.block for result in results}
-    for path in on_disk:  # of an earlier run of the pass, or of an attempt that was cut off
-        if path.name not in listed:
-            checksums.delete(path)
+    listed = {file_name(lease.revision, result.block) for result in results if result.block}
+    context.files.blobs.delete(set(stored) - listed)  # of an earlier run, or of an attempt that was cut off
 
 
 def _note_repair(connection: Connection, lease: Lease, results: list[TaskResult]) -> None:

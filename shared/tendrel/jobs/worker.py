@@ -163,7 +163,7 @@ def _defer_or_fail(context: Context, leases: list[Lease], error: Exception) -> t
 
 
 def _tokens(context: Context, lease: Lease) -> int:
-    with suppress(DamagedError):
+    with suppress(UnavailableError):
         return len(context.files.tokens(lease.revision)) // lease.chunks
     return 0
 

@@ -33,13 +33,17 @@ class Version(NamedTuple):
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that becomes `path` when it is complete, so that no reader sees half a file."""
+def replacing(path: Path, *, sync: bool = True) -> Iterator[Path]:
+    """Yield a scratch path that becomes `path` when it is complete, so that no reader sees half a file.
+
+    The store may list the file next, and must not outlive it in a power cut. Only a cache needs no `sync`.
+    """
     scratch = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
         yield scratch
-        with scratch.open("rb+") as file:
-            os.fsync(file.fileno())  # the store may list it next, and must not outlive it in a power cut
+        if sync:
+            with scratch.open("rb+") as file:
+                os.fsync(file.fileno())
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
@@ -65,10 +69,14 @@ def checksum_file(path: Path) -> Path:
     return path.with_name(path.name + SUFFIX)
 
 
-def write_checksum(path: Path, value: str | None = None) -> None:
+def write_checksum(path: Path, value: str | None = None, *, sync: bool = True) -> None:
     """Record the `value`, or else the checksum that the file has now."""
-    with replacing(checksum_file(path)) as scratch:
+    with replacing(checksum_file(path), sync=sync) as scratch:
         scratch.write_bytes(_line(path, value or checksum(path)))
+
+
+def recorded(path: Path) -> str:
+    return checksum_file(path).read_text().partition(" ")[0]
 
 
 def check(path: Path) -> Version:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from tendrel.errors import BadInputError
 
 _EXTRAS = {
-    "suite": ("celery", "grpc", "kombu", "psycopg", "qdrant_client", "redis"),
+    "suite": ("celery", "grpc", "kombu", "obstore", "psycopg", "qdrant_client", "redis"),
     "transformer": ("torch", "transformers"),
     "llm": ("openai",),
 }

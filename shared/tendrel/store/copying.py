@@ -3,7 +3,7 @@
 from sqlalchemy import Connection, delete, func, insert, select, true
 
 from tendrel.store.properties import IDENTITY
-from tendrel.store.schema import endings, keys, metadata, properties, webhooks
+from tendrel.store.schema import endings, index_manifests, index_parts, keys, metadata, properties, webhooks
 
 ROWS_AT_ONCE = 10_000
 
@@ -11,11 +11,14 @@ ROWS_AT_ONCE = 10_000
 def copy_tables(source: Connection, target: Connection) -> None:
     """Replace all of the target's rows but its keys, and the one that ties it to its folder.
 
-    Webhooks are not copied, or a trial restore would post to the real library's receivers.
+    Webhooks are not copied, or a trial restore would post to the real library's receivers. Nor are
+    the indexes' manifests, since a restore builds the indexes anew.
     """
     kept = {
         webhooks: true(),
         endings: true(),
+        index_manifests: true(),
+        index_parts: true(),
         properties: properties.c.name == IDENTITY,
         keys: keys.c.id.in_(list(target.scalars(select(keys.c.id)))),
     }

@@ -1,4 +1,4 @@
-"""What holds for a whole library: its method, and the name that ties its tables to its folder."""
+"""What holds for a whole library: its method, and the name that ties its tables to its folder or bucket."""
 
 import uuid
 
@@ -8,6 +8,7 @@ from tendrel.records import Method
 from tendrel.store.schema import properties
 
 IDENTITY = "identity"
+UNTIED = "untied"
 FILES_FORMAT = "files_format"
 """It is there only while the files are of an older format than the tables."""
 
@@ -37,12 +38,18 @@ def note_upgraded_files(connection: Connection) -> None:
     connection.execute(delete(properties).where(properties.c.name == FILES_FORMAT))
 
 
-def read_identity(connection: Connection) -> str | None:
-    identity: str | None = connection.scalar(select(properties.c.value).where(properties.c.name == IDENTITY))
-    return identity
+def read_identity(connection: Connection, *, create: bool) -> tuple[str | None, bool]:
+    """The name of a library in PostgreSQL, and whether a folder or bucket has been given that name."""
+    query = select(properties.c.name, properties.c.value).where(properties.c.name.in_((IDENTITY, UNTIED)))
+    if create and not connection.execute(query).first():
+        from sqlalchemy.dialects import postgresql  # which an embedded library need not load
+
+        first = postgresql.insert(properties).values(name=IDENTITY, value=uuid.uuid4().hex)
+        if connection.scalar(first.on_conflict_do_nothing().returning(properties.c.name)):
+            connection.execute(insert(properties).values(name=UNTIED, value=True))
+    found = {row.name: row.value for row in connection.execute(query)}
+    return found.get(IDENTITY), UNTIED not in found
 
 
-def new_identity(connection: Connection) -> str:
-    identity = uuid.uuid4().hex
-    connection.execute(insert(properties).values(name=IDENTITY, value=identity))
-    return identity
+def note_tied(connection: Connection) -> None:
+    connection.execute(delete(properties).where(properties.c.name == UNTIED))

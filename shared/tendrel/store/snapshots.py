@@ -25,6 +25,7 @@ class Snapshots:
         # Under a condition, readers that miss the same entry wait for the first to make it.
         self._visible = cached(LRUCache(AUDIENCES), condition=threading.Condition())(self._read_visible)
         self._view = cached(LRUCache(VIEWS), condition=threading.Condition())(self._read_view)
+        files.blobs.on_eviction(self._release)
 
     def visible_works(self, clearance: Clearance) -> VisibleWorks:
         return self._visible(self._generation(), clearance)
@@ -43,6 +44,11 @@ class Snapshots:
                 "been repaired. Verifying the library shows how."
             )
         return self._visible(generation, clearance), view
+
+    def _release(self, file: str) -> None:
+        """A view that a cache has evicted keeps its disk space for as long as it is mapped."""
+        if "/view-" in file:
+            self._view.cache_clear()
 
     def _generation(self) -> int:
         with self._database.autocommit() as connection:

@@ -16,7 +16,7 @@ from tendrel.runtime import checksums
 from tendrel.runtime.arrays import Array, Columns, map_arrays, write_arrays
 from tendrel.store.blocks import Block, read_parallels
 from tendrel.store.cooccurrences import cooccurrences
-from tendrel.store.files import Files, ServedRevision
+from tendrel.store.files import Files, ServedRevision, file_name
 from tendrel.store.ledger import BlockListing
 from tendrel.store.visible_works import VisibleWorks
 
@@ -93,14 +93,15 @@ def open_view(
     audience = _digest(
         [part and sorted(part) for part in (visible.clearance.labels, visible.clearance.languages)]
     )
-    path = files.folder(source.revision) / f"view-{audience}-{_digest([LAYOUT, *listings])}.arrow"
+    name = file_name(source.revision, f"view-{audience}-{_digest([LAYOUT, *listings])}.arrow")
     view = View(
         source, partners, origins, Rows.empty(), [it for it in served.values() if it.revision in missed]
     )
-    with suppress(DamagedError):
+    with suppress(DamagedError), files.blobs.caching(name) as path:
         return _mapped(view, path)
     rows = _gather(files, source, partners, origins, listings)
-    with suppress(OSError, DamagedError):  # a full or read-only disk costs the next reader time, and no more
+    # A full or read-only disk costs the next reader time, and no more.
+    with suppress(OSError, DamagedError), files.blobs.caching(name) as path:
         for outdated in path.parent.glob(f"view-{audience}-*.arrow"):
             checksums.delete(outdated)
         write_arrays(path, rows.arrays())

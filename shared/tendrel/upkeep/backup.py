@@ -15,6 +15,7 @@ from sqlalchemy import Connection
 from tendrel.context import Context
 from tendrel.errors import BadInputError, ConflictError, DamagedError
 from tendrel.runtime import checksums, notices
+from tendrel.runtime.blobs import Blobs, Folder
 from tendrel.runtime.progress import Progress
 from tendrel.store import catalogue, faults, revisions, tasks
 from tendrel.store.copying import copy_tables
@@ -66,12 +67,12 @@ def _copy_out(context: Context, copy: Database, folder: Path, progress: Progress
             faults.clear(target, faults.files(target))
             note_upgraded_files(target)
             wanted = {file: digest for file, digest in _contents(target).items() if file not in copied}
-        if not (problems := _copy_files(wanted, context.files.root, folder, progress)):
+        if not (problems := _copy_files(wanted, context.files.blobs, Folder(folder), progress)):
             return
         copied |= wanted.keys() - problems
         for file in problems:
             with suppress(DamagedError):
-                recovering(context, partial(checksums.check, context.files.root / file))
+                recovering(context, partial(_check, context.files.blobs, file))
     with copy.reading() as connection:
         raise DamagedError(
             f"No whole backup can be made: {_listed(connection, problems)}. "
@@ -83,7 +84,7 @@ def _copy_in(context: Context, source: Connection, folder: Path, progress: Progr
     with context.database.reading() as target:
         _check_unused(target)
     (context.files.root / RESTORING).touch()
-    problems = _copy_files(_contents(source), folder, context.files.root, progress)
+    problems = _copy_files(_contents(source), Folder(folder), context.files.blobs, progress)
     if problems and not partly:
         raise BadInputError(
             f"The backup lacks a sound copy of some files: {_listed(source, problems)}. Use a whole copy of "
@@ -108,24 +109,36 @@ def _contents(connection: Connection) -> dict[str, str | None]:
 
 
 def _copy_files(
-    files: dict[str, str | None], source: Path, target: Path, progress: Progress
+    files: dict[str, str | None], source: Blobs, target: Blobs, progress: Progress
 ) -> dict[str, str]:
     """Return the problem of each file that could not be copied whole. It is the copy that is checked."""
     problems = {}
     for done, (file, digest) in enumerate(files.items()):
         progress("copying", done, len(files))
-        original, copy = source / file, target / file
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        checksums.delete(copy)
-        for pair in ((original, copy), (checksums.checksum_file(original), checksums.checksum_file(copy))):
-            with suppress(FileNotFoundError), checksums.replacing(pair[1]) as scratch:
-                shutil.copyfile(pair[0], scratch)
-        if (problem := find_problem(copy, digest)) == NO_CHECKSUM:
-            checksums.write_checksum(copy)
-        elif problem:
-            problems[file] = problem
-            checksums.delete(copy)
+        with source.reading(file) as root, target.caching(file) as copy:
+            if problem := _copy_file(root / file, copy, digest):
+                problems[file] = problem
+                target.delete([file])
+            else:
+                target.store([file])
     return problems
+
+
+def _copy_file(original: Path, copy: Path, digest: str | None) -> str | None:
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    checksums.delete(copy)
+    for pair in ((original, copy), (checksums.checksum_file(original), checksums.checksum_file(copy))):
+        with suppress(FileNotFoundError), checksums.replacing(pair[1]) as scratch:
+            shutil.copyfile(pair[0], scratch)
+    if (problem := find_problem(copy, digest)) != NO_CHECKSUM:
+        return problem
+    checksums.write_checksum(copy)
+    return None
+
+
+def _check(blobs: Blobs, file: str) -> None:
+    with blobs.reading(file) as root:
+        checksums.check(root / file)
 
 
 def _listed(connection: Connection, problems: dict[str, str]) -> str:

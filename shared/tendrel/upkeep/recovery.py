@@ -9,14 +9,13 @@ from typing import TypeVar
 
 from tendrel.context import Context
 from tendrel.errors import DamagedError, IndexBehindError
-from tendrel.runtime import checksums
 from tendrel.store import catalogue, faults, ledger, revisions
 from tendrel.store.access import is_cleared
 from tendrel.store.faults import INDEX, Damage
 from tendrel.store.files import TEXT, TOKENS, file_name, revision_of
 from tendrel.store.properties import read_method
 from tendrel.store.revisions import Revision
-from tendrel.upkeep.inspecting import find_problem, salvage_text
+from tendrel.upkeep.inspecting import salvage_text, stored_problem
 
 log = logging.getLogger(__name__)
 
@@ -52,22 +51,22 @@ def recovering(context: Context, action: Callable[[], T]) -> T:
 
 def rebuild(context: Context, file: str, owner: Revision | None) -> bool:
     """Write a text, tokens or a model again from what is left. Say whether the file is sound now."""
-    path, digest = context.files.root / file, owner.digest if owner else None
-    if not (problem := find_problem(path, digest)):
+    digest = owner.digest if owner else None
+    if not (problem := stored_problem(context.files, file, digest)):
         return True
     if context.database.is_read_only:
         return False
     with suppress(OSError, DamagedError):
         if not owner:
             context.services.embedder.models()  # which copies its models into the library again
-        elif path.name == TOKENS:
+        elif file.endswith(TOKENS):
             text = recovering(context, lambda: context.files.text(owner.id))
             with context.database.autocommit() as connection:
                 terms = read_method(connection).terms
             context.files.write_tokens(owner.id, context.services.tokenizer.tokenize([text.cut()], terms)[0])
-        elif salvaged := salvage_text(path, digest):
+        elif salvaged := salvage_text(context.files, file, digest):
             context.files.write_text(owner.id, salvaged)
-    if find_problem(path, digest):
+    if stored_problem(context.files, file, digest):
         return False
     log.warning("The library's file %s %s, and has been rebuilt.", file, problem)
     return True
@@ -87,7 +86,7 @@ def _recover(context: Context, file: str) -> None:
         is_block = name.endswith(".parquet")
         if is_block and (revision, name) not in ledger.listed_blocks(connection, revision):
             return
-    if not (problem := find_problem(context.files.root / file, owner.digest if owner else None)):
+    if not (problem := stored_problem(context.files, file, owner.digest if owner else None)):
         return
     from tendrel.runtime import metrics  # every query imports this module, and few find damage
 
@@ -99,14 +98,14 @@ def _recover(context: Context, file: str) -> None:
 def _explained(context: Context, file: str) -> DamagedError:
     """The error for a file that stays unreadable. It names the work only to those who may see it."""
     if not (revision := revision_of(file)):
-        problem = checksums.problem_of(context.files.root / file) or "cannot be read by a service"
+        problem = stored_problem(context.files, file) or "cannot be read by a service"
         return DamagedError(f"The library's file {file} {problem}. Verify the library to see what to do.")
     with context.database.reading() as connection:
         if not (owner := revisions.read(connection, revision)):
             return DamagedError("A work was removed or replaced while it was being read. Ask again.")
         is_shown = is_cleared(context.clearance, catalogue.access_at(connection, revision))
     name, text = owner.work if is_shown else "a work", file_name(revision, TEXT)
-    if damage := find_problem(context.files.root / text, owner.digest):
+    if damage := stored_problem(context.files, text, owner.digest):
         if not owner.is_live:
             return DamagedError(f"The previous text of {name} is damaged: {text} {damage}.")
         return DamagedError(f"The stored text of {name} is damaged: {text} {damage}. {SEND_AGAIN}")

@@ -6,7 +6,6 @@ from sqlalchemy import Connection
 
 from tendrel.context import Context
 from tendrel.options import Pass
-from tendrel.runtime import checksums
 from tendrel.runtime.progress import Progress, no_progress
 from tendrel.store import faults, jobs, ledger, revisions
 from tendrel.store.faults import INDEX, Damage
@@ -14,7 +13,7 @@ from tendrel.store.files import TEXT, TOKENS
 from tendrel.store.tasks import LEASE_SECONDS
 from tendrel.upkeep.heartbeat import heartbeat
 from tendrel.upkeep.indexes import add_to_indexes, reindex
-from tendrel.upkeep.inspecting import find_problem
+from tendrel.upkeep.inspecting import stored_problem
 from tendrel.upkeep.recovery import rebuild, report
 
 RETRY_SECONDS = 600
@@ -42,7 +41,7 @@ def repair(context: Context, progress: Progress = no_progress, *, everything: bo
         if INDEX in taken:
             reindex(context, progress)
             _clear(context, INDEX)
-    sound = [it.file for it in blocks if not find_problem(context.files.root / it.file)]
+    sound = [it.file for it in blocks if not stored_problem(context.files, it.file)]
     with context.database.writing() as connection:
         faults.clear(connection, sound)
         queued = [_find_again(connection, it) for it in blocks if it.file not in sound]
@@ -55,7 +54,7 @@ def _repair_file(context: Context, damage: Damage) -> None:
     with context.database.autocommit() as connection:
         owner = revisions.read(connection, damage.revision) if damage.revision else None
     if name.startswith("view-"):  # the next reader makes it again
-        checksums.delete(context.files.root / damage.file)
+        context.files.blobs.delete([damage.file])
     elif damage.revision and not (owner and (owner.is_live or name == TEXT)):
         pass
     elif not rebuild(context, damage.file, owner):

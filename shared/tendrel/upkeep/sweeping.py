@@ -3,13 +3,17 @@
 from collections.abc import Collection
 
 from tendrel.context import Context
-from tendrel.store import revisions
+from tendrel.store import index_parts, revisions
 from tendrel.store.properties import change_method, read_method
 
 
 def needs_sweep(context: Context) -> bool:
     with context.database.reading() as connection:
-        return bool(revisions.retired(connection) or read_method(connection, terms=False).dropped_collections)
+        return bool(
+            revisions.retired(connection)
+            or read_method(connection, terms=False).dropped_collections
+            or index_parts.expired(connection)
+        )
 
 
 def sweep(context: Context, touched: Collection[int] = ()) -> None:
@@ -18,7 +22,8 @@ def sweep(context: Context, touched: Collection[int] = ()) -> None:
         gone = {it.id for it in revisions.retired(connection)} | revisions.swept(connection, touched)
         kept = {revision for revision in gone if revisions.read(connection, revision)}
         method = read_method(connection, terms=False)
-    if gone:
+        has_expired_parts = bool(index_parts.expired(connection))
+    if gone or has_expired_parts:  # which any change to an index deletes
         context.services.seeds.remove(sorted(gone))
         context.services.vectors.remove(sorted(gone))
         for revision in gone:

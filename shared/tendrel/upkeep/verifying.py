@@ -18,7 +18,7 @@ from tendrel.store.files import TEXT, TOKENS, revision_of
 from tendrel.store.properties import has_old_files, read_method
 from tendrel.store.revisions import Revision
 from tendrel.upkeep.indexes import lacking_vectors
-from tendrel.upkeep.inspecting import NO_CHECKSUM, find_problem, needed_files, salvage_text
+from tendrel.upkeep.inspecting import NO_CHECKSUM, find_problem, needed_files, salvage_text, stored_problem
 from tendrel.upkeep.recovery import SEND_AGAIN
 from tendrel.upkeep.repairing import repair
 
@@ -85,7 +85,9 @@ def _inspect_files(context: Context, progress: Progress) -> list[Finding]:
     problems = {}
     for done, file in enumerate([*needed, *views]):
         progress("checking", done, len(needed) + len(views))
-        problem = find_problem(root / file, needed.get(file))
+        problem = (
+            stored_problem(context.files, file, needed[file]) if file in needed else find_problem(root / file)
+        )
         is_harmless = (
             is_old if problem == NO_CHECKSUM else problem == checksums.MISSING and file not in needed
         )
@@ -99,7 +101,7 @@ def _inspect_files(context: Context, progress: Progress) -> list[Finding]:
             file,
             "was never written, since another work was damaged" if "-skipped." in file else problem,
             owners.get(revision_of(file) or 0),
-            is_lost=file.endswith(TEXT) and not salvage_text(root / file, needed[file]),
+            is_lost=file.endswith(TEXT) and not salvage_text(context.files, file, needed[file]),
         )
         for file, problem in problems.items()
         if file in still_needed

@@ -127,13 +127,20 @@ def test_a_worker_that_lost_its_lease_can_write_nothing_at_any_stage(wired, cont
     assert seen == [stage for stage in Stage if stage is not Stage.ALIGNMENT]
 
 
-def test_tokens_that_are_ready_only_after_the_lease_is_lost_are_not_put_in_place(wired, context, monkeypatch):
-    wired.submit(literal_book("sutra", SUTRA))
-    stale, staging = claim_and_die(context), context.files.staging_tokens
-    monkeypatch.setattr(context.files, "staging_tokens", lambda *it: claim_and_die(context) and staging(*it))
+def test_tokens_that_are_written_after_the_lease_is_lost_change_nothing(wired, context, monkeypatch):
+    job = wired.submit(literal_book("sutra", SUTRA))
+    stale, write, seen = claim_and_die(context), context.files.write_tokens, []
+
+    def overtaken(revision, tokens):
+        monkeypatch.setattr(context.files, "write_tokens", write)
+        stages.tokenize(context, claim_and_die(context))
+        seen.extend((wired.job(job.id), (context.files.folder(1) / "tokens.arrow").read_bytes()))
+        write(revision, tokens)
+
+    monkeypatch.setattr(context.files, "write_tokens", overtaken)
     with pytest.raises(LeaseLostError):
         stages.tokenize(context, stale)
-    assert {path.name for path in context.files.folder(1).iterdir()} == {"text.arrow", "text.arrow.sum"}
+    assert seen == [wired.job(job.id), (context.files.folder(1) / "tokens.arrow").read_bytes()]
 
 
 def test_a_cancelled_job_keeps_its_finished_passes_and_can_be_retried(wired):

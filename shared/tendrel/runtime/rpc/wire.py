@@ -9,6 +9,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib import import_module
+from itertools import chain
 from types import NoneType
 from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
 
@@ -24,6 +25,9 @@ FRAME_BYTES = 1 << 20
 HEAD_BYTES = 64 << 20
 """The most for the first message of a stream, which may carry a long list of terms."""
 ALIGNMENT = 16
+RUNS = "_runs"
+"""A set of ids goes in the field with this suffix, if its message has one."""
+MOST_IDS = 1 << 24
 ARRAY, TEXT = "tendrel.v1.Array", "tendrel.v1.Text"
 
 _PROTOS = {"SeedIndex": "index", "VectorIndex": "index", "CrossAligner": "aligner"}
@@ -75,6 +79,10 @@ def calls_of(contract: type) -> dict[str, Call]:
 def _pack(shape: Descriptor, values: Mapping[str, Any]) -> Iterator[bytes]:
     """The serialised messages of one stream. Faults show at once, and the frames are cut as they are sent."""
     payload, kind = _Payload(), _class_of(shape)
+    values = dict(
+        (name + RUNS, _runs(value)) if name + RUNS in shape.fields_by_name else (name, value)
+        for name, value in values.items()
+    )
     fields = {_field_of(shape, name): value for name, value in values.items()}
     head = kind(**{field.name: payload.field(field, value) for field, value in fields.items()})
 
@@ -95,9 +103,26 @@ def _unpack(shape: Descriptor, hints: Mapping[str, Any], stream: Iterable[bytes]
         for message in messages:
             payload += message.data
         view = memoryview(payload).toreadonly()
-        return {name: _field(head, name, hint, view) for name, hint in hints.items()}
+        values = {name: _field(head, name, hint, view) for name, hint in hints.items()}
+        for name in (name for name in hints if name + RUNS in shape.fields_by_name):
+            values[name] += _from_runs(getattr(head, name + RUNS))
+        return values
     except (DecodeError, OverflowError, TypeError, ValueError) as error:
         raise BadInputError(f"The {shape.name} is malformed: {error}") from error
+
+
+def _runs(ids: Sequence[int]) -> list[int]:
+    """The first id and the length of each run of consecutive ids. A library's ids have few gaps."""
+    ordered = np.sort(np.asarray(ids, np.int64))
+    firsts = np.flatnonzero(np.diff(ordered, prepend=ordered[:1] - 2) != 1)
+    return list(np.column_stack([ordered[firsts], np.diff(firsts, append=len(ordered))]).ravel().tolist())
+
+
+def _from_runs(runs: Sequence[int]) -> list[int]:
+    if sum(map(abs, runs[1::2])) > MOST_IDS:
+        raise ValueError(f"its runs have more than {MOST_IDS:,} ids")
+    pairs = zip(runs[::2], runs[1::2], strict=True)
+    return list(chain.from_iterable(range(first, first + length) for first, length in pairs))
 
 
 def _field_of(shape: Any, name: str) -> FieldDescriptor:

@@ -16,7 +16,7 @@ from tendrel.contracts import Aligner, Services
 from tendrel.contracts.matches import SpanMatches, SpanPairs
 from tendrel.runtime.rpc.client import INTERACTIVE, Replicas
 from tendrel.runtime.rpc.server import Server
-from tendrel.runtime.rpc.wire import _name_in, calls_of
+from tendrel.runtime.rpc.wire import RUNS, _name_in, calls_of
 
 CONTRACTS = [get_type_hints(it.fget)["return"] for it in vars(Services).values() if isinstance(it, property)]
 METHODS = [(it, name) for it in CONTRACTS for name in vars(it) if not name.startswith("_")]
@@ -92,7 +92,8 @@ def test_the_protos_have_each_method_and_parameter_of_a_contract(contract):
     assert calls.keys() == {name for it, name in METHODS if it is contract}
     for call in calls.values():
         fields = {_name_in(call.request, name) for name in call.parameters}
-        assert set(call.request.fields_by_name) == {*fields, "data"}
+        runs = {name + RUNS for name in fields & {"among", "peers"} if "Index" in contract.__name__}
+        assert set(call.request.fields_by_name) == {*fields, *runs, "data"}
         assert ("result" in call.response.fields_by_name) == (call.result is not NoneType)
 
 

@@ -11,6 +11,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from tendrel import contracts
 from tendrel.errors import BadInputError
 from tendrel.runtime.rpc.wire import FRAME_BYTES, calls_of
+from tendrel.v1.index_pb2 import RequireRequest
 
 ROOT = Path(__file__).parents[4]
 WINDOWS, TOKENIZE = calls_of(contracts.Embedder)["windows"], calls_of(contracts.Tokenizer)["tokenize"]
@@ -52,3 +53,17 @@ def test_a_large_text_goes_in_small_frames_and_half_of_it_is_refused():
 def test_none_is_refused_where_it_would_arrive_as_a_value():
     with pytest.raises(TypeError, match=r"WindowsRequest\.size .* `optional`"):
         WINDOWS.pack_request({"size": None})
+
+
+@given(st.sets(st.integers(0, 40)))
+def test_a_set_of_revisions_arrives_whole(among):
+    call = calls_of(contracts.SeedIndex)["require"]
+    assert call.unpack_request(call.pack_request({"among": list(among)})) == {"among": sorted(among)}
+
+
+def test_a_whole_library_takes_a_few_bytes_and_an_old_callers_list_is_understood():
+    call = calls_of(contracts.SeedIndex)["require"]
+    assert len(b"".join(call.pack_request({"among": [*range(1, 70_000), *range(70_001, 200_000)]}))) < 20
+    assert call.unpack_request([RequireRequest(among=[7, 3]).SerializeToString()]) == {"among": [7, 3]}
+    with pytest.raises(BadInputError, match="more than"):
+        call.unpack_request([RequireRequest(among_runs=[0, 2**31 - 1]).SerializeToString()])

@@ -56,6 +56,7 @@ def upgrade() -> None:
         "WHERE language IS NULL"
     )
     _add_platform_tables()
+    _add_index_tables()
     connection = op.get_bind()
     _normalise_keys(connection)
     _count_removed_revisions(connection, removed_works)
@@ -84,6 +85,25 @@ def _add_platform_tables() -> None:
         sa.Column("failures", sa.Integer, nullable=False),
         sa.Column("error", sa.String),
         sa.PrimaryKeyConstraint("id", name="pk_webhooks"),
+    )
+
+
+def _add_index_tables() -> None:
+    op.create_table(
+        "index_manifests",
+        sa.Column("name", sa.String),
+        sa.Column("version", sa.BigInteger, nullable=False),
+        *(sa.Column(name, sa.JSON, nullable=False) for name in ("empty", "lost")),
+        sa.PrimaryKeyConstraint("name", name="pk_index_manifests"),
+    )
+    op.create_table(
+        "index_parts",
+        sa.Column("name", sa.String),
+        sa.Column("manifest", sa.String, nullable=False, index=True),
+        sa.Column("size", sa.BigInteger, nullable=False),
+        *(sa.Column(name, sa.JSON, nullable=False) for name in ("revisions", "files")),
+        sa.Column("unlisted_at", sa.Float),
+        sa.PrimaryKeyConstraint("name", name="pk_index_parts"),
     )
 
 
