@@ -68,6 +68,8 @@ def _time_pages(folder: Path) -> None:
 def _give_parallels(context: Context) -> None:
     rng = np.random.default_rng(0)
     with context.database.writing() as connection:
+        ledger.take_turn(connection, VisibleWorks(connection)[WORK].revision, Pass.SEMANTIC)
+    with context.database.writing() as connection:
         visible = VisibleWorks(connection)
         source = visible[WORK].revision
         others = np.array(

@@ -4,13 +4,16 @@ A revision keeps its turn, so each pair stays with its owner, who replaces the o
 one step. New vectors are first indexed for every work. Then the library switches to them, and compares again.
 """
 
+from collections.abc import Iterator, Set
+from contextlib import contextmanager
+
 from sqlalchemy import Connection
 
 from tendrel.context import Context
 from tendrel.errors import ConflictError
 from tendrel.options import JobState, Pass, Rerun, Stage
 from tendrel.records import Collection, Job, Method
-from tendrel.store import jobs, ledger, tasks
+from tendrel.store import jobs, ledger, locks, tasks
 from tendrel.store.properties import change_method, read_method
 
 
@@ -24,7 +27,7 @@ def reprocess(context: Context, kind: Rerun) -> list[Job]:
             method = read_method(connection, terms=False)
         if models and method.next_models:
             _queue(connection, Pass.VECTORS, ledger.lacking_next_models(connection))
-            switch_when_ready(connection)
+            _switch_when_ready(connection)
         elif not any(Pass(kind) in job.passes for job in jobs.reruns(connection, *jobs.OPEN)):
             _queue(connection, Pass(kind), ledger.revisions_with_pass(connection, Pass(kind)))
         return jobs.reruns(connection, *jobs.OPEN, clearance=context.clearance)
@@ -37,13 +40,31 @@ def method_with_models(context: Context) -> Method:
     if method.models:
         return method
     models = context.services.embedder.models()
-    with context.database.writing() as connection:
+    with context.database.writing_rows() as connection:
+        locks.lock_name(connection, "models")
         if not read_method(connection, terms=False).models:
             change_method(connection, models=models)
         return read_method(connection, terms=False)
 
 
-def switch_when_ready(connection: Connection) -> None:
+@contextmanager
+def writing_and_switching(context: Context, written: Set[Collection] = frozenset()) -> Iterator[Connection]:
+    """A transaction after which every work may have the next models, or that has `written` collections.
+
+    It writes rows beside other writers, except while the library is changing its models.
+    """
+    with context.database.writing_rows() as connection:
+        method = read_method(connection, terms=False)
+        if not method.next_models and written <= method.collections():
+            yield connection
+            return
+    with context.database.writing() as connection:
+        _drop_unwanted(connection, written)
+        yield connection
+        _switch_when_ready(connection)
+
+
+def _switch_when_ready(connection: Connection) -> None:
     method = read_method(connection, terms=False)
     if method.next_models and not ledger.lacking_next_models(connection):
         _keep_only(connection, method, method.next_models)
@@ -52,7 +73,7 @@ def switch_when_ready(connection: Connection) -> None:
         _queue(connection, Pass.SEMANTIC, ledger.revisions_with_pass(connection, Pass.SEMANTIC))
 
 
-def drop_unwanted(connection: Connection, written: set[Collection]) -> None:
+def _drop_unwanted(connection: Connection, written: Set[Collection]) -> None:
     """Have the sweep delete any of these collections whose models the library has given up meanwhile."""
     method = read_method(connection, terms=False)
     if unwanted := {it.name for it in written - method.collections()}:

@@ -1,9 +1,13 @@
 """Accepting a book's text. This needs the store alone: the rest is left to jobs."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
 from sqlalchemy import Connection
 
 from tendrel.context import Context
-from tendrel.errors import BadInputError, ConflictError, ForbiddenError
+from tendrel.errors import BadInputError, ConflictError, ForbiddenError, UnavailableError
 from tendrel.ingest.intake import apply_details, check_new_label, find_work
 from tendrel.language import main_language
 from tendrel.options import PUBLIC, ChangeKind, Outcome, Pass, Profile
@@ -19,25 +23,43 @@ from tendrel.text.limits import can_have_layers, check_taggable, check_text
 from tendrel.upkeep.inspecting import stored_problem
 
 
+class _TextNotStoredError(Exception):
+    """The work has changed since its text was stored, which must now be done again."""
+
+
+class _Stored(NamedTuple):
+    """Where a book's text has been put, ahead of the transaction that acknowledges it."""
+
+    reserved: int | None = None
+    repaired: int | None = None
+    """The revision that had this text already, in a damaged file."""
+
+
 def submit(context: Context, book: Book, idempotency_key: str | None, *, replace: bool = True) -> Job:
     submission = _Submission(context, book)
-    text = StoredText.of(book.text, book.marks)
-    with context.database.writing() as connection:
+
+    def accept(connection: Connection, stored: _Stored) -> Job:
         if idempotency_key and (first := receipts.find(connection, idempotency_key, submission.fingerprint)):
             job = jobs.read_job(connection, first[0], context.clearance)
             return job.model_copy(update={"effect": first[1] or _unchanged(job.work, book)})
-        job = submission.store(connection, text, replace=replace)
+        job = submission.queue(connection, stored, replace=replace)
         if idempotency_key and job.effect:
             receipts.keep(connection, idempotency_key, submission.fingerprint, job.id, job.effect)
         return job
+
+    return submission.store(accept)
 
 
 def preview(context: Context, book: Book, *, replace: bool = True) -> Effect:
     """What `submit` would do or refuse, found by doing it to the tables and rolling that back."""
     submission = _Submission(context, book)
-    with context.database.writing(even_if_read_only=True) as connection, connection.begin_nested() as trial:
-        effect, _ = submission.enter(connection, replace=replace)
-        trial.rollback()
+    _, damaged = submission.find_text()
+    with context.database.writing_rows(even_if_read_only=True) as connection:
+        catalogue.lock_named(connection, book.id)
+        effect, _ = submission.enter(
+            connection, _Stored(submission.reserve(connection), damaged), replace=replace
+        )
+        connection.rollback()
     return effect
 
 
@@ -63,11 +85,15 @@ def revert(context: Context, work: str) -> Job:
         id=work, text=whole, marks=text.marks(), layers=layers or None, passes=passes, file_details=said
     )
     submission = _Submission(context, book)
-    with context.database.writing() as connection:
+
+    def accept(connection: Connection, stored: _Stored) -> Job:
+        catalogue.lock_named(connection, work)
         present = revisions.latest(connection, work), catalogue.access_of(connection, work)
         if not (latest and present[0]) or (present[0].id, present[1]) != (latest.id, access):
             raise ConflictError(f"{work} was changed while it was being reverted. Look at it, and ask again.")
-        return submission.store(connection, text, replace=True)
+        return submission.queue(connection, stored, replace=True)
+
+    return submission.store(accept)
 
 
 class _Submission:
@@ -90,11 +116,40 @@ class _Submission:
         self.fingerprint = content.hexdigest()
         """Of the whole request."""
 
-    def store(self, connection: Connection, text: StoredText, *, replace: bool) -> Job:
-        effect, (revision, is_new) = self.enter(connection, replace=replace)
-        if is_new or effect.repaired:
-            self._context.files.write_text(revision, text)
-        if not is_new and faults.read(connection, revision):
+    def store(self, accept: Callable[[Connection, _Stored], Job]) -> Job:
+        """Store the text while nothing is locked, and then `accept` it in a transaction."""
+        database = self._context.database
+        database.check_writable()
+        while True:
+            known, damaged = self.find_text()
+            stored = _Stored(repaired=damaged)
+            if not known:
+                with database.writing_rows() as connection:
+                    stored = _Stored(reserved=self.reserve(connection))
+            try:
+                if unwritten := stored.reserved or stored.repaired:
+                    self._write(unwritten)
+                with suppress(_TextNotStoredError), database.writing_rows() as connection:
+                    return accept(connection, stored)
+            finally:
+                with suppress(UnavailableError):
+                    self._clear_up(stored)
+
+    def find_text(self) -> tuple[int | None, int | None]:
+        """The work's revision that has this text already, and the same again if its file is damaged."""
+        with self._context.database.autocommit() as connection:
+            work = catalogue.named(connection, self._book.id)
+            known = revisions.holding(connection, work, self._digest)
+        is_damaged = known and stored_problem(self._context.files, file_name(known, TEXT), self._digest)
+        return known, known if is_damaged else None
+
+    def reserve(self, connection: Connection) -> int:
+        return revisions.reserve(connection, self._digest, len(self._book.text), self._language)
+
+    def queue(self, connection: Connection, stored: _Stored, *, replace: bool) -> Job:
+        catalogue.lock_named(connection, self._book.id)
+        effect, revision = self.enter(connection, stored, replace=replace)
+        if revision != stored.reserved and faults.read(connection, revision):
             faults.clear(connection, [file_name(revision, TEXT)])
             faults.make_due(connection)
         comparing = [name for name in self._book.passes if name is not Pass.LAYERS]
@@ -103,8 +158,8 @@ class _Submission:
         job = jobs.enqueue(connection, revision, comparing + self._tagging)
         return jobs.read_job(connection, job, self._context.clearance).model_copy(update={"effect": effect})
 
-    def enter(self, connection: Connection, *, replace: bool) -> tuple[Effect, tuple[int, bool]]:
-        """Change the tables. Return the effect, and the book's revision with whether that is new."""
+    def enter(self, connection: Connection, stored: _Stored, *, replace: bool) -> tuple[Effect, int]:
+        """Change the tables of a work that is locked. Return the effect, and the book's revision."""
         book, clearance = self._book, self._context.clearance
         work = catalogue.named(connection, book.id)
         if (access := catalogue.access_of(connection, work)) is None:
@@ -120,7 +175,8 @@ class _Submission:
                 f"{work} has another text already, of {before.characters:,} code points where this has "
                 f"{len(book.text):,}. Allow replacing it, or give this book another id."
             )
-        revision, is_new = revisions.revise(connection, work, self._digest, len(book.text), self._language)
+        if not (revision := revisions.revise(connection, work, self._digest, stored.reserved)):
+            raise _TextNotStoredError
         check_new_label(connection, work, book.access)
         details: Details = book
         kept: list[str] = []
@@ -138,12 +194,30 @@ class _Submission:
             characters=len(book.text),
             previous_characters=before and before.characters,
             kept_details=kept,
-            repaired=not is_new and self._is_damaged(revision),
+            repaired=revision == stored.repaired,
         )
-        return effect, (revision, is_new)
+        return effect, revision
 
-    def _is_damaged(self, revision: int) -> bool:
-        return stored_problem(self._context.files, file_name(revision, TEXT), self._digest) is not None
+    def _write(self, revision: int) -> None:
+        self._context.files.write_text(revision, StoredText.of(self._book.text, self._book.marks))
+
+    def _clear_up(self, stored: _Stored) -> None:
+        """Delete a text that no work has taken. If that fails, the sweep does it."""
+        database, files = self._context.database, self._context.files
+        if not (revision := stored.reserved or stored.repaired):
+            return
+        with database.autocommit() as connection:
+            if revisions.read(connection, revision):
+                return
+        if stored.repaired:  # its work was removed or replaced meanwhile
+            files.delete(revision)
+            return
+        with database.writing_rows() as connection:
+            is_unused = revisions.release(connection, revision)
+        if is_unused:
+            files.delete(revision)
+            with database.writing_rows() as connection:
+                revisions.forget(connection, [revision])
 
 
 def _unchanged(work: str, book: Book) -> Effect:

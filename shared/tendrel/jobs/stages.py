@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 
 from tendrel.context import Context
 from tendrel.contracts.matches import SpanMatches, SpanPairs
-from tendrel.ingest.reprocess import drop_unwanted, method_with_models, switch_when_ready
+from tendrel.ingest.reprocess import method_with_models, writing_and_switching
 from tendrel.layers.carrying import CorrectionMover
 from tendrel.options import PUBLIC, ChangeKind, Kind, Layer, Pass, Stage
 from tendrel.queries.compare import find_literal, find_semantic
@@ -36,7 +36,7 @@ def tokenize(context: Context, leases: list[Lease]) -> None:
     [tokens] = context.services.tokenizer.tokenize([context.files.text(lease.revision).cut()], terms)
     _require_leases(context, leases)
     context.files.write_tokens(lease.revision, tokens)
-    with context.database.writing() as connection:
+    with context.database.writing_rows() as connection:
         tasks.finish(connection, lease, TaskResult())
         revisions.measure(connection, lease.revision, tokens, math.ceil(len(tokens) / context.chunk_tokens))
         jobs.advance(connection, lease.job)
@@ -46,8 +46,8 @@ def index_seeds(context: Context, leases: list[Lease]) -> None:
     context.services.seeds.add(
         {it.revision: context.files.tokens(it.revision) for it in _require_leases(context, leases)}
     )
-    with context.database.writing() as connection:
-        for lease in tasks.still_held(connection, leases):
+    with context.database.writing_rows() as connection:
+        for lease in tasks.lock(connection, leases):
             jobs.advance(connection, lease.job)
 
 
@@ -74,13 +74,10 @@ def index_vectors(context: Context, leases: list[Lease]) -> None:
     languages = embed(context, method, texts)
     newest = " ".join((method.next_models or method.models).values())
     mover = CorrectionMover(context, leases)
-    with context.database.writing() as connection:
-        drop_unwanted(connection, method.collections())
-        for lease in (held := tasks.still_held(connection, leases)):
+    with writing_and_switching(context, method.collections()) as connection:
+        for lease in tasks.lock(connection, leases):
             revisions.note_languages(connection, lease.revision, sorted(languages[lease.revision]))
             _publish(connection, mover, lease, [], newest)
-        if held:
-            switch_when_ready(connection)
 
 
 def compare_by_meaning(context: Context, leases: list[Lease]) -> None:
@@ -113,7 +110,7 @@ def align_sentences(context: Context, leases: list[Lease]) -> None:
             raise tasks.LeaseLostError(lease.job)
     encoder = method_with_models(context).models[ENCODER]
     beads = context.services.cross_aligner.align(lease.revision, partner, encoder)
-    with context.database.writing() as connection:
+    with context.database.writing_rows() as connection:
         tasks.finish(connection, lease, TaskResult())
         alignments.write(connection, lease.revision, partner, encoder, beads)
         for revision, other in ((lease.revision, partner), (partner, lease.revision)):
@@ -134,7 +131,7 @@ def tag_layers(context: Context, leases: list[Lease]) -> None:
         [text.cut(piece.start, piece.end)], [piece.start], list(Layer), may_leave
     )
     result, mover = TaskResult(spans=piece.keep(tagging.spans[0]).rows()), CorrectionMover(context, leases)
-    with context.database.writing() as connection:
+    with context.database.writing_rows() as connection:
         if results := tasks.finish(connection, lease, result):
             found = united(LayerSpans.of_rows(result.spans) for result in results)
             spans.write_predicted(connection, lease.revision, found, tagging.models)
@@ -177,7 +174,7 @@ def _store(context: Context, lease: Lease, found: SpanMatches, skipped: list[int
     kind, mover = Kind(lease.stage), CorrectionMover(context, _require_leases(context, [lease]))
     result = write_block(context.files, lease.revision, kind, found)._replace(skipped=skipped)
     stored = stored_blocks(context.files, lease.revision, kind)
-    with context.database.writing() as connection:
+    with context.database.writing_rows() as connection:
         if not (results := tasks.finish(connection, lease, result)):
             return
         _publish(connection, mover, lease, results, model)
@@ -201,11 +198,13 @@ def _publish(
     """List a pass's parallels and show the book in one transaction, so that it is never half there."""
     touched = ledger.complete(connection, lease.revision, Pass(lease.stage), results, model)
     access = catalogue.access_at(connection, lease.revision)
-    if (former := revisions.served_id(connection, lease.work)) != lease.revision:
-        touched |= ledger.neighbours(connection, lease.revision) | ledger.neighbours(connection, former)
+    changes.announce(connection, ChangeKind.UPDATED, [lease.revision], access)
+    if (former := revisions.served_id(connection, lease.work)) == lease.revision:
+        changes.announce(connection, ChangeKind.PARALLELS, touched - {lease.revision}, access)
+    else:
+        for revision in filter(None, (former, lease.revision)):
+            changes.announce_to_neighbours(connection, revision, access)
         revisions.serve(connection, lease.work, lease.revision, access)
         mover.carry(connection, lease.work, former, lease.revision)
         jobs.cancel_withdrawn(connection)
-    changes.announce(connection, ChangeKind.UPDATED, [lease.revision], access)
-    changes.announce(connection, ChangeKind.PARALLELS, touched - {lease.revision}, access)
     jobs.advance(connection, lease.job)

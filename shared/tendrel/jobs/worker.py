@@ -45,7 +45,7 @@ def run_next(
         ]
     for ready_queue in ready:
         most = 1 if queue and ready_queue.stage not in INDEXING else BATCH_BOOKS
-        with context.database.writing() as connection:
+        with context.database.writing_rows() as connection:
             leases = tasks.claim(connection, ready_queue, only, most, context.batch_tokens)
         if leases:
             with _holding(context, leases):
@@ -151,8 +151,8 @@ def _defer_or_fail(context: Context, leases: list[Lease], error: Exception) -> t
     is_transient = isinstance(error, UnavailableError) and not isinstance(error, DamagedError)
     is_outage = is_transient and not isinstance(error, CutOffError)
     is_final = is_known and not is_transient and len(leases) == 1
-    with context.database.writing() as connection:
-        for lease in leases:
+    with context.database.writing_rows() as connection:
+        for lease in tasks.lock(connection, leases):
             if is_outage:
                 tasks.give_back(connection, lease, message)
             else:
@@ -175,7 +175,7 @@ def _holding(context: Context, leases: list[Lease]) -> Iterator[None]:
         with heartbeat(context.database, partial(tasks.renew, leases=leases)):
             yield
     except BaseException:
-        with suppress(UnavailableError), context.database.writing() as connection:
-            for lease in tasks.still_held(connection, leases):
+        with suppress(UnavailableError), context.database.writing_rows() as connection:
+            for lease in tasks.lock(connection, leases):
                 tasks.give_back(connection, lease)
         raise

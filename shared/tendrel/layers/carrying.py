@@ -17,7 +17,7 @@ Place = tuple[int, int] | None
 
 
 class CorrectionMover:
-    """Texts are compared when this is made, so that the transaction which replaces them stays short."""
+    """Texts are read and compared when this is made, so that the transaction which replaces them is short."""
 
     def __init__(self, context: Context, leases: Collection[Lease]) -> None:
         self._text = text = HeldFiles(context.files).text
@@ -27,7 +27,9 @@ class CorrectionMover:
         with context.database.reading() as connection:
             olds = {it: revisions.served_id(connection, it) for it in corrections.corrected(connection, news)}
         for work, old in olds.items():
-            if old not in (None, news[work]):
+            if old is None:
+                self._whole(news[work])
+            elif old != news[work]:
                 self._diff(old, news[work])
 
     def carry(self, connection: Connection, work: str, old: int | None, new: int) -> None:

@@ -83,9 +83,13 @@ class _Verdicts:
 def correct(context: Context, work: str, edit: Edit, by: str | None) -> Correction:
     named = (edit.layer.value, edit.start, edit.end)
     start, end = (edit.to_start or 0, edit.to_end) if edit.to_end else named[1:]
-    with context.database.writing() as connection:
+    text = context.files.text(
+        (seen := context.visible_works()[work]).revision
+    )  # which may have to be fetched
+    with context.database.writing_rows() as connection:
+        catalogue.lock_named(connection, work)
         served = VisibleWorks(connection, context.clearance)[work]
-        if edit.revision != served.number:
+        if not edit.revision == seen.number == served.number:
             raise ConflictError(
                 f"This edit is for revision {edit.revision} of {served.work}, which is now at "
                 f"{served.number}. Read its layers again, since the offsets may have moved."
@@ -110,9 +114,7 @@ def correct(context: Context, work: str, edit: Edit, by: str | None) -> Correcti
                     "Move or reject it first."
                 )
         _announce(connection, served)
-        return corrections.add(
-            connection, served.work, edit, context.files.text(served.revision).cut(start, end), by
-        )
+        return corrections.add(connection, served.work, edit, text.cut(start, end), by)
 
 
 def _check_unchanged(work: ServedRevision, edit: Edit, seen: int | None, near: list[ReviewedSpan]) -> None:
@@ -130,7 +132,8 @@ def _check_unchanged(work: ServedRevision, edit: Edit, seen: int | None, near: l
 
 
 def undo(context: Context, work: str, identifier: int) -> None:
-    with context.database.writing() as connection:
+    with context.database.writing_rows() as connection:
+        catalogue.lock_named(connection, work)
         served = VisibleWorks(connection, context.clearance)[work]
         before = _overlaps(connection, served)
         if identifier not in {it.id for it in corrections.read(connection, served.work, context.clearance)}:

@@ -35,5 +35,5 @@ def remove(connection: Connection, identifier: int) -> None:
 
 
 def corrected(connection: Connection, works: Collection[str]) -> list[str]:
-    query = select(corrections.c.work).where(corrections.c.work.in_(works), corrections.c.placed)
+    query = select(corrections.c.work).where(corrections.c.work.in_(works))
     return list(connection.scalars(query.distinct()))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, delete, func, insert, select, update
 
 from tendrel.options import ChangeKind
-from tendrel.store import changes, clock
+from tendrel.store import changes, clock, locks
 from tendrel.store.files import TOKENS
 from tendrel.store.schema import faults, revisions, works
 
@@ -72,13 +72,14 @@ def due(connection: Connection) -> list[str]:
 
 def put_off(connection: Connection, damaged: Collection[str], seconds: float) -> None:
     """Nobody else tries to repair these files for so long."""
-    connection.execute(
-        update(faults).where(faults.c.file.in_(damaged)).values(due=clock.now(connection) + seconds)
-    )
+    rows = update(faults).where(locks.unlocked(faults.c.file, faults.c.file.in_(damaged)))
+    connection.execute(rows.values(due=clock.now(connection) + seconds))
 
 
 def make_due(connection: Connection) -> None:
-    connection.execute(update(faults).where(faults.c.file != INDEX).values(due=0))
+    connection.execute(
+        update(faults).where(locks.unlocked(faults.c.file, faults.c.file != INDEX)).values(due=0)
+    )
 
 
 def _announce(connection: Connection, changed: Collection[int | None]) -> None:

@@ -6,14 +6,17 @@ from sqlalchemy import Connection, delete, insert, select
 
 from tendrel.errors import ConflictError
 from tendrel.records import Effect
+from tendrel.store import locks
 from tendrel.store.schema import receipts
 
 KEPT_SECONDS = 7 * 24 * 3600
 
 
 def find(connection: Connection, name: str, digest: str) -> tuple[str, Effect | None] | None:
-    """The job and the effect of the first submission. A receipt of format 0001 has no effect."""
-    connection.execute(delete(receipts).where(receipts.c.created_at < time.time() - KEPT_SECONDS))
+    """Lock a key, and return its first submission's job and effect. Format 0001 kept no effect."""
+    locks.lock_name(connection, "receipt", name)
+    expired = locks.unlocked(receipts.c.name, receipts.c.created_at < time.time() - KEPT_SECONDS)
+    connection.execute(delete(receipts).where(expired))
     if not (receipt := connection.execute(select(receipts).where(receipts.c.name == name)).first()):
         return None
     if receipt.digest != digest:

@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, Connection, delete, insert, select, text, 
 
 from tendrel.language import Language
 from tendrel.requests import Description
+from tendrel.store import clock, locks
 from tendrel.store.ledger import LIVE
 from tendrel.store.schema import (
     RevisionState,
@@ -21,7 +22,11 @@ from tendrel.store.schema import (
 )
 from tendrel.text.tokens import Tokens
 
+RESERVED_SECONDS = 3600
+"""How long a reservation can be taken. After twice as long, the sweep deletes its text."""
+
 _KEPT = revisions.c.kept_under.is_not(None)
+_RESERVED = revisions.c.state == RevisionState.RESERVED
 
 
 class Revision(NamedTuple):
@@ -65,26 +70,46 @@ def previous(connection: Connection, work: str) -> Revision | None:
     return _newest(connection, revisions.c.work == work, _KEPT)
 
 
-def revise(
-    connection: Connection, work: str, digest: str, characters: int, language: Language
-) -> tuple[int, bool]:
-    """The revision that holds this text, and whether it is new. Any other pending one gives way."""
-    live = (revisions.c.work == work) & LIVE
-    outdated = live & (revisions.c.state == RevisionState.PENDING) & (revisions.c.digest != digest)
+def holding(connection: Connection, work: str, digest: str) -> int | None:
+    """The live revision of a work that has this text, if there is one."""
+    found = _newest(connection, revisions.c.work == work, revisions.c.digest == digest, LIVE)
+    return found.id if found else None
+
+
+def reserve(connection: Connection, digest: str, characters: int, language: Language) -> int:
+    """An id under which a text can be stored before any work is locked."""
+    about = {"digest": digest, "characters": characters, "language": language, "number": 0}
+    entered = insert(revisions).values(
+        **about, state=RevisionState.RESERVED, reserved_at=clock.now(connection)
+    )
+    return int(connection.execute(entered.returning(revisions.c.id)).scalar_one())
+
+
+def release(connection: Connection, reserved: int) -> bool:
+    """Retire a reservation, unless a work has taken it. Say whether it was retired."""
+    row = update(revisions).where(revisions.c.id == reserved, _RESERVED)
+    return bool(connection.execute(row.values(state=RevisionState.RETIRED)).rowcount)
+
+
+def revise(connection: Connection, work: str, digest: str, reserved: int | None) -> int | None:
+    """The revision that holds this text: one that the work has, or else the one `reserved` for it.
+
+    Any other pending one gives way. Return None if a new reservation is needed, as when another text has come
+    meanwhile: a work's later revision must have the higher id.
+    """
+    own = revisions.c.work == work
+    outdated = own & (revisions.c.state == RevisionState.PENDING) & (revisions.c.digest != digest)
     connection.execute(update(revisions).where(outdated).values(state=RevisionState.RETIRED))
-    if known := connection.scalar(select(revisions.c.id).where(live, revisions.c.digest == digest)):
-        return known, False
+    if known := holding(connection, work, digest):
+        return known
+    if not reserved or _read(connection, own, revisions.c.id > reserved):
+        return None
     counted = update(works).where(works.c.id == work).values(last_revision=works.c.last_revision + 1)
     number = connection.execute(counted.returning(works.c.last_revision)).scalar_one()
-    entered = insert(revisions).values(
-        work=work,
-        number=number,
-        digest=digest,
-        characters=characters,
-        language=language,
-        state=RevisionState.PENDING,
-    )
-    return connection.execute(entered.returning(revisions.c.id)).scalar_one(), True
+    is_fresh = revisions.c.reserved_at > clock.now(connection) - RESERVED_SECONDS
+    row = update(revisions).where(revisions.c.id == reserved, _RESERVED, is_fresh)
+    taken = row.values(work=work, number=number, state=RevisionState.PENDING, reserved_at=None)
+    return reserved if connection.execute(taken).rowcount else None
 
 
 def measure(connection: Connection, revision: int, tokens: Tokens, chunks: int) -> None:
@@ -137,7 +162,16 @@ def labelled(connection: Connection, labels: Collection[str], *, besides: str) -
 
 
 def retired(connection: Connection) -> list[Revision]:
-    return _read(connection, revisions.c.state == RevisionState.RETIRED)
+    """Among them are the reservations of submissions that were cut off."""
+    is_abandoned = _RESERVED & (revisions.c.reserved_at < clock.now(connection) - 2 * RESERVED_SECONDS)
+    return _read(connection, (revisions.c.state == RevisionState.RETIRED) | is_abandoned)
+
+
+def lock_retired(connection: Connection, gone: Collection[int]) -> None:
+    """Take the locks that `forget` and `keep_only_texts` need."""
+    locks.lock_name(connection, "sweeping")
+    locks.lock_works(connection, {it.work for it in _read(connection, revisions.c.id.in_(gone)) if it.work})
+    locks.lock_jobs(connection, jobs.c.revision.in_(gone) | jobs.c.partner_revision.in_(gone))
 
 
 def swept(connection: Connection, known: Collection[int]) -> set[int]:

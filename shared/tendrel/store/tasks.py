@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Connection, func, select, true, tuple_, update
 
 from tendrel.options import JobState, Stage
-from tendrel.store import clock, jobs
+from tendrel.store import clock, jobs, locks
 from tendrel.store.ledger import TaskResult
 from tendrel.store.schema import jobs as job_rows
 from tendrel.store.schema import revisions, tasks
@@ -124,7 +124,9 @@ def claim(
     connection: Connection, queue: Queue, only: Collection[int] | None, most: int, batch_tokens: int
 ) -> list[Lease]:
     """Lease the oldest tasks of a queue that nobody holds, as many as make a batch."""
-    now = clock.now(connection)
+    if queue.stage in INDEXING and not locks.try_name(connection, "claiming", queue.stage):
+        return []
+    may_isolate, now = locks.try_name(connection, "isolating"), clock.now(connection)
     size, full = (
         (revisions.c.tokens, batch_tokens)
         if queue.stage in INDEXING
@@ -138,15 +140,16 @@ def claim(
     query = select(tasks, job_rows.c.work, job_rows.c.request_id, size.label("size")).order_by(tasks.c.id)
     query = query.select_from(tasks.join(job_rows).join(revisions, revisions.c.id == tasks.c.revision))
     query = query.where(in_stage, tasks.c.reprocess == queue.reprocess, tasks.c.due <= now, _among(only))
-    if connection.scalar(
+    query = query.with_for_update(of=tasks, key_share=True, skip_locked=True)
+    if not may_isolate or connection.scalar(
         select(tasks.c.id).where(_running(now), tasks.c.attempts > ISOLATE_AFTER_ATTEMPTS).limit(1)
     ):
         query = query.where(tasks.c.attempts < ISOLATE_AFTER_ATTEMPTS)
     leases: list[Lease] = []
-    filled, room, spent = 0, full, set()
+    filled, room, spent = 0, full, {}
     for task in connection.execute(query.limit(most)).all():
         if task.attempts >= MAX_ATTEMPTS:
-            spent.add(task.job)
+            spent[task.job] = task.work
             continue
         if (
             queue.stage not in INDEXING
@@ -162,9 +165,10 @@ def claim(
         place = task.job, task.work, task.revision, task.characters, queue.stage, task.chunk, task.chunks
         leases.append(Lease(task.id, task.fence + 1, task.attempts + 1, *place, task.request_id))
 
-    for job in spent:
-        error = f"Its worker died {MAX_ATTEMPTS} times, perhaps for want of memory."
-        jobs.end(connection, job, JobState.FAILED, error)
+    for job, work in spent.items():
+        if locks.try_work(connection, work) and _try_tasks(connection, job):
+            error = f"Its worker died {MAX_ATTEMPTS} times, perhaps for want of memory."
+            jobs.end(connection, job, JobState.FAILED, error)
     leases = [lease for lease in leases if lease.job not in spent]
     taken = update(tasks).where(tasks.c.id.in_([lease.task for lease in leases]))
     counted = {"fence": tasks.c.fence + 1, "attempts": tasks.c.attempts + 1}
@@ -175,7 +179,9 @@ def claim(
 
 
 def renew(connection: Connection, leases: Iterable[Lease]) -> None:
-    connection.execute(update(tasks).where(_held(*leases)).values(due=clock.now(connection) + LEASE_SECONDS))
+    """A task that is locked is being finished or cancelled, and nobody can take it meanwhile."""
+    held = update(tasks).where(locks.unlocked(tasks.c.id, _held(*leases)))
+    connection.execute(held.values(due=clock.now(connection) + LEASE_SECONDS))
 
 
 def still_held(connection: Connection, leases: list[Lease]) -> list[Lease]:
@@ -183,8 +189,16 @@ def still_held(connection: Connection, leases: list[Lease]) -> list[Lease]:
     return [lease for lease in leases if lease.task in held]
 
 
+def lock(connection: Connection, leases: list[Lease]) -> list[Lease]:
+    """Lock the leases' works. Return the leases that are still held, which stay so until the commit."""
+    locks.lock_works(connection, {lease.work for lease in leases})
+    held = set(connection.scalars(select(tasks.c.id).where(_held(*leases)).with_for_update()))
+    return [lease for lease in leases if lease.task in held]
+
+
 def finish(connection: Connection, lease: Lease, result: TaskResult) -> list[TaskResult] | None:
-    """Close a task. If it was the last of its stage, return the results of all."""
+    """Lock a task's work, and close the task. If it was the last of its stage, return the results of all."""
+    locks.lock_works(connection, [lease.work])
     if not connection.execute(update(tasks).where(_held(lease)).values(held=False, result=result)).rowcount:
         raise LeaseLostError(lease.job)
     results = connection.scalars(select(tasks.c.result).where(tasks.c.job == lease.job, ~_UNDONE)).all()
@@ -195,21 +209,22 @@ def finish(connection: Connection, lease: Lease, result: TaskResult) -> list[Tas
 
 
 def give_back(connection: Connection, lease: Lease, outage: str | None = None) -> None:
-    """Return a task that is still held, without counting the attempt."""
+    """Return a task that `lock` has found to be held, without counting the attempt."""
     _requeue(connection, lease, lease.attempt - 1, OUTAGE_SECONDS if outage else 0, outage)
 
 
 def postpone(connection: Connection, stage: Stage, outage: str) -> None:
     """Put off a whole stage, or its tasks would keep every worker busy finding the same service down."""
     now = clock.now(connection)
-    waiting = _UNDONE, tasks.c.stage == stage, tasks.c.due <= now
-    waiters = job_rows.c.id.in_(select(tasks.c.job).where(*waiting)), job_rows.c.error.is_(None)
-    connection.execute(update(job_rows).where(*waiters).values(state=JobState.QUEUED, error=outage))
-    connection.execute(update(tasks).where(*waiting).values(held=False, due=now + OUTAGE_SECONDS))
+    waiting = locks.unlocked(tasks.c.id, _UNDONE, tasks.c.stage == stage, tasks.c.due <= now)
+    connection.execute(update(tasks).where(waiting).values(held=False, due=now + OUTAGE_SECONDS))
+    put_off = select(tasks.c.job).where(tasks.c.stage == stage, tasks.c.due == now + OUTAGE_SECONDS)
+    waiters = locks.unlocked(job_rows.c.id, job_rows.c.id.in_(put_off), job_rows.c.error.is_(None))
+    connection.execute(update(job_rows).where(waiters).values(state=JobState.QUEUED, error=outage))
 
 
 def fail(connection: Connection, lease: Lease, error: str, *, for_good: bool) -> None:
-    """Try again after a while, or park the job."""
+    """Try a task again after a while, or park its job. `lock` must have been called for it."""
     was_held = _requeue(connection, lease, lease.attempt, BACK_OFF_SECONDS * 2 ** (lease.attempt - 1), error)
     if was_held and (for_good or lease.attempt >= MAX_ATTEMPTS):
         jobs.end(connection, lease.job, JobState.FAILED, error)
@@ -235,6 +250,14 @@ def _requeue(connection: Connection, lease: Lease, attempts: int, delay: float, 
         return False
     jobs.note_wait(connection, lease.job, error)
     return True
+
+
+def _try_tasks(connection: Connection, job: str) -> bool:
+    """Lock all the tasks of a job, or return False at once if another writer has one."""
+    count, own = select(func.count()).select_from(tasks), tasks.c.job == job
+    return connection.scalar(count.where(locks.unlocked(tasks.c.id, own))) == connection.scalar(
+        count.where(own)
+    )
 
 
 def _held(*leases: Lease) -> ColumnElement[bool]:

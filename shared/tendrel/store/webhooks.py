@@ -73,16 +73,17 @@ def count_failing(connection: Connection) -> int:
     return connection.execute(select(func.count()).where(webhooks.c.failures > 0)).scalar_one()
 
 
-def waiting(connection: Connection) -> list[Message]:
+def waiting(connection: Connection, *, lock: bool = False) -> list[Message]:
     """The next message of each webhook that is due and has something to be told. Jobs go before changes."""
-    due = connection.execute(select(webhooks).where(webhooks.c.due <= clock.now(connection))).all()
+    query = select(webhooks).where(webhooks.c.due <= clock.now(connection))
+    due = connection.execute(query.with_for_update(skip_locked=True) if lock else query).all()
     messages = (next(filter(None, (_next(connection, row, it) for it in EventKind)), None) for row in due)
     return [message for message in messages if message]
 
 
 def claim(connection: Connection) -> list[Message]:
     lease = clock.now(connection) + LEASE_SECONDS
-    messages = [message._replace(lease=lease) for message in waiting(connection)]
+    messages = [message._replace(lease=lease) for message in waiting(connection, lock=True)]
     connection.execute(
         update(webhooks).where(webhooks.c.id.in_([it.webhook for it in messages])).values(due=lease)
     )

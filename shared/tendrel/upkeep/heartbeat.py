@@ -18,7 +18,7 @@ def heartbeat(database: Database, renew: Callable[[Connection], None]) -> Iterat
 
     def beat() -> None:
         while not ended.wait(LEASE_SECONDS / 4):
-            with suppress(UnavailableError), database.writing() as connection:
+            with suppress(UnavailableError), database.writing_rows() as connection:
                 renew(connection)
 
     heart = threading.Thread(target=beat, daemon=True)

@@ -28,7 +28,8 @@ def sweep(context: Context, touched: Collection[int] = ()) -> None:
         context.services.vectors.remove(sorted(gone))
         for revision in gone:
             context.files.delete(revision, keep_text=revision in kept)
-        with context.database.writing() as connection:
+        with context.database.writing_rows() as connection:
+            revisions.lock_retired(connection, gone)
             revisions.forget(connection, gone - kept)
             revisions.keep_only_texts(connection, kept)
     for collection in method.dropped_collections:

@@ -20,6 +20,7 @@ def upgrade() -> None:
     op.add_column("revisions", sa.Column("languages", sa.String))
     op.add_column("revisions", sa.Column("kept_under", sa.String))
     op.add_column("revisions", sa.Column("file_details", sa.JSON))
+    op.add_column("revisions", sa.Column("reserved_at", sa.Float))
     op.add_column("corrections", sa.Column("access", sa.String))
     op.add_column("receipts", sa.Column("effect", sa.JSON))
     op.drop_index("ix_alignments_tibetan", "alignments")
