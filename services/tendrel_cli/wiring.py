@@ -119,12 +119,12 @@ def _belong_together(database: Database, blobs: Blobs) -> bool:
     """New tables and a new place are tied to each other, even by several processes that start at once."""
     if not (claimed := blobs.identity()) and blobs.names("revisions") and not blobs.identity():
         return False
-    with database.writing() as connection:
+    with database.writing_rows() as connection:
         identity, is_tied = properties.read_identity(connection, create=not claimed)
     if identity and not is_tied:
         if not claimed:
             blobs.claim(claimed := identity)
         if claimed == identity:
-            with database.writing() as connection:
+            with database.writing_rows() as connection:
                 properties.note_tied(connection)
     return bool(identity) and identity == (claimed or blobs.identity())

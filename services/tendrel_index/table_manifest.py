@@ -79,14 +79,14 @@ class TableManifest(Manifest):
         known = {part["name"] for part in before.parts}
         new = [part for part in edited.parts if part["name"] not in known]
         try:
-            with self._database.writing() as connection:
+            with self._database.writing_rows() as connection:
                 index_parts.announce(connection, self.name, [part["name"] for part in new])
             self.blobs.store(file for part in new for file in self._files(part))
         except BaseException:
             for part in new:
                 shutil.rmtree(self.path(part), ignore_errors=True)
             raise
-        with self._database.writing() as connection:
+        with self._database.writing_rows() as connection:
             merged = _merged(before, edited, Contents.of(index_parts.lock(connection, self.name)))
             return merged is not None and index_parts.write(connection, self.name, asdict(merged))
 
@@ -97,7 +97,7 @@ class TableManifest(Manifest):
             part = IndexPart(name=name, size=0, revisions=[])
             self._kind.release(self.path(part))
             self.blobs.delete_folder(self._folder(part))
-            with self._database.writing() as connection:
+            with self._database.writing_rows() as connection:
                 index_parts.forget(connection, name)
 
 
