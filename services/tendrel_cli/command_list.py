@@ -26,6 +26,7 @@ HEADINGS = {
         "related": "queries",
         "formulas": "queries",
         "search": "search",
+        "distinctive": "distinctive",
         "show": "queries",
         "counterparts": "alignments",
         "align": "alignments",

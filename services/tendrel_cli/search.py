@@ -1,17 +1,17 @@
 """`tendrel search`, within one language or across languages."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
 from tendrel.errors import BadInputError
 from tendrel.formats.plain import read_lines
 from tendrel.language import Language, has_letters
-from tendrel.options import SearchMethod
+from tendrel.options import CountBy, HitSort, SearchMethod
 from tendrel_cli.common import (
     Author,
     Category,
@@ -29,13 +29,16 @@ from tendrel_cli.common import (
     library,
     read_text,
 )
+from tendrel_cli.counts import emit_counts, hits_in_all, summary
 from tendrel_cli.output import RowFormat, chosen_format, complain, emit_records, note, plain, shortened
 
 if TYPE_CHECKING:
-    from tendrel.records import Hit
+    from tendrel.api.interface import BaseLibrary
+    from tendrel.records import Counts, Hit
     from tendrel.requests import Query
 
 app = typer.Typer()
+T = TypeVar("T")
 
 SHOWN_PAIRS = 12
 _LIKE_A_TERM = re.compile("[\u3400-\u9fff]{1,8}|[\u0f0b\u0f40-\u0fbc]{1,36}")
@@ -66,6 +69,27 @@ def search(
         bool,
         typer.Option("--strict", help="Only the very characters: no variants, and no punctuation between."),
     ] = False,
+    pattern: Annotated[
+        bool,
+        typer.Option(
+            "--pattern",
+            help="Read the query as a pattern: . is any token, (A|B) a choice, .{1,3} a gap, and A ~5 B is A "
+            "within 5 tokens of B.",
+        ),
+    ] = False,
+    count: Annotated[
+        bool, typer.Option("--count", help="Count the hits, and give their rate in 10,000 tokens.")
+    ] = False,
+    by: Annotated[
+        CountBy | None, typer.Option(help="What to count by. It implies --count.", show_default="work")
+    ] = None,
+    sort: Annotated[
+        HitSort | None,
+        typer.Option(help="By score, by date, or by the words before or after.", show_default="score"),
+    ] = None,
+    min_score: Annotated[
+        float | None, typer.Option(min=0, max=1, help="Only hits with at least this score.")
+    ] = None,
     to: Annotated[
         Language | None, typer.Option(help="The language to search.", show_default="the query's")
     ] = None,
@@ -80,7 +104,10 @@ def search(
     top: Annotated[
         int | None,
         typer.Option(
-            min=1, max=2**31 - 1, help="Show only the best N hits.", show_default="all; 20 translations"
+            min=1,
+            max=2**31 - 1,
+            help="Show only the first N hits, or rows of a count.",
+            show_default="all; 20 translations",
         ),
     ] = None,
     term: Annotated[
@@ -104,9 +131,12 @@ def search(
     """Find a term, a passage or the parallels of a draft. With --to, find its translation."""
     from tendrel.formats.tables import HITS
     from tendrel.requests import MOST_TRANSLATIONS, Query
+    from tendrel.text.patterns import signs_in
 
     if len(given(text=text, file=file, queries=queries, span=span)) != 1:
         raise BadInputError("Give one of TEXT, --file, --queries and --span.")
+    if (count or by) and sort:
+        raise BadInputError("--sort is for hits. Counts come with the most first, or for centuries in order.")
     texts = read_lines(queries, encoding) if queries else [read_text(file, encoding) if file else text or ""]
     options = given(
         include=include,
@@ -121,34 +151,54 @@ def search(
         top=top and min(top, MOST_TRANSLATIONS),
         method=method,
         strict=strict or None,
+        pattern=pattern or None,
+        sort=sort,
+        min_score=min_score,
         windows=given(stretch=stretch, short_stretch=short_stretch, short_below=short_below, cluster=cluster),
     )
     failed, form = list[int](), chosen_format(form, output)
 
-    def found() -> Iterator["Hit"]:
+    def answers(ask: Callable[[Query, int], T]) -> Iterator[tuple[str, Query, T]]:
         for index, line in enumerate(texts):
             if queries and not line.strip():
                 continue
             where = f"{queries}, line {index + 1}: " if queries else ""
             try:
                 query = Query(text=line, exact=exact, to=to, term=term, exhaustive=exhaustive, **options)
-                hits = books.search(query, index)
+                answer = ask(query, index)
             except BadInputError as error:
                 complain(f"{where}{error}")
                 failed.append(index)
                 continue
+            finally:
+                if not pattern and signs_in(line):
+                    note(f"{where}For a pattern, add --pattern.")
+            yield where, query, answer
+
+    def counted() -> Iterator["Counts"]:
+        for where, _, counts in answers(books.count):
+            if form is RowFormat.TEXT or not queries:
+                note(f"{where}{summary(counts.total)}")
+            yield counts
+
+    def found() -> Iterator["Hit"]:
+        for where, query, hits in answers(books.search):
             best = hits[0] if hits else None
-            if to and has_letters(line, to) and not (best and best.model):
+            if to and has_letters(query.text, to) and not (best and best.model):
                 note(
                     f"{where}The query is in {to.english_name} script itself, so no translation is sought. "
                     f"For one, use --to {' or '.join(it for it in Language if it is not to)}."
                 )
             if form is RowFormat.TEXT or not queries:
-                note(f"{where}Hits in all: {len(hits):,}.{_advice(best, query, top)}")
+                total = hits_in_all(len(hits), _exact_hits(books, query, hits))
+                note(f"{where}{total}{_advice(hits, query, top)}")
             yield from islice(hits, top)
 
     with library(data, url) as books:
-        emit_records(found(), form, output, HITS, _hit)
+        if count or by:
+            emit_counts(counted(), by or CountBy.WORK, top, form, output)
+        else:
+            emit_records(found(), form, output, HITS, _hit)
     if failed:
         raise typer.Exit(1)
 
@@ -159,9 +209,17 @@ def _span(given: str) -> dict[str, object]:
     return {"work": parts[1], "start": int(parts[2]), "end": int(parts[3])}
 
 
-def _advice(best: "Hit | None", query: "Query", top: int | None) -> str:
-    if not best or best.kind != "translation":
+def _exact_hits(books: "BaseLibrary", query: "Query", hits: Sequence["Hit"]) -> int:
+    """Counted anew, since reading every hit could take far longer. Translations have no near hits."""
+    if not hits or query.exact or query.strict or query.pattern or hits[0].model:
+        return len(hits)
+    return books.count(query, exact=True).total.exact
+
+
+def _advice(hits: Sequence["Hit"], query: "Query", top: int | None) -> str:
+    if not hits or hits[0].kind != "translation":
         return ""
+    best = max(hits, key=lambda hit: hit.score)
     advice = {
         " None is convincing.": best.convincing is False,
         " Their scores are cosines, which are high for almost any window.": best.convincing is None,
@@ -174,8 +232,9 @@ def _advice(best: "Hit | None", query: "Query", top: int | None) -> str:
 def _hit(hit: "Hit") -> str:
     heading = typer.style(plain(f"{hit.rank}. {hit.target.ref}"), bold=True)
     kind = f"{hit.kind} {hit.equivalent}" if hit.equivalent else hit.kind
+    facts = plain(" · ".join(filter(None, [f"{kind}, score {hit.score:.2g}", hit.title, hit.date])))
     lines = [
-        f"{heading}  {typer.style(f'{kind}, score {hit.score:.2g}', dim=True)}",
+        f"{heading}  {typer.style(facts, dim=True)}",
         f"{plain(hit.before)}{typer.style(f'⟦{shortened(hit.target.text)}⟧', bold=True)}{plain(hit.after)}",
     ]
     if hit.kind in ("literal", "semantic"):

@@ -12,12 +12,17 @@ from tendrel.records import (
     Annotation,
     Change,
     Correction,
+    Count,
     Counterpart,
+    Counts,
     Coverage,
+    Distinctive,
+    DistinctiveWording,
     Excerpt,
     Fault,
     Feed,
     Formula,
+    GroupCount,
     Hit,
     Job,
     Key,
@@ -35,6 +40,8 @@ from tendrel.records import (
     Span,
     Webhook,
     Work,
+    WorkCount,
+    WorkSet,
 )
 from tendrel.requests import Mark
 from tendrel.text.labelled import LabelledBook
@@ -43,6 +50,8 @@ LINE = "譬如有人，夜持明燈，入於空谷，燈不念暗，而暗自除
 BOOK = {"id": "lamp-sutra", "title": "空谷燈喻經", "category": "sūtra", "text": LINE}
 DETAILS = {"date": "650-659", "metadata": {"shelf": "B12"}}
 TERM = {"text": "夜持明燈", "exact": True}
+PATTERN = {"text": "持.{0,2}燈", "pattern": True}
+CONTRAST = {"works": {"include": ["lamp-sutra"]}, "min_length": 3}
 PASSAGE = {"text": "有人夜持燈入空谷，燈不念闇而闇自除", "limit": 5}
 TRANSLATION = {"text": "夜持明燈，入於空谷", "to": "bo", "top": 5}
 
@@ -60,6 +69,38 @@ HIT = Hit(
     target=SPAN.model_copy(update={"start": 5, "end": 9, "text": LINE[5:9], "ref": "lamp-sutra 1:6"}),
     before=LINE[:5],
     after=LINE[9:24],
+)
+COUNT = Count(count=1, exact=1, near=0, tokens=20, rate=500, works=1, works_with_hits=1)
+COUNTS = Counts(
+    total=COUNT,
+    by_work=[
+        WorkCount(
+            **vars(COUNT), work=SPAN.work, title=None, category="sūtra", author=None, date="659", century=7
+        )
+    ],
+    by_category=[GroupCount(**vars(COUNT), name="sūtra")],
+    by_author=[GroupCount(**vars(COUNT), name=None)],
+    by_century=[GroupCount(**vars(COUNT), name=7)],
+)
+WORDING = DistinctiveWording(
+    text=HIT.target.text,
+    length=4,
+    keyness=4.39,
+    count=2,
+    works=1,
+    rate=50,
+    shared_count=None,
+    shared_works=None,
+    against_count=0,
+    against_rate=0,
+    first=HIT.target,
+)
+DISTINCTIVE = Distinctive(
+    items=[WORDING],
+    total=1,
+    works=WorkSet(works=1, tokens=400),
+    shared_with=None,
+    against=WorkSet(works=2, tokens=800),
 )
 FORMULA = Formula(source=SPAN, length=20, count=31)
 RELATIVE = Relative(

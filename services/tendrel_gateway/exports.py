@@ -12,7 +12,7 @@ from fastapi.responses import StreamingResponse
 from tendrel import requests
 from tendrel.api.exports import export_layers, export_network
 from tendrel.formats import network, tables
-from tendrel.options import LayerFormat, Origin, Sort, TableFormat
+from tendrel.options import CountBy, LayerFormat, Origin, Sort, TableFormat
 from tendrel_gateway import examples, lanes
 from tendrel_gateway.parameters import LibraryToRead, WorkName
 
@@ -69,6 +69,31 @@ def export_hits(
     return download(
         tables.table(library.search(asked), tables.HITS, form), f"hits.{form}", tables.MEDIA_TYPES[form]
     )
+
+
+@router.post("/counts/{form}", **downloads(*tables.MEDIA_TYPES.values()))
+@lanes.exporting
+def export_counts(
+    library: LibraryToRead,
+    form: TableFormat,
+    asked: Annotated[requests.Query, Body(examples=[examples.TERM])],
+    by: Annotated[CountBy, Query(description="What each row sums up.")] = CountBy.WORK,
+) -> StreamingResponse:
+    """The counts of a search's hits, as a file."""
+    content = tables.table(library.count(asked).by(by), tables.count_columns(by), form)
+    return download(content, f"counts.{form}", tables.MEDIA_TYPES[form])
+
+
+@router.post("/distinctive/{form}", **downloads(*tables.MEDIA_TYPES.values()))
+@lanes.exporting
+def export_distinctive(
+    library: LibraryToRead,
+    form: TableFormat,
+    asked: Annotated[requests.Contrast, Body(examples=[examples.CONTRAST])],
+) -> StreamingResponse:
+    """Distinctive wordings, as a file."""
+    content = tables.table(library.distinctive(asked).items, tables.DISTINCTIVE, form)
+    return download(content, f"distinctive.{form}", tables.MEDIA_TYPES[form])
 
 
 @router.get("/network", **downloads(network.MEDIA_TYPE))

@@ -11,7 +11,7 @@ from tendrel.api.problems import Answer, Problem, status_of
 from tendrel.errors import BadInputError, NotFoundError
 from tendrel.options import Sort
 from tendrel.queries.cursors import page_of
-from tendrel.records import Hit, Page, Parallel
+from tendrel.records import Counts, Distinctive, Hit, Page, Parallel
 from tendrel_gateway import examples, lanes
 from tendrel_gateway.parameters import LibraryToRead, Paging, WorkName
 
@@ -48,13 +48,35 @@ def list_parallels(
 @lanes.searching
 def search(
     library: LibraryToRead,
-    asked: Annotated[Search, Body(examples=[examples.PASSAGE, examples.TERM, examples.TRANSLATION])],
+    asked: Annotated[
+        Search, Body(examples=[examples.PASSAGE, examples.TERM, examples.PATTERN, examples.TRANSLATION])
+    ],
 ) -> Page[Hit]:
     """Find a term, a passage or the parallels of a draft, or with `to` its translation, best first.
 
     Nothing is stored.
     """
     return page_of(library.search(asked), asked.limit, asked.cursor)
+
+
+@router.post("/counts", responses=examples.answer(examples.COUNTS))
+@lanes.searching
+def count(
+    library: LibraryToRead,
+    asked: Annotated[requests.Query, Body(examples=[examples.TERM, examples.PATTERN])],
+    index: Annotated[int, Query(ge=0, lt=2**31, description="What each row is to have as its `query`.")] = 0,
+) -> Counts:
+    """How many hits a search has in each work, category and century, and with each author."""
+    return library.count(asked, index)
+
+
+@router.post("/distinctive", responses=examples.answer(examples.DISTINCTIVE))
+@lanes.searching
+def distinctive(
+    library: LibraryToRead, asked: Annotated[requests.Contrast, Body(examples=[examples.CONTRAST])]
+) -> Distinctive:
+    """The wordings that one set of works has and another lacks, or that two share against a third."""
+    return library.distinctive(asked)
 
 
 @router.post("/searches", responses=examples.page(examples.ANSWER))

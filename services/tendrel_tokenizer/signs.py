@@ -3,10 +3,8 @@
 import numpy as np
 
 from tendrel.runtime.arrays import Array, ranges, runs
-from tendrel.text.tokens import code_points
+from tendrel.text.tokens import LACUNA, code_points
 
-LACUNA = "〓"
-"""The folded form of every sign for letters that are lost, or that could not be encoded."""
 LONGEST_NOTE = 2000
 """Brackets that are more code points apart than this are taken to be strays."""
 DEEPEST_NOTE = 3

@@ -17,11 +17,22 @@ if TYPE_CHECKING:
     from tendrel.errors import TendrelError
     from tendrel.formats.arrow import table
     from tendrel.library import Library
-    from tendrel.requests import Book, Details, Edit, LayerFilter, ParallelFilter, Query, Scope, WorkFilter
+    from tendrel.requests import (
+        Book,
+        Contrast,
+        Details,
+        Edit,
+        LayerFilter,
+        ParallelFilter,
+        Query,
+        Scope,
+        WorkFilter,
+    )
 
 __all__ = [
     "BaseLibrary",
     "Book",
+    "Contrast",
     "Details",
     "Edit",
     "LayerFilter",

@@ -19,6 +19,8 @@ from tendrel.queries.cursors import LazyList
 from tendrel.records import (
     Annotation,
     Correction,
+    Counts,
+    Distinctive,
     Effect,
     Fault,
     Feed,
@@ -38,6 +40,7 @@ from tendrel.requests import (
     EVERYTHING,
     Annotating,
     Book,
+    Contrast,
     Details,
     Edit,
     KeyRequest,
@@ -189,6 +192,12 @@ class RemoteLibrary(BaseLibrary):
             )
 
         return _fetched(page)
+
+    def _count(self, query: Query, index: int) -> Counts:
+        return self._ask(Counts, "POST", "counts", json=_body(query), params={"index": index})
+
+    def distinctive(self, asked: Contrast) -> Distinctive:
+        return self._ask(Distinctive, "POST", "distinctive", json=_body(asked))
 
     def align(self, work: str, other: str) -> Job:
         return self._ask(Job, "PUT", "works", work, "alignments", other)

@@ -27,7 +27,9 @@ from tendrel.records import (
     Annotation,
     Correction,
     Counterpart,
+    Counts,
     Coverage,
+    Distinctive,
     Effect,
     Fault,
     Feed,
@@ -59,6 +61,7 @@ from tendrel.requests import (
     MIN_FORMULA_COUNT,
     Annotating,
     Book,
+    Contrast,
     Details,
     Edit,
     Grouping,
@@ -241,15 +244,29 @@ class BaseLibrary(ABC):
         exact: bool | None = None,
         to: Language | str | None = None,
         include: Sequence[str] | str | None = None,
+        pattern: bool | None = None,
     ) -> Sequence[Hit]:
         """The hits of a term, a passage or a draft, best first, or with `to` its translations.
 
         A `Query` has further options. Each hit carries `index` as its `query`.
         """
-        options = {"exact": exact, "to": to, "include": [include] if isinstance(include, str) else include}
-        fields = {"text": query} if isinstance(query, str) else query.model_dump(exclude_unset=True)
-        given = {name: value for name, value in options.items() if value is not None}
-        return self._search(Query(**fields | given) if given or isinstance(query, str) else query, index)
+        return self._search(_with_options(query, include, exact=exact, to=to, pattern=pattern), index)
+
+    def count(
+        self,
+        query: Query | str,
+        index: int = 0,
+        *,
+        exact: bool | None = None,
+        include: Sequence[str] | str | None = None,
+        pattern: bool | None = None,
+    ) -> Counts:
+        """How many hits `search` has in each work, category and century, and with each author."""
+        return self._count(_with_options(query, include, exact=exact, pattern=pattern), index)
+
+    @abstractmethod
+    def distinctive(self, asked: Contrast) -> Distinctive:
+        """The wordings that one set of works has and another lacks, or that two share against a third."""
 
     @query("works/{work}/related", "queries.parallels.list_related", "parallels")
     def related(self, work: str, where: ParallelFilter = EVERYTHING) -> list[Relative]:
@@ -419,4 +436,14 @@ class BaseLibrary(ABC):
     def _search(self, query: Query, index: int) -> Sequence[Hit]: ...
 
     @abstractmethod
+    def _count(self, query: Query, index: int) -> Counts: ...
+
+    @abstractmethod
     def _annotate(self, asked: Annotating) -> list[Annotation]: ...
+
+
+def _with_options(query: Query | str, include: Sequence[str] | str | None, **options: Any) -> Query:
+    options["include"] = [include] if isinstance(include, str) else include
+    fields = {"text": query} if isinstance(query, str) else query.model_dump(exclude_unset=True)
+    given = {name: value for name, value in options.items() if value is not None}
+    return Query(**fields | given) if given or isinstance(query, str) else query

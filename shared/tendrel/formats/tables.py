@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 
 from pydantic import BaseModel
 
-from tendrel.options import TableFormat
+from tendrel.options import CountBy, TableFormat
 
 MEDIA_TYPES = {
     TableFormat.JSONL: "application/x-ndjson",
@@ -40,7 +40,19 @@ HITS = [
     "title",
     "date",
 ]
+DISTINCTIVE = [
+    *("text", "length", "keyness", "count", "works", "rate"),
+    *("shared_count", "shared_works", "against_count", "against_rate"),
+    *_span("first"),
+]
 SENTENCES = [*_span("chinese"), *_span("tibetan"), "score", "section"]
+
+
+def count_columns(by: CountBy) -> list[str]:
+    figures = ["count", "exact", "near", "tokens", "rate"]
+    if by is CountBy.WORK:
+        return ["query", "work", *figures, "title", "category", "author", "date", "century"]
+    return ["query", "name", *figures, "works", "works_with_hits"]
 
 
 def table(records: Iterable[BaseModel], columns: Sequence[str], form: TableFormat) -> Iterator[bytes]:

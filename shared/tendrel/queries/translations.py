@@ -15,7 +15,8 @@ from tendrel.contracts.bilingual import (
 from tendrel.contracts.matches import Candidates, Neighbourhood, Passages
 from tendrel.errors import BadInputError, NotFoundError, TooLargeError
 from tendrel.language import Language, LanguagePair
-from tendrel.options import Pass, Profile, SearchMethod
+from tendrel.options import HitSort, Pass, Profile, SearchMethod
+from tendrel.queries.ordering import sort_keys
 from tendrel.queries.parsing import ParsedQuery, excerpt, in_context
 from tendrel.records import Hit, Method, WordPair
 from tendrel.requests import Query, Scope, Windows
@@ -57,7 +58,7 @@ def find_translations(
         if query.term:
             raise BadInputError("Only the encoder lists a term's equivalents. Leave `method` out.")
         found = context.services.embedder.project(sought, list(works), Windowing(**dict(query.windows)))
-        return _hits(context, asked, works, found, index, None)
+        return _hits(context, query, asked, works, found, index, None)
     if query.windows != Windows():
         raise BadInputError("Only the projection method has windows. Set `method` (--method) to projection.")
     encoder = (asked.method.models or context.services.embedder.models())[ENCODER]
@@ -65,7 +66,7 @@ def find_translations(
         sought, _regions(context, query, asked, languages, works), encoder
     )
     convincing = CONVINCING_PAGE if len(asked.sought) > SENTENCE_TOKENS else CONVINCING_SENTENCE
-    return _hits(context, asked, works, found, index, convincing)
+    return _hits(context, query, asked, works, found, index, convincing)
 
 
 def works_in(context: Context, scope: Scope, language: Language) -> dict[int, ServedRevision]:
@@ -145,6 +146,7 @@ def _around(hits: Candidates, asked: ParsedQuery, stretch: float, places: int) -
 
 def _hits(
     context: Context,
+    query: Query,
     asked: ParsedQuery,
     works: dict[int, ServedRevision],
     found: TranslationHits,
@@ -152,14 +154,19 @@ def _hits(
     convincing: float | None,
 ) -> list[Hit]:
     files, hits, pairs_of = context.files, [], dict(groups(found.pairs.rendering))
-    columns = (column.tolist() for column in found.renderings.arrays().values())
-    for row, (revision, start, end, score, equivalent) in enumerate(zip(*columns, strict=True)):
+    columns, order = list(found.renderings.arrays().values()), np.arange(len(found.renderings))
+    if query.sort is not HitSort.SCORE:
+        order = np.lexsort(sort_keys(files, list(works.values()), query.sort, *columns[:3]))
+    for row in order.tolist():
+        revision, start, end, score, equivalent = (column[row].item() for column in columns)
+        if query.min_score is not None and round(score, 4) < query.min_score:
+            continue
         cut, tokens = files.text(revision).cut, files.tokens(revision)
         pairs = zip(*found.pairs[pairs_of.get(row, slice(0))].arrays().values(), strict=True)
         hits.append(
             Hit(
                 query=index,
-                rank=row + 1,
+                rank=len(hits) + 1,
                 score=round(score, 4),
                 kind="equivalent" if equivalent else "translation",
                 source=asked.excerpt(asked.start, asked.end),

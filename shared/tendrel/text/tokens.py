@@ -18,6 +18,9 @@ SENSE_SHIFT = 5
 SENSE = 7 << SENSE_SHIFT
 """Three bits that tell apart the different characters which share an id; see `text.spelling`."""
 
+LACUNA = "〓"
+"""The folded form of every sign for letters that are lost, or that could not be encoded."""
+
 CONTEXTS = 4
 """A token's surprisal is known after 0, 1, 2 and 3 of the tokens before it."""
 STEPS_PER_BIT = 8

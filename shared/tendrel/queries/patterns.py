@@ -1,0 +1,129 @@
+"""Searching for a pattern. Each of its wordings is found as an exact search finds it, and they are joined."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from tendrel.context import Context
+from tendrel.contracts.matches import Places, SpanMatches
+from tendrel.errors import BadInputError, TooLargeError
+from tendrel.language import Language, listed_languages
+from tendrel.queries.occurrences import find_occurrences
+from tendrel.queries.parsing import ParsedQuery
+from tendrel.requests import Query
+from tendrel.runtime.arrays import Array, ranges
+from tendrel.runtime.threads import parallel_map
+from tendrel.store.files import Files, ServedRevision, batches_of
+from tendrel.text.pattern_matching import WordingPlaces, match
+from tendrel.text.patterns import Wording, parse, wordings_in
+from tendrel.text.spelling import Spelling
+from tendrel.text.tokens import Tokens, code_points
+
+MOST_WORDINGS = 32
+"""Each may take a scan of the library."""
+BATCH_TOKENS = 4_000_000
+"""Works are matched about so many tokens at a time, since a gap may let a hit begin at every one of them."""
+
+
+class ParsedPattern:
+    def __init__(self, context: Context, text: str) -> None:
+        self._context = context
+        self._stretches: dict[str, ParsedQuery] = {}
+        self._pattern = parse(text, self._count_tokens)
+        if len(wordings := wordings_in(self._pattern)) > MOST_WORDINGS:
+            raise TooLargeError(
+                f"The pattern has {len(wordings)} wordings, and the limit is {MOST_WORDINGS}."
+            )
+        typed = self._spellings_in_one_script()
+        self._spellings = {wording: self._spellings_of(wording, typed[wording.text]) for wording in wordings}
+        self.languages = {language for it in typed.values() for language in it.languages_used()}
+
+    def find(self, works: Sequence[ServedRevision], *, strict: bool) -> SpanMatches:
+        works = sorted(works)
+        among = [work.revision for work in works]
+
+        def find_wording(spellings: list[Spelling]) -> tuple[Array, Array]:
+            return _on_one_line(find_occurrences(self._context, spellings, among, strict=strict))
+
+        places = dict(zip(self._spellings, parallel_map(find_wording, self._spellings.values()), strict=True))
+        spans = [(np.empty(0, np.int64), np.empty(0, np.int64))]
+        spans += (self._match(places, batch, strict) for batch in batches_of(works, BATCH_TOKENS))
+        starts, ends = map(np.concatenate, zip(*spans, strict=True))
+        return SpanMatches(
+            target=(starts >> 32).astype(np.int32),
+            source_start=np.zeros(len(starts), np.int32),
+            source_end=np.zeros(len(starts), np.int32),
+            target_start=starts.astype(np.int32),
+            target_end=ends.astype(np.int32),
+            similarity=np.ones(len(starts), np.float32),
+            length=(ends - starts).astype(np.int32),
+        )
+
+    def _match(
+        self, places: WordingPlaces, works: Sequence[ServedRevision], strict: bool
+    ) -> tuple[Array, Array]:
+        if strict:
+            bounds = [(work.revision << 32) + _unpunctuated(self._context.files, work) for work in works]
+        else:
+            bounds = [(work.revision << 32) + np.array([[0, work.tokens]]) for work in works]
+        return match(self._pattern, places, *np.concatenate(bounds).T)
+
+    def _count_tokens(self, text: str) -> int:
+        """Punctuation has none. Any other sign that no hit would have is a slip."""
+        if all(unicodedata.category(it)[0] in "PZC" for it in text):
+            return 0
+        if text not in self._stretches:
+            try:
+                stretch = ParsedQuery.of(self._context, Query(text=text))
+            except BadInputError as error:
+                raise _unreadable(text) from error
+            if re.search("[A-Za-z0-9]", stretch.cut(0, 2**31)):
+                raise _unreadable(text)
+            self._stretches[text] = stretch
+        return len(self._stretches[text].tokens)
+
+    def _spellings_in_one_script(self) -> dict[str, Tokens]:
+        """Each stretch's tokens, with its script judged by the whole pattern: in 經.云, 云 is not 雲."""
+        texts = [it.cut(0, 2**31) for it in self._stretches.values()]
+        parts = [it.tokens for it in self._stretches.values()]
+        offsets, firsts = (np.cumsum([0, *map(len, it)]).tolist() for it in (texts, parts))
+        moved = [
+            replace(it, starts=it.starts + by, ends=it.ends + by)
+            for it, by in zip(parts, offsets, strict=False)
+        ]
+        flags = Spelling.of("".join(texts), Tokens.concatenate(moved)).tokens.flags
+        return {
+            text: replace(tokens, flags=flags[first : first + len(tokens)])
+            for text, tokens, first in zip(self._stretches, parts, firsts, strict=False)
+        }
+
+    def _spellings_of(self, wording: Wording, tokens: Tokens) -> list[Spelling]:
+        stretch = self._stretches[wording.text]
+        written = stretch.excerpt(wording.start, wording.end).text
+        if wording.end - wording.start < len(tokens):
+            stretch = ParsedQuery.of(self._context, Query(text=written))
+        return [Spelling(tokens[wording.start : wording.end], written), *stretch.spellings[1:]]
+
+
+def _unreadable(text: str) -> BadInputError:
+    return BadInputError(f"In the pattern, “{text.strip()[:40]}” cannot be read as {listed_languages()}.")
+
+
+def _on_one_line(places: Places) -> tuple[Array, Array]:
+    line = places.revision.astype(np.int64) << 32
+    order = np.argsort(line + places.start, kind="stable")
+    return (line + places.start)[order], (line + places.end)[order]
+
+
+def _unpunctuated(files: Files, work: ServedRevision) -> Array:
+    """int64[n, 2]: the runs of a work's tokens that only line breaks and the joints of a word interrupt."""
+    tokens, points = files.tokens(work.revision), files.text(work.revision).points
+    apart = np.flatnonzero(tokens.starts[1:] > tokens.ends[:-1])
+    starts, ends = tokens.ends[apart], tokens.starts[apart + 1]
+    joints = code_points("\r\n" + "".join(language.rules.letters.JOINER for language in Language))
+    is_mark = ~np.isin(points[ranges(starts, ends)], joints)
+    cuts = np.unique(np.repeat(apart + 1, ends - starts)[is_mark])
+    return np.column_stack([np.append(0, cuts), np.append(cuts, len(tokens))])
