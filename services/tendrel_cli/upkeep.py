@@ -76,5 +76,8 @@ def migrate(data: Data = None) -> None:
     """Bring the library up to this version's format now, and not when it is next opened."""
     from tendrel.store.schema import HEAD
 
-    with own_library(data, create=True):
-        note(f"The library has format {HEAD}.")
+    with own_library(data, create=True) as books, progress() as show:
+        is_rebuilt = books.migrate(show)
+    note(f"The library has format {HEAD}.")
+    if not is_rebuilt:
+        note("Its tokens and indexes are not rebuilt yet. Workers do that, unless it is read-only.")

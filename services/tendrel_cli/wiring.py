@@ -19,7 +19,7 @@ from tendrel.store import properties, revisions
 from tendrel.store.database import RESTORE, Database
 from tendrel.store.files import RESTORING, Files
 from tendrel.store.snapshots import Snapshots
-from tendrel.upkeep.upgrade import upgrade_files
+from tendrel.upkeep.upgrade import upgrade
 from tendrel_cli.services import WiredServices, database_for_bucket, open_blobs
 
 TABLES = "library.sqlite"
@@ -59,7 +59,7 @@ def open_context(settings: Settings, *, create: bool = True, bulk: bool = False)
     files, services = Files(blobs, partial(_digest_of, database)), WiredServices(settings, blobs, bulk=bulk)
     sizes = settings.chunk_tokens, settings.batch_tokens
     context = Context(database, files, services, Snapshots(database, files), *sizes, has_workers=bool(url))
-    upgrade_files(context)
+    upgrade(context)
     return context
 
 

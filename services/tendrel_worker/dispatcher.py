@@ -19,6 +19,7 @@ from tendrel.errors import UnavailableError
 from tendrel.jobs.worker import needs_upkeep
 from tendrel.runtime import metrics
 from tendrel.store import tasks
+from tendrel.store.properties import has_old_tokens
 from tendrel_worker.app import REDIS_SECONDS, TAKE, UPKEEP
 
 log = logging.getLogger(__name__)
@@ -60,7 +61,7 @@ class Dispatcher(threading.Thread):
 
     def dispatch(self) -> None:
         with self._context.database.autocommit() as connection:
-            queues = tasks.ready(tasks.open_queues(connection))
+            queues = [] if has_old_tokens(connection) else tasks.ready(tasks.open_queues(connection))
         wanted: Counter[str] = Counter()
         for queue in queues:
             wanted[queue.name] += 1 if queue.stage in tasks.INDEXING else queue.due

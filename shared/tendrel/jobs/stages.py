@@ -98,7 +98,9 @@ def compare_by_meaning(context: Context, leases: list[Lease]) -> None:
         if any(it.file in damaged for it in listings):
             literal = find_literal(context.services, tokens, lease.revision, among)
         else:
-            literal = read_parallels(context.files, lease.revision, listings)
+            literal = read_parallels(context.files, lease.revision, listings).counted_in(
+                tokens, context.files
+            )
         found.append(find_semantic(context.services, method, tokens, lease.revision, among, literal, chunk))
     _store(context, lease, SpanMatches.concatenate(found), skipped, method.semantic_models(tokens.language))
 
@@ -110,9 +112,10 @@ def align_sentences(context: Context, leases: list[Lease]) -> None:
             raise tasks.LeaseLostError(lease.job)
     encoder = method_with_models(context).models[ENCODER]
     beads = context.services.cross_aligner.align(lease.revision, partner, encoder)
+    tokens = [context.files.tokens(it) for it in (lease.revision, partner)]
     with context.database.writing_rows() as connection:
         tasks.finish(connection, lease, TaskResult())
-        alignments.write(connection, lease.revision, partner, encoder, beads)
+        alignments.write(connection, lease.revision, partner, encoder, beads, tokens)
         for revision, other in ((lease.revision, partner), (partner, lease.revision)):
             changes.announce(
                 connection, ChangeKind.ALIGNED, [revision], catalogue.access_at(connection, other)

@@ -15,6 +15,7 @@ from tendrel.runtime.logs import on_behalf_of
 from tendrel.runtime.progress import Progress, no_progress
 from tendrel.runtime.threads import parallel_map
 from tendrel.store import jobs, revisions, tasks
+from tendrel.store.properties import has_old_tokens
 from tendrel.store.tasks import BATCH_BOOKS, INDEXING, Lease, LeaseLostError
 from tendrel.upkeep.heartbeat import heartbeat
 from tendrel.upkeep.recovery import recovering
@@ -38,6 +39,8 @@ def run_next(
     For a `queue`, that is one task or one batch for an index, and the rest is left to other workers.
     """
     with context.database.autocommit() as connection:
+        if has_old_tokens(connection):
+            return False
         ready = [
             ready_queue
             for ready_queue in tasks.ready(tasks.open_queues(connection, only))

@@ -32,9 +32,10 @@ class AlignedSentences(LazyList[SentencePair]):
             raise NotFoundError(
                 f"{work} and {other} have not been aligned, as they are now. Align them first."
             )
-        self._model, beads = stored
         for served in self._works:  # held from now on, so that no removal stops the reading
             self._files.text(served.revision), self._files.tokens(served.revision)
+        self._model = stored.model
+        beads = stored.in_tokens([self._files.tokens(served.revision) for served in self._works])
         self._sides = list(zip(("first", "second"), self._works, strict=True))
         if self._works[0] != context.visible_works()[work]:
             self._sides.reverse()

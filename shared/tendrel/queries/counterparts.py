@@ -9,6 +9,7 @@ from tendrel.queries.translations import indexed, works_in
 from tendrel.records import Counterpart
 from tendrel.requests import Scope
 from tendrel.store.properties import read_method
+from tendrel.upkeep.upgrade import require_new_tokens
 
 FEW_PASSAGES = 400
 MOST_PASSAGES = 4000
@@ -19,6 +20,7 @@ LEAST_SCORE = 0.001
 
 
 def list_counterparts(context: Context, work: str, scope: Scope, to: Language | None) -> list[Counterpart]:
+    require_new_tokens(context)
     source = context.visible_works()[work]
     language, tokens = Language(source.language), context.files.tokens(source.revision)
     if (to := to or language.other) is language:

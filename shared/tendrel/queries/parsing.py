@@ -19,6 +19,7 @@ from tendrel.store.properties import read_method
 from tendrel.text.limits import check_text
 from tendrel.text.spelling import Spelling, fine_ids
 from tendrel.text.tokens import Tokens
+from tendrel.upkeep.upgrade import require_new_tokens
 
 QUERY_LIMIT = 2_000_000
 SHOWN_TOKENS = 12
@@ -43,6 +44,7 @@ class ParsedQuery:
 
     @classmethod
     def of(cls, context: Context, query: Query) -> Self:
+        require_new_tokens(context)
         with context.database.autocommit() as connection:
             method = read_method(connection)
         if not (span := query.span):

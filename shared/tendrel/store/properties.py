@@ -2,7 +2,7 @@
 
 import uuid
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, insert, select, update
 
 from tendrel.records import Method
 from tendrel.store.schema import properties
@@ -11,6 +11,8 @@ IDENTITY = "identity"
 UNTIED = "untied"
 FILES_FORMAT = "files_format"
 """It is there only while the files are of an older format than the tables."""
+RETOKENIZED = "retokenized"
+"""It is there only while tokens or indexes are of format 0001, and has the last revision with new tokens."""
 
 
 def read_method(connection: Connection, *, terms: bool = True) -> Method:
@@ -36,6 +38,24 @@ def has_old_files(connection: Connection) -> bool:
 
 def note_upgraded_files(connection: Connection) -> None:
     connection.execute(delete(properties).where(properties.c.name == FILES_FORMAT))
+
+
+def retokenized_up_to(connection: Connection) -> int | None:
+    """The last revision whose old tokens have been replaced, or None if nothing of the kind is left to do."""
+    last = connection.scalar(select(properties.c.value).where(properties.c.name == RETOKENIZED))
+    return None if last is None else int(last)
+
+
+def has_old_tokens(connection: Connection) -> bool:
+    return retokenized_up_to(connection) is not None
+
+
+def note_retokenized(connection: Connection, revision: int) -> None:
+    connection.execute(update(properties).where(properties.c.name == RETOKENIZED).values(value=revision))
+
+
+def note_new_tokens(connection: Connection) -> None:
+    connection.execute(delete(properties).where(properties.c.name == RETOKENIZED))
 
 
 def read_identity(connection: Connection, *, create: bool) -> tuple[str | None, bool]:

@@ -117,6 +117,10 @@ def measure(connection: Connection, revision: int, tokens: Tokens, chunks: int) 
     connection.execute(row.values(tokens=len(tokens), language=tokens.language, chunks=chunks))
 
 
+def note_token_count(connection: Connection, revision: int, count: int) -> None:
+    connection.execute(update(revisions).where(revisions.c.id == revision).values(tokens=count))
+
+
 def note_languages(connection: Connection, revision: int, languages: Collection[Language]) -> None:
     row = update(revisions).where(revisions.c.id == revision)
     connection.execute(row.values(languages=" ".join(languages)))

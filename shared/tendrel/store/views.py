@@ -157,7 +157,9 @@ def _gather(
         origin=origin[order],
         similarity=similarity,
         length=block.length,
-        cooccurrences=cooccurrences(block.source_start, block.source_end),
+        cooccurrences=cooccurrences(
+            *files.tokens(source.revision).within(block.source_from, block.source_to)
+        ),
         by_length=_ordered(-block.length),
         by_target=_ordered(_paired(partner, block.target_from)),
         by_similarity=_ordered(-similarity),

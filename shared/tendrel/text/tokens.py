@@ -53,6 +53,11 @@ class Tokens(Columns):
         """Spans of tokens as spans of the text."""
         return self.starts[starts], self.ends[ends - 1]
 
+    def within(self, starts: Array, ends: Array) -> tuple[Array, Array]:
+        """Spans of the text as spans of the tokens that they touch."""
+        firsts, lasts = np.searchsorted(self.ends, starts, "right"), np.searchsorted(self.starts, ends)
+        return firsts.astype(np.int32), lasts.astype(np.int32)
+
     def words(self) -> tuple[Array, Array]:
         """The start and end, in tokens, of each word: a compound of the term list, or else one token."""
         starts = np.flatnonzero(self.flags & CONTINUES_COMPOUND == 0)

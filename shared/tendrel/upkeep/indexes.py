@@ -12,8 +12,9 @@ from tendrel.options import Pass
 from tendrel.records import Method
 from tendrel.runtime.progress import Progress
 from tendrel.store import ledger, revisions
-from tendrel.store.properties import read_method
+from tendrel.store.properties import note_new_tokens, read_method
 from tendrel.text.tokens import Tokens
+from tendrel.upkeep.old_tokens import replace_old_tokens
 from tendrel.upkeep.recovery import recovering
 from tendrel.upkeep.sweeping import sweep
 
@@ -74,6 +75,7 @@ def reindex(context: Context, progress: Progress, *, fresh: bool = False) -> int
     A work whose tokens cannot be rebuilt is recorded as damaged, and left out.
     """
     context.database.check_writable()
+    replace_old_tokens(context, progress)
     if fresh:
         context.services.seeds.clear()
         context.services.vectors.clear(None)
@@ -93,6 +95,8 @@ def reindex(context: Context, progress: Progress, *, fresh: bool = False) -> int
     if strays:  # which a worker added too late, and did not live to delete
         context.services.seeds.remove(strays)
         context.services.vectors.remove(strays)
+    with context.database.writing() as connection:
+        note_new_tokens(connection)
     return len(sizes.keys() & held)
 
 

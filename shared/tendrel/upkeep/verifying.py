@@ -15,12 +15,13 @@ from tendrel.store import faults, ledger, revisions
 from tendrel.store.database import RESTORE
 from tendrel.store.faults import INDEX, Damage
 from tendrel.store.files import TEXT, TOKENS, revision_of
-from tendrel.store.properties import has_old_files, read_method
+from tendrel.store.properties import has_old_files, has_old_tokens, read_method
 from tendrel.store.revisions import Revision
 from tendrel.upkeep.indexes import lacking_vectors
 from tendrel.upkeep.inspecting import NO_CHECKSUM, find_problem, needed_files, salvage_text, stored_problem
 from tendrel.upkeep.recovery import SEND_AGAIN
 from tendrel.upkeep.repairing import repair
+from tendrel.upkeep.upgrade import rebuild_tokens
 
 TABLES = "library.sqlite"
 LACKS_WORK = "lacks this work"
@@ -61,6 +62,7 @@ def verify_and_repair(
 
 def _inspect(context: Context, progress: Progress) -> list[Finding]:
     """The record of faults is brought into line with what is found."""
+    rebuild_tokens(context, progress)
     in_files = _inspect_files(context, progress)
     progress("checking the indexes", 0, 1)
     lost = {it.owner.id for it in in_files if it.owner and it.is_lost}
@@ -115,6 +117,10 @@ def _inspect_indexes(context: Context, unreadable: set[int]) -> Iterator[Finding
         with_vectors = {
             language: ledger.with_vectors(connection, language) for language in filter(method.knows, Language)
         }
+        is_old = has_old_tokens(connection) and not context.database.is_read_only
+    if is_old:
+        yield Finding(INDEX, "is of format 0001, and has not been rebuilt yet", None)
+        return
     lacking = {"index/seeds": with_seeds.difference(context.services.seeds.held())}
     for language, expected in with_vectors.items():
         collection = method.collection(language)

@@ -64,6 +64,17 @@ def upgrade() -> None:
     if connection.scalar(sa.text("SELECT id FROM revisions LIMIT 1")):
         properties = sa.table("properties", sa.column("name"), sa.column("value", sa.JSON))
         connection.execute(sa.insert(properties).values(name="files_format", value="0001"))
+    if connection.scalar(sa.text("SELECT id FROM revisions WHERE tokens IS NOT NULL LIMIT 1")):
+        _ask_for_new_tokens(connection)
+
+
+def _ask_for_new_tokens(connection: sa.Connection) -> None:
+    """The repair of the index begins by replacing the tokens: see `tendrel.upkeep.old_tokens`."""
+    properties = sa.table("properties", sa.column("name"), sa.column("value", sa.JSON))
+    connection.execute(sa.insert(properties).values(name="retokenized", value=0))
+    op.execute(
+        "INSERT INTO faults (file, problem, is_lost, due) VALUES ('index', 'is of format 0001', false, 0)"
+    )
 
 
 def _add_platform_tables() -> None:
