@@ -1,80 +1,100 @@
-"""Two texts under comparison, in an order that does not depend on which arrived first."""
+"""Pairs of texts under comparison, each in an order that does not depend on which text arrived first.
 
-from collections.abc import Callable
+A book is compared with hundreds of others, most of which share a line or two with it. So every step takes all
+the pairs at once. Kernels find the texts through a table of their addresses, and boxes and paths carry the
+number of their pair.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from numba import carray
 
-from tendrel.contracts.matches import SpanMatches, SpanPairs
-from tendrel.runtime.arrays import Array, frozen, ranges
-from tendrel.text.tokens import CONTINUES_COMPOUND, Tokens
-from tendrel_aligner.similarity import similarities
-from tendrel_aligner.smith_waterman import Side, SynonymTable
+from tendrel.contracts.matches import SpanPairs
+from tendrel.runtime.arrays import Array
+from tendrel.runtime.kernels import pointer_at, subroutine
+from tendrel.text.tokens import CONTEXTS, Tokens
+from tendrel_aligner.boxes import PAIR
+from tendrel_aligner.smith_waterman import Side
 
-NO_SYNONYMS = SynonymTable(
-    *map(frozen, (np.empty(0, np.uint32), np.empty((0, 0), np.uint32), np.empty((0, 0), np.float32)))
-)
-_SWAPPED = [2, 3, 0, 1]
+# The columns of `Pairs.table`. A text takes its length, and then the address of each of `_COLUMNS`.
+A, B, SAME = 0, 6, 12
+_COLUMNS = {
+    "ids": np.uint32,
+    "surprisal": np.uint8,
+    "flags": np.uint8,
+    "recurrences": np.uint8,
+    "languages": np.uint8,
+}
+_SWAPPED = [2, 3, 0, 1, PAIR]
+_ADDRESSES: WeakKeyDictionary[Tokens, list[int]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
-class Pair:
-    """Two texts, called a and b. Alignment breaks ties by position, so their content decides which is a."""
+class Pairs:
+    """One source with each of several targets. The two texts of a pair are called a and b."""
 
-    a: Side
-    b: Side
-    target: int
-    same: bool
-    swapped: bool
+    table: Array
+    """int64[pairs, 13]: what kernels read with `side_of`."""
+    revisions: Array
+    """The targets', in ascending order."""
+    swapped: Array
     """Whether a is the target."""
-    languages: Array
-    """The language of each token of a."""
+    texts: list[Tokens]
+    """They are held here, so that the table's addresses stay valid."""
 
     @classmethod
-    def of(cls, source: Tokens, target: Tokens, revision: int, same: bool) -> "Pair":
-        if len(source) == len(target):
-            swapped = same or source.ids.tobytes() > target.ids.tobytes()
-        else:
-            swapped = len(source) > len(target)
-        a, b = (target, source) if swapped else (source, target)
-        return cls(Side.of(a), Side.of(b), revision, same, swapped, a.languages)
+    def of(cls, source: Tokens, revision: int | None, targets: Sequence[Tokens], revisions: Array) -> "Pairs":
+        """Alignment breaks ties by position, so content decides which text is a. A query always is."""
+        own, others = np.array(_addresses(source)), np.array(list(map(_addresses, targets)))
+        same, swapped = revisions == revision, np.zeros(len(targets), bool)
+        if revision is not None:
+            swapped = same | (others[:, 0] < len(source))
+            for pair in np.flatnonzero(~same & (others[:, 0] == len(source))):
+                swapped[pair] = source.ids.tobytes() > targets[pair].ids.tobytes()
+        sides = np.where(swapped[:, None], others, own), np.where(swapped[:, None], own, others)
+        return cls(np.column_stack([*sides, same]), revisions, swapped, [source, *targets])
 
-    @classmethod
-    def of_query(cls, query: Tokens, target: Tokens, revision: int) -> "Pair":
-        """A pair in which a is always the query."""
-        return cls(
-            Side.of(query), Side.of(target), revision, same=False, swapped=False, languages=query.languages
-        )
+    def are_same(self, pair: Array) -> Array:
+        """Whether each of these pairs is of a text with itself."""
+        return np.asarray(self.table[:, SAME] == 1)[pair]
 
     def boxes(self, spans: SpanPairs) -> Array:
+        """Return the spans as boxes, in their own order."""
         columns = spans.source_start, spans.source_end, spans.target_start, spans.target_end
-        return self._reordered(np.array(columns, np.int32).T)
+        pair = np.searchsorted(self.revisions, spans.target)
+        return self._reordered(np.stack([*columns, pair], axis=1, dtype=np.int32))
 
-    def alignments(
-        self, boxes: Array, measure: Callable[[Array, Array, Array], Array] = similarities
-    ) -> SpanMatches:
-        if not len(boxes):
-            return SpanMatches.empty()
-        length = np.minimum(
-            _words(self.a, boxes[:, 0], boxes[:, 1]), _words(self.b, boxes[:, 2], boxes[:, 3])
-        )
-        source_start, source_end, target_start, target_end = self._reordered(boxes).T
-        return SpanMatches(
-            target=np.full(len(boxes), self.target, np.int32),
-            source_start=source_start,
-            source_end=source_end,
-            target_start=target_start,
-            target_end=target_end,
-            similarity=measure(self.a.ids, self.b.ids, boxes),
-            length=length,
-        )
+    def spans(self, boxes: Array) -> SpanPairs:
+        return SpanPairs(self.revisions[boxes[:, PAIR]].astype(np.int32), *self._reordered(boxes).T[:PAIR])
 
     def _reordered(self, boxes: Array) -> Array:
-        return np.ascontiguousarray(boxes[:, _SWAPPED] if self.swapped else boxes)
+        return np.where(self.swapped[boxes[:, PAIR], None], boxes.take(_SWAPPED, axis=1), boxes)
 
 
-def _words(side: Side, starts: Array, ends: Array) -> Array:
-    begins_word = side.flags[ranges(starts, ends)] & CONTINUES_COMPOUND == 0
-    firsts = np.cumsum(ends - starts) - (ends - starts)
-    begins_word[firsts] = True
-    return np.add.reduceat(begins_word, firsts, dtype=np.int32)
+@subroutine
+def side_of(table: Array, pair: int, side: int) -> Side:
+    """Return a pair's text `A` or `B`."""
+    length = table[pair, side]
+    return Side(
+        carray(pointer_at(table[pair, side + 1]), length, np.uint32),
+        carray(pointer_at(table[pair, side + 2]), (length, CONTEXTS), np.uint8),
+        carray(pointer_at(table[pair, side + 3]), length, np.uint8),
+        carray(pointer_at(table[pair, side + 4]), length, np.uint8),
+        carray(pointer_at(table[pair, side + 5]), length, np.uint8),
+    )
+
+
+def _addresses(tokens: Tokens) -> list[int]:
+    """Kernels trust an address, so the columns' types and sizes are checked here."""
+    if not (row := _ADDRESSES.get(tokens)):
+        row = [len(tokens)]
+        for name, dtype in _COLUMNS.items():
+            column = getattr(tokens, name)
+            if column.dtype != dtype or column.size != len(tokens) * (CONTEXTS if name == "surprisal" else 1):
+                raise ValueError(f"The tokens' column {name} has the wrong type or size.")
+            row.append(column.ctypes.data)
+        _ADDRESSES[tokens] = row
+    return row

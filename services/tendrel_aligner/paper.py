@@ -3,10 +3,18 @@
 import numpy as np
 
 from tendrel.contracts.matches import Candidates
-from tendrel.runtime.arrays import Array
-from tendrel.runtime.kernels import Matrix, kernel, largest, variable
-from tendrel_aligner.pairs import NO_SYNONYMS, Pair
-from tendrel_aligner.smith_waterman import Scoring, Side, SynonymTable, best_path, new_scratch, path_start
+from tendrel.runtime.arrays import Array, groups, sort_order
+from tendrel.runtime.kernels import Matrix, kernel, largest, variable, wide
+from tendrel_aligner.boxes import PAIR
+from tendrel_aligner.pairs import SAME, A, B, Pairs, side_of
+from tendrel_aligner.smith_waterman import (
+    NO_SYNONYMS,
+    Scoring,
+    SynonymTable,
+    best_path,
+    new_scratch,
+    path_start,
+)
 
 ENDS = Scoring(match=1.0, match_per_bit=0.0, mismatch=1.0, gap_open=0.8, gap_extend=0.3, window=18, drop=18.0)
 MAX_DISTANCE = 12
@@ -15,23 +23,24 @@ MAX_VARIANCE = 4
 MIN_LENGTH = 5
 
 
-def paper_boxes(pair: Pair, hits: Candidates) -> Array:
-    boxes = pair.boxes(hits)
-    merged = _merge(boxes[np.lexsort((boxes[:, 2], boxes[:, 0]))], pair.same)
-    boxes = _trim(pair.a, pair.b, NO_SYNONYMS, ENDS, merged)
+def paper_boxes(pairs: Pairs, hits: Candidates) -> Array:
+    boxes = pairs.boxes(hits)
+    boxes = boxes[sort_order(boxes[:, 0], boxes[:, 2])]
+    merged = [_merge(boxes[rows], bool(pairs.table[pair, SAME])) for pair, rows in groups(boxes[:, PAIR])]
+    boxes = _trim(pairs.table, NO_SYNONYMS, ENDS, np.concatenate(merged))
     long_enough = np.minimum(boxes[:, 1] - boxes[:, 0], boxes[:, 3] - boxes[:, 2]) >= MIN_LENGTH
     return np.unique(boxes[long_enough], axis=0)
 
 
 @kernel
 def _merge(hits: Matrix[np.int32], same: bool) -> Array:
-    """Return int32[m, 4] boxes for the int32[n, 4] hits, which are in the order of a."""
+    """Return the boxes that merge the hits of one pair, which are in the order of a."""
     boxes, count = np.empty_like(hits), 0
     latest = np.empty(len(hits), np.int64)  # each box's last hit
     origin = largest(hits[:, 0]) + MAX_VARIANCE
     ending_on = np.full(origin + largest(hits[:, 2]) + MAX_VARIANCE + 1, -1, np.int32)  # by diagonal
     for hit in range(len(hits)):
-        i, a_end, j, b_end = hits[hit]
+        i, a_end, j, b_end, pair = hits[hit]
         box = count
         for diagonal in range(j - i - MAX_VARIANCE, j - i + MAX_VARIANCE + 1):
             other = ending_on[origin + diagonal]
@@ -41,6 +50,7 @@ def _merge(hits: Matrix[np.int32], same: bool) -> Array:
                     box = min(box, other)
         if box == count:
             boxes[box, 0], boxes[box, 1], boxes[box, 2], boxes[box, 3] = i, a_end, j, b_end
+            boxes[box, PAIR] = pair
             count += 1
         boxes[box, 1], boxes[box, 3] = max(boxes[box, 1], a_end), max(boxes[box, 3], b_end)
         latest[box], ending_on[origin + j - i] = hit, box
@@ -48,14 +58,17 @@ def _merge(hits: Matrix[np.int32], same: bool) -> Array:
 
 
 @kernel
-def _trim(a: Side, b: Side, synonyms: SynonymTable, scoring: Scoring, boxes: Matrix[np.int32]) -> Array:
+def _trim(
+    table: Matrix[np.int64], synonyms: SynonymTable, scoring: Scoring, boxes: Matrix[np.int32]
+) -> Array:
     """Cut each box back to the local alignments of its first and last windows.
 
     A box with no alignment becomes empty.
     """
     trimmed, cells = np.zeros_like(boxes), new_scratch()
     for box in range(len(boxes)):
-        top, bottom, left, right = boxes[box].astype(np.int64)
+        top, bottom, left, right, pair = boxes[box].astype(np.int64)
+        a, b, trimmed[box, PAIR] = side_of(table, pair, wide(A)), side_of(table, pair, wide(B)), pair
         rows, columns = min(scoring.window, bottom - top), min(scoring.window, right - left)
         for end, i, j, step in ((0, top, left, 1), (1, bottom - 1, right - 1, -1)):
             cell = best_path(a, b, synonyms, scoring, (i, j, rows, columns, step), variable(False), cells)

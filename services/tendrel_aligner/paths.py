@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from tendrel.runtime.arrays import Array
-from tendrel.runtime.kernels import Matrix, kernel, variable, wide, with_room
-from tendrel_aligner.boxes import BUCKET, enter, is_inside, new_grid
+from tendrel.runtime.kernels import Matrix, kernel, largest, prefetch, variable, wide, with_room
+from tendrel_aligner.boxes import BUCKET, PAIR, enter, is_inside, new_grid
+from tendrel_aligner.pairs import SAME, A, B, Pairs, side_of
 from tendrel_aligner.smith_waterman import (
     UNMATCHED,
     Scoring,
-    Side,
     SynonymTable,
     best_path,
     extend,
@@ -23,6 +23,8 @@ MAX_DEPTH = 8
 
 A text that varies one paragraph a thousand times would otherwise give half a million parallels.
 """
+AHEAD = 2
+"""The tokens at a point are fetched from memory while so many points before it are aligned."""
 
 
 @dataclass(frozen=True)
@@ -32,80 +34,95 @@ class Paths:
     first: Array
     last: Array
     """Each path is `matches[first:last]`."""
+    pair: Array
     origin: Array
     """The number of the point that each path grew from."""
 
+    def __len__(self) -> int:
+        return len(self.first)
+
     def __getitem__(self, rows: Array) -> "Paths":
-        return Paths(self.matches, self.first[rows], self.last[rows], self.origin[rows])
+        return Paths(self.matches, self.first[rows], self.last[rows], self.pair[rows], self.origin[rows])
+
+    def parted(self, first: Array, last: Array, path: Array) -> "Paths":
+        """Return parts of these paths. The `origin` of a part is the row of its path."""
+        return Paths(self.matches, first, last, self.pair[path], path)
 
     @property
     def boxes(self) -> Array:
-        boxes = np.empty((len(self.first), 4), self.matches.dtype)
-        boxes[:, ::2], boxes[:, 1::2] = self.matches[self.first], self.matches[self.last - 1] + 1
+        boxes = np.empty((len(self), 5), np.int32)
+        boxes[:, 0:4:2] = self.matches.take(self.first, axis=0)
+        boxes[:, 1:4:2] = self.matches.take(self.last - 1, axis=0) + 1
+        boxes[:, PAIR] = self.pair
         return boxes
 
 
-def points_around(positions: Array, radius: int) -> Array:
-    """Return points for `points_to_paths`, from int32[p, 2] positions in a and in b."""
-    points = np.full((len(positions), 3), radius, np.int64)
-    points[:, :2] = positions
-    return points
+def points_at(pair: Array, i: Array, j: Array, radius: int = 0) -> Array:
+    """Return points for `points_to_paths`, from positions in a and in b."""
+    return np.stack([pair, i, j, np.full(len(pair), radius)], axis=1, dtype=np.int32)
 
 
 def points_to_paths(
-    a: Side, b: Side, synonyms: SynonymTable, scoring: Scoring, points: Array, same: bool, min_matches: int
+    pairs: Pairs, synonyms: SynonymTable, scoring: Scoring, points: Array, min_matches: int
 ) -> Paths:
-    """Grow a path from each point that no earlier path covers.
+    """Grow a path from each point that no earlier path covers. The points are in the order of their pairs.
 
-    If a and b are the `same` text, the span in a is the earlier span.
+    If a and b are the same text, the span in a is the earlier span.
     """
-    matches, rows = _grow(a, b, synonyms, scoring, np.ascontiguousarray(points, np.int64), same, min_matches)
-    return Paths(matches, *(rows[:, column].copy() for column in (4, 5, 6)))
+    matches, rows = _grow(pairs.table, synonyms, scoring, points, min_matches)
+    return Paths(matches, *(rows[:, column].copy() for column in (5, 6, PAIR, 7)))
 
 
 @kernel
 def _grow(
-    a: Side,
-    b: Side,
+    table: Matrix[np.int64],
     synonyms: SynonymTable,
     scoring: Scoring,
-    points: Matrix[np.int64],
-    same: bool,
+    points: Matrix[np.int32],
     min_matches: int,
 ) -> tuple[Array, Array]:
-    """Return `Paths.matches`, and int32[n, 7] of each path's box, first, last and origin.
+    """Return `Paths.matches`, and int32[n, 8] of each path's box, first, last and origin.
 
-    `points` is int64[p, 3]: a position in a, one in b, and a radius within which to seek the start.
+    `points` is int32[p, 4]: a pair, a position in a, one in b, and a radius within which to seek the start.
     """
-    cells, partners = new_scratch(), np.empty(len(a.ids), np.int32)
-    matches, paths = np.empty((256, 2), np.int32), np.empty((16, 7), np.int32)
-    newest, entries = new_grid(len(a.ids))
-    depth_a = np.zeros(len(a.ids) // BUCKET + 1, np.int32)  # in aligned tokens a bucket
-    depth_b = depth_a if same else np.zeros(len(b.ids) // BUCKET + 1, np.int32)
-    count = used = wide(0)
+    longest = max(largest(table[:, A]), largest(table[:, B]))
+    cells, partners = new_scratch(), np.empty(longest, np.int32)
+    matches, paths = np.empty((256, 2), np.int32), np.empty((16, 8), np.int32)
+    newest, entries = new_grid(longest)
+    depths = np.zeros((2, longest // BUCKET + 1), np.int32)  # in aligned tokens a bucket, for a and b
+    count = used = counted = wide(0)
     forwards, backwards = wide(1), wide(-1)
 
     for point in range(len(points)):
-        i, j, radius = points[point]
-        if min(depth_a[i // BUCKET], depth_b[j // BUCKET]) >= MAX_DEPTH * BUCKET:
+        pair, i, j = wide(points[point, 0]), wide(points[point, 1]), wide(points[point, 2])
+        if point and pair != points[point - 1, 0]:
+            for match in range(counted, used):
+                for text in range(2):
+                    depths[text, matches[match, 0] // BUCKET] = depths[text, matches[match, 1] // BUCKET] = 0
+            counted = used
+        coming = min(point + AHEAD, len(points) - 1)
+        for text in range(2):
+            for column in range(1, 3):  # the ids and the surprisal, each with four bytes a token
+                address = table[points[coming, 0], text * B + column] + 4 * points[coming, 1 + text]
+                for line in range(-1, 2):
+                    prefetch(address + 64 * line)
+        same = table[pair, SAME]
+        if min(depths[0, i // BUCKET], depths[1 - same, j // BUCKET]) >= MAX_DEPTH * BUCKET:
             continue
-        if is_inside(newest, entries, paths, i, j):
+        if is_inside(newest, entries, paths, pair, i, j):
             continue
+        a, b = side_of(table, pair, wide(A)), side_of(table, pair, wide(B))
+        radius = wide(points[point, 3])
         if radius:
             top, left = max(0, i - radius), max(0, j - radius)
-            window = (
-                top,
-                left,
-                min(i + radius, len(a.ids)) - top,
-                min(j + radius, len(b.ids)) - left,
-                forwards,
-            )
+            rows, columns = min(i + radius, len(a.ids)) - top, min(j + radius, len(b.ids)) - left
+            window = top, left, rows, columns, forwards
             cell = best_path(a, b, synonyms, scoring, window, variable(False), cells)
             if cell < 0:
                 continue
             row, column = path_start(cells, cell)
             i, j = top + row, left + column
-            if (same and i >= j) or is_inside(newest, entries, paths, i, j):
+            if (same and i >= j) or is_inside(newest, entries, paths, pair, i, j):
                 continue
 
         partners[i] = j
@@ -113,20 +130,21 @@ def _grow(
         back_a, back_b = extend(a, b, synonyms, scoring, reach, cells, partners)
         reach = i + 1, j + 1, (j - back_b if same else len(a.ids)) - i - 1, len(b.ids) - j - 1, forwards
         on_a, on_b = extend(a, b, synonyms, scoring, reach, cells, partners)
+        if back_a + on_a + 1 < min_matches:
+            continue
 
         matches, last = with_room(matches, used + back_a + on_a + 1), used
         for position in range(i - back_a, i + on_a + 1):
-            if partners[position] != UNMATCHED:
-                matches[last, 0], matches[last, 1] = position, partners[position]
-                last += 1
+            matches[last, 0], matches[last, 1] = position, partners[position]
+            last += partners[position] != UNMATCHED
         if last - used < min_matches:
             continue
         for match in range(used, last):
-            depth_a[matches[match, 0] // BUCKET] += 1
-            depth_b[matches[match, 1] // BUCKET] += 1
+            depths[0, matches[match, 0] // BUCKET] += 1
+            depths[1 - same, matches[match, 1] // BUCKET] += 1
         paths = with_room(paths, count + 1)
         for field, value in enumerate(
-            (i - back_a, i + on_a + 1, j - back_b, j + on_b + 1, used, last, point)
+            (i - back_a, i + on_a + 1, j - back_b, j + on_b + 1, pair, used, last, point)
         ):
             paths[count, field] = value
         entries = enter(newest, entries, count, i - back_a, i + on_a + 1)

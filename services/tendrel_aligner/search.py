@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from tendrel.contracts.matches import Candidates
-from tendrel.runtime.arrays import Array
-from tendrel_aligner.boxes import are_uncovered
+from tendrel.runtime.arrays import Array, sort_order
+from tendrel_aligner.boxes import PAIR, are_uncovered, by_pair, uncovered
 from tendrel_aligner.literal import chains_to_paths, literal_boxes
-from tendrel_aligner.pairs import Pair
+from tendrel_aligner.pairs import A, Pairs
 from tendrel_aligner.paths import Paths
 from tendrel_aligner.reworded import hits_to_paths, reworded_boxes, whole_clauses
 from tendrel_aligner.smith_waterman import SynonymTable
@@ -22,26 +22,31 @@ ALWAYS_ENOUGH = 8
 """This many matching tokens are always a hit. They are half a verse, which may be all that a work quotes."""
 
 
-def literal_hits(pair: Pair, chains: Candidates) -> Array:
-    boxes = literal_boxes(pair, chains)
-    if len(pair.a.ids) <= SHORT_QUERY:
-        covering = chains_to_paths(pair, chains, min(ALWAYS_ENOUGH, _needed(pair, LITERAL_COVERAGE)))
-        boxes = np.concatenate([boxes, _longest_first(covering)])
-    return boxes[are_uncovered(boxes)]
+def literal_hits(pairs: Pairs, chains: Candidates) -> Array:
+    boxes = literal_boxes(pairs, chains)
+    if _query_length(pairs) > SHORT_QUERY:
+        return boxes
+    covering = chains_to_paths(pairs, chains, min(ALWAYS_ENOUGH, _needed(pairs, LITERAL_COVERAGE)))
+    return uncovered(by_pair(boxes, _longest_first(covering)))
 
 
-def reworded_hits(pair: Pair, synonyms: SynonymTable, hits: Candidates, literal: Array) -> Array:
-    if len(pair.a.ids) > SHORT_QUERY:
-        return reworded_boxes(pair, synonyms, hits, literal)
-    covering = hits_to_paths(pair, synonyms, hits, literal[:0], _needed(pair, REWORDED_COVERAGE))
-    boxes = np.concatenate([literal, whole_clauses(pair, _longest_first(covering))])
-    boxes[:, :2] = 0, len(pair.a.ids)  # so that a place that a literal hit has shown is not shown again
-    return boxes[len(literal) :][are_uncovered(boxes)[len(literal) :]]
+def reworded_hits(pairs: Pairs, synonyms: SynonymTable, hits: Candidates, literal: Array) -> Array:
+    if _query_length(pairs) > SHORT_QUERY:
+        return reworded_boxes(pairs, synonyms, hits, literal)
+    covering = hits_to_paths(pairs, synonyms, hits, literal[:0], _needed(pairs, REWORDED_COVERAGE))
+    boxes = np.concatenate([literal, whole_clauses(pairs.table, _longest_first(covering))])
+    boxes[:, :2] = 0, _query_length(pairs)  # so that a place that a literal hit has shown is not shown again
+    order = sort_order(boxes[:, PAIR])
+    return boxes[order[are_uncovered(boxes[order]) & (order >= len(literal))]]
 
 
-def _needed(pair: Pair, coverage: float) -> int:
-    return max(MIN_MATCHES, math.ceil(coverage * len(pair.a.ids)))
+def _query_length(pairs: Pairs) -> int:
+    return int(pairs.table[0, A])
+
+
+def _needed(pairs: Pairs, coverage: float) -> int:
+    return max(MIN_MATCHES, math.ceil(coverage * _query_length(pairs)))
 
 
 def _longest_first(paths: Paths) -> Array:
-    return paths[np.argsort(paths.first - paths.last, kind="stable")].boxes
+    return paths[sort_order(paths.first - paths.last)].boxes

@@ -21,9 +21,7 @@ So a section that is longer than `LONG_SECTION` is split where this many tokens 
 
 def paths_to_sections(paths: Paths) -> Paths:
     """The `origin` of a section is the row of its path."""
-    return Paths(
-        paths.matches, *(column.copy() for column in _split_paths(paths.matches, paths.first, paths.last).T)
-    )
+    return paths.parted(*_split_paths(paths.matches, paths.first, paths.last).T.copy())
 
 
 @kernel
@@ -33,8 +31,9 @@ def _split_paths(matches: Matrix[np.int32], first: Vector[np.int32], last: Vecto
     Among gaps of equal width, the split is at the most central gap.
     """
     sections, count = np.empty((len(first), 3), np.int32), 0
+    waiting = [(0, 0)][:0]
     for path in range(len(first)):
-        waiting = [(wide(first[path]), wide(last[path]))]
+        waiting.append((wide(first[path]), wide(last[path])))
         while waiting:
             start, end = waiting.pop()
             length = max(matches[end - 1, 0] - matches[start, 0], matches[end - 1, 1] - matches[start, 1]) + 1

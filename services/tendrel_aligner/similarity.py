@@ -1,40 +1,77 @@
-"""How alike two spans are, in tokens."""
+"""What is measured of a box's two spans: how alike they are in tokens, their words, and their language."""
 
 import numpy as np
 from rapidfuzz.distance import LCSseq, Levenshtein
 from rapidfuzz.process import cpdist
 
-from tendrel.runtime.arrays import Array, ranges
+from tendrel.runtime.arrays import Array
+from tendrel.runtime.kernels import Matrix, kernel, wide
+from tendrel.text.tokens import CONTINUES_COMPOUND
+from tendrel_aligner.boxes import PAIR
+from tendrel_aligner.pairs import A, B, Pairs, side_of
 
 _PLANES = 0x100000
 _FIRST_PLANE = 0x10000
 
 
-def similarities(a: Array, b: Array, boxes: Array) -> Array:
-    """float32[n]: the normalised Levenshtein similarity of the spans that boxes mark in two texts' ids."""
-    spans_a, spans_b = _spans(a, boxes[:, 0], boxes[:, 1]), _spans(b, boxes[:, 2], boxes[:, 3])
+def similarities(pairs: Pairs, boxes: Array) -> Array:
+    """float32[n]: the normalised Levenshtein similarity of each box's two spans."""
     # With a hint, RapidFuzz widens a band from it, and long, close copies do not take quadratic time.
-    distances = cpdist(spans_a, spans_b, scorer=Levenshtein.distance, score_hint=64)
+    distances = cpdist(*_strings(pairs, boxes), scorer=Levenshtein.distance, score_hint=64)
     longer = np.maximum(boxes[:, 1] - boxes[:, 0], boxes[:, 3] - boxes[:, 2])
     return np.asarray(1 - distances / longer, np.float32)
 
 
-def overlaps(query: Array, b: Array, boxes: Array) -> Array:
+def overlaps(pairs: Pairs, boxes: Array) -> Array:
     """float32[n]: twice the length of each box's common subsequence, divided by a total length.
 
-    The total is the length of the whole query plus the length of the span in b.
+    The total is the length of the whole of a, which is a query, plus the length of the span in b.
     """
-    spans_a, spans_b = _spans(query, boxes[:, 0], boxes[:, 1]), _spans(b, boxes[:, 2], boxes[:, 3])
-    common = cpdist(spans_a, spans_b, scorer=LCSseq.similarity)
-    return np.asarray(2.0 * common / (len(query) + boxes[:, 3] - boxes[:, 2]), np.float32)
+    common = cpdist(*_strings(pairs, boxes), scorer=LCSseq.similarity)
+    return np.asarray(2.0 * common / (pairs.table[0, A] + boxes[:, 3] - boxes[:, 2]), np.float32)
 
 
-def _spans(ids: Array, starts: Array, ends: Array) -> list[str]:
-    """Return the spans as strings with one code point for each token.
+def _strings(pairs: Pairs, boxes: Array) -> tuple[list[str], list[str]]:
+    """Return the spans in a and in b as strings, with one code point for each token.
 
     About one pair of syllables in a million gets the same code point.
     """
-    points = ids[ranges(starts, ends)] % np.uint32(_PLANES) + np.uint32(_FIRST_PLANE)
-    text = points.tobytes().decode("utf-32-le")
-    bounds = np.cumsum(np.append(0, ends - starts)).tolist()
-    return list(map(text.__getitem__, map(slice, bounds, bounds[1:])))
+    bounds = np.cumsum(np.append(0, boxes[:, 1:4:2] - boxes[:, 0:4:2])).tolist()
+    text = _code_points(pairs.table, boxes, bounds[-1]).tobytes().decode("utf-32-le")
+    spans = list(map(text.__getitem__, map(slice, bounds, bounds[1:])))
+    return spans[::2], spans[1::2]
+
+
+@kernel
+def _code_points(table: Matrix[np.int64], boxes: Matrix[np.int32], total: int) -> Array:
+    """Return uint32[total]: each box's span in a, and then its span in b."""
+    points, count = np.empty(total, np.uint32), 0
+    for box in range(len(boxes)):
+        for text in range(2):
+            ids = side_of(table, wide(boxes[box, PAIR]), text * B).ids
+            for position in range(boxes[box, 2 * text], boxes[box, 2 * text + 1]):
+                points[count] = ids[position] % _PLANES + _FIRST_PLANE
+                count += 1
+    return points
+
+
+@kernel
+def shorter_lengths(table: Matrix[np.int64], boxes: Matrix[np.int32]) -> Array:
+    """Return int32[n]: the words in the shorter span of each box."""
+    lengths = np.empty(len(boxes), np.int32)
+    for box in range(len(boxes)):
+        for text in range(2):
+            flags, words = side_of(table, wide(boxes[box, PAIR]), text * B).flags, 1
+            for position in range(boxes[box, 2 * text] + 1, boxes[box, 2 * text + 1]):
+                words += not flags[position] & CONTINUES_COMPOUND
+            lengths[box] = min(words, lengths[box]) if text else words
+    return lengths
+
+
+@kernel
+def first_languages(table: Matrix[np.int64], boxes: Matrix[np.int32]) -> Array:
+    """Return uint8[n]: the language of each box's first token in a."""
+    languages = np.empty(len(boxes), np.uint8)
+    for box in range(len(boxes)):
+        languages[box] = side_of(table, wide(boxes[box, PAIR]), wide(A)).languages[boxes[box, 0]]
+    return languages

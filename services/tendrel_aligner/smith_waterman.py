@@ -8,15 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tendrel.runtime.arrays import Array
-from tendrel.runtime.kernels import Matrix, Vector, first_not_below, subroutine, variable, wide
-from tendrel.text.tokens import STEPS_PER_BIT, Tokens
+from tendrel.contracts.vectors import Synonyms
+from tendrel.runtime.arrays import Array, frozen, sort_order
+from tendrel.runtime.kernels import Matrix, Vector, borrowing, subroutine, variable, wide
+from tendrel.text.tokens import STEPS_PER_BIT
 
 MAX_CELLS = 256
 """The most matching cells in a window. Only a text that repeats a few tokens over and over has more."""
 UNIT = 80
 """Paths are scored in integers, with this many for one bit, so that every machine gets the same sums."""
 SLOTS = 4096
+SYNONYM_SLOTS = 1 << 16
 CELL_BITS = 9
 NEVER = -(1 << 30)
 UNMATCHED = -1
@@ -40,22 +42,35 @@ class Scoring(NamedTuple):
 class Side(NamedTuple):
     """The columns of `Tokens` that kernels read."""
 
-    ids: Vector[np.uint32]
-    surprisal: Matrix[np.uint8]
-    flags: Vector[np.uint8]
-    recurrences: Vector[np.uint8]
-
-    @classmethod
-    def of(cls, tokens: Tokens) -> "Side":
-        return cls(tokens.ids, tokens.surprisal, tokens.flags, tokens.recurrences)
+    ids: Array
+    surprisal: Array
+    flags: Array
+    recurrences: Array
+    languages: Array
 
 
 class SynonymTable(NamedTuple):
-    """The columns of `Synonyms`."""
+    """The columns of `Synonyms`, with a directory of its ids."""
 
     ids: Vector[np.uint32]
     others: Matrix[np.uint32]
     likeness: Matrix[np.float32]
+    by_slot: Vector[np.int32]
+    """The rows, sorted by their ids' remainders of `SYNONYM_SLOTS`."""
+    slot_starts: Vector[np.int32]
+    """Where each remainder begins in `by_slot`."""
+
+    @classmethod
+    def of(cls, synonyms: Synonyms) -> "SynonymTable":
+        slots = synonyms.ids % SYNONYM_SLOTS
+        starts = np.append(0, np.bincount(slots, minlength=SYNONYM_SLOTS).cumsum())
+        directory = frozen(sort_order(slots), np.int32), frozen(starts, np.int32)
+        return cls(synonyms.ids, synonyms.others, synonyms.likeness, *directory)
+
+
+NO_SYNONYMS = SynonymTable.of(
+    Synonyms(np.empty(0, np.uint32), np.empty((0, 0), np.uint32), np.empty((0, 0), np.float32))
+)
 
 
 class Scratch(NamedTuple):
@@ -74,7 +89,7 @@ class Scratch(NamedTuple):
     """For each column, the previous column with the same hash."""
 
 
-@subroutine
+@borrowing
 def skip_cost(costs: tuple[int, int, int], skipped_a: int, skipped_b: int) -> int:
     """The lowest cost of skipping these numbers of tokens in a and b.
 
@@ -86,16 +101,19 @@ def skip_cost(costs: tuple[int, int, int], skipped_a: int, skipped_b: int) -> in
     return min(one_gap, 2 * (gap_open - gap_extend) + (fewer + more) * gap_extend)
 
 
-@subroutine
+@borrowing
 def costs_of(scoring: Scoring) -> tuple[int, int, int]:
     return round(scoring.mismatch * UNIT), round(scoring.gap_open * UNIT), round(scoring.gap_extend * UNIT)
 
 
-@subroutine
-def row_of(ids: Array, token: int) -> int:
-    """The token's place among the sorted ids, or -1."""
-    row = first_not_below(ids, token)
-    return row if row < len(ids) and ids[row] == token else -1
+@borrowing
+def row_of(synonyms: SynonymTable, token: int) -> int:
+    """The token's row of the table, or -1."""
+    slot = token % SYNONYM_SLOTS
+    for place in range(synonyms.slot_starts[slot], synonyms.slot_starts[slot + 1]):
+        if synonyms.ids[synonyms.by_slot[place]] == token:
+            return wide(synonyms.by_slot[place])
+    return -1
 
 
 @subroutine
@@ -104,7 +122,7 @@ def new_scratch() -> Scratch:
     return Scratch(ints[0], ints[1], ints[2], ints[3], np.full(SLOTS, -1, np.int8), ints[4])
 
 
-@subroutine
+@borrowing
 def best_path(
     a: Side,
     b: Side,
@@ -130,7 +148,7 @@ def best_path(
         if anchored and skip_cost(costs, row - live_row - 1, wide(0)) > drop:
             break
         token, share, above = a.ids[i + row * step], 1.0, count
-        entry = row_of(synonyms.ids, token) if len(synonyms.ids) else -1
+        entry = row_of(synonyms, token) if len(synonyms.ids) else -1
         for synonym in range(-1, synonyms.others.shape[1] if entry >= 0 else 0):
             if synonym >= 0:
                 token, share = synonyms.others[entry, synonym], synonyms.likeness[entry, synonym]
@@ -163,7 +181,7 @@ def best_path(
     return best
 
 
-@subroutine
+@borrowing
 def path_start(cells: Scratch, last: int) -> tuple[int, int]:
     """The row and column at which the path to a cell begins."""
     while cells.before[last] >= 0:
@@ -171,7 +189,7 @@ def path_start(cells: Scratch, last: int) -> tuple[int, int]:
     return cells.row[last], cells.column[last]
 
 
-@subroutine
+@borrowing
 def extend(
     a: Side,
     b: Side,

@@ -14,7 +14,7 @@ app = typer.Typer()
 INGEST_KERNELS = (
     *(
         f"tendrel_aligner.{name}"
-        for name in ("paths", "sections", "evidence", "boxes", "corridors", "reworded")
+        for name in ("paths", "sections", "evidence", "boxes", "corridors", "similarity", "reworded")
     ),
     "tendrel_tagger.viterbi",
     "tendrel_tagger.compact.model",

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import platform
 import sys
 import warnings
 from collections.abc import Iterator
@@ -69,6 +70,8 @@ def _showing_notices() -> Iterator[None]:
 
 def run() -> None:
     gc.set_threshold(YOUNG_OBJECTS)
+    if platform.machine() == "x86_64":  # on AMD's Zen 4, NumPy's sort takes four times as long with AVX-512
+        os.environ.setdefault("NPY_DISABLE_CPU_FEATURES", "X86_V4 AVX512_ICL AVX512_SPR")
     lazy.defers_models = set(SERVERS).isdisjoint(sys.argv)
     try:
         with naming_extras(), _showing_notices():

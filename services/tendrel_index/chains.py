@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from tendrel.contracts.matches import Candidates
-from tendrel.runtime.arrays import Array
+from tendrel.runtime.arrays import Array, sort_order
 from tendrel.runtime.kernels import Matrix, kernel, largest
 from tendrel_index.anchors import Anchors
 from tendrel_index.segments import MARGIN, Segment
@@ -17,10 +17,10 @@ MAX_SHIFT = 8
 
 def anchors_to_chains(anchors: Anchors, segment: Segment, same: bool) -> Candidates:
     """Chain the anchors. The result is the same whichever of two texts was the query."""
-    revision, target = segment.locate(anchors.target)
-    source = anchors.source - MARGIN
-    order = np.argsort(revision.astype(np.int64) << 32 | source + target, kind="stable")
-    rows = np.stack([revision, source, target, anchors.length, anchors.frequent], axis=1)[order]
+    revision = segment.revisions[anchors.text]
+    source, target = anchors.source - MARGIN, anchors.target - segment.bounds[anchors.text] - MARGIN
+    rows = np.stack([revision, source, target, anchors.length, anchors.frequent], axis=1)
+    rows = rows.take(sort_order(revision, source + target), axis=0)
     chains = Candidates(*_chains(rows, same).T)
     return replace(chains, score=chains.score.astype(np.float32), frequent=chains.frequent.astype(bool))
 

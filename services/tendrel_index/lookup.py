@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from tendrel.runtime.arrays import Array
+from tendrel.runtime.arrays import Array, sort_order
 from tendrel.runtime.kernels import Vector, Writable, kernel
 from tendrel_index.crowding import REPEATS, share_of
 from tendrel_index.seeds import LEVEL_TOKENS, key_ranges
@@ -48,8 +48,9 @@ class Postings:
         The ranges are int32[n, 4]: source, first, last and frequent.
         """
         rows = np.concatenate(self._rows)
-        order = np.sort(rows[:, 0].astype(np.int64) << 32 | np.arange(len(rows))).astype(np.int32)
-        return rows.take(order, axis=0), np.concatenate([np.empty(0, np.int32), *self._picked])
+        return rows.take(sort_order(rows[:, 0]), axis=0), np.concatenate(
+            [np.empty(0, np.int32), *self._picked]
+        )
 
 
 def look_up(

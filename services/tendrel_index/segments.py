@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 
 from tendrel.runtime.arrays import Array, frozen, runs, write_arrays
-from tendrel.runtime.kernels import subroutine
+from tendrel.runtime.kernels import borrowing, subroutine
 from tendrel.text.tokens import IN_NOTE, Tokens
 from tendrel_index.faults import map_part_file
-from tendrel_index.seeds import seed_keys
+from tendrel_index.seeds import seed_keys, sort_by_key
 
 MARGIN = 8
 """Zeros on each side of a text, so that kernels can look around a match without checking bounds."""
@@ -52,13 +52,14 @@ class Segment:
         shifts = np.cumsum([0, *(len(segment.ids) for segment in segments)], dtype=np.int32)
         shifted = list(zip(segments, shifts, strict=False))
         keys = np.concatenate([segment.keys for segment in segments])
-        order = np.argsort(keys, kind="stable")  # merges the sorted runs
+        positions = np.concatenate([segment.positions + shift for segment, shift in shifted])
+        sort_by_key(keys, positions)
         return cls(
             np.concatenate([segment.revisions for segment in segments]),
             np.concatenate([*(segment.bounds[:-1] + shift for segment, shift in shifted), shifts[-1:]]),
             np.concatenate([segment.ids for segment in segments]),
-            keys[order],
-            np.concatenate([segment.positions + shift for segment, shift in shifted])[order],
+            keys,
+            positions,
             np.concatenate([segment.notes + shift for segment, shift in shifted]),
         )
 
@@ -100,7 +101,7 @@ def first_texts(bounds: Array) -> Array:
     return table
 
 
-@subroutine
+@borrowing
 def text_at(bounds: Array, table: Array, position: int) -> int:
     """The number of the segment's text that a position of its `ids` lies in."""
     text: int = table[position // STRETCH]

@@ -6,15 +6,14 @@ from hypothesis import strategies as st
 
 from tendrel.runtime.arrays import frozen
 from tendrel.text.tokens import CONTEXTS
-from tendrel_aligner.pairs import NO_SYNONYMS
-from tendrel_aligner.smith_waterman import UNIT, Scoring, Side, best_path, costs_of, new_scratch
+from tendrel_aligner.smith_waterman import NO_SYNONYMS, UNIT, Scoring, Side, best_path, costs_of, new_scratch
 
 PAPER = Scoring(match=1.0, match_per_bit=0.0, mismatch=1.0, gap_open=0.8, gap_extend=0.3, window=18, drop=1e3)
 IDS = st.lists(st.integers(1, 5), min_size=1, max_size=14)
 
 
 def side(ids):
-    columns = np.zeros((len(ids), CONTEXTS), np.uint8), *np.zeros((2, len(ids)), np.uint8)
+    columns = np.zeros((len(ids), CONTEXTS), np.uint8), *np.zeros((3, len(ids)), np.uint8)
     return Side(frozen(np.array(ids, np.uint32)), *map(frozen, columns))
 
 

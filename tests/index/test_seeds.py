@@ -7,7 +7,7 @@ from tendrel.errors import IndexBehindError
 from tendrel.language import letters_only
 from tendrel_index.repeats import find_places
 from tendrel_index.seed_index import SeedIndexService
-from tendrel_index.seeds import LEVEL_TOKENS, key_ranges, seed_end, seed_keys
+from tendrel_index.seeds import LEVEL_TOKENS, key_ranges, seed_end, seed_keys, sort_by_key
 from tendrel_index.segments import Segment
 from tests.texts import prose
 
@@ -44,10 +44,10 @@ def test_keys_agree_up_to_a_level_where_the_wording_does(tokenize, text, level):
         assert level or set(runs[first:last]) == {run}
 
 
-@given(
-    *[st.lists(st.integers(0, 40)).map(lambda keys: np.array(sorted(keys), np.uint64) << np.uint64(30))] * 2
-)
-def test_key_ranges_are_those_of_a_binary_search(keys, wanted):
+@given(st.integers(0, 300), st.integers(0, 100), st.integers(1, 400))
+def test_key_ranges_are_those_of_a_binary_search(count, asked, kinds):
+    rng = np.random.default_rng(kinds)
+    keys, wanted = (np.sort(rng.integers(kinds, size=n, dtype=np.uint64)) << 30 for n in (count, asked))
     first, last = key_ranges(keys, wanted, 0)
     seeds, sought = keys >> np.uint64(32), wanted >> np.uint64(32)
     assert first.tolist() == np.searchsorted(seeds, sought).tolist()
@@ -73,6 +73,15 @@ def test_seeds_and_scans_find_the_same_places_across_blocks(tokenize, pieces, st
         for surprisal in (sought.surprisal, None):
             places = find_places(sought.ids, surprisal, segment)
             assert list(zip(places.revision.tolist(), places.start.tolist(), strict=True)) == expected
+
+
+@given(st.integers(0, 5000), st.integers(0, 2**64 - 1))
+def test_keys_are_sorted_stably(count, mask):
+    keys = np.random.default_rng(0).integers(2**64, size=count, dtype=np.uint64) & np.uint64(mask)
+    order, positions = np.argsort(keys, kind="stable"), np.arange(count, dtype=np.int32)
+    expected = keys[order]
+    sort_by_key(keys, positions)
+    assert (keys.tolist(), positions.tolist()) == (expected.tolist(), order.tolist())
 
 
 @given(TEXT, TEXT, TEXT)

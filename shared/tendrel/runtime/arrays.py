@@ -107,9 +107,45 @@ def distinct(hashes: Array) -> tuple[Array, Array]:
     return examples, labels
 
 
+def sort_order(*keys: Array) -> Array:
+    """The stable order of rows by integer keys, the first key first. It is many times as fast as `lexsort`.
+
+    As many bits of the keys as fit are sorted as one number with the row, the last bits first.
+    """
+    count = len(keys[0])
+    row_bits = count.bit_length()
+    digits, used = [np.zeros(count, np.uint64)], row_bits
+    for key in reversed(keys if count else ()):
+        values = key.astype(np.uint64)
+        values -= key.min().astype(np.uint64)
+        width = int(values.max()).bit_length()
+        while width > 64 - used:
+            digits[-1] |= values << np.uint64(used)
+            values >>= np.uint64(64 - used)
+            width, used = width - (64 - used), row_bits
+            digits.append(np.zeros(count, np.uint64))
+        values <<= np.uint64(used)
+        digits[-1] |= values
+        used += width
+    order = rows = np.arange(count)
+    for digit in digits:
+        packed = digit if order is rows else digit.take(order)
+        packed |= rows.view(np.uint64)
+        packed.sort()
+        packed &= np.uint64((1 << row_bits) - 1)
+        order = packed.view(np.int64) if order is rows else order.take(packed.view(np.int64))
+    return order
+
+
+def descending(scores: Array) -> Array:
+    """A key for `sort_order` that puts the highest of some floats first."""
+    bits = (scores + 0).view(f"i{scores.itemsize}")  # adding zero turns -0.0 into 0.0
+    return np.where(bits < 0, bits & np.iinfo(bits.dtype).max, ~bits)
+
+
 def groups(labels: Array) -> Iterator[tuple[int, Array]]:
     """Each distinct label, with the rows that carry it."""
-    order = np.argsort(labels, kind="stable")
+    order = sort_order(labels)
     names, firsts = np.unique(labels[order], return_index=True)
     return zip(names.tolist(), np.split(order, firsts)[1:], strict=True)
 

@@ -16,7 +16,9 @@ from typing import Annotated, Any, TypeAlias, TypeVar, cast, get_args, get_origi
 
 import numba
 import numpy as np
-from numba.core import event
+from llvmlite import ir
+from numba.core import cgutils, event
+from numba.extending import intrinsic
 
 from tendrel.runtime import compiling
 from tendrel.runtime.arrays import Array, frozen
@@ -31,7 +33,12 @@ Writable: TypeAlias = Annotated[T, "writable"]
 """An array that the kernel changes. A kernel gets all its other arrays contiguous and read-only."""
 
 _VERSION = version("tendrel").replace(".", "_")
-_OPTIONS = {"nogil": True, "fastmath": {"reassoc", "contract"}, "no_cfunc_wrapper": True}
+_OPTIONS = {
+    "nogil": True,
+    "fastmath": {"reassoc", "contract"},
+    "error_model": "numpy",  # a check for division by zero keeps Numba from dropping reference counts
+    "no_cfunc_wrapper": True,
+}
 
 # Numba compiles a subroutine again for each integer width and each constant that it is passed.
 # These two conversions prevent that.
@@ -98,7 +105,7 @@ def kernel(function: F) -> F:
     return cast(F, Kernel(function))
 
 
-def subroutine(function: F) -> F:
+def subroutine(function: F, *, borrows: bool = False) -> F:
     """Compile the function into the kernels that call it, which is quicker than making a kernel of it."""
     compiled_alone = cache(lambda: numba.njit(**_OPTIONS)(function))
 
@@ -106,9 +113,43 @@ def subroutine(function: F) -> F:
     def called_from_python(*arguments: Any) -> Any:
         return compiled_alone()(*arguments)
 
-    without_wrapper = numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    without_wrapper = numba.njit(no_cpython_wrapper=True, _nrt=not borrows, **_OPTIONS)(function)
     vars(called_from_python).update(_numba_type_=numba.typeof(without_wrapper), kept_alive=without_wrapper)
     return cast(F, called_from_python)
+
+
+def borrowing(function: F) -> F:
+    """A subroutine that counts no references to its arrays, which can cost more than its work.
+
+    So it can neither make an array nor return one.
+    """
+    return subroutine(function, borrows=True)
+
+
+def _pointer_at(context: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], context.get_value_type(signature.return_type))
+
+    return numba.types.voidptr(numba.types.int64), generate
+
+
+pointer_at = cast(Callable[[int], Any], intrinsic(_pointer_at))
+"""In a kernel, an address as a pointer for `numba.carray`. Python must keep the array alive meanwhile."""
+
+
+def _prefetch(context: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer = builder.inttoptr(arguments[0], cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [pointer, *map(cgutils.int32_t, (0, 3, 1))])  # to read, to keep, and data
+        return context.get_dummy_value()
+
+    return numba.types.none(numba.types.int64), generate
+
+
+prefetch = cast(Callable[[int], None], intrinsic(_prefetch))
+"""In a kernel, begin to fetch the memory at an address. A wrong address does no harm."""
 
 
 def _numba_type(hint: Any) -> Any:
@@ -146,7 +187,7 @@ event.register("numba:compile", _CompileListener())  # type: ignore[no-untyped-c
 # The next three take the place of NumPy's functions, which each take Numba a second or more to compile.
 
 
-@subroutine
+@borrowing
 def first_not_below(values: Array, wanted: Any) -> int:
     """`np.searchsorted(values, wanted)`."""
     low, high = 0, len(values)
@@ -159,7 +200,7 @@ def first_not_below(values: Array, wanted: Any) -> int:
     return low
 
 
-@subroutine
+@borrowing
 def largest(values: Array) -> int:
     """`values.max(initial=0)`."""
     found = 0
@@ -180,7 +221,7 @@ def with_room(rows: Array, needed: int) -> Array:
     return longer
 
 
-@subroutine
+@borrowing
 def mix(state: np.uint64, value: np.uint32) -> np.uint64:
     """Fold one more value into a 64-bit hash. Stored indexes and models depend on these constants."""
     state = (state ^ np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15)

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tendrel.runtime.arrays import distinct, map_arrays, ranges, runs, write_arrays
+from tendrel.runtime.arrays import descending, distinct, map_arrays, ranges, runs, sort_order, write_arrays
 from tendrel.runtime.kernels import hash_spans
 
 
@@ -28,3 +28,12 @@ def test_mapped_arrays_keep_their_shape_and_outlive_their_file(tmp_path):
     (tmp_path / "arrays").unlink()
     for name, array in arrays.items():
         np.testing.assert_array_equal(mapped[name], array, strict=True)
+
+
+WIDE = st.integers(-2, 2) | st.integers(-(2**63), 2**63 - 1)
+
+
+@given(st.lists(st.tuples(WIDE, st.floats(allow_nan=False) | st.sampled_from([0.0, -0.0]), WIDE)))
+def test_rows_are_sorted_as_lexsort_does(rows):
+    first, score, last = (np.array([row[n] for row in rows], kind) for n, kind in enumerate("qdq"))
+    assert sort_order(first, descending(score), last).tolist() == np.lexsort((last, -score, first)).tolist()
