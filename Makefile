@@ -8,7 +8,7 @@ DEMO := --data build/demo
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: help install dev demo compile test test-slow lint format bench bench-canon snapshot font \
-	lock protos models up down chaos clean
+	lock protos models up down chaos machines clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-12s %s\n", $$1, $$2}' Makefile
@@ -76,6 +76,9 @@ down: dev ## Stop it, and keep its library in build/suite
 
 chaos: dev ## Kill and freeze a suite while 200 real books go in, then search beside a greedy key
 	$(BIN)/python -m benchmarks.chaos
+
+machines: dev ## Measure the suite on groups of processes with no folder in common; it takes PARTS too
+	$(BIN)/python -m benchmarks.machines $(PARTS)
 
 models: dev ## Train the bundled models' successors into build/models; see docs/models.md
 	$(BIN)/python -m benchmarks.reference

@@ -96,7 +96,6 @@ services:
     command: service index --host 0.0.0.0 --metrics-port 9100
     volumes: ["index:/index", "compiled:/var/cache/tendrel"]
     mem_limit: ${INDEX_MEMORY_LIMIT:-12g}
-    container_name: tendrel-index # which also forbids a second replica
     environment:
       TENDREL_DATA: /index
       TENDREL_QDRANT_URL: http://qdrant:6333

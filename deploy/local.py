@@ -34,6 +34,7 @@ FOLDER = Path(__file__).parents[1] / "build" / "suite"
 SERVERS = ("postgres", "redis")
 SERVER_COMMANDS = {"postgres": postgres_command, "redis": redis_command, "minio": minio_command}
 SERVICES = ("tokenizer", "embedder", "index", "aligner", "tagger")
+WORKERS = ("worker", "indexer")
 TAGGERS = ("tagger", "tagger-2")
 """Callers know both. The second runs only if it is started."""
 PORTS = range(20_000, 32_000)
@@ -172,7 +173,7 @@ class Suite:
         if command := SERVER_COMMANDS.get(name):
             return command(self.folder / name, self.port(name), self._state["password"])
         metrics = ["--metrics-port", str(self.port(f"{name}-metrics"))]
-        port = [] if name.startswith("worker") else ["--port", str(self.port(name))]
+        port = [] if role_of(name) in WORKERS else ["--port", str(self.port(name))]
         processes = ["--processes", str(GATEWAY_PROCESSES)] if name == "gateway" else []
         return [*self._launcher(name), *port, *processes, *metrics]
 
@@ -189,7 +190,7 @@ class Suite:
     def _await(self, name: str) -> None:
         def answers() -> bool:
             with suppress(OSError, psycopg.OperationalError):
-                port = self.port(f"{name}-metrics" if name.startswith("worker") else name)
+                port = self.port(f"{name}-metrics" if role_of(name) in WORKERS else name)
                 socket.create_connection(("127.0.0.1", port)).close()
                 if name == "postgres":
                     psycopg.connect(self.environment["TENDREL_DATABASE_URL"]).close()

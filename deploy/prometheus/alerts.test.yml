@@ -116,3 +116,12 @@ tests:
         eval_time: 40m
         exp_alerts:
           - {exp_labels: {severity: page}, exp_annotations: {summary: "The Qdrant server does not answer, or refuses its key."}}
+  - interval: 1m
+    input_series:
+      - {series: tendrel_bucket_up, values: 1x10 0x10}
+    alert_rule_test:
+      - {alertname: TendrelBucketDown, eval_time: 10m, exp_alerts: []}
+      - alertname: TendrelBucketDown
+        eval_time: 15m
+        exp_alerts:
+          - {exp_labels: {severity: page}, exp_annotations: {summary: "No gateway reaches the bucket."}}

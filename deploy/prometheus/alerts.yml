@@ -26,6 +26,12 @@ groups:
         for: 1m
         labels: {severity: page}
         annotations: {summary: "No gateway reaches PostgreSQL."}
+      - alert: TendrelBucketDown
+        expr: >-
+          max(tendrel_bucket_up) == 0
+        for: 1m
+        labels: {severity: page}
+        annotations: {summary: "No gateway reaches the bucket."}
       - alert: TendrelBrokerDown
         expr: >-
           sum(rate(tendrel_broker_failures_total[2m])) > 0

@@ -8,6 +8,6 @@ rule_files: [alerts.yml]
 scrape_configs:
   - job_name: tendrel
     dns_sd_configs:
-      - {names: [gateway, worker, tokenizer, embedder, index, aligner, tagger], type: A, port: 9100}
+      - {names: [gateway, worker, indexer, tokenizer, embedder, index, aligner, tagger], type: A, port: 9100}
     relabel_configs:
       - {source_labels: [__meta_dns_name], target_label: part}

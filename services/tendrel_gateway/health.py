@@ -15,12 +15,12 @@ from tendrel_gateway.timeouts import StoreSilentError
 router = APIRouter(tags=["health"])
 
 READY_SECONDS = 2.5
-"""So that a probe has its answer within three seconds. The services' checks take one at most."""
+"""So that a probe has its answer within three seconds. The bucket's check and the services' take one each."""
 
 
 class Health(Record):
     parts: dict[str, bool]
-    """Whether the store answers, and each service that runs elsewhere."""
+    """Whether the store answers, and the bucket and each service that runs elsewhere."""
 
 
 class Readiness:
@@ -46,7 +46,7 @@ async def is_alive() -> Health:
 
 @router.get("/readyz", responses={503: problems.RESPONSES[503]})
 async def is_ready(request: Request) -> Health:
-    """The store answers. A service that is down is listed, and leaves the other routes ready."""
+    """The store answers. A service or bucket that is down is listed, and leaves the other routes ready."""
     parts = await request.app.state.readiness.parts()
     if not parts["store"]:
         raise StoreSilentError

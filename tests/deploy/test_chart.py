@@ -8,8 +8,10 @@ import pytest
 import yaml
 from typer.main import get_command
 
+from deploy.local import WORKERS
 from tendrel.settings import Settings
 from tendrel_cli.main import app
+from tendrel_worker.service import ALL_QUEUES
 from tests.processes import needs
 
 CHART = Path(__file__).parents[2] / "deploy/helm/tendrel"
@@ -17,6 +19,7 @@ SERVICES = ("tokenizer", "embedder", "index", "aligner", "tagger")
 EVERYTHING = {
     "autoscaling": {"enabled": True, "selector": 'namespace="books"'},
     "grpcTlsSecret": "tls",
+    "bucket": {"url": "s3://books/tendrel"},
     "settings": {"MAX_BODY_BYTES": 400000000, "PUBLIC_READING": True, "CORS_ORIGINS": "https://a.example"},
     "parts": {"tagger": {"image": "transformer", "settings": {"TAGGER": "bdrc"}}},
 }
@@ -41,7 +44,7 @@ def test_each_part_has_a_real_command_real_settings_limits_and_probes(values):
     helm("lint", "--strict", values=values)
     specs = rendered(values)
     pods = {name: spec["template"]["spec"] for (_, name), spec in specs.items() if "template" in spec}
-    assert pods.keys() == {"gateway", "worker", "migration", *SERVICES}
+    assert pods.keys() == {"gateway", "worker", "migration", *SERVICES, *["indexer"] * bool(values)}
     for name, pod in pods.items():
         [container] = pod["containers"]
         command, *arguments = container["args"]
@@ -53,18 +56,28 @@ def test_each_part_has_a_real_command_real_settings_limits_and_probes(values):
         }
         settings = Settings(**{setting: value for setting, value in env.items() if value})
         assert env.keys() <= Settings.model_fields.keys()
-        assert ("database_url" in env) == (name not in SERVICES)
+        assert ("database_url" in env) == (name not in SERVICES or (name == "index" and bool(values)))
+        assert bool(settings.bucket_url) == (bool(values) and name not in ("tokenizer", "tagger"))
         assert bool(settings.grpc_key if name in SERVICES else settings.grpc_ca) == bool(values)
         assert {it["name"] for it in container["volumeMounts"]} == {it["name"] for it in pod["volumes"]}
         assert container["resources"]["limits"]["memory"]
         assert name == "migration" or {"startupProbe", "livenessProbe", "readinessProbe"} <= container.keys()
-        for service in SERVICES if name not in SERVICES else ():
+        assert name != "indexer" or not settings.index_address
+        for service in SERVICES if name not in (*SERVICES, "indexer") else ():
             [port] = specs["Service", service]["ports"]
             assert env[f"{service}_address"] == f"books-{service}:{port['port']}"
             assert (
                 specs["Service", service]["selector"]
                 == specs["Deployment", service]["selector"]["matchLabels"]
             )
+
+
+def test_with_a_bucket_no_volume_outlives_its_pod_and_each_queue_has_a_worker():
+    specs = rendered(EVERYTHING)
+    assert "PersistentVolumeClaim" not in str(specs).replace("persistent", "Persistent")
+    assert specs["Deployment", "index"]["replicas"] == 2
+    commands = (specs["Deployment", it]["template"]["spec"]["containers"][0]["args"] for it in WORKERS)
+    assert sorted(queue for command in commands for queue in command[2].split(",")) == sorted(ALL_QUEUES)
 
 
 def test_taggers_and_aligners_are_scaled_by_queries_that_prometheus_accepts(tmp_path):

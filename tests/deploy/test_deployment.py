@@ -16,9 +16,11 @@ import yaml
 from uv import find_uv_bin
 
 from benchmarks.driving import open_folder
-from deploy.local import SERVICES, Suite
+from deploy.local import SERVICES, WORKERS, role_of
+from deploy.machines import Machines
 from tendrel.client import RemoteLibrary
 from tendrel.requests import Book, Query
+from tendrel_worker.service import ALL_QUEUES
 from tests.processes import needs
 from tests.texts import EXAMPLES, partners
 
@@ -27,9 +29,15 @@ IMAGES = ("gateway", "worker", *SERVICES)
 SECRETS = {"POSTGRES_PASSWORD": "a", "REDIS_PASSWORD": "b", "QDRANT_KEY": "c"}
 
 
-def compose(secrets):
+def compose(secrets, *files):
     with NamedTemporaryFile() as empty:  # in place of the developer's own .env
-        command = [*needs("docker-compose"), "--env-file", empty.name, "config"]
+        command = [
+            *needs("docker-compose"),
+            "--env-file",
+            empty.name,
+            *(f"--file={it}" for it in files),
+            "config",
+        ]
         return subprocess.run(
             command, cwd=ROOT, env={"PATH": os.defpath} | secrets, capture_output=True, text=True
         )
@@ -49,6 +57,17 @@ def test_containers_are_pinned_unprivileged_and_unpublished(containers):
         assert re.search(r":v?\d+\.\d+", container["image"])
         assert name in IMAGES or "user" in container or container["image"].endswith("unprivileged")
     assert "\nUSER 10001" in (ROOT / "deploy/Dockerfile").read_text()
+
+
+def test_with_the_bucket_every_part_that_has_files_has_its_key_and_each_queue_a_worker():
+    files = "docker-compose.yml", "deploy/compose.bucket.yml"
+    assert "BUCKET_KEY" in compose(SECRETS, *files).stderr
+    containers = yaml.safe_load(compose(SECRETS | {"BUCKET_KEY": "d"}, *files).stdout)["services"]
+    keyed = {name for name, it in containers.items() if "TENDREL_BUCKET_KEY" in it.get("environment", {})}
+    assert keyed == {"gateway", "worker", "indexer", "embedder", "index", "aligner"}
+    assert not any(volume.endswith(":ro") for name in keyed for volume in containers[name]["volumes"])
+    queues = [queue for name in WORKERS for queue in containers[name]["command"].split()[2].split(",")]
+    assert sorted(queues) == sorted(ALL_QUEUES)
 
 
 @pytest.mark.parametrize("secret", SECRETS)
@@ -126,9 +145,9 @@ def test_the_package_works_without_any_extra_outside_the_checkout(tmp_path):
 @pytest.mark.slow
 def test_the_images_environments_run_the_suite(containers):
     """Each is installed as the Dockerfile does it, and started with the command of its container."""
-    needs("initdb", "postgres", "redis-server")
+    needs("initdb", "postgres", "redis-server", "minio")
     with open_folder() as folder:
-        for image in IMAGES:
+        for image in (*IMAGES, "indexer"):
             installer = os.environ | {"PIP": f"{find_uv_bin()} pip"}
             subprocess.run(
                 ["sh", "deploy/install.sh", image, folder / image], cwd=ROOT, env=installer, check=True
@@ -136,11 +155,11 @@ def test_the_images_environments_run_the_suite(containers):
             lend_compiled_loops(next((folder / image).glob("lib/*/site-packages")))
 
         def launcher(name):
-            command = containers[image := name.removesuffix("-1")]["command"]
+            command = containers[(image := role_of(name)).replace("indexer", "worker")]["command"]
             words = shlex.split(command) if isinstance(command, str) else command
             return [str(folder / image / "bin/tendrel"), *words[: words.index("--host")]]
 
-        with Suite(folder, launcher=launcher) as suite, RemoteLibrary(suite.url) as client:
+        with Machines(folder, 1, launcher=launcher) as suite, RemoteLibrary(suite.url) as client:
             client.ingest(Book(id=work, text=text) for work, text in EXAMPLES.items())
             assert partners(client, "lamp-sutra") == {"lamp-commentary", "lamp-retranslation"}
             assert client.search(Query(text="朝夕搖船送人渡河"))

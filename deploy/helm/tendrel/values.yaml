@@ -1,8 +1,18 @@
 # A secret with TENDREL_DATABASE_URL and TENDREL_REDIS_URL. It may also have TENDREL_QDRANT_KEY,
-# TENDREL_GRPC_TOKEN and TENDREL_LLM_KEY. Each part is given only the keys that it needs.
+# TENDREL_BUCKET_KEY_ID, TENDREL_BUCKET_KEY, TENDREL_GRPC_TOKEN and TENDREL_LLM_KEY. Each part is given only
+# the keys that it needs.
 secret: tendrel
 
-# A ReadWriteMany claim for the library's folder.
+# The library's files. With a bucket, such as s3://books/tendrel, no pod has a volume that outlives it.
+bucket:
+  url: ""
+  endpoint: "" # for a server other than Amazon's
+  cacheSize: 20GB # of each pod's own disk
+
+# The pods' service account, by which a cloud may give them the bucket without a key.
+serviceAccount: default
+
+# Without a bucket, a ReadWriteMany claim for the library's folder.
 libraryClaim: tendrel-library
 
 # Further TENDREL_* settings for every part, without the prefix, such as {PUBLIC_READING: "true"}.
@@ -18,7 +28,7 @@ image:
 # A secret with tls.crt, tls.key and ca.crt, whose certificate names every service. With it, gRPC speaks TLS.
 grpcTlsSecret: ""
 
-# The index's own folder. It has one replica.
+# Without a bucket, the index's own folder. It then has one replica.
 indexVolume: {size: 50Gi, storageClass: ""}
 
 # Scaling by the depth of the queues needs KEDA, and a Prometheus that scrapes the gateway.
@@ -44,7 +54,13 @@ parts:
   embedder:
     replicas: 1
     resources: {requests: {cpu: "1", memory: 1Gi}, limits: {memory: 8Gi}}
+  indexer:
+    # Only with a bucket: a worker that builds the index's parts, so that the index's replicas only read.
+    replicas: 1
+    concurrency: 2
+    resources: {requests: {cpu: "2", memory: 4Gi}, limits: {memory: 12Gi}}
   index:
+    replicas: 2
     resources: {requests: {cpu: "2", memory: 4Gi}, limits: {memory: 12Gi}}
   aligner:
     replicas: 2

@@ -6,15 +6,18 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from tendrel.errors import UnavailableError
+from tendrel.runtime.blobs import Blobs
 from tendrel.store import faults, jobs, tasks, webhooks
 from tendrel.store.database import Database
 
 
 class Backlog(Collector):
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, blobs: Blobs) -> None:
+        self._database, self._blobs = database, blobs
 
     def collect(self) -> Iterator[Metric]:
+        for name, is_up in self._blobs.check().items():
+            yield GaugeMetricFamily(f"tendrel_{name}_up", f"Whether the {name} answers.", is_up)
         try:
             with self._database.reading() as connection:
                 queues, parked = tasks.open_queues(connection), jobs.count_parked(connection)

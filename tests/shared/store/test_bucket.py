@@ -124,6 +124,7 @@ def test_while_the_bucket_is_down_no_book_is_acknowledged_and_jobs_wait(machine,
         assert answer.status_code == 503
         assert "The bucket s3://library/" in answer.text
         assert library.check() == {"store": True, "bucket": False}
+        assert "tendrel_bucket_up 0.0" in gateway.get(str(gateway.base_url.join("/metrics"))).text
         worker.run_jobs()
         job = library.job(waiting.id)
         assert (job.state, "does not answer" in job.error) == ("queued", True)

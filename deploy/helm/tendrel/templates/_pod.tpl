@@ -14,8 +14,11 @@ app.kubernetes.io/component: {{ .name }}
 {{- define "tendrel.pod" -}}
 {{- $values := .root.Values }}
 {{- $part := index $values.parts .name }}
-{{- $isCaller := has .name (list "gateway" "worker") }}
-{{- $hasLibrary := has .name (list "gateway" "worker" "embedder" "aligner") -}}
+{{- $isCaller := has .name (list "gateway" "worker" "indexer") }}
+{{- $hasLibrary := has .name (list "gateway" "worker" "embedder" "aligner") }}
+{{- $hasIndex := has .name (list "index" "indexer") }}
+{{- $hasBucket := and $values.bucket.url (or $hasLibrary $hasIndex) -}}
+serviceAccountName: {{ quote $values.serviceAccount }}
 automountServiceAccountToken: false
 # Kubernetes would set variables such as TENDREL_INDEX_PORT for a release called tendrel.
 enableServiceLinks: false
@@ -30,7 +33,9 @@ tolerations: {{ toJson ($part.tolerations | default list) }}
 volumes:
   - {name: tmp, emptyDir: {}}
   - {name: cache, emptyDir: {}}
-  {{- if $hasLibrary }}
+  {{- if $hasBucket }}
+  - {name: library, emptyDir: {}}
+  {{- else if $hasLibrary }}
   - {name: library, persistentVolumeClaim: {claimName: {{ quote $values.libraryClaim }}}}
   {{- else if eq .name "index" }}
   - {name: index, persistentVolumeClaim: {claimName: {{ include "tendrel.name" . }}}}
@@ -47,8 +52,8 @@ containers:
     volumeMounts:
       - {name: tmp, mountPath: /tmp}
       - {name: cache, mountPath: /var/cache/tendrel}
-      {{- if $hasLibrary }}
-      - {name: library, mountPath: /library, readOnly: {{ eq .name "aligner" }}}
+      {{- if or $hasBucket $hasLibrary }}
+      - {name: library, mountPath: /library, readOnly: {{ and (not $hasBucket) (eq .name "aligner") }}}
       {{- else if eq .name "index" }}
       - {name: index, mountPath: /library}
       {{- end }}
@@ -60,7 +65,7 @@ containers:
       {{- $secrets := list "GRPC_TOKEN" }}
       {{- if $isCaller }}
         {{- $secrets = concat $secrets (list "DATABASE_URL" "REDIS_URL") }}
-        {{- range list "tokenizer" "embedder" "index" "aligner" "tagger" }}
+        {{- range without (list "tokenizer" "embedder" "index" "aligner" "tagger") ($hasIndex | ternary "index" "") }}
           {{- $address := printf "%s:50051" (include "tendrel.name" (dict "root" $.root "name" .)) }}
           {{- $_ := set $settings (printf "%s_ADDRESS" (upper .)) $address }}
         {{- end }}
@@ -68,7 +73,12 @@ containers:
       {{- else if $values.grpcTlsSecret }}
         {{- $settings = dict "GRPC_CERTIFICATE" "/tls/tls.crt" "GRPC_KEY" "/tls/tls.key" }}
       {{- end }}
-      {{- if eq .name "index" }}{{ $secrets = append $secrets "QDRANT_KEY" }}{{ end }}
+      {{- if $hasBucket }}
+        {{- $secrets = concat $secrets (list "BUCKET_KEY_ID" "BUCKET_KEY") }}
+        {{- $_ := merge $settings (dict "BUCKET_URL" $values.bucket.url "BUCKET_ENDPOINT" $values.bucket.endpoint "CACHE_SIZE" $values.bucket.cacheSize) }}
+        {{- if eq .name "index" }}{{ $secrets = append $secrets "DATABASE_URL" }}{{ end }}
+      {{- end }}
+      {{- if $hasIndex }}{{ $secrets = append $secrets "QDRANT_KEY" }}{{ end }}
       {{- if eq .name "tagger" }}
         {{- $secrets = append $secrets "LLM_KEY" }}
         {{- $_ := set $settings "LLM_CACHE" "/var/cache/tendrel/llm" }}

@@ -1,3 +1,4 @@
+{{- if not .Values.bucket.url }}
 {{- $it := dict "root" $ "name" "index" }}
 apiVersion: v1
 kind: PersistentVolumeClaim
@@ -11,3 +12,4 @@ spec:
   {{- with .Values.indexVolume.storageClass }}
   storageClassName: {{ quote . }}
   {{- end }}
+{{- end }}

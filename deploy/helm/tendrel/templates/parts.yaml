@@ -1,4 +1,4 @@
-{{- range $name, $part := .Values.parts }}
+{{- range $name, $part := omit .Values.parts (empty .Values.bucket.url | ternary "indexer" "") }}
 {{- $it := dict "root" $ "name" $name }}
 {{- $isScaled := and $.Values.autoscaling.enabled $part.scaling }}
 ---
@@ -8,7 +8,7 @@ metadata:
   name: {{ include "tendrel.name" $it }}
   labels: {{- include "tendrel.labels" $it | nindent 4 }}
 spec:
-  {{- if eq $name "index" }}
+  {{- if and (eq $name "index") (not $.Values.bucket.url) }}
   replicas: 1
   strategy: {type: Recreate}
   {{- else if not $isScaled }}
@@ -28,8 +28,9 @@ spec:
           {{- $alive = "httpGet: {path: /healthz, port: 8000}" }}
           {{- $ready = "httpGet: {path: /readyz, port: 8000}" }}
           args: [serve, --host, 0.0.0.0, --metrics-port, "9100"]
-          {{- else if eq $name "worker" }}
-          args: [worker, --concurrency, {{ quote $part.concurrency }}, --host, 0.0.0.0, --metrics-port, "9100"]
+          {{- else if has $name (list "worker" "indexer") }}
+          {{- $queues := eq $name "indexer" | ternary "seeds,vectors,upkeep" "tokens,literal,semantic,alignment,layers,reprocess" }}
+          args: [worker, {{ if $.Values.bucket.url }}--queues, {{ quote $queues }}, {{ end }}--concurrency, {{ quote $part.concurrency }}, --host, 0.0.0.0, --metrics-port, "9100"]
           {{- else }}
           {{- /* Kubernetes's gRPC probe speaks no TLS. */}}
           {{- $alive = empty $.Values.grpcTlsSecret | ternary "grpc: {port: 50051}" "tcpSocket: {port: 50051}" }}
@@ -40,7 +41,7 @@ spec:
           startupProbe: { {{- $alive }}, periodSeconds: 5, timeoutSeconds: 5, failureThreshold: 120}
           livenessProbe: { {{- $alive }}, periodSeconds: 30, timeoutSeconds: 10, failureThreshold: 6}
           readinessProbe: { {{- $ready }}, periodSeconds: 10, timeoutSeconds: 5}
-{{- if ne $name "worker" }}
+{{- if not (has $name (list "worker" "indexer")) }}
 ---
 apiVersion: v1
 kind: Service
