@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 CHECKSUM = "xxh128"
 TRANSFERS = 8
 """So many files of one call travel at once."""
+PARTS_AT_ONCE = 2
+"""Of one upload. Each has 5 MB, and must be answered within `SILENT_SECONDS`."""
 CHUNK_BYTES = 1 << 20
 CONNECT_SECONDS, SILENT_SECONDS, TRANSFER_SECONDS, PROBE_SECONDS = 3, 10, 3600, 1
 LOCKS = 64
@@ -35,7 +37,7 @@ LOCKS = 64
 _CAUSES = {
     "refuses Tendrel's key": ("InvalidAccessKeyId", "SignatureDoesNotMatch", "AccessDenied", "ExpiredToken"),
     "does not exist": ("NoSuchBucket",),
-    "is full": ("StorageFull", "QuotaExceeded", "Insufficient Storage"),
+    "is full": ("StorageFull", "QuotaExceeded", "Insufficient Storage", "no space left on device"),
 }
 """The error codes of S3, MinIO and Ceph. obstore passes them on only in its messages."""
 
@@ -191,7 +193,7 @@ class Bucket:
         path = self.root / name
         attributes = {CHECKSUM: checksums.recorded(path)}
         with self._reaching():
-            self._store.put(name, path, attributes=attributes)
+            self._store.put(name, path, attributes=attributes, max_concurrency=PARTS_AT_ONCE)
 
     @contextmanager
     def _reaching(self) -> Iterator[None]:
@@ -200,13 +202,12 @@ class Bucket:
             yield
         except (exceptions.BaseError, FileNotFoundError) as error:
             message = str(error)
-            cause = next(
-                (cause for cause, codes in _CAUSES.items() if any(it in message for it in codes)), ""
-            )
-            if isinstance(error, FileNotFoundError) and not cause:
+            causes = [cause for cause, codes in _CAUSES.items() if any(it in message for it in codes)]
+            if isinstance(error, FileNotFoundError) and not causes:
                 raise
+            causes.append("answers with an error" if "status code" in message else "does not answer")
             log.warning("The bucket %s: %s", self._url, message.partition("\n\nDebug source")[0])
-            raise UnavailableError(f"The bucket {self._url} {cause or 'does not answer'}.") from error
+            raise UnavailableError(f"The bucket {self._url} {causes[0]}.") from error
 
 
 def _connect(address: BucketAddress, silent_seconds: float, retries: int) -> S3Store:

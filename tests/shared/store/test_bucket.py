@@ -7,6 +7,7 @@ import pytest
 from pydantic import SecretStr
 
 from tendrel.errors import BadInputError, ConflictError, DamagedError, UnavailableError
+from tendrel.jobs.worker import run_next
 from tendrel.library import Library
 from tendrel.requests import Query
 from tendrel.runtime import checksums
@@ -116,7 +117,7 @@ def test_a_damaged_copy_is_fetched_again_and_a_damaged_object_is_named_and_repai
 
 
 def test_while_the_bucket_is_down_no_book_is_acknowledged_and_jobs_wait(machine, bucket_server, serve):
-    (library, _), (worker, _) = machine(), machine()
+    (library, _), (worker, context) = machine(), machine()
     waiting, gateway = library.submit(literal_book("early", prose(200, 1))), serve(library)
     bucket_server.stop("minio", how=signal.SIGKILL)
     try:
@@ -125,7 +126,7 @@ def test_while_the_bucket_is_down_no_book_is_acknowledged_and_jobs_wait(machine,
         assert "The bucket s3://library/" in answer.text
         assert library.check() == {"store": True, "bucket": False}
         assert "tendrel_bucket_up 0.0" in gateway.get(str(gateway.base_url.join("/metrics"))).text
-        worker.run_jobs()
+        assert run_next(context)
         job = library.job(waiting.id)
         assert (job.state, "does not answer" in job.error) == ("queued", True)
     finally:
