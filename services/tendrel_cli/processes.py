@@ -69,7 +69,7 @@ def service(
     serve_metrics(host, metrics_port, registry_with(*[local.tagger] if name is Service.TAGGER else []))
     server = Server(services, f"[{host}]:{port}" if ":" in host else f"{host}:{port}", token, tls)
     if name is Service.INDEX and settings.qdrant_url:
-        from tendrel_index.qdrant_server import server_probe
+        from tendrel_index.qdrant_requests import server_probe
 
         key = settings.qdrant_key.get_secret_value() if settings.qdrant_key else None
         server.watch(QDRANT, server_probe(settings.qdrant_url, key))

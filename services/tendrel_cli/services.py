@@ -92,7 +92,7 @@ class LocalServices:
             from tendrel_index.qdrant_server import ServerGraphs
 
             key = settings.qdrant_key.get_secret_value() if settings.qdrant_key else None
-            graphs = ServerGraphs.at(settings.qdrant_url, key)
+            graphs = ServerGraphs.at(settings.qdrant_url, key, settings.qdrant_shards)
             return VectorIndexService(self._index_store("index/qdrant"), graphs)
 
         from tendrel_index.edge import EdgeGraphs

@@ -8,6 +8,7 @@ import os
 import signal
 import threading
 import time
+from collections.abc import Collection, Sequence
 from contextlib import closing, nullcontext
 from dataclasses import replace
 from itertools import chain
@@ -59,6 +60,9 @@ class EdgeGraphs:
             kept = KeptShards()  # only for this call, since a part is read in order to be replaced
             return _vectors(kept[part / SHARD], points)
         return np.asarray(_processes().submit(_retrieve, part / SHARD, points).result())
+
+    def joint(self, parts: Sequence[Path], wanted: Collection[int]) -> None:
+        """Each shard has a graph of its own."""
 
     def nearest(self, part: Path, queries: Array, rule: Neighbourhood, *, urgent: bool) -> Hits:
         if len(queries) <= INLINE_QUERIES:

@@ -1,11 +1,14 @@
 """What the vector index asks of Qdrant, embedded or as a server."""
 
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from tendrel.contracts.matches import Neighbourhood
 from tendrel.runtime.arrays import Array
 
+OCCURRENCES = "occurrences.arrow"
+"""The file in a part's folder that says where its points occur. It is written before the graph is built."""
 LINKS = 16
 BUILD_BREADTH = 64
 SEARCH_BREADTH = 32
@@ -16,10 +19,19 @@ RESCORED_FROM = 0.9
 
 Hits = tuple[Array, Array, Array]
 """For each hit the row of its query, its point and its cosine: by query, and the nearest first."""
+PART_SHIFT = 32
+
+
+class JointGraph(NamedTuple):
+    """One graph for several parts, which answers only with points of the wanted revisions."""
+
+    parts: list[Path]
+    nearest: Callable[[Array, Neighbourhood], Hits]
+    """A hit's point has the place of its part among the `parts` in the bits from `PART_SHIFT` up."""
 
 
 class Graphs(Protocol):
-    """One HNSW graph for each part of a collection, built once and known by the part's folder.
+    """The points of each part of a collection in HNSW graphs, added once and known by the part's folder.
 
     A graph that is lost or cannot be opened raises `UnreadableError`.
     """
@@ -28,6 +40,9 @@ class Graphs(Protocol):
         """Index the unit vectors of a NumPy file, with their rows as ids."""
 
     def read(self, part: Path, points: Array) -> Array: ...
+
+    def joint(self, parts: Sequence[Path], wanted: Collection[int]) -> JointGraph | None:
+        """The graph that some of these parts share. Each of the others is asked by itself, with `nearest`."""
 
     def nearest(self, part: Path, queries: Array, rule: Neighbourhood, *, urgent: bool) -> Hits:
         """An `urgent` question does not wait for others."""

@@ -1,7 +1,7 @@
 """The nearest wordings in the wanted works, whatever else the shards hold.
 
-A graph knows nothing of works. So where other works' passages, or one work's near-copies, fill its answer,
-it is asked again for more.
+An Edge shard's graph knows nothing of works. So where other works' passages fill its answer, or where one
+work's near-copies fill that of any graph, it is asked again for more.
 """
 
 from collections.abc import Callable, Sequence
@@ -13,7 +13,7 @@ from tendrel.contracts.matches import Neighbourhood
 from tendrel.runtime.arrays import Array, Columns, distinct, ranges
 from tendrel.runtime.kernels import Vector, kernel
 from tendrel_index.crowding import share_of, uncrowded
-from tendrel_index.graphs import Hits
+from tendrel_index.graphs import PART_SHIFT, Hits
 
 WIDENING = 4
 MOST_NEIGHBOURS = 4096
@@ -48,24 +48,27 @@ class Neighbours(Columns):
     revision: Array
     first: Array
     last: Array
+    shard: Array
+    """Which of the shards that share a graph has those rows."""
 
 
 def nearest_wanted(
     ask: Callable[[Array, Neighbourhood], Hits],
     queries: Array,
-    rows: Occurrences,
+    shards: Sequence[Occurrences],
     wanted: Sequence[int],
     rule: Neighbourhood,
     limit: int,
-) -> Neighbours:
-    """Ask a shard's graph for `limit` points a query, and for more until the rule's limit is filled."""
+) -> list[Neighbours]:
+    """Ask the shards' graph for `limit` points a query, and for more until the rule's limit is filled."""
+    size = sum(int(rows.point[-1]) for rows in shards)
     budget = max(ROUND_NEIGHBOURS, int(ROUND_SHARE * len(queries) * limit))
     asked, found = np.arange(len(queries)), []
     while len(asked):
         is_widened = limit >= WIDENING * rule.limit
-        scans = rule.exhaustive or (is_widened and len(asked) * int(rows.point[-1]) <= SCANNED)
+        scans = rule.exhaustive or (is_widened and len(asked) * size <= SCANNED)
         query, point, score = ask(queries[asked], replace(rule, limit=limit, exhaustive=scans))
-        near = _in_works((query, point, score), rows, wanted)
+        near = _in_shards((query, point, score), shards, wanted)
         kept, counted = _within_limit(near, rule, len(asked))
         answered = np.bincount(query, minlength=len(asked))
         lacking = (counted < rule.limit) & (
@@ -79,7 +82,8 @@ def nearest_wanted(
         near = near[kept & ~np.isin(near.query, again)]
         found.append(replace(near, query=asked[near.query]))
         asked = asked[again]
-    return Neighbours.concatenate(found)
+    near = Neighbours.concatenate(found)
+    return [near[near.shard == place] for place in range(len(shards))] if len(shards) > 1 else [near]
 
 
 def chosen(by_shard: Sequence[Neighbours], rule: Neighbourhood, queries: int) -> list[Neighbours]:
@@ -87,11 +91,10 @@ def chosen(by_shard: Sequence[Neighbours], rule: Neighbourhood, queries: int) ->
     near = Neighbours.concatenate(by_shard)
     if not len(near):
         return list(by_shard)
-    examples, wordings = distinct(near.query.astype(np.int64) << 32 | distinct(near.digest)[1])
+    examples, wordings = _wordings(near)
     kept = uncrowded(wordings, near.last - near.first, rule.max_occurrences)
     if len(by_shard) > 1:
-        # Each shard rounds its vectors in its own way, and a wording must have one place in the order.
-        order = np.lexsort((near.digest, -near.score[examples[wordings]], near.query))
+        order = _best_first(near, examples, wordings)
         kept[order] &= _within_limit(near[order], rule, queries)[0]
     masks = np.split(kept, np.cumsum([len(own) for own in by_shard])[:-1])
     return [own[mask] for own, mask in zip(by_shard, masks, strict=True)]
@@ -102,10 +105,34 @@ def expanded(first: Array, last: Array) -> tuple[Array, Array]:
     return np.repeat(np.arange(len(first)), last - first), ranges(first, last)
 
 
-def _in_works(hits: Hits, rows: Occurrences, wanted: Sequence[int]) -> Neighbours:
+def _wordings(near: Neighbours) -> tuple[Array, Array]:
+    """A row of each distinct pair of a query and a wording, and the number of each row's pair."""
+    return distinct(near.query.astype(np.int64) << 32 | distinct(near.digest)[1])
+
+
+def _best_first(near: Neighbours, examples: Array, wordings: Array) -> Array:
+    """Each shard rounds its vectors in its own way, and a wording must have one place in the order."""
+    return np.lexsort((near.digest, -near.score[examples[wordings]], near.query))
+
+
+def _in_shards(hits: Hits, shards: Sequence[Occurrences], wanted: Sequence[int]) -> Neighbours:
+    if len(shards) == 1:
+        return _in_works(hits, shards[0], 0, wanted)
+    query, (places, point), score = hits[0], np.divmod(hits[1], 1 << PART_SHIFT), hits[2]
+    masks = (places == place for place in range(len(shards)))
+    near = Neighbours.concatenate(
+        [
+            _in_works((query[own], point[own], score[own]), shards[place], place, wanted)
+            for place, own in enumerate(masks)
+        ]
+    )
+    return near[_best_first(near, *_wordings(near))] if len(near) else near
+
+
+def _in_works(hits: Hits, rows: Occurrences, shard: int, wanted: Sequence[int]) -> Neighbours:
     """A point's occurrences are read once, however many queries have found it."""
     query, point, score = hits
-    points, labels = np.unique(point, return_inverse=True)
+    points, labels = np.unique(point.astype(rows.point.dtype), return_inverse=True)
     label, row = expanded(np.searchsorted(rows.point, points), np.searchsorted(rows.point, points, "right"))
     revision = rows.revision[row]
     edges = np.flatnonzero(np.diff(label << 32 | revision, prepend=-1, append=-1))
@@ -114,9 +141,8 @@ def _in_works(hits: Hits, rows: Occurrences, wanted: Sequence[int]) -> Neighbour
     bounds = np.searchsorted(label[runs], np.arange(len(points) + 1))
     hit, run = expanded(bounds[labels], bounds[labels + 1])
     first = row[runs].astype(np.int32)[run]
-    return Neighbours(
-        query[hit], rows.digest[first], score[hit], rows.revision[first], first, first + sizes[run]
-    )
+    place = first, first + sizes[run], np.full(len(first), shard, np.int16)
+    return Neighbours(query[hit], rows.digest[first], score[hit], rows.revision[first], *place)
 
 
 def _within_limit(near: Neighbours, rule: Neighbourhood, queries: int) -> tuple[Array, Array]:

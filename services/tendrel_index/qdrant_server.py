@@ -1,122 +1,215 @@
-"""Graphs on a Qdrant server: a collection there for each sealed part here."""
+"""Graphs on a Qdrant server: one collection for each model, which the server shards.
 
-import json
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+A point's id says which part and which of its points it is. Its payload has the part and the revisions that
+have it, so one filtered query searches all the parts that a manifest lists, and passes over those of other
+libraries. Release 0.1.0 gave each part a collection of its own, which is used until the part is replaced.
+"""
+
+import uuid
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from http import HTTPStatus
+from itertools import groupby
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 from qdrant_client import QdrantClient, models
-from qdrant_client.common.client_exceptions import QdrantException, ResourceExhaustedResponse
-from qdrant_client.http.exceptions import ApiException, ResponseHandlingException, UnexpectedResponse
+from qdrant_client.http.exceptions import UnexpectedResponse
 
 from tendrel.contracts.matches import Neighbourhood
-from tendrel.errors import ConflictError, CutOffError, UnavailableError
-from tendrel.runtime import deadlines
 from tendrel.runtime.arrays import Array
-from tendrel_index.faults import UnreadableError
-from tendrel_index.graphs import BUILD_BREADTH, INT8_QUANTILE, LINKS, RESCORED_FROM, SEARCH_BREADTH, Hits
+from tendrel_index.faults import UnreadableError, map_part_file
+from tendrel_index.graphs import (
+    BUILD_BREADTH,
+    INT8_QUANTILE,
+    LINKS,
+    OCCURRENCES,
+    PART_SHIFT,
+    RESCORED_FROM,
+    SEARCH_BREADTH,
+    Hits,
+    JointGraph,
+)
+from tendrel_index.qdrant_requests import LOST, connect, patiently, reaching
 
 BATCH = 1024
-"""About 2 MB of JSON, far below the server's limit of 32 MB for a body."""
-TIMEOUT_SECONDS = 120
-PROBE_SECONDS = 3
-BUSY_TRIES = 4
-LONGEST_PAUSE = 30
-"""After a 429, a request waits as long as the server asks, up to so many seconds, and is sent again."""
+"""About 2 MB of vectors in JSON, far below the server's limit of 32 MB for a body."""
+FILTER_BYTES = 8_000_000
+"""Each query of a batch repeats its filter, and together they take no more than this."""
 GRAPH_FROM_KB = 1
 """At the server's default, a segment of under 10,000 KB never gets a graph."""
-LOST = "has lost its vectors on the Qdrant server"
+SCAN_UP_TO_KB = 1000
+"""Where a filter leaves no more than these 4,000 points or so in a segment, they are scanned."""
+SEGMENT_KB = 256_000
+"""About a million points. The server builds a segment's graph anew whenever it merges it."""
+ACORN_UP_TO = 0.7
+"""Where a filter leaves up to this share of the points, a search also steps over those that it rejects. With
+a quarter of 24,000 synthetic points left, that raised Qdrant Edge's recall from 0.77 to 0.98."""
+SHORTEST_RANGE = 8
+"""So many revisions in a row are shorter in a filter as a range than as a list."""
+POINT_DIGITS = PART_SHIFT // 4
+PART, REVISIONS = "part", "revisions"
 
-T = TypeVar("T")
+_INDEXES: dict[str, models.PayloadSchemaParams] = {
+    # Nearly every point is in a listed part, so this field needs no links of its own in the graph.
+    PART: models.KeywordIndexParams(type=models.KeywordIndexType.KEYWORD, enable_hnsw=False),
+    REVISIONS: models.IntegerIndexParams(type=models.IntegerIndexType.INTEGER, lookup=True, range=True),
+}
 
 
 class ServerGraphs:
-    def __init__(self, client: QdrantClient) -> None:
-        self._client = client
+    def __init__(self, client: QdrantClient, shards: int | None = None) -> None:
+        """A new collection gets so many `shards`, or else one for each node that the cluster has then."""
+        self._client, self._shards = client, shards
 
     @classmethod
-    def at(cls, url: str, key: str | None) -> Self:
-        """The client warns if the server's version is more than one minor version from its own."""
-        return cls(QdrantClient(url, port=_default_port(url), api_key=key, timeout=TIMEOUT_SECONDS))
+    def at(cls, url: str, key: str | None, shards: int | None = None) -> Self:
+        return cls(connect(url, key), shards)
 
     def build(self, part: Path, file: Path) -> None:
         """The server builds the graph in the background, and answers by scanning until it has."""
-        vectors = np.load(file, mmap_mode="r")
-        int8 = models.ScalarQuantizationConfig(
-            type=models.ScalarType.INT8, quantile=INT8_QUANTILE, always_ram=True
-        )
-        with _reaching(part) as name:
-            _patiently(
-                self._client.create_collection,
-                name,
-                models.VectorParams(
-                    size=vectors.shape[1],
-                    distance=models.Distance.DOT,
-                    datatype=models.Datatype.FLOAT16,
-                    on_disk=True,
-                ),
-                hnsw_config=models.HnswConfigDiff(
-                    m=LINKS, ef_construct=BUILD_BREADTH, full_scan_threshold=10
-                ),
-                optimizers_config=models.OptimizersConfigDiff(
-                    default_segment_number=1, indexing_threshold=GRAPH_FROM_KB
-                ),
-                quantization_config=models.ScalarQuantization(scalar=int8),
-            )
+        vectors, rows = np.load(file, mmap_mode="r"), map_part_file(part / OCCURRENCES)
+        with reaching(part):
+            self._prepare(_collection(part), vectors.shape[1])
             for first in range(0, len(vectors), BATCH):
                 batch = vectors[first : first + BATCH].tolist()
-                points = models.Batch(ids=list(range(first, first + len(batch))), vectors=batch)
-                _patiently(self._client.upsert, name, points, wait=True)
+                bounds = np.searchsorted(rows["point"], np.arange(first, first + len(batch) + 1))
+                holders = np.split(rows["revision"][: bounds[-1]], bounds[:-1])[1:]
+                points = models.Batch(
+                    ids=_ids(part, range(first, first + len(batch))),
+                    vectors=batch,
+                    payloads=[{PART: part.name, REVISIONS: sorted(set(it.tolist()))} for it in holders],
+                )
+                patiently(self._client.upsert, _collection(part), points, wait=True)
 
     def read(self, part: Path, points: Array) -> Array:
-        batches = []
-        with _reaching(part) as name:
+        batches, is_joined = [], bool(self._joined([part]))
+        name = _collection(part) if is_joined else _own_collection(part)
+        with reaching(part):
             for first in range(0, len(points), BATCH):
                 ids = points[first : first + BATCH].tolist()
-                records = _patiently(self._client.retrieve, name, ids, with_payload=False, with_vectors=True)
+                ids = _ids(part, ids) if is_joined else ids
+                records = patiently(self._client.retrieve, name, ids, with_payload=False, with_vectors=True)
                 vector_of = {record.id: record.vector for record in records}
                 if len(vector_of) < len(ids):
                     raise UnreadableError(part, LOST)
                 batches.append(np.array([vector_of[point] for point in ids], np.float16))
         return np.concatenate(batches)
 
+    def joint(self, parts: Sequence[Path], wanted: Collection[int]) -> JointGraph | None:
+        if not (joined := self._joined(parts)):
+            return None
+        scope = models.Filter(must=[_in_parts(joined), _in_revisions(wanted)])
+        shifts = {_prefix(part): place << PART_SHIFT for place, part in enumerate(joined)}
+
+        def nearest(queries: Array, rule: Neighbourhood) -> Hits:
+            with reaching(joined[0]):
+                rows, ids, scores = self._search(_collection(joined[0]), queries, rule, scope)
+            points = [shifts[it[:-POINT_DIGITS]] | int(it[-POINT_DIGITS:], 16) for it in map(str, ids)]
+            return rows, np.array(points, np.int64), scores
+
+        return JointGraph(joined, nearest)
+
     def nearest(self, part: Path, queries: Array, rule: Neighbourhood, *, urgent: bool) -> Hits:
+        """For a part that is not in its model's collection: either release 0.1.0 made it, or it is lost."""
+        with reaching(part):
+            rows, ids, scores = self._search(_own_collection(part), queries, rule, None)
+        return rows, np.array(ids, np.int32), scores
+
+    def probe(self, part: Path, points: Array, has_checksums: bool) -> None:
+        """Points are numbered from 0, so a whole part has more of them than any point's number."""
+        with reaching(part):
+            if self._joined([part]):
+                count = patiently(self._client.count, _collection(part), _in_parts([part])).count
+            else:
+                name = _own_collection(part)
+                count = patiently(self._client.count, name).count if self._exists(name) else 0
+        if count <= points.max():
+            raise UnreadableError(part, LOST)
+
+    def release(self, part: Path) -> None:
+        """An empty collection stays, since another writer may be about to fill it."""
+        with suppress(UnreadableError), reaching(part):
+            if self._exists(_own_collection(part)):
+                patiently(self._client.delete_collection, _own_collection(part))
+            elif self._exists(_collection(part)):
+                patiently(self._client.delete, _collection(part), _in_parts([part]), wait=True)
+
+    def _exists(self, name: str) -> bool:
+        return patiently(self._client.collection_exists, name)
+
+    def _joined(self, parts: Sequence[Path]) -> list[Path]:
+        """The parts that are in their model's collection, which may have been lost and made again."""
+        if not parts:
+            return []
+        firsts = {_ids(part, [0])[0]: part for part in parts}
+        with reaching(parts[0]):
+            if not self._exists(name := _collection(parts[0])):
+                return []
+            found = {it.id for it in patiently(self._client.retrieve, name, list(firsts), with_payload=False)}
+        return [part for first, part in firsts.items() if first in found]
+
+    def _prepare(self, name: str, dimensions: int) -> None:
+        """Payload indexes come before any point, or the graphs would lack the links that filters need."""
+        try:
+            if not self._exists(name):
+                self._create(name, dimensions)
+        except UnexpectedResponse as error:
+            if error.status_code != HTTPStatus.CONFLICT:  # another writer was first
+                raise
+        for field, schema in _INDEXES.items():
+            patiently(self._client.create_payload_index, name, field, schema, wait=True)
+
+    def _create(self, name: str, dimensions: int) -> None:
+        int8 = models.ScalarQuantizationConfig(
+            type=models.ScalarType.INT8, quantile=INT8_QUANTILE, always_ram=True
+        )
+        patiently(
+            self._client.create_collection,
+            name,
+            models.VectorParams(
+                size=dimensions, distance=models.Distance.DOT, datatype=models.Datatype.FLOAT16, on_disk=True
+            ),
+            shard_number=self._shards,
+            hnsw_config=models.HnswConfigDiff(
+                m=LINKS, ef_construct=BUILD_BREADTH, full_scan_threshold=SCAN_UP_TO_KB
+            ),
+            optimizers_config=models.OptimizersConfigDiff(
+                indexing_threshold=GRAPH_FROM_KB, max_segment_size=SEGMENT_KB
+            ),
+            quantization_config=models.ScalarQuantization(scalar=int8),
+        )
+
+    def _search(
+        self, name: str, queries: Array, rule: Neighbourhood, scope: models.Filter | None
+    ) -> tuple[Array, list[models.ExtendedPointId], Array]:
         """Every question goes in small batches, so none waits long for another."""
         rescoring = models.QuantizationSearchParams(rescore=rule.min_score > RESCORED_FROM)
         params = models.SearchParams(
-            hnsw_ef=max(rule.limit, SEARCH_BREADTH), exact=rule.exhaustive, quantization=rescoring
+            hnsw_ef=max(rule.limit, SEARCH_BREADTH),
+            exact=rule.exhaustive,
+            quantization=rescoring,
+            acorn=models.AcornSearchParams(enable=True, max_selectivity=ACORN_UP_TO),
         )
-        found = []
-        with _reaching(part) as name:
-            for first in range(0, len(queries), BATCH):
-                requests = [
-                    models.QueryRequest(
-                        query=vector, limit=rule.limit, score_threshold=rule.min_score, params=params
-                    )
-                    for vector in queries[first : first + BATCH].tolist()
-                ]
-                answers = enumerate(self._query(name, requests), first)
-                hits = [(row, point.id, point.score) for row, answer in answers for point in answer.points]
-                found.append(np.array(hits, np.float64).reshape(-1, 3))
-        rows, points, scores = np.concatenate(found).T
-        return rows.astype(np.int32), points.astype(np.int32), scores.astype(np.float32)
-
-    def probe(self, part: Path, points: Array, has_checksums: bool) -> None:
-        """Points are numbered from 0, so a whole collection has more of them than any point's number."""
-        with _reaching(part) as name:
-            if (
-                not _patiently(self._client.collection_exists, name)
-                or _patiently(self._client.count, name).count <= points.max()
-            ):
-                raise UnreadableError(part, LOST)
-
-    def release(self, part: Path) -> None:
-        with suppress(UnreadableError), _reaching(part) as name:
-            _patiently(self._client.delete_collection, name)
+        size = FILTER_BYTES // len(scope.model_dump_json(exclude_none=True)) if scope else BATCH
+        size, counts, ids, scores = min(max(size, 1), BATCH), [], [], []
+        for first in range(0, len(queries), size):
+            requests = [
+                models.QueryRequest(
+                    query=vector,
+                    filter=scope,
+                    limit=rule.limit,
+                    score_threshold=rule.min_score,
+                    params=params,
+                )
+                for vector in queries[first : first + size].tolist()
+            ]
+            answers = self._query(name, requests)
+            counts += [len(answer.points) for answer in answers]
+            ids += [point.id for answer in answers for point in answer.points]
+            scores += [point.score for answer in answers for point in answer.points]
+        return np.repeat(np.arange(len(queries), dtype=np.int32), counts), ids, np.array(scores, np.float32)
 
     def _query(self, name: str, requests: list[models.QueryRequest]) -> list[models.QueryResponse]:
         """The server ends a request with 408 after a minute.
@@ -124,7 +217,7 @@ class ServerGraphs:
         Half of the batch then has a minute of its own.
         """
         try:
-            return _patiently(self._client.query_batch_points, name, requests)
+            return patiently(self._client.query_batch_points, name, requests)
         except UnexpectedResponse as error:
             if error.status_code != HTTPStatus.REQUEST_TIMEOUT or len(requests) == 1:
                 raise
@@ -134,63 +227,38 @@ class ServerGraphs:
         ]
 
 
-def server_probe(url: str, key: str | None) -> Callable[[], bool]:
-    """A function that says whether the server answers, and takes the key."""
-    client = QdrantClient(
-        url, port=_default_port(url), api_key=key, timeout=PROBE_SECONDS, check_compatibility=False
-    )
-
-    def answers() -> bool:
-        try:
-            client.get_aliases()
-        except (ApiException, QdrantException):
-            return False
-        return True
-
-    return answers
+def _collection(part: Path) -> str:
+    return f"tendrel-{part.parents[1].name}"
 
 
-def _default_port(url: str) -> int:
-    """The client would add Qdrant's own port even to an https URL, which names a proxy or a cloud."""
-    return 443 if url.startswith("https:") else 6333
+def _own_collection(part: Path) -> str:
+    return f"{_collection(part)}-{part.name}"
 
 
-def _patiently(request: Callable[..., T], *arguments: object, **named: object) -> T:
-    for _ in range(BUSY_TRIES - 1):
-        try:
-            return request(*arguments, **named)
-        except ResourceExhaustedResponse as error:
-            time.sleep(min(error.retry_after_s, LONGEST_PAUSE))
-            deadlines.current().check()
-    return request(*arguments, **named)
+def _prefix(part: Path) -> str:
+    """A point's id is the UUID that names its part, with its own number in the last digits."""
+    return str(uuid.UUID(part.name))[:-POINT_DIGITS]
 
 
-@contextmanager
-def _reaching(part: Path) -> Iterator[str]:
-    """Yield the name of a part's collection, and put the client's errors in Tendrel's terms."""
-    try:
-        yield f"tendrel-{part.parents[1].name}-{part.name}"
-    except ResponseHandlingException as error:
-        raise UnavailableError("The Qdrant server does not answer. Try again shortly.") from error
-    except QdrantException as error:
-        raise UnavailableError(f"The Qdrant server is too busy: {error}") from error
-    except UnexpectedResponse as error:
-        if (status := error.status_code or 0) == HTTPStatus.NOT_FOUND:
-            raise UnreadableError(part, LOST) from error
-        message = f"The Qdrant server answers {status}: {_cause(error)}"
-        if status == HTTPStatus.REQUEST_TIMEOUT:
-            raise CutOffError(message) from error
-        if status == HTTPStatus.TOO_MANY_REQUESTS or status >= HTTPStatus.INTERNAL_SERVER_ERROR:
-            raise UnavailableError(message) from error
-        is_key = status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
-        raise ConflictError(
-            message + " Check TENDREL_QDRANT_KEY." * is_key
-        ) from error  # waiting would not help
+def _ids(part: Path, points: Iterable[int]) -> list[models.ExtendedPointId]:
+    prefix = _prefix(part)
+    return [f"{prefix}{point:0{POINT_DIGITS}x}" for point in points]
 
 
-def _cause(error: UnexpectedResponse) -> str:
-    """The server's own words. Those about a key come as plain text, and the others in JSON."""
-    try:
-        return str(json.loads(error.content)["status"]["error"])[:300]
-    except (ValueError, LookupError, TypeError):
-        return error.content[:300].decode(errors="replace") or error.reason_phrase
+def _in_parts(parts: Sequence[Path]) -> models.Filter:
+    names = models.MatchAny(any=[part.name for part in parts])
+    return models.Filter(must=[models.FieldCondition(key=PART, match=names)])
+
+
+def _in_revisions(wanted: Collection[int]) -> models.Filter:
+    """A pass asks among all earlier works, whose revisions mostly follow each other."""
+    by_run = groupby(enumerate(sorted(wanted)), lambda it: it[1] - it[0])
+    runs = [[revision for _, revision in run] for _, run in by_run]
+    choices: list[models.Condition] = [
+        models.FieldCondition(key=REVISIONS, range=models.Range(gte=run[0], lte=run[-1]))
+        for run in runs
+        if len(run) >= SHORTEST_RANGE
+    ]
+    if rest := [revision for run in runs if len(run) < SHORTEST_RANGE for revision in run]:
+        choices.append(models.FieldCondition(key=REVISIONS, match=models.MatchAny(any=rest)))
+    return models.Filter(should=choices)

@@ -15,11 +15,10 @@ from tendrel.runtime.arrays import Array, distinct, write_arrays
 from tendrel_index.diagonals import supported
 from tendrel_index.faults import FaultError, map_part_file
 from tendrel_index.folder_manifest import FolderStore
-from tendrel_index.graphs import Graphs
+from tendrel_index.graphs import OCCURRENCES, Graphs
 from tendrel_index.manifest import Contents, IndexPart, IndexStore, Manifest, parts_to_merge, parts_with
 from tendrel_index.neighbours import Occurrences, chosen, expanded, nearest_wanted
 
-OCCURRENCES = "occurrences.arrow"
 WIDEST = 16
 MERGED_PASSAGES = 500_000
 """Shards are merged up to this size. A merge builds the graph anew, which takes about a minute."""
@@ -89,13 +88,21 @@ class VectorIndexService:
 
         manifest, shards, by_shard = self._manifest(collection), [], []
         with manifest.reading(among) as parts:
-            for part in parts_with(parts, among) if len(asked) else []:
+            by_path = {manifest.path(part): part for part in parts_with(parts, among) if len(asked)}
+            if joint := self._graphs.joint(list(by_path), among):
+                for part in (together := [by_path.pop(path) for path in joint.parts]):
+                    with manifest.using(part) as folder:
+                        shards.append(Occurrences(**map_part_file(folder / OCCURRENCES)))
+                wanted = sorted({it for part in together for it in part["revisions"]}.intersection(among))
+                with manifest.using(together[0]):
+                    by_shard += nearest_wanted(joint.nearest, queries, shards, wanted, rule, rule.limit)
+            for part in by_path.values():
                 with manifest.using(part) as folder:
                     shards.append(rows := Occurrences(**map_part_file(folder / OCCURRENCES)))
                     wanted = sorted(set(part["revisions"]).intersection(among))
                     ask = partial(self._graphs.nearest, folder, urgent=revision is None)
                     limit = _widened(rule.limit, rows, wanted) if revision is None else rule.limit
-                    by_shard.append(nearest_wanted(ask, queries, rows, wanted, rule, limit))
+                    by_shard += nearest_wanted(ask, queries, [rows], wanted, rule, limit)
 
         found = []
         for rows, near in zip(shards, chosen(by_shard, rule, len(queries)), strict=True):
@@ -140,10 +147,10 @@ class VectorIndexService:
             vectors[points[first : first + len(own)]] = own
             first += len(own)
         del vectors
-        self._graphs.build(folder, scratch)
-        scratch.unlink()
         rows = replace(rows, point=points)[np.argsort(points, kind="stable")]
         write_arrays(folder / OCCURRENCES, rows.arrays())
+        self._graphs.build(folder, scratch)
+        scratch.unlink()
         manifest.seal(part)
         return part
 

@@ -70,6 +70,11 @@ def test_with_the_bucket_every_part_that_has_files_has_its_key_and_each_queue_a_
     assert sorted(queues) == sorted(ALL_QUEUES)
 
 
+def test_the_qdrant_server_has_the_minor_version_of_the_client(containers):
+    minor = version("qdrant-client").rpartition(".")[0]
+    assert containers["qdrant"]["image"].startswith(f"qdrant/qdrant:v{minor}.")
+
+
 @pytest.mark.parametrize("secret", SECRETS)
 def test_no_secret_has_a_default(secret):
     result = compose({name: value for name, value in SECRETS.items() if name != secret})

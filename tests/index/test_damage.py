@@ -169,7 +169,7 @@ def test_a_work_without_passages_is_held(tmp_path):
     assert index.held("c") == [1]
 
 
-@pytest.mark.filterwarnings("ignore:Local mode performs exact")
+@pytest.mark.filterwarnings("ignore:Local mode performs exact", "ignore:Payload indexes have no")
 def test_a_collection_that_the_server_has_lost_is_noticed(tmp_path, tokenize):
     index = vector_index(tmp_path, tokenize, ServerGraphs(client := QdrantClient(":memory:")))
     index.add(1)

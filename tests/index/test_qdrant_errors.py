@@ -12,10 +12,12 @@ import pytest
 
 from tendrel.contracts.matches import Neighbourhood
 from tendrel.errors import ConflictError, CutOffError, UnavailableError
+from tendrel.runtime.blobs import Folder
 from tendrel.runtime.rpc import server as rpc
 from tendrel.settings import Settings
 from tendrel_cli.services import QDRANT, WiredServices
-from tendrel_index.qdrant_server import ServerGraphs, server_probe
+from tendrel_index.qdrant_requests import server_probe
+from tendrel_index.qdrant_server import ServerGraphs
 
 PART = Path("collection/parts/part")
 RULE = Neighbourhood(limit=1, min_score=0, max_occurrences=1, needs_support=False)
@@ -33,15 +35,13 @@ def qdrant():
                 server.requests.append(asked)
                 if searches := asked.get("searches"):
                     body = {"result": [{"points": [{"id": 0, "version": 0, "score": 1}]}] * len(searches)}
-                elif self.command == "PUT":
-                    body = {"result": {"status": "completed"} if "points" in self.path else True}
                 status, body = server.refusals.pop(0) if server.refusals else (status, body)
             self.send_response(status)
             self.send_header("retry-after", "0")
             self.end_headers()
             self.wfile.write((body if isinstance(body, str) else json.dumps(body)).encode())
 
-        do_GET = do_POST = do_PUT = answer  # noqa: N815
+        do_GET = do_POST = answer  # noqa: N815
 
         def log_message(self, *_):
             pass
@@ -88,14 +88,7 @@ def test_a_busy_server_is_asked_again_and_a_slow_batch_is_halved(qdrant):
     assert [len(it["searches"]) for it in qdrant.requests] == [5, 5, 2, 3]
 
 
-def test_even_a_small_part_asks_for_a_graph_and_keeps_its_vectors_on_disk(qdrant, tmp_path):
-    np.save(tmp_path / "vectors.npy", np.ones((3, 4), np.float16))
-    ServerGraphs.at(qdrant.url, None).build(PART, tmp_path / "vectors.npy")
-    created = qdrant.requests[0]
-    assert (created["vectors"]["on_disk"], created["optimizers_config"]["indexing_threshold"]) == (True, 1)
-
-
-def test_the_readiness_of_the_suite_shows_the_server(qdrant, monkeypatch):
+def test_the_readiness_of_the_suite_shows_the_server(qdrant, monkeypatch, tmp_path):
     def await_parts(**expected):
         deadline = time.monotonic() + 20
         while services.check() != expected:
@@ -103,7 +96,7 @@ def test_the_readiness_of_the_suite_shows_the_server(qdrant, monkeypatch):
 
     monkeypatch.setattr(rpc, "WATCH_SECONDS", 0.02)
     index = rpc.Server({}, "127.0.0.1:0")
-    services = WiredServices(Settings(index_address=f"127.0.0.1:{index.port}"), bulk=False)
+    services = WiredServices(Settings(index_address=f"127.0.0.1:{index.port}"), Folder(tmp_path), bulk=False)
     await_parts(index=True)
     index.watch(QDRANT, server_probe(qdrant.url, None))
     await_parts(index=True, qdrant=True)

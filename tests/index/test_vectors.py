@@ -19,7 +19,7 @@ from tendrel_index.edge_files import KeptShards
 from tendrel_index.qdrant_server import ServerGraphs
 from tendrel_index.vector_index import VectorIndexService
 
-pytestmark = pytest.mark.filterwarnings("ignore:Local mode performs exact")
+pytestmark = pytest.mark.filterwarnings("ignore:Local mode performs exact", "ignore:Payload indexes have no")
 
 QDRANT_URL = os.environ.get("TEST_QDRANT_URL")
 NEAREST = Neighbourhood(limit=4, min_score=0.9, max_occurrences=3, needs_support=False)
@@ -136,14 +136,6 @@ def test_one_collection_is_cleared_and_the_others_stay(index):
     assert targets(index, 1) == []
     with pytest.raises(BadInputError, match="cannot name"):
         index.clear("../c")
-
-
-def test_a_merged_part_leaves_no_collection_on_the_server(tmp_path):
-    index = VectorIndexService(tmp_path, ServerGraphs(client := QdrantClient(":memory:")))
-    for revision in (1, 2):
-        index.add("c", {revision: passages(revision)})
-    [collection] = client.get_collections().collections
-    assert client.count(collection.name).count == 100
 
 
 def test_a_server_that_is_down_is_an_outage(tmp_path, closed_port):
