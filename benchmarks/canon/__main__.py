@@ -1,8 +1,9 @@
 """Usage: python -m benchmarks.canon [PART...]"""
 
 from benchmarks.canon.accuracy import agamas, links, sources
+from benchmarks.canon.counting import counts
 from benchmarks.canon.ingests import literal, scaling, semantic, tibetan
 from benchmarks.canon.latency import arrival, commands, gateway
 from benchmarks.measuring import run_parts
 
-run_parts(literal, scaling, semantic, links, agamas, gateway, commands, arrival, tibetan, sources)
+run_parts(literal, scaling, semantic, links, agamas, gateway, commands, arrival, counts, tibetan, sources)

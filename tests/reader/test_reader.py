@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl, urlencode
 import pytest
 from playwright.sync_api import Error, expect
 
+from tendrel.language import letters_only
 from tendrel.options import KeyScope, Sort
 from tendrel.requests import Edit, ParallelFilter
 from tendrel.runtime import notices
@@ -262,11 +263,72 @@ def test_the_table_offers_every_filter_and_sort_of_the_api(page):
     assert {it or "position" for it in sorts} == set(Sort)
 
 
+def test_the_counts_of_a_term_are_a_chart_that_narrows_a_concordance(page):
+    visit(page, "search", q="燈")
+    counts = {
+        work: text.count("燈") for work, text in EXAMPLES.items() if work.startswith("lamp") and "燈" in text
+    }
+    lines, by_work = page.locator(".concordance tbody tr"), page.get_by_role("region", name="Hits by work")
+    expect(by_work.get_by_role("link", name="lamp-sutra").locator(".value")).to_have_text(
+        str(counts["lamp-sutra"])
+    )
+    assert (
+        len(set(lines.locator(".found").evaluate_all("all => all.map(it => it.getBoundingClientRect().x)")))
+        == 1
+    )
+
+    page.locator(".tallies").get_by_role("link", name="7th century").press("Enter")
+    expect(lines.locator(".id")).to_have_text(["lamp-commentary"] * counts["lamp-commentary"])
+    expect(page.locator(".tallies").get_by_role("link", name="7th century")).to_be_focused()
+    page.get_by_label("Sort").select_option("after")
+    page.reload()
+    expect(lines).to_have_count(counts["lamp-commentary"])
+    following = [letters_only(it)[:5] for it in lines.locator(".after").all_text_contents()]
+    assert following == sorted(following)
+
+    page.get_by_role("button", name="Only 7th century").click()
+    page.get_by_label("Sort").select_option("date")
+    expect(lines.first).to_contain_text("lamp-sutra 400")
+    page.get_by_label("What to count by").select_option("category")
+    with page.expect_download() as saving:
+        page.get_by_role("region", name="Hits by category").get_by_role("button", name="CSV").click()
+    with saving.value.path().open(encoding="utf-8-sig") as file:
+        assert {row["name"]: int(row["count"]) for row in csv.DictReader(file)}["sutra"] == counts[
+            "lamp-sutra"
+        ]
+
+
+def test_a_pattern_is_noticed_and_then_sought_in_the_chosen_years(page):
+    visit(page, "search", q="持.{0,2}燈")
+    expect(page.locator("#warnings")).to_contain_text("looks like a sign of a pattern")
+    page.get_by_label("Pattern").check()
+    page.get_by_text("Where to search").click()
+    page.get_by_label("Years, to").fill("500")
+    page.get_by_role("button", name="Search").click()
+    expect(page.locator(".concordance .id")).to_have_text(["lamp-sutra"])
+    expect(page.locator("#warnings")).to_contain_text("no date that can be read")
+
+
+def test_a_distinctive_wording_opens_its_hits(page):
+    visit(page, "distinctive")
+    page.get_by_label("Only these works").fill("lamp-retranslation")
+    page.get_by_text("Against these works").click()
+    page.get_by_role("group", name="Against these works").get_by_label("Only these categories").fill("sutra")
+    page.get_by_role("button", name="Compare").click()
+    expect(page.locator(".legend")).to_contain_text("against 1 work")
+    first = page.locator(".wordings tbody tr").first
+    wording, count = first.locator("th").text_content(), int(first.locator("td").nth(1).text_content())
+    assert [letters_only(it).count(wording) for it in (EXAMPLES["lamp-retranslation"], SUTRA)] == [count, 0]
+    first.get_by_role("link", name=wording).click()
+    expect(page.locator(".concordance tr", has_text="lamp-retranslation")).to_have_count(count)
+
+
 def test_one_box_takes_wylie_and_lights_word_pairs_across_languages(page):
     visit(page, "search")
     box, first = page.get_by_role("textbox"), page.locator(".card").first
     box.fill("lo stong mun pa'i lung stong du")
     box.press("Enter")
+    page.get_by_label("Show as").select_option("cards")
     expect(first.locator(".found")).to_contain_text("ལོ་སྟོང་མུན་པའི་ལུང་སྟོང་དུ")
     expect(first.locator(".context")).to_contain_text("སྒྲོན་མེ")
 
@@ -351,6 +413,7 @@ def test_the_overview_sets_earlier_and_later_works_apart(page):
         ("compare", {"work": "plain", "other": "rare"}, ".side:has([aria-label=rare])"),
         ("table", {"work": "plain"}, "tbody"),
         ("search", {"q": SHARED}, ".hits"),
+        ("search", {"q": SHARED[:3], "by": "author"}, ".tallies"),
         ("overview", {"work": "plain"}, ".chart[aria-label=Categories]"),
     ],
 )

@@ -12,7 +12,7 @@ import { showHeading } from "./parts/heading.js";
 import "./views/text.js";
 
 const WORK_VIEWS = new Set(["text", "compare", "table", "layers", "overview"]);
-const VIEWS = new Set(["library", "search", ...WORK_VIEWS]);
+const VIEWS = new Set(["library", "search", "distinctive", ...WORK_VIEWS]);
 const main = document.querySelector("main");
 
 let shown = null;

@@ -6,6 +6,10 @@ export const figure = (number) => number.toLocaleString("en");
 
 export const counted = (number, one, many = `${one}s`) => `${figure(number)} ${number === 1 ? one : many}`;
 
+/** A rate, to three figures or as a whole number. */
+export const rate = (number) =>
+  number.toLocaleString("en", number < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 });
+
 /** Only all is 100%, and only nothing is 0%. */
 export function percent(share) {
   if (share > 0 && share < 0.005) return "<1%";

@@ -7,7 +7,7 @@ import { reporting } from "../core/notices.js";
 const TABLES = { csv: "CSV", xlsx: "Excel", jsonl: "JSON Lines" };
 
 /** The name of the format ends both the path and the file's name. */
-export function downloads(name, path, options, formats = TABLES) {
+export function downloads(name, path, options, formats = TABLES, heading = "Export all") {
   const offer = ([format, words]) => {
     const save = async ({ currentTarget: control }) => {
       Object.assign(control, { disabled: true, textContent: "Exporting…" });
@@ -19,7 +19,7 @@ export function downloads(name, path, options, formats = TABLES) {
   return h(
     "span.actions",
     { role: "group", "aria-label": "Export" },
-    h("span.muted", {}, "Export all"),
+    h("span.muted", {}, heading),
     Object.entries(formats).map(offer),
   );
 }

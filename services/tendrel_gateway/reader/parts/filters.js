@@ -20,7 +20,6 @@ const LISTS = [
   ["Only these authors", "author", authorChoices],
   ["Not these authors", "exclude_author", authorChoices],
 ];
-const YEARS = ["Years", "min_year", "max_year", { min: -9999, max: 9999 }];
 const KINDS = { "": "Any", literal: "Literal", semantic: "Reworded" };
 
 const MEASURES = [...BOUNDS.flatMap(([, least, most]) => [least, most]), "kind"];
@@ -28,9 +27,22 @@ const SCOPE = [...LISTS.map(([, name]) => name), "min_year", "max_year"];
 
 export const currentFilter = () => route().values([...MEASURES, ...SCOPE]);
 export const currentMeasures = () => route().values(MEASURES);
-export const currentScope = () => route().values(SCOPE);
 
-export const scopeFields = () => [...LISTS.map(listField), boundsField(YEARS)];
+/** Where a view has several sets of works, a `prefix` tells each one's names apart. */
+export const scopeNames = (prefix) => SCOPE.map((name) => prefix + name);
+
+/** As a request's body has it, where a year is no list. */
+export function currentScope(prefix = "") {
+  const given = Object.entries(route().values(scopeNames(prefix)));
+  return Object.fromEntries(
+    given.map(([name, values]) => [name.slice(prefix.length), name.endsWith("_year") ? values[0] : values]),
+  );
+}
+
+export const scopeFields = (prefix = "") => [
+  ...LISTS.map(([words, name, choose]) => listField([words, prefix + name, choose])),
+  boundsField(["Years", `${prefix}min_year`, `${prefix}max_year`, { min: -9999, max: 9999 }]),
+];
 
 /** What a form's fields say, with null for those that are empty. */
 export function answers(data, names = SCOPE) {

@@ -12,16 +12,13 @@ const TABS = {
   table: "Table",
   overview: "Overview",
 };
+const PAGES = { search: "Search", distinctive: "Distinctive wordings" };
 
 export function showHeading(work) {
   const { view } = route();
   for (const link of document.querySelectorAll("#bar > nav a"))
     link.ariaCurrent = link.hash === href(view) ? "page" : null;
-  const name = work
-    ? `${work.id} ${work.title ?? ""} · ${TABS[view]}`
-    : view === "search"
-      ? "Search"
-      : "Library";
+  const name = work ? `${work.id} ${work.title ?? ""} · ${TABS[view]}` : (PAGES[view] ?? "Library");
   document.title = `${name} · Tendrel`;
   const tab = ([to, words]) => {
     // The filter and the place go along, and the place changes as the reader scrolls.

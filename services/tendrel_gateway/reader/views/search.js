@@ -1,42 +1,36 @@
 /** Search: one box for Chinese, Tibetan or Wylie, within a language or across the two. */
 
-import { checkbox, folded, form, h, select } from "../core/dom.js";
+import { button, checkbox, field, fill, folded, form, h, keepingFocus, select } from "../core/dom.js";
 import { empty, load } from "../core/notices.js";
-import { counted, percent } from "../core/numbers.js";
-import { go, route } from "../core/route.js";
-import { citation, textAddress } from "../parts/citations.js";
-import { downloads } from "../parts/downloads.js";
+import { change, go, route } from "../core/route.js";
+import { CHART_STATE, countCharts, groupName, narrowing, worksOf } from "../parts/counts.js";
 import { answers, currentScope, scopeFields } from "../parts/filters.js";
-import { paged } from "../parts/paged.js";
-import { named } from "../parts/works.js";
-import { excerpt } from "../text/paint.js";
-import { languageOf, pointCount, TAGS } from "../text/script.js";
+import { hitList, LIST_STATE } from "../parts/hits.js";
+import { languageOf, TAGS } from "../text/script.js";
 
 const TARGETS = { "": "In its own language", zh: "In Chinese", bo: "In Tibetan" };
-const KINDS = {
-  exact: "exact",
-  literal: "literal",
-  semantic: "reworded",
-  translation: "translation",
-  equivalent: "equivalent",
-};
-const PAGE = 25;
-const PAIR_COLOURS = 4;
+const MODES = { exact: "Exact wording", strict: "No variants", pattern: "Pattern" };
+const SIGNS = [
+  [".", "any character or syllable"],
+  [".{1,3}", "one to three of them"],
+  ["[AB]", "one of these"],
+  ["(AB|C)", "either wording"],
+  ["A?", "A or nothing"],
+  ["A ~5 B", "at most five apart, in either order"],
+];
+const PAGE = 50;
 
 export async function search(page) {
   const [work, span] = [route().get("work"), route().span("span")];
   const stored = work && span && (await page.api.get(["works", work, "text"], span));
   const sought = stored ? { span: { work, ...span } } : { text: route().get("q") ?? "" };
-  const results = h("div");
+  const [charts, results] = [h("div"), h("div")];
   const box = searchBox(stored ? stored.text : sought.text, Boolean(stored));
-  page.show(h("section.sheet", {}, box, results));
+  page.show(h("section.sheet.roomy", {}, box, charts, results));
   if (stored || sought.text.trim()) {
-    return load(
-      results,
-      () =>
-        hits(page.api, { ...sought, ...currentScope(), to: route().get("to"), ...wording() }),
-      "Searching…",
-    );
+    const modes = Object.fromEntries(Object.keys(MODES).map((name) => [name, route().has(name)]));
+    const bounds = { to: route().get("to"), min_score: route().get("min_score") };
+    return showResults(page, { ...sought, ...currentScope(), ...modes, ...bounds }, charts, results);
   }
   box.elements.q.focus();
   results.append(
@@ -45,10 +39,6 @@ export async function search(page) {
       "Type or paste a term, a passage or a whole draft, in Chinese, Tibetan or Wylie. Choose the other language to find its translation.",
     ),
   );
-}
-
-function wording() {
-  return { exact: route().has("exact"), strict: route().has("strict") };
 }
 
 /** A stored passage is sought as such until it is edited, because its neighbours help to translate it. */
@@ -75,9 +65,19 @@ function searchBox(text, isStored) {
   const original = input.value;
   const submit = (data) => {
     const sought =
-      isStored && input.value === original ? route().values(["work", "span"]) : { q: input.value };
-    const chosen = { to: data.get("to"), exact: data.get("exact"), strict: data.get("strict") };
-    go("search", { ...sought, ...chosen, ...answers(data) });
+      isStored && input.value === original && !data.has("pattern")
+        ? route().values(["work", "span"])
+        : { q: input.value };
+    const chosen = answers(data, ["to", "min_score", ...Object.keys(MODES)]);
+    go("search", { ...sought, ...chosen, ...answers(data), ...route().values(["by", "measure", "sort"]) });
+  };
+  const score = {
+    type: "number",
+    name: "min_score",
+    min: 0,
+    max: 1,
+    step: "any",
+    value: route().get("min_score"),
   };
   tag();
   return form(
@@ -88,75 +88,63 @@ function searchBox(text, isStored) {
       "p.actions",
       {},
       select(TARGETS, route().get("to"), { name: "to", "aria-label": "Language to search" }),
-      checkbox("Exact wording", { name: "exact", value: 1, checked: route().has("exact") }),
-      checkbox("No variants", { name: "strict", value: 1, checked: route().has("strict") }),
+      Object.entries(MODES).map(([name, words]) =>
+        checkbox(words, { name, value: 1, checked: route().has(name) }),
+      ),
       h("button.primary", {}, "Search"),
+    ),
+    h(
+      "p.signs.muted",
+      {},
+      SIGNS.map(([sign, meaning]) => h("span", {}, h("kbd", {}, sign), " ", meaning)),
     ),
     folded(
       "Where to search",
-      () => h("div.filters", {}, scopeFields()),
-      Object.keys(currentScope()).length > 0,
+      () => h("div.filters", {}, scopeFields(), field("Lowest score (0 to 1)", h("input", score))),
+      Object.keys(currentScope()).length > 0 || route().has("min_score"),
     ),
   );
 }
 
-async function hits(api, query) {
-  const fetchPage = (cursor) => api.post(["search"], { ...query, limit: PAGE, cursor });
-  const first = await fetchPage();
-  if (!first.total) {
-    return empty(
-      "Nothing found",
-      query.exact || query.strict
-        ? `Search without “${query.strict ? "No variants" : "Exact wording"}”.`
-        : "Try a shorter passage, more works, or the other language.",
-    );
-  }
-  const list = h("ol.cards.hits");
-  return [
-    h(
-      "header.results",
-      {},
-      h("h2.count", {}, counted(first.total, "result")),
-      downloads("hits", ["search"], { body: query }),
-    ),
-    list,
-    paged(list, first, fetchPage, card),
-  ];
+/** The counts are fetched once, and the hits again only when their order or their works change. */
+function showResults(page, query, charts, results) {
+  let [counts, listed] = [null, null];
+  const drawCharts = () => counts && keepingFocus(charts, () => fill(charts, countCharts(counts, query)));
+  const count = async () => {
+    counts ??= await page.api.post(["counts"], query);
+    drawCharts();
+  };
+  const list = async () => {
+    const only = narrowing();
+    const asked = { ...query, sort: route().get("sort") ?? undefined };
+    if (only) {
+      await count();
+      Object.assign(asked, { include: worksOf(counts, only), include_category: [] });
+      if (!asked.include.length) return [widening(only), empty("Nothing found", "These works have no hit.")];
+    }
+    const fetchPage = (cursor) => page.api.post(["search"], { ...asked, limit: PAGE, cursor });
+    const first = await fetchPage();
+    if (!first.total) return empty("Nothing found", advice(query));
+    if (!counts && !first.items[0].model) await count();
+    return hitList(first, fetchPage, asked, only && widening(only));
+  };
+  page.follow([...CHART_STATE, ...LIST_STATE], () => {
+    drawCharts();
+    const state = JSON.stringify(route().values(["only", ...LIST_STATE]));
+    if (state !== listed) keepingFocus(results, () => load(results, list, "Searching…"));
+    listed = state;
+  });
 }
 
-function card({ source, target, before, after, pairs, kind, score, equivalent, convincing }) {
-  const lit = (side) =>
-    pairs.map(({ [side]: { start, end } }, number) => ({
-      start,
-      end,
-      class: `pair pair-${number % PAIR_COLOURS}`,
-      "data-pair": number,
-    }));
-  const inContext = { text: before + target.text + after, start: target.start - pointCount(before) };
-  const found = { start: target.start, end: target.end, class: pairs.length ? "found" : "found whole" };
-  const facts = [
-    equivalent ? `equivalent ${equivalent}` : KINDS[kind],
-    kind !== "exact" && `score ${percent(score)}`,
-    convincing === false && "may be a chance likeness",
-  ];
-  return h(
-    "li.card",
-    { onpointerover: pointAtPair, onpointerleave: pointAtPair },
-    h("header", {}, h("a", { href: textAddress(target) }, named(target.work)), citation(target.ref)),
-    h("blockquote.context", {}, excerpt(inContext, languageOf(target.text), [found, ...lit("target")])),
-    kind !== "exact" &&
-      h(
-        "div.ours",
-        {},
-        h("span.muted", {}, "Query"),
-        h("blockquote", {}, excerpt(source, languageOf(source.text), lit("source"))),
-      ),
-    h("footer.muted", {}, facts.filter(Boolean).join(" · ")),
-  );
-}
+const widening = ({ by, name }) =>
+  button(["Only ", groupName(by, name), " ✕"], () => change({ only: null }), {
+    class: "narrowed",
+    title: "Show all hits again",
+  });
 
-function pointAtPair({ target, currentTarget }) {
-  for (const word of currentTarget.querySelectorAll("[data-pair]")) {
-    word.classList.toggle("pointed", word.dataset.pair === target.dataset.pair);
-  }
+function advice({ exact, strict, pattern }) {
+  if (strict || (exact && !pattern)) return `Search without “${strict ? MODES.strict : MODES.exact}”.`;
+  return pattern
+    ? "Try a wider gap, or more works."
+    : "Try a shorter passage, more works, or the other language.";
 }
