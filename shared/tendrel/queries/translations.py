@@ -153,7 +153,7 @@ def _hits(
     index: int,
     convincing: float | None,
 ) -> list[Hit]:
-    files, hits, pairs_of = context.files, [], dict(groups(found.pairs.rendering))
+    files, hits, pairs_of = context.files, list[Hit](), dict(groups(found.pairs.rendering))
     columns, order = list(found.renderings.arrays().values()), np.arange(len(found.renderings))
     if query.sort is not HitSort.SCORE:
         order = np.lexsort(sort_keys(files, list(works.values()), query.sort, *columns[:3]))
