@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+# A test loads the exports with it. It pins an older pyewts than Tendrel needs, and loading does without that.
+TOOLKIT := openpecha==2.5.0
 STUBS ?= shared
 DEMO := --data build/demo
 
@@ -106,4 +108,5 @@ $(BIN)/python:
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) '.[dev,train]'
+	$(BIN)/python -m pip install --quiet --no-deps $(TOOLKIT)
 	touch .venv/.installed $@

@@ -8,12 +8,15 @@ from typing import Any
 
 import yaml
 
-from tendrel.formats.readers.pechas import VERBATIM
+from tendrel.formats.readers.pechas import OTHER_CITATION, VERBATIM
 from tendrel.options import Layer, LayerFormat
 from tendrel.records import LayerSpan, Section, Work
 
 BASE = "v001"
-_STAM_NAMES: dict[str, str] = {Layer.SABCHE: "sapche"}
+_NAMES: dict[str, str] = {Layer.QUOTATION: "citation", "citation": OTHER_CITATION}
+"""Both of OpenPecha's toolkits call a quotation a citation, and pass over a layer of any unknown name."""
+_OPF_NAMES = {"ocr_confidence": "OCRConfidence"}
+_STAM_NAMES = _NAMES | {Layer.SABCHE: "sapche"}
 _BIBLIOGRAPHIC: dict[str, str] = {Layer.BOOK_TITLE: "title", Layer.AUTHOR: "author"}
 
 Files = Iterator[tuple[str, bytes]]
@@ -41,7 +44,7 @@ def _opf(work: Work, about: dict[str, Any], text: str, layers: dict[str, list[La
     yield "meta.yml", _yaml(about | {"source_metadata": {name: it for name, it in described.items() if it}})
     yield f"base/{BASE}.txt", text.encode()
     for layer, spans in layers.items():
-        kind = "BookTitle" if layer == Layer.BOOK_TITLE else layer.capitalize()
+        kind = _OPF_NAMES.get(layer) or _camel_case(_NAMES.get(layer, layer))
         annotations = {
             _id(work.id, layer, n): {"span": {"start": it.start, "end": it.end - 1}}
             for n, it in enumerate(spans)
@@ -51,7 +54,7 @@ def _opf(work: Work, about: dict[str, Any], text: str, layers: dict[str, list[La
 
 
 def _stam(work: Work, about: dict[str, Any], text: str, layers: dict[str, list[LayerSpan]]) -> Files:
-    """OpenPecha's toolkit has types for chapter and sapche only. The others are filed in the same way."""
+    """OpenPecha's toolkit has no types for tsawa, yigchung and author, which are filed as the others are."""
     described = {name: {"bo": it} for name, it in (("title", work.title), ("author", work.author)) if it}
     yield "metadata.json", _json(about | described | {"language": work.language})
     yield f"base/{BASE}.txt", text.encode()
@@ -105,8 +108,9 @@ def _backend(text: str, layers: dict[str, list[LayerSpan]], outline: Sequence[Se
         return {"title": {"bo": it.title}, **span(it), "subsections": list(map(section, it.sections))}
 
     lines = [{"start": line.start(), "end": line.end()} for line in re.finditer("\n*[^\n]+\n*", text)]
-    bodies = {
-        "yigchungs": [span(it) for it in layers.get(Layer.YIGCHUNG, ()) if it.text],
+    yigchungs = [span(it) for it in layers.get(Layer.YIGCHUNG, ()) if it.text]
+    bodies: dict[str, Sequence[object]] = {
+        "yigchungs": [yigchungs] if yigchungs else [],  # this route takes a list, and refuses an empty one
         "bibliographic": [
             span(it) | {"type": kind}
             for name, kind in _BIBLIOGRAPHIC.items()
@@ -122,6 +126,11 @@ def _backend(text: str, layers: dict[str, list[LayerSpan]], outline: Sequence[Se
             f"{route}.jsonl",
             "".join(f"{json.dumps(body, ensure_ascii=False)}\n" for body in requests).encode(),
         )
+
+
+def _camel_case(name: str) -> str:
+    """An underscore stays wherever the reader could not put it back."""
+    return re.sub("(?<=[a-z]{2})_([a-z])", lambda it: it[1].upper(), name.capitalize())
 
 
 def _id(*parts: object) -> str:

@@ -12,7 +12,15 @@ from tendrel.options import Layer
 
 VERBATIM = "tendrel_verbatim"
 """Set in an export whose offsets count carriage returns, or a byte-order mark."""
-_NAMES: dict[str, str] = {"citation": Layer.QUOTATION, "sapche": Layer.SABCHE, "chapter_title": Layer.CHAPTER}
+OTHER_CITATION = "other_citation"
+"""An export's name for a layer `citation` that is not the quotations."""
+_NAMES: dict[str, str] = {
+    "citation": Layer.QUOTATION,
+    OTHER_CITATION: "citation",
+    "sapche": Layer.SABCHE,
+    "chapter_title": Layer.CHAPTER,
+    "ocrconfidence": "ocr_confidence",
+}
 
 Spans = Iterator[tuple[int, int]]
 
