@@ -1,5 +1,6 @@
 """`tendrel fetch`: real texts from their publishers."""
 
+import os
 from enum import StrEnum
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -32,6 +33,13 @@ def fetch(
         str | None,
         typer.Option(envvar="TENDREL_MIRROR", metavar="URL", help="A mirror to use instead of GitHub."),
     ] = None,
+    token: Annotated[
+        str | None,
+        typer.Option(
+            envvar="TENDREL_GITHUB_TOKEN",
+            help="A GitHub token, which raises its rate limit. Without a mirror, GITHUB_TOKEN serves too.",
+        ),
+    ] = None,
     dry_run: DryRun = False,
     replace: Replace = True,
     wait: Wait = True,
@@ -47,11 +55,13 @@ def fetch(
 
     fields = given(passes=None if passes is None else read_passes(passes))
     note((CBETA if canon is Canon.CBETA else ESUKHIA).licence)
+    # GITHUB_TOKEN is often set for other programs, and is not meant for a mirror's eyes.
+    token = token or (None if mirror else os.environ.get("GITHUB_TOKEN"))
     intake = Intake(data, url, form, wait, dry_run, replace)
     aliases = intake.has_aliases()
     with TemporaryDirectory(prefix="tendrel-") as folder, Delivery(aliases=aliases) as delivery:
         with httpx2.Client(timeout=60) as http, progress() as show:
-            downloads = Downloads(http, Path(folder), mirror and mirror.rstrip("/"), show)
+            downloads = Downloads(http, Path(folder), mirror and mirror.rstrip("/"), show, token)
             find = downloads.cbeta if canon is Canon.CBETA else downloads.kangyur
             files = {name: own for work in works for name, own in find(work[:1].upper() + work[1:]).items()}
             delivery.read((file for own in files.values() for file in own), show, within=Path(folder))

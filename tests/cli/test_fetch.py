@@ -1,6 +1,7 @@
 """Against a local server that answers as GitHub does."""
 
 import json
+import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from threading import Thread
 from urllib.parse import unquote
@@ -18,16 +19,35 @@ from tendrel_cli.wiring import open_library
 from tests.shared.formats.samples import LINES, tei_lines
 
 CBETA = ("T31n1585", "T08n0236a", "T08n0236b", "T05n0220a", "T06n0220b", "T07n0220c", "X01n0001")
+SPANNING = ("J30nB270", "J31nB271", "J32nB271", "J33nB271", "J33nB272", "A099n1267", "A100n1267")
 BEGUN = ["{D1-1}", "{D1-2}", "{D2}ཀ{D3}", "", "", "{D4}ཀ{D4a}", "{D5}", "{D6}", "{D7}", "{D9}", "{D8}", ""]
-FILES = {f"cbeta-org/xml-p5/HEAD/{it[0]}/{it[:3]}/{it}.xml": tei_lines(LINES, it) for it in CBETA} | {
+FILES = {
+    f"cbeta-org/xml-p5/HEAD/{it[0]}/{it.partition('n')[0]}/{it}.xml": tei_lines(LINES, it).replace(
+        'ed="T"', f'ed="{it[0]}"'
+    )
+    for it in CBETA + SPANNING
+} | {
     f"Esukhia/derge-kangyur/HEAD/text/{number:03}_མདོ།.txt": f"[1a.1]{'ཁ་' * (number > 1)}{begun}ག་\n"
     for number, begun in enumerate(BEGUN, 1)
 }
+FILES["Esukhia/derge-kangyur/HEAD/text/013_དཀར་ཆག.txt"] = "[1a]དཀར་ཆག\n[2a.1]{D2}ཀ{D4b}ཁ\n"
+SPENT = {"x-ratelimit-remaining": "0", "x-ratelimit-reset": str(int(time.time()) + 3600)}
+REFUSALS = {"spent": (403, SPENT), "hasty": (429, {"retry-after": "90"}), "shut": (403, {})}
+"""By the first step of a path. They hold unless the token is `good`."""
 
 
 class StandIn(BaseHTTPRequestHandler):
     def do_GET(self):
         path = unquote(self.path[1:])
+        step, token = path.partition("/")[0], self.headers["Authorization"]
+        if step in REFUSALS and token != "Bearer good":
+            status, headers = (401, {}) if token else REFUSALS[step]
+            self.send_response(status)
+            for header in headers.items():
+                self.send_header(*header)
+            self.end_headers()
+            return
+        path = path.removeprefix(f"{step}/" * (step in REFUSALS))
         folder = path.removeprefix("repos/").replace("/contents/", "/HEAD/") + "/"
         listed = [{"name": name.removeprefix(folder)} for name in FILES if name.startswith(folder)]
         body = FILES.get(path) or (listed and json.dumps(listed))
@@ -62,6 +82,7 @@ def fetch(mirror, folder, *arguments):
     ("arguments", "works", "licence"),
     [
         (["cbeta", "t1585", "T236"], {"T1585": 28, "T0236a": 28, "T0236b": 28}, "non-commercial"),
+        (["cbeta", "J31nB271", "J32nB271"], {"JB271": 84}, "non-commercial"),
         (["kangyur", "D3"], {"D3": 12}, "public domain"),
     ],
 )
@@ -80,7 +101,15 @@ def test_a_fetch_leaves_a_users_own_work_alone_in_a_library_without_aliases(mirr
         assert [(row["work"], row["outcome"]) for row in map(json.loads, lines)] == [("T0236a", "new")]
 
 
-@pytest.mark.parametrize(("work", "files"), [("T220", CBETA[3:6]), ("X01n0001", CBETA[6:])])
+@pytest.mark.parametrize(
+    ("work", "files"),
+    [
+        ("T220", CBETA[3:6]),
+        ("X01n0001", CBETA[6:]),
+        *((it, SPANNING[1:4]) for it in SPANNING[1:4]),
+        ("A100n1267", SPANNING[5:]),
+    ],
+)
 def test_all_of_a_cbeta_works_files_are_found(downloads, work, files):
     [found] = downloads.cbeta(work).values()
     assert tuple(path.stem for path in found) == files
@@ -107,6 +136,8 @@ def test_every_volume_of_a_kangyur_work_is_found(downloads, work, volumes):
         (["cbeta", "T1585", "T1586"], NotFoundError),
         (["cbeta", "heart"], BadInputError),
         (["kangyur", "D99"], NotFoundError),
+        (["kangyur", "D4b"], NotFoundError),
+        (["cbeta", "J34nB271"], NotFoundError),
         (["kangyur", "T1"], BadInputError),
     ],
 )
@@ -114,6 +145,30 @@ def test_a_wrong_id_stores_nothing(mirror, tmp_path, arguments, error):
     with pytest.raises(error, match=f"(?i){arguments[-1]}"):
         fetch(mirror, tmp_path / "library", *arguments)
     assert not (tmp_path / "library").exists()
+
+
+@pytest.mark.parametrize(
+    ("step", "message"),
+    [
+        ("spent", r"rate limit for this address is used up. Try again in \d+ min.*GITHUB_TOKEN"),
+        ("hasty", "rate limit.*in 2 min"),
+        ("shut", "403 Forbidden"),
+    ],
+)
+def test_a_rate_limit_is_named_and_a_mirror_gets_no_token_unasked(
+    mirror, tmp_path, monkeypatch, step, message
+):
+    monkeypatch.setenv("GITHUB_TOKEN", "good")
+    with pytest.raises(UnavailableError, match=message):
+        fetch(f"{mirror}/{step}", tmp_path, "cbeta", "T1585")
+
+
+def test_a_token_lifts_the_limit_and_a_bad_one_is_not_shown(mirror, tmp_path):
+    assert fetch(f"{mirror}/spent", tmp_path, "cbeta", "T1585", "--token", "good", "--dry-run").exit_code == 0
+    for token in ("stale", "stale\nline"):
+        with pytest.raises(BadInputError, match="token") as raised:
+            fetch(f"{mirror}/spent", tmp_path, "cbeta", "T1585", "--token", token)
+        assert "stale" not in str(raised.value)
 
 
 def test_a_server_that_is_down_is_reported(closed_port, tmp_path):

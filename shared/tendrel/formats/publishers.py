@@ -1,11 +1,15 @@
 """Downloading works from the public repositories of CBETA and Esukhia."""
 
 import json
+import math
 import re
+import time
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from http import HTTPStatus
+from itertools import count, takewhile
 from pathlib import Path
 from urllib.parse import quote
 
@@ -26,6 +30,7 @@ _VOLUMES = (*range(1, 6), *range(8, 56), 85)
 """The Taishō volumes that CBETA has, in step with `_FIRST_WORKS`. T0220 fills volumes 5 to 7."""
 OUT_OF_ORDER = 4
 """The Kangyur's last volumes are not bound in the order of the Tōhoku catalogue."""
+_FIRST, _LAST = slice(1), slice(-1, None)
 
 
 @dataclass(frozen=True)
@@ -53,26 +58,56 @@ def taisho_volumes(number: int) -> list[int]:
 class Downloads:
     """A `mirror` stands in for both of GitHub's hosts, that of its listings and that of its files."""
 
-    def __init__(self, http: httpx2.Client, folder: Path, mirror: str | None, progress: Progress) -> None:
+    def __init__(
+        self,
+        http: httpx2.Client,
+        folder: Path,
+        mirror: str | None,
+        progress: Progress,
+        token: str | None = None,
+    ) -> None:
+        if token and not re.fullmatch("[!-~]+", token := token.strip()):
+            raise BadInputError("The GitHub token may have only ASCII letters, digits and punctuation.")
+        self._headers = {"Authorization": f"Bearer {token}"} if token else {}
         self._http, self._folder, self._mirror, self._progress = http, folder, mirror, progress
         self._names, self._file, self._count = cache(self._list), cache(self._download), 0
 
     def cbeta(self, work: str) -> dict[str, list[Path]]:
         """The files of each work that the id names: T0236 is T0236a and T0236b."""
-        if filed := re.fullmatch(r"(([A-Z]{1,2})\d{2,3})n\w+", work):
-            folders = [f"{filed[2]}/{filed[1]}"]
         if taisho := re.fullmatch(r"T(\d{4})[A-Za-z]?", canonical(work)):
-            folders = [f"T/T{volume:02}" for volume in taisho_volumes(int(taisho[1]))]
-        if not (filed or taisho):
+            paths = [it for n in taisho_volumes(int(taisho[1])) for it in self._in_volume(work, f"T/T{n:02}")]
+        elif filed := re.fullmatch(r"([A-Z]{1,2})(\d{2,3})n\w+", work):
+            paths = self._across_volumes(work, *filed.groups())
+        else:
             raise BadInputError(f"{work!r} is no CBETA id. Write T1585, or for another canon X01n0001.")
-        found: dict[str, list[Path]] = {}
-        for path in (f"{folder}/{name}" for folder in folders for name in self._names(CBETA, folder)):
-            key = work_key(Path(path).stem)
-            if path.endswith(".xml") and work_key(work) in (key, key.rstrip("abcdefgh")):
-                found.setdefault(key, []).append(self._file(CBETA, path))
-        if not found:
+        if not paths:
             raise NotFoundError(f"CBETA has no {work}. Check its number.")
+        found: dict[str, list[Path]] = {}
+        for path in paths:
+            found.setdefault(work_key(Path(path).stem), []).append(self._file(CBETA, path))
         return found
+
+    def _across_volumes(self, work: str, canon: str, volume: str) -> list[str]:
+        """A work has a file in each of its volumes, so those on both sides of the named one are searched."""
+
+        def files(number: int) -> list[str]:
+            try:
+                return self._in_volume(work, f"{canon}/{canon}{number:0{len(volume)}}")
+            except NotFoundError:  # the canon has no such volume
+                return []
+
+        if not (own := files(named := int(volume))):
+            return []
+        sides = range(named - 1, 0, -1), count(named + 1)
+        return sorted(
+            own + [path for side in sides for paths in takewhile(bool, map(files, side)) for path in paths]
+        )
+
+    def _in_volume(self, work: str, folder: str) -> list[str]:
+        keys = {it: work_key(Path(it).stem) for it in self._names(CBETA, folder) if it.endswith(".xml")}
+        return [
+            f"{folder}/{it}" for it, key in keys.items() if work_key(work) in (key, key.rstrip("abcdefgh"))
+        ]
 
     def kangyur(self, work: str) -> dict[str, list[Path]]:
         """The volumes have no index, so the work's first is found by bisection."""
@@ -84,26 +119,30 @@ class Downloads:
         def volume(place: int) -> Path:
             return self._file(ESUKHIA, f"text/{names[place]}")
 
-        def begun(place: int) -> list[tuple[int, str]]:
-            return [
-                (int(digits), letter)
-                for digits, letter in derge.WORK.findall(SourceFile(volume(place)).text())
-            ]
+        @cache
+        def begun(place: int) -> list[tuple[int, str]] | None:
+            """The works that begin in a volume. The catalogue, which continues none either, has None."""
+            if derge.is_catalogue(text := SourceFile(volume(place)).text()):
+                return None
+            return [(int(digits), letter) for digits, letter in derge.WORK.findall(text)]
+
+        def has_no_other(place: int, end: slice) -> bool:
+            return (works := begun(place)) is not None and works[end] in ([], [number])
 
         def likely() -> Iterator[int]:
             low, high = 0, len(names) - OUT_OF_ORDER
             while low < high:
                 middle = (low + high) // 2
                 yield (place := next((it for it in range(middle, high) if begun(it)), middle))
-                low, high = (place + 1, high) if begun(place) and begun(place)[0] < number else (low, middle)
+                low, high = (place + 1, high) if (begun(place) or [number])[0] < number else (low, middle)
             yield from range(max(len(names) - OUT_OF_ORDER, 0), len(names))
 
-        if (first := next((place for place in likely() if number in begun(place)), None)) is None:
+        if (first := next((place for place in likely() if number in (begun(place) or ())), None)) is None:
             raise NotFoundError(f"The Derge Kangyur has no {work}. Its numbers go from D1 to D1108.")
         last = first
-        while last + 1 < len(names) and begun(last)[-1:] in ([], [number]):
+        while last + 1 < len(names) and has_no_other(last, _LAST) and begun(last + 1) is not None:
             last += 1
-        while first and begun(first)[:1] in ([], [number]) and begun(first - 1)[-1:] in ([], [number]):
+        while first and has_no_other(first, _FIRST) and has_no_other(first - 1, _LAST):
             first -= 1  # an earlier part of it, such as D1-1
         return {key: list(map(volume, range(first, last + 1)))}
 
@@ -127,9 +166,8 @@ class Downloads:
 
     def _get(self, url: str) -> Iterator[bytes]:
         try:
-            with self._http.stream("GET", url, follow_redirects=True) as answer:
-                if answer.status_code == 404:
-                    raise NotFoundError(f"{url} is not there. Check the work's id.")
+            with self._http.stream("GET", url, headers=self._headers, follow_redirects=True) as answer:
+                _check_refusal(url, answer, has_token=bool(self._headers))
                 size = 0
                 for chunk in answer.raise_for_status().iter_bytes():
                     if (size := size + len(chunk)) > FILE_LIMIT:
@@ -140,3 +178,24 @@ class Downloads:
                 f"{url} cannot be fetched ({str(error).partition(chr(10))[0]}). Check the connection, "
                 "or clone the repository and give its folder to `tendrel ingest`."
             ) from error
+
+
+def _check_refusal(url: str, answer: httpx2.Response, *, has_token: bool) -> None:
+    """GitHub tells of a spent limit with 403 or 429, and says in a header when that ends."""
+    status, headers = answer.status_code, answer.headers
+    if status == HTTPStatus.NOT_FOUND:
+        raise NotFoundError(f"{url} is not there. Check the work's id.")
+    if status == HTTPStatus.UNAUTHORIZED and has_token:
+        raise BadInputError("GitHub refuses the token. Give one that has not expired, or none.")
+    is_spent = headers.get("x-ratelimit-remaining") == "0"
+    is_limited = status == HTTPStatus.FORBIDDEN and (is_spent or "retry-after" in headers)
+    if not (is_limited or status == HTTPStatus.TOO_MANY_REQUESTS):
+        return
+    when = "later"
+    if re.fullmatch("[0-9]{1,12}", wait := headers.get("retry-after", "")):
+        when = f"in {math.ceil(int(wait) / 60)} min"
+    elif is_spent and re.fullmatch("[0-9]{1,12}", reset := headers.get("x-ratelimit-reset", "")):
+        when = f"in {max(math.ceil((int(reset) - time.time()) / 60), 1)} min"
+    advice = "" if has_token else " A token raises the limit: set GITHUB_TOKEN, or give --token."
+    whose = "token" if has_token else "address"
+    raise UnavailableError(f"GitHub's rate limit for this {whose} is used up. Try again {when}.{advice}")

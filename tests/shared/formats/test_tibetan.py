@@ -3,6 +3,7 @@ from unicodedata import normalize
 
 import pytest
 
+from tendrel.errors import IncompleteWarning
 from tendrel.formats.books import Delivery
 from tendrel.lang.bo.romanisation import is_wylie, to_tibetan
 from tests.shared.formats.samples import (
@@ -31,6 +32,14 @@ def test_derge_volumes_are_cut_into_works_that_cross_them(tmp_path):
         "D7a": {"D7a vol.9 1a.2": "ཉ་", "D7a vol.10 1b.1": "ཏ། "},
         "D8": {"D8 2xa.1": "ཐ། ད།"},
     }
+
+
+def test_the_catalogue_volume_is_one_work_whatever_numbers_it_mentions(tmp_path):
+    catalogue = "[1a]དཀར་ཆག\n[1b.1]ཀ་\n[2a.1]ཁ། {D7}ག། {D7b}ང།\n"
+    with pytest.warns(IncompleteWarning, match="011.txt is the edition's catalogue"):
+        books = read(tmp_path, VOLUMES | {"text/011.txt": catalogue})
+    assert (sorted(books), books["D8"].text) == (["011", "D7", "D7a", "D8"], "ཐ། ད།")
+    assert by_line(books["011"]) == {"011 1a": "དཀར་ཆག", "011 1b.1": "ཀ་", "011 2a.1": "ཁ། ག། ང།"}
 
 
 def test_a_volume_that_begins_inside_a_work_loses_nothing_and_says_so(tmp_path):
