@@ -49,6 +49,7 @@ def paused() -> None:
 
     with running_suite() as (suite, client), ThreadPoolExecutor(CLIENTS) as clients:
         list(clients.map(write, [suite.url] * CLIENTS))  # warms the gateway, and gives the worker its tasks
+        usual = list(itertools.chain(*clients.map(write, [suite.url] * CLIENTS)))
         waits: list[float] = []
         for _ in range(PAUSES):
             with _stopped_in_write(suite):
@@ -59,6 +60,7 @@ def paused() -> None:
     report(
         f"Longest of {len(waits)} writes of {CLIENTS} clients beside a paused worker", max(waits), "s", most=1
     )
+    report(f"Longest of {len(usual)} beside a worker that runs", max(usual), "s")
     report("Jobs that are not done once the worker has gone on", undone, most=0)
 
 
