@@ -8,6 +8,7 @@ parallel is the same whenever its works arrive.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Self
 
@@ -40,6 +41,11 @@ class Phrasing:
 
     def surprisal(self, ids: Array) -> Array:
         return _look_up(ids, self.keys, self.values)
+
+
+@cache
+def bundled_phrasing() -> Phrasing:
+    return Phrasing.load()
 
 
 def recurrences(ids: Array) -> Array:

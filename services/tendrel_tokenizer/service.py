@@ -1,7 +1,7 @@
 """The tokeniser service. It holds no state."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,19 +10,16 @@ from tendrel.runtime.arrays import Array
 from tendrel.runtime.threads import parallel_map
 from tendrel.text.tokens import CONTINUES_COMPOUND, Tokens, token_id
 from tendrel_tokenizer.compounds import compounds_of
-from tendrel_tokenizer.phrasing import Phrasing, recurrences
+from tendrel_tokenizer.phrasing import bundled_phrasing, recurrences
 from tendrel_tokenizer.splitting import split
 
 _compounds = lru_cache(maxsize=4)(compounds_of)
 
 
 class TokenizerService:
-    @cached_property
-    def _phrasing(self) -> Phrasing:
-        return Phrasing.load()
-
     def tokenize(self, texts: Sequence[str], terms: Sequence[str] = ()) -> list[Tokens]:
         compounds = _compounds(tuple(terms)) if terms else None
+        phrasing = bundled_phrasing()
 
         def tokenize(text: str) -> Tokens:
             pieces, _ = split(text)
@@ -31,7 +28,7 @@ class TokenizerService:
                 columns["flags"] = pieces.flags | compounds.continuations(pieces.ids) * np.uint8(
                     CONTINUES_COMPOUND
                 )
-            surprisal = self._phrasing.surprisal(pieces.ids)
+            surprisal = phrasing.surprisal(pieces.ids)
             return Tokens(**columns, surprisal=surprisal, recurrences=recurrences(pieces.ids))
 
         return parallel_map(tokenize, texts)

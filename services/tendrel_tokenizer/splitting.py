@@ -18,6 +18,7 @@ from tendrel.text.tokens import (
     code_points,
     token_id,
 )
+from tendrel_tokenizer.line_ends import find_parted
 from tendrel_tokenizer.signs import are_in_notes, find_repeated, find_unreadable
 
 _CODE_POINTS = 0x110000
@@ -57,11 +58,20 @@ def _merged(parts: list[Pieces]) -> Pieces:
 
 
 def _split_language(text: str, points: Array, language: Language, forms: dict[int, str]) -> Pieces:
-    rules = language.rules
-    is_letter, _, stop_words = _tables(language)
-    starts, ends = rules.splitting.split(text, points, is_letter[points])
+    starts, ends = language.rules.splitting.split(text, points, _tables(language)[0][points])
+    pieces = _fold(text, points, starts, ends, language, forms)
+    more_ends, more_starts = find_parted(text, points, language.rules, pieces.starts, pieces.ends, pieces.ids)
+    if not len(more_starts):
+        return pieces
+    starts, ends = np.sort(np.append(starts, more_starts)), np.sort(np.append(ends, more_ends))
+    return _fold(text, points, starts, ends, language, forms)
 
-    # Only distinct spellings are folded, so that no Python runs for each token.
+
+def _fold(
+    text: str, points: Array, starts: Array, ends: Array, language: Language, forms: dict[int, str]
+) -> Pieces:
+    """The tokens of these words. Only distinct spellings are folded, so no Python runs for each token."""
+    rules, stop_words = language.rules, _tables(language)[2]
     spellings, spelling_of = distinct(hash_spans(points, starts, ends))
     words = [rules.folding.fold(text[s:e]) for s, e in zip(starts[spellings], ends[spellings], strict=True)]
     folded = [token for word in words for token in word]

@@ -63,7 +63,7 @@ class ParsedQuery:
         _check(cut(span.start, span.end))
         start = int(np.searchsorted(tokens.ends, np.int32(span.start), "right"))
         end, first = int(np.searchsorted(tokens.starts, np.int32(span.end))), max(0, start - CONTEXT_TOKENS)
-        sought = Spelling(tokens[start:end], excerpt(cut, tokens, start, end).text)
+        sought = Spelling.of_span(cut, tokens[start:end])
         texts = _respellings(sought.written)
         found = context.services.tokenizer.tokenize(texts) if texts else []
         spellings = _distinct([sought, *map(Spelling.of, texts, found)])

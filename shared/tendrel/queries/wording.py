@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from tendrel.records import Difference, Excerpt
+from tendrel.runtime.arrays import Array, ranges
 from tendrel.store.files import Files
 from tendrel.store.text import StoredText
+from tendrel.text.spelling import senses_agree
 from tendrel.text.tokens import Tokens
 
 if TYPE_CHECKING:
@@ -51,10 +53,24 @@ def shared(source: Wording, target: Wording) -> list["MatchingBlock"]:
 
 
 def differences(source: Wording, target: Wording) -> list[Difference]:
-    runs = [(run.a, run.b, run.size) for run in shared(source, target)]
+    runs = _without_lookalikes(shared(source, target), source.tokens.flags, target.tokens.flags)
     blocks = [(0, 0, 0), *runs, (len(source.ids), len(target.ids), 0)]
     return [
         Difference(source=source.excerpt(a + size, next_a), target=target.excerpt(b + size, next_b))
         for (a, b, size), (next_a, next_b, _) in pairwise(blocks)
         if (a + size, b + size) != (next_a, next_b)
     ]
+
+
+def _without_lookalikes(
+    blocks: list["MatchingBlock"], ours: Array, theirs: Array
+) -> list[tuple[int, int, int]]:
+    """The runs of equal ids, cut where the flags of the two texts show different characters, as 雲 and 云."""
+    a, b, sizes = np.array([(it.a, it.b, it.size) for it in blocks], np.int64).reshape(-1, 3).T
+    a, b = ranges(a, a + sizes), ranges(b, b + sizes)
+    agree = senses_agree(ours[a], theirs[b])
+    a, b = a[agree], b[agree]
+    firsts = np.flatnonzero((np.diff(a, prepend=-2) != 1) | (np.diff(b, prepend=-2) != 1))
+    return list(
+        zip(a[firsts].tolist(), b[firsts].tolist(), np.diff(firsts, append=len(a)).tolist(), strict=True)
+    )

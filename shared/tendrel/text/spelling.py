@@ -4,6 +4,7 @@ An id is coarse: 云 and 雲 have the same one, so that a simplified book meets 
 shown or counted as exact is confirmed here, by each token's sense, or in strict mode by the stored text.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Protocol, Self
@@ -43,13 +44,19 @@ class Spelling:
         A query gets the benefit of the doubt that a book does not: 云 alone may be simplified, and so may
         stand for 雲, whereas in 經云 it is traditional.
         """
+        return cls.of_span(lambda start, end: text[start:end], tokens)
+
+    @classmethod
+    def of_span(cls, cut: Callable[[int, int], str], tokens: Tokens) -> Self:
+        """The same for some tokens of a longer text, from which `cut` gives a span."""
         if not len(tokens):
             return cls(tokens, "")
-        letters, flags = code_points(text)[tokens.starts], tokens.flags.copy()
+        written = cut(int(tokens.starts[0]), int(tokens.ends[-1]))
+        letters, flags = code_points(written)[tokens.starts - tokens.starts[0]], tokens.flags.copy()
         for language in tokens.languages_used():
             ours = np.flatnonzero(tokens.languages == language.number)
             flags[ours[language.rules.folding.open_senses(letters[ours], True)]] &= ~np.uint8(SENSE)
-        return cls(replace(tokens, flags=flags), text[tokens.starts[0] : tokens.ends[-1]])
+        return cls(replace(tokens, flags=flags), written)
 
     @cached_property
     def points(self) -> Array:

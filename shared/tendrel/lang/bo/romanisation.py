@@ -5,6 +5,8 @@ from functools import cache, lru_cache
 from typing import Any
 from unicodedata import normalize
 
+from tendrel.lang.bo._bibliographies import from_print
+
 LEAST_SPELT = 0.7
 """Of a text's words. Many short English ones are Wylie too."""
 LEAST_IN_QUERY = 0.5
@@ -25,12 +27,10 @@ _TERM_AS_TYPED = str.maketrans({"ā": "A", "ī": "I", "ū": "U"} | dict.fromkeys
 
 
 def query_in_script(text: str) -> str | None:
-    """A phone may have capitalised its first letter."""
+    """It may be printed as in a bibliography: `rDo-rje`, `Shes rab`, `ḥdul ba`, `padma`."""
     if is_acip(text):
         return to_tibetan(text, acip=True)
-    typed = text.strip()
-    if not is_spelt_right(typed.partition(" ")[0]):
-        typed = typed[:1].lower() + typed[1:]
+    typed = from_print(text.strip(), lambda word: _is_syllable(_as_typed(word)))
     return to_tibetan(typed) if is_wylie(typed, LEAST_IN_QUERY) else None
 
 
