@@ -37,5 +37,6 @@ class TokenizerService:
         pieces, forms = split(term)
         if not len(pieces):
             return []
-        endings = list(Language)[pieces.languages[-1]].rules.particles.inflections(forms[pieces.ids[-1]])
+        particles, last = list(Language)[pieces.languages[-1]].rules.particles, forms[pieces.ids[-1]]
+        endings = particles.inflections(last) + particles.alternants(last) * (len(pieces) > 1)
         return [np.append(pieces.ids[:-1], np.uint32(token_id(ending))) for ending in endings]

@@ -6,17 +6,24 @@ import sqlite3
 import tarfile
 import unicodedata
 from contextlib import closing
+from dataclasses import replace
 
+import numpy as np
 import pytest
 import sqlalchemy as sa
 from alembic.command import upgrade
 from alembic.config import Config
 
-from tendrel.errors import DamagedError
+from tendrel.errors import DamagedError, UnavailableError
+from tendrel.jobs.worker import keep_up, run_next
 from tendrel.library import Library
+from tendrel.requests import Query
 from tendrel.runtime import checksums
+from tendrel.store.files import Files
+from tendrel.upkeep import upgrade as upgrading
+from tendrel_tokenizer import signs
 from tests.damage import change_the_text
-from tests.release.snapshot import RELEASES, stored
+from tests.release.snapshot import PHRASE, RELEASES, stored
 from tests.release.test_promises import as_far_as
 from tests.texts import EXAMPLES, literal_book
 from tests.wirings import context_of
@@ -38,10 +45,10 @@ def migrate(old_folder, wiring_without_tables):
     """A function that opens the released library, with its rows first put into the wiring's database."""
     wiring = wiring_without_tables
 
-    def opened():
+    def opened(*, has_workers=False):
         if wiring.database_url and (old_folder / "library.sqlite").exists():
             _move_into_postgresql(old_folder, wiring.database_url.get_secret_value())
-        return Library(context_of(wiring))
+        return Library(replace(context_of(wiring), has_workers=has_workers))
 
     return opened
 
@@ -121,3 +128,54 @@ def test_two_works_whose_ids_differ_only_in_normal_form_both_stay(migrate, old_f
             tables.execute("UPDATE revisions SET work = ? WHERE work = ?", pair)
     with migrate() as library:
         assert [library.text(name).text for name in names] == [EXAMPLES[it] for it in names.values()]
+
+
+@pytest.fixture
+def moved_tokens(monkeypatch):
+    """The released texts have nothing that moves a token, so here every full stop becomes one."""
+    monkeypatch.setattr(signs, "_LACUNAE", np.array([ord("。")], np.uint32))
+    monkeypatch.setattr(upgrading, "SMALL_LIBRARY", 0)
+
+
+def results(library):
+    """What was stored with the places of the old tokens."""
+    parallels = [it for work in library.works() for it in library.all_parallels(work.id)]
+    sentences = library.sentences("lamp-sutra", "lamp-translation")
+    return [(it.source, it.target) for it in parallels], list(sentences), library.corrections("treatise")
+
+
+@pytest.mark.usefixtures("moved_tokens")
+def test_stored_results_are_served_throughout_a_rebuild_that_is_interrupted(migrate, monkeypatch):
+    written, write = [], Files.write_tokens
+
+    def interrupted(files, revision, tokens):
+        write(files, revision, tokens)
+        written.append(revision)
+        if len(written) == 2:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Files, "write_tokens", interrupted)
+    with migrate(has_workers=True) as library:
+        before, old_count = results(library), library.work("lamp-sutra").tokens
+        with pytest.raises(KeyboardInterrupt):
+            library.reindex()
+        assert results(library) == before
+        assert not run_next(library._context), "the waiting job would index among old tokens"
+        with pytest.raises(UnavailableError, match="being rebuilt"):
+            library.search(PHRASE)
+        assert [fault.file for fault in library.verify()] == ["index"]
+
+        keep_up(library._context)
+        assert written.count(written[0]) == 1
+        assert (results(library), library.verify()) == (before, [])
+        assert library.work("lamp-sutra").tokens == old_count + EXAMPLES["lamp-sutra"].count("。")
+        hits = library.search(Query(text=PHRASE, exact=True))
+        assert [it.target.model_dump() for it in hits] == EXPECTED["places"]
+        assert run_next(library._context)
+
+
+@pytest.mark.usefixtures("moved_tokens")
+def test_without_workers_the_first_search_rebuilds_a_large_library(migrate):
+    with migrate() as library:
+        hits = library.search(Query(text=PHRASE, exact=True))
+        assert ([it.target.model_dump() for it in hits], library.migrate()) == (EXPECTED["places"], True)

@@ -39,7 +39,7 @@ class Tokenizer(Protocol):
         """Each text's tokens, with the `terms` marked as compounds."""
 
     def inflections(self, term: str) -> list[Array]:
-        """The token ids of the term with each particle that can be attached to it."""
+        """The token ids of the term with each particle that can be attached to it, or stand for its own."""
 
 
 class Embedder(Protocol):

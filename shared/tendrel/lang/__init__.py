@@ -81,6 +81,9 @@ class Particles(Protocol):
     def inflections(self, form: str) -> list[str]:
         """The other tokens that a word which ends in this token may end in."""
 
+    def alternants(self, form: str) -> list[str]:
+        """The tokens that scribes write for this one at the end of a word, though they are no variants."""
+
     def stem(self, form: str) -> str:
         """The token without any particle that is attached to it."""
 

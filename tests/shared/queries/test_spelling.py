@@ -45,6 +45,16 @@ EXACT = [
     ("怛儞也(引)他", "儞也(二合)他", "儞也(引)他"),
     ("怛儞也(引)他", "儞也(二合)", None),
     ("此(注)云何", "此雲", None),
+    ("དེ་ནས་ཤཱ་རིའི་བུས", "ཤ་རིའི", "ཤཱ་རིའི"),
+    ("དེ་ནས་ཤཱ་རིའི་བུས", "ཤ", None),
+    ("ཆུ་ལ་པདྨའི་ལོ་མ", "Padma'i lo-ma", "པདྨའི་ལོ་མ"),
+    ("ཆུ་ལ་པདྨའི་ལོ་མ", "མའི", None),
+    ("ན་མོ་བུ་དྡྷཱ་ཡ", "བུདྡྷཱཡ", "བུ་དྡྷཱ་ཡ"),
+    ("ན་མོ་ཤུདྡྷེ", "ཤུ་དྡྷེ", "ཤུདྡྷེ"),
+    ("ཙནྡན་དམར་པོ", "ཙན་དན་དམར", "ཙནྡན་དམར"),
+    ("བློན་ཆེད་པོ་ཞིག", "ཆེན་པོ་ཞིག", "ཆེད་པོ་ཞིག"),
+    ("ཆོས་〓ཉིད", "ཆོས་ཉིད", None),
+    ("ཆོས་༼མཆན་༽ཉིད", "ཆོས་ཉིད", "ཆོས་༼མཆན་༽ཉིད"),
 ]
 STRICT = [
     ("為眾生說\n法", "生說法", "生說\n法"),
@@ -57,6 +67,8 @@ STRICT = [
     ("怛儞也(二合)他", "也他", None),
     ("ཆོས་ཉིད། །དེ་ལ", "ཆོས་ཉིད་", "ཆོས་ཉིད"),
     ("ཆོས་ཉིད། །དེ་ལ", "ཉིད་དེ", None),
+    ("ཆུ་ལ་པདྨའི་ལོ་མ", "པདྨའི", "པདྨའི"),
+    ("ཆུ་ལ་པདྨའི་ལོ་མ", "པད་མའི", None),
 ]
 WORKS = {text: f"w{number}" for number, text in enumerate(dict.fromkeys(it[0] for it in EXACT + STRICT))}
 
@@ -87,3 +99,25 @@ def test_a_strict_search_folds_nothing_and_crosses_only_line_breaks(spelt):
 def test_a_strict_search_has_no_translations(examples):
     with pytest.raises(BadInputError, match="strict"):
         examples.search(Query(text="持燈", strict=True, to="bo"))
+
+
+def test_a_term_is_a_near_hit_with_the_other_nominaliser(examples):
+    assert not examples.search(Query(text="མུན་བ", exact=True))
+    hits = examples.search(Query(text="མུན་བ", include=["ferry-verses", "ferry-commentary"]))
+    assert {(hit.target.text, hit.score) for hit in hits} == {("མུན་པའི", 0.99), ("མུན་པས", 0.99)}
+
+
+def test_a_simplified_book_meets_its_twin_and_only_other_characters_differ(library):
+    twin = "爾時長者剃除鬚髮，後於山中見白雲起，即發道心，餘無所願，願度眾生"
+    library.ingest(
+        [
+            literal_book("traditional", twin),
+            literal_book("simplified", "尔时长者剃除须发，后于山中见白云起，即发道心，余无所愿，愿度众生"),
+            literal_book("misprinted", twin.replace("雲", "云").replace("眾", "衆")),
+        ]
+    )
+    found = {
+        it.target.work: (it.source.text, [(one.source.text, one.target.text) for one in it.differences])
+        for it in library.parallels("traditional", differences=True).items
+    }
+    assert found == {"simplified": (twin, []), "misprinted": (twin, [("雲", "云")])}

@@ -16,6 +16,8 @@ __all__ = ["REPETITION_MARKS", "fold", "folded_tokens", "normalize", "open_sense
 REPETITION_MARKS = ""
 TIBETAN, SANSKRIT = 1, 2
 """The senses of a syllable. ཤ is meat, and ཤཱ begins Śāriputra."""
+LONGEST_WORD = 200
+"""In code points. A longer run of letters is no word, and stays one token."""
 LONGEST_MERGED = 12
 """Two Tibetan syllables have no more stacks than this."""
 
@@ -31,8 +33,12 @@ _SAME_WORDS = """
 """
 
 
-@lru_cache(1 << 16)
 def fold(written: str) -> list[Folded]:
+    return _fold(written) if len(written) <= LONGEST_WORD else [Folded(0, normalize(written), SANSKRIT)]
+
+
+@lru_cache(1 << 16)
+def _fold(written: str) -> list[Folded]:
     stacks = read_stacks(written)
     form, is_marked = "".join(stack.form for stack in stacks), any(stack.is_marked for stack in stacks)
     if _AND_SO_ON.match(form):

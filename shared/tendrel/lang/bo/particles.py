@@ -25,5 +25,13 @@ def inflections(form: str) -> list[str]:
     return [open_syllable["stem"] + particle for particle in _ATTACHED_PARTICLES]
 
 
+def alternants(form: str) -> list[str]:
+    """The nominalisers པ and པོ are also written བ and བོ."""
+    if not re.fullmatch("[པབ]ོ?(?:འ[ིོམང]|[རས])?", form):
+        return []
+    other = "པབ".replace(form[0], "") + form[1:]
+    return [other, *inflections(other)]
+
+
 def stem(form: str) -> str:
     return re.sub("(?<=[\u0f72-\u0f7c])(འི|ས|ར)$|འི$", "", form)

@@ -14,5 +14,9 @@ def inflections(form: str) -> list[str]:
     return []
 
 
+def alternants(form: str) -> list[str]:
+    return []
+
+
 def stem(form: str) -> str:
     return form

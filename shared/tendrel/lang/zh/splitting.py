@@ -9,8 +9,11 @@ from tendrel.lang.zh.letters import RANGES
 from tendrel.runtime.arrays import Array, ranges
 
 LONGEST_DESCRIPTION = 80
+DEEPEST_SEQUENCE = 8
 _HAN = "".join(f"{chr(low)}-{chr(high)}" for low, high in RANGES)
 _PART = f"{_HAN}〓？?\u3021-\u3029\u3105-\u312f\u31c0-\u31e3"  # with numerals, Bopomofo and strokes
+_OTHER_SIGNS = r"+*/@()\-A-Z\r\n\u2500-\u25ff\u3041-\u30ff\uffe0-\uffe6\ue000-\uf8ff\U000f0000-\U0010ffff"
+"""A formula's operators, and what it may use for a shape: box drawing, kana and private characters."""
 _OPERATORS = {chr(point): 2 for point in (*range(0x2FF0, 0x2FFE), 0x31EF)} | {
     "⿲": 3,
     "⿳": 3,
@@ -21,7 +24,7 @@ _OPERATORS = {chr(point): 2 for point in (*range(0x2FF0, 0x2FFE), 0x31EF)} | {
 _OPENINGS = [ord(sign) for sign in ("[", "&", *_OPERATORS)]
 # CBETA's formula, such as [金*本] or [泳-永+幽], and the entities of CBETA, Kanripo and SAT.
 _FORMULA = re.compile(
-    rf"\[(?=[^]]*[-+*/@?？])(?=[^]]*[{_PART}])(?![^]]*[{_HAN}]{{2}})(?:[^]\[\s\d,.，。、a-z]|\r?\n)+\]"
+    rf"\[(?=[^]]*[-+*/@?？])(?=[^]]*[{_PART}])(?![^]]*[{_HAN}]{{2}})[{_PART}{_OTHER_SIGNS}]+\]"
 )
 _ENTITY = re.compile(r"&(?:CB|KR|MT|M|GT|SD|RJ)-?[0-9A-F]{4,6};")
 _SEQUENCE_PART = re.compile(f"[{_PART}]")
@@ -54,6 +57,8 @@ def _length(text: str) -> int:
     for length, sign in enumerate(text, 1):
         if sign not in _OPERATORS and not _SEQUENCE_PART.match(sign):
             break
-        if not (wanted := wanted + _OPERATORS.get(sign, 0) - 1):
+        if (wanted := wanted + _OPERATORS.get(sign, 0) - 1) > DEEPEST_SEQUENCE:
+            break
+        if not wanted:
             return length
     return 0
