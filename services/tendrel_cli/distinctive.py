@@ -120,6 +120,8 @@ def distinctive(
     more = " For more, raise --top." * (len(found.items) < found.total)
     sets = f"of {_size(found.works)}{sharers}, against {_size(found.against)}"
     note(f"Wordings in all: {found.total:,}, {sets}.{more}")
+    if found.works.works > 2 and 2 * sum(it.works == 1 for it in found.items) > len(found.items):
+        note("Most of these stand in one work only. For what the works have in common, raise --min-works.")
 
 
 def _size(works: "WorkSet") -> str:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,36 +17,29 @@ from tendrel.text.dates import century_of, middle_year
 RATE_TOKENS = 10_000
 
 
+class _Tally(NamedTuple):
+    exact: int
+    near: int
+    tokens: int
+    has_hits: bool
+
+
 def count_hits(context: Context, query: Query, index: int) -> Counts:
     """Rates are taken over the chosen works that are in the query's language, or that have a hit."""
     found = find_in_own_language(context, query)
     cells = 2 * work_numbers(found.works, found.hits.target) + (found.kinds > 0)
     tallies = np.bincount(cells, minlength=2 * len(found.works)).reshape(-1, 2).tolist()
-    counted = {
-        work: tally
-        for work, tally in zip(found.works, tallies, strict=True)
-        if any(tally) or work.language in found.languages
-    }
-
-    def figures(works: list[ServedRevision]) -> dict[str, Any]:
-        exact, near = (sum(counted[work][kind] for work in works) for kind in (0, 1))
-        tokens = sum(work.tokens for work in works)
-        return {
-            "count": exact + near,
-            "exact": exact,
-            "near": near,
-            "tokens": tokens,
-            "rate": rate(exact + near, tokens),
-            "works": len(works),
-            "works_with_hits": sum(any(counted[work]) for work in works),
-            "query": index,
-        }
+    counted = [
+        (work, _Tally(exact, near, work.tokens, exact + near > 0))
+        for work, (exact, near) in zip(found.works, tallies, strict=True)
+        if exact or near or work.language in found.languages
+    ]
 
     def grouped(name_of: Callable[[ServedRevision], str | int | None]) -> list[GroupCount]:
         members = defaultdict(list)
-        for work in counted:
-            members[name_of(work)].append(work)
-        return [GroupCount(name=name, **figures(works)) for name, works in members.items()]
+        for work, tally in counted:
+            members[name_of(work)].append(tally)
+        return [GroupCount(name=name, query=index, **_summed(it)) for name, it in members.items()]
 
     by_work = (
         WorkCount(
@@ -56,13 +49,14 @@ def count_hits(context: Context, query: Query, index: int) -> Counts:
             author=work.author,
             date=work.date,
             century=_century(work),
-            **figures([work]),
+            query=index,
+            **_summed([tally]),
         )
-        for work, tally in counted.items()
-        if any(tally)
+        for work, tally in counted
+        if tally.has_hits
     )
     return Counts(
-        total=Count(**figures(list(counted))),
+        total=Count(query=index, **_summed([tally for _, tally in counted])),
         by_work=sorted(by_work, key=lambda row: -row.count),
         by_category=_most_first(grouped(lambda work: work.category)),
         by_author=_most_first(grouped(lambda work: work.author)),
@@ -72,6 +66,19 @@ def count_hits(context: Context, query: Query, index: int) -> Counts:
 
 def rate(count: int, tokens: int) -> float:
     return float(f"{count * RATE_TOKENS / tokens:.6g}") if tokens else 0.0
+
+
+def _summed(tallies: list[_Tally]) -> dict[str, Any]:
+    exact, near, tokens, with_hits = map(sum, zip((0, 0, 0, 0), *tallies, strict=True))
+    return {
+        "count": exact + near,
+        "exact": exact,
+        "near": near,
+        "tokens": tokens,
+        "rate": rate(exact + near, tokens),
+        "works": len(tallies),
+        "works_with_hits": with_hits,
+    }
 
 
 def _century(work: ServedRevision) -> int | None:

@@ -19,7 +19,8 @@ from tendrel.text.tokens import LACUNA
 
 MOST_TOKENS = 32_000_000
 """In the works whose wordings are listed, which are all in memory at once. The others are read in batches."""
-BATCH_TOKENS = 4_000_000
+BATCH_TOKENS = 8_000_000
+"""Arrow builds its table of the wordings anew for each batch, so a smaller one costs time."""
 
 Works = Sequence[ServedRevision]
 

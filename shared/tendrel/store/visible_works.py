@@ -27,7 +27,7 @@ class VisibleWorks:
     def __init__(self, connection: Connection, clearance: Clearance = UNRESTRICTED) -> None:
         r = revisions.c
         details = works.c["title", "category", "author", "date"]
-        query = select(r.id, r.work, r.number, r.characters, r.language, *details, r.tokens)
+        query = select(*r["id", "work", "number", "characters", "language"], *details).add_columns(r.tokens)
         shown = r.state == RevisionState.CURRENT, is_visible(clearance)
         rows = connection.execute(query.join(works).where(*shown))
         self.clearance = clearance

@@ -118,6 +118,8 @@ async function wordings(api) {
   const headings = ["Wording", ...columns.map(([name]) => name), "First at"].map((name) =>
     h("th", { scope: "col" }, name),
   );
+  const inOneWork = found.items.filter((it) => it.works === 1);
+  const areRefrains = found.works.works > 2 && 2 * inOneWork.length > found.items.length;
   const shown = found.items.length < found.total ? `The first ${figure(found.items.length)} of ` : "";
   return [
     h(
@@ -130,6 +132,8 @@ async function wordings(api) {
       "p.legend.muted",
       {},
       `${sets} Keyness is the log-likelihood of the difference: the higher, the less it looks like chance. `,
+      areRefrains &&
+        "Most of these stand in one work only: for what the works have in common, raise “Fewest works”. ",
       "A wording opens its search in the whole library.",
     ),
     h(
