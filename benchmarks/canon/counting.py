@@ -1,5 +1,6 @@
 """Counts, patterns and distinctive wordings on the whole Taishō, through the gateway."""
 
+import re
 import time
 from typing import Any
 from unittest.mock import patch
@@ -26,6 +27,10 @@ PATTERNS = [
 ]
 TRANSLATORS = ["玄奘", "鳩摩羅什", "竺法護"]
 RUNS = 5
+_NEAR = re.compile(r"(.+) ~(\d+) (.+)")
+_UNREADABLE = re.compile(r"\[[^][]{1,40}\]|[〓◇◆□■●]+")
+"""A composed character is one token, and so is a run of lacunae."""
+_NO_TOKEN = re.compile("[^〇〓々\u3400-\u9fff\ue000-\ufaff\U00020000-\U0003fffd]")
 
 
 def counts() -> None:
@@ -55,6 +60,26 @@ def counts() -> None:
                 measure(f"{route}: {pattern}", route, {"text": pattern, "pattern": True}, RUNS, 2)
         for name in TRANSLATORS:
             measure(f"{name} against all others", "distinctive", {"works": {"author": [name]}}, 1, 60)
+
+
+def expressions() -> None:
+    """The counts in each work, beside those of Python's regular expressions over the files' characters."""
+    _index_taisho()
+    texts = {
+        work: _NO_TOKEN.sub("", _UNREADABLE.sub("〓", it))
+        for work, it in reference.texts(works("zh")).items()
+    }
+    with tendrel.open(INDEXED) as library:
+        for query in (*TERMS, *PATTERNS):
+            counts = library.count(query, exact=True, pattern=query in PATTERNS)
+            ours = {row.work: row.count for row in counts.by_work}
+            expression = re.compile(_NEAR.sub(r"\1.{0,\2}?\3|\3.{0,\2}?\1", query))
+            theirs = {work: len(expression.findall(text)) for work, text in texts.items()}
+            differing = sum(ours.get(work, 0) != count for work, count in theirs.items())
+            report(
+                f"{query}: {counts.total.count:,} against {sum(theirs.values()):,}; works that differ",
+                differing,
+            )
 
 
 def _index_taisho() -> None:

@@ -26,7 +26,7 @@ export async function keepingFocus(element, redraw) {
   const name = element.contains(document.activeElement) && document.activeElement.getAttribute("name");
   await redraw();
   if (name && document.activeElement === document.body)
-    element.querySelector(`[name="${CSS.escape(name)}"]`)?.focus({ preventScroll: true });
+    element.querySelector(`[name="${CSS.escape(name)}"]`)?.focus();
 }
 
 export const button = (label, onclick, attributes = {}) =>

@@ -102,10 +102,18 @@ export function countCharts(counts, query) {
       "Choose a bar to see only its hits. A token is a character or a syllable. ",
       total.near > 0 && "The pale part of a bar is near hits, whose wording differs from the query's. ",
       isDated
-        ? "A work counts in the century of the middle of its date."
+        ? "A work counts in the century of the middle of its date, and under ? if it has none."
         : "Give the works dates to see the hits by century.",
     ),
   ];
+}
+
+/** Under a century's column there is room only for its number. */
+function nameOf({ work, title, name }, by) {
+  if (by === "work") return workName(work, title);
+  if (by !== "century") return groupName(by, name);
+  const short = name === null ? "?" : String(name).replace("-", "−");
+  return [h("span", { "aria-hidden": "true" }, short), h("span.unseen", {}, groupName(by, name))];
 }
 
 function bars(rows, by, measure) {
@@ -124,8 +132,13 @@ function bars(rows, by, measure) {
       {},
       h(
         row.count ? "a" : "div",
-        { ...(row.count ? link : {}), title: [row.title, row.date, figures].filter(Boolean).join("\n") },
-        h("span.name", {}, by === "work" ? workName(row.work, row.title) : groupName(by, row.name)),
+        {
+          ...(row.count ? link : {}),
+          title: [by === "century" && groupName(by, row.name), row.title, row.date, figures]
+            .filter(Boolean)
+            .join("\n"),
+        },
+        h("span.name", {}, nameOf(row, by)),
         h(
           "span.track",
           {},
@@ -136,5 +149,5 @@ function bars(rows, by, measure) {
       ),
     );
   };
-  return h("ol.tally", {}, rows.map(bar));
+  return h("ol.tally", { class: by === "century" && "timeline" }, rows.map(bar));
 }

@@ -36,7 +36,10 @@ export async function search(page) {
   results.append(
     empty(
       "Search the library",
-      "Type or paste a term, a passage or a whole draft, in Chinese, Tibetan or Wylie. Choose the other language to find its translation.",
+      "Type or paste a term, a passage or a whole draft, in Chinese, Tibetan or Wylie. Choose the other language to find its translation. ",
+      "To compare sets of works, list their ",
+      h("a", { href: "#/distinctive" }, "distinctive wordings"),
+      ".",
     ),
   );
 }
