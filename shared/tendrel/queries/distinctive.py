@@ -16,6 +16,7 @@ from tendrel.store.files import Files, ServedRevision, batches_of
 from tendrel.text.ngrams import Corpus, Runs, count_elsewhere, count_runs, log_likelihood, without_nested
 from tendrel.text.spelling import fine_ids
 from tendrel.text.tokens import LACUNA
+from tendrel.upkeep.upgrade import require_new_tokens
 
 MOST_TOKENS = 32_000_000
 """In the works whose wordings are listed, which are all in memory at once. The others are read in batches."""
@@ -26,6 +27,7 @@ Works = Sequence[ServedRevision]
 
 
 def find_distinctive(context: Context, asked: Contrast) -> Distinctive:
+    require_new_tokens(context)
     ours, sharing, others = _three_sets(context, asked)
     listed = [*ours, *sharing]
     if (size := _tokens(listed)) > MOST_TOKENS:
@@ -57,8 +59,10 @@ def find_distinctive(context: Context, asked: Contrast) -> Distinctive:
         starts, ends = (it[start : start + lengths[row]].tolist() for it in (tokens.starts, tokens.ends))
         joiner = list(Language)[tokens.languages[start]].rules.letters.JOINER
         (count, shared), (works, shared_works) = runs.counts[row].tolist(), runs.texts[row].tolist()
+        joints = ["", *(joiner * (start > end) for start, end in zip(starts[1:], ends, strict=False))]
+        written = ("".join(cut(*token).split()) for token in zip(starts, ends, strict=True))
         return DistinctiveWording(
-            text=joiner.join("".join(cut(*token).split()) for token in zip(starts, ends, strict=True)),
+            text="".join(map(str.__add__, joints, written)),
             length=len(starts),
             keyness=round(keyness[row], 2),
             count=count,

@@ -6,6 +6,7 @@ indexes are rebuilt instead.
 
 import shutil
 from contextlib import closing, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -25,6 +26,7 @@ from tendrel.store.files import RESTORING, TEXT, file_name, revision_of
 from tendrel.store.properties import note_upgraded_files
 from tendrel.upkeep.indexes import reindex
 from tendrel.upkeep.inspecting import NO_CHECKSUM, find_problem, needed_files
+from tendrel.upkeep.old_tokens import replace_old_tokens
 from tendrel.upkeep.recovery import recovering
 
 TABLES = "backup.sqlite"
@@ -54,8 +56,8 @@ def restore(context: Context, folder: Path, progress: Progress, *, partly: bool 
     context.database.check_writable()
     with TemporaryDirectory() as scratch:
         tables = shutil.copyfile(folder / TABLES, Path(scratch, TABLES))  # which may have to be migrated
-        with closing(Database.sqlite(tables)) as copy, copy.reading() as source:
-            _copy_in(context, source, folder, progress, partly)
+        with closing(Database.sqlite(tables)) as copy:
+            _copy_in(context, copy, folder, progress, partly)
     reindex(context, progress)
 
 
@@ -80,19 +82,22 @@ def _copy_out(context: Context, copy: Database, folder: Path, progress: Progress
         )
 
 
-def _copy_in(context: Context, source: Connection, folder: Path, progress: Progress, partly: bool) -> None:
+def _copy_in(context: Context, copy: Database, folder: Path, progress: Progress, partly: bool) -> None:
     with context.database.reading() as target:
         _check_unused(target)
     (context.files.root / RESTORING).touch()
-    problems = _copy_files(_contents(source), Folder(folder), context.files.blobs, progress)
+    with copy.reading() as source:
+        problems = _copy_files(_contents(source), Folder(folder), context.files.blobs, progress)
+        listed = _listed(source, problems)
     if problems and not partly:
         raise BadInputError(
-            f"The backup lacks a sound copy of some files: {_listed(source, problems)}. Use a whole copy of "
+            f"The backup lacks a sound copy of some files: {listed}. Use a whole copy of "
             "it, or restore the rest with --partly."
         )
     context.services.seeds.clear()
     context.services.vectors.clear(None)
-    with context.database.writing() as target:
+    replace_old_tokens(replace(context, database=copy), progress)  # before any process can cache old ones
+    with copy.reading() as source, context.database.writing() as target:
         _check_unused(target)
         copy_tables(source, target)
         note_upgraded_files(target)
@@ -100,7 +105,7 @@ def _copy_in(context: Context, source: Connection, folder: Path, progress: Progr
             faults.record(target, Damage(file, revision_of(file), problem, is_lost=file.endswith(TEXT)))
     (context.files.root / RESTORING).unlink()
     if problems:
-        notices.tell(f"Not restored: {_listed(source, problems)}. Run `tendrel verify --repair`.")
+        notices.tell(f"Not restored: {listed}. Run `tendrel verify --repair`.")
 
 
 def _contents(connection: Connection) -> dict[str, str | None]:

@@ -61,7 +61,7 @@ def _store_alignments_by_offset(context: Context, sizes: dict[int, int]) -> None
         with suppress(DamagedError):
             tokens = [recovering(context, partial(context.files.tokens, it)) for it in pair]
         with context.database.writing() as connection:
-            if not alignments.read(connection, *pair):
+            if not (now := alignments.read(connection, *pair)) or now.is_by_offset:
                 continue
             if [len(it) for it in tokens] == [sizes.get(it) for it in pair]:
                 alignments.write(connection, *pair, stored.model, stored.beads, tokens)

@@ -64,7 +64,7 @@ def _count_near(marked: Array, places: Array) -> Array:
 
 @cache
 def _variants() -> dict[str, Folded]:
-    variants = {}
+    variants: dict[str, Folded] = {}
     for line in _lines("variants.txt"):
         groups = line.split()
         for number, group in enumerate(groups, 1):
