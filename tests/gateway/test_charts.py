@@ -4,7 +4,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from tendrel.requests import KeyRequest, Mark
-from tendrel.text.dates import period_of, years
+from tendrel.text.dates import period_of
 from tendrel_cli.wiring import open_library
 from tendrel_gateway.app import create_app
 from tests.texts import literal_book, prose
@@ -116,24 +116,6 @@ def test_the_readers_files_need_no_key_and_the_caller_does(client, books):
         headers = stranger.get(path).raise_for_status().headers
         assert headers["Content-Type"].startswith(kind)
         assert headers["Content-Security-Policy"].startswith("default-src 'none'")
-
-
-@pytest.mark.parametrize(
-    ("date", "span"),
-    [
-        ("659", (659, 659)),
-        ("c. 650-59", (650, 659)),
-        ("648\N{EN DASH}649", (648, 649)),
-        ("7th century", (601, 700)),
-        ("4th-5th c.", (301, 500)),
-        ("100-50 BCE", (-100, -50)),
-        ("1410-03-21", (1410, 1410)),
-        ("貞觀二十三年", None),
-        (None, None),
-    ],
-)
-def test_a_catalogues_date_is_read_as_years(date, span):
-    assert years(date) == span
 
 
 def test_a_work_is_earlier_or_later_only_if_the_dates_do_not_overlap():

@@ -19,6 +19,7 @@ from tendrel.store.access import is_cleared
 from tendrel.store.files import TEXT, file_name
 from tendrel.store.properties import read_method
 from tendrel.store.text import StoredText, content_hash
+from tendrel.text import dates
 from tendrel.text.limits import can_have_layers, check_taggable, check_text
 from tendrel.upkeep.inspecting import stored_problem
 
@@ -109,6 +110,7 @@ class _Submission:
                 f"The text of {book.id} is in {self._language.english_name}, which this version of the API "
                 "does not have. Send it to /v2."
             )
+        dates.check_readable(book.date or (book.file_details and book.file_details.date) or None)
         self._tagging = [Pass.LAYERS] if Pass.LAYERS in book.passes and can_have_layers(book.text) else []
         content = content_hash(book.text, book.marks)
         self._digest = content.hexdigest()
