@@ -8,7 +8,7 @@ import typer
 from tendrel.formats.plain import read_terms
 from tendrel.language import Language
 from tendrel.text.limits import check_text
-from tendrel_cli.common import Form
+from tendrel_cli.common import Encoding, Form
 from tendrel_cli.output import Format, emit_rows
 
 app = typer.Typer()
@@ -20,6 +20,7 @@ def tokens(
     terms: Annotated[
         Path | None, typer.Option(help="A file with one compound a line. Each is one word.")
     ] = None,
+    encoding: Encoding = None,
     form: Form = Format.TEXT,
 ) -> None:
     """Show how a text is cut into tokens, and the form by which each token is matched."""
@@ -28,7 +29,8 @@ def tokens(
     from tendrel_tokenizer.splitting import split
 
     check_text(text, "The text")
-    [found], (_, forms) = TokenizerService().tokenize([text], read_terms(terms) if terms else ()), split(text)
+    term_list = read_terms(terms, encoding) if terms else ()
+    [found], (_, forms) = TokenizerService().tokenize([text], term_list), split(text)
     rows = [
         {
             "start": int(found.starts[first]),

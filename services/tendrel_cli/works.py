@@ -107,7 +107,7 @@ def ingest(
 
     fields = _details(meta, title=title, category=category, author=author, date=date, access=access)
     fields |= given(id=work, passes=None if passes is None else read_passes(passes))
-    term_list = read_terms(terms) if terms else None
+    term_list = read_terms(terms, encoding) if terms else None
     intake = Intake(data, url, form, wait, dry_run, replace, list_all)
     with Delivery(
         encoding, read_as, aliases=intake.has_aliases() if aliases is None else aliases

@@ -18,13 +18,14 @@ from typing import Any, NamedTuple, Self
 from pydantic import ValidationError
 
 from tendrel.errors import BadInputError, TendrelError, explain
-from tendrel.formats import archives
+from tendrel.formats import archives, foreign
 from tendrel.formats.budget import Budget
 from tendrel.formats.catalogues import Catalogue, Listing, no_catalogue, overlaid, possible_ids
 from tendrel.formats.finding import READERS, WORKBOOKS, find, format_by_suffix, format_of, may_be_book
-from tendrel.formats.joining import Entry, in_order, reaching_into
+from tendrel.formats.joining import Entry, carry_page, in_order, reaching_into
 from tendrel.formats.parts import OtherFormatError, Part, SourceFile
 from tendrel.formats.plain import check_encoding
+from tendrel.formats.readers.documents import WEB_PAGES
 from tendrel.formats.sheets import is_called_catalogue, sheets_of
 from tendrel.options import BookFormat
 from tendrel.records import PassedOver
@@ -34,7 +35,6 @@ from tendrel.text.ids import work_key
 from tendrel.text.limits import check_text
 
 _PACKED = (BookFormat.EPUB, BookFormat.DOCX)
-_INNER_ARCHIVE = "an archive inside a folder or another archive, which is read only if it is given itself"
 
 
 class Refusal(NamedTuple):
@@ -236,9 +236,11 @@ class Delivery:
     def _read(self, file: _File) -> list[Entry]:
         source, path = file.source, file.source.path
         if not (file.is_named or may_be_book(path)):
-            is_archive = archives.is_archive(path)
-            self._pass_over(path, _INNER_ARCHIVE if is_archive else "not of a format that Tendrel reads")
+            self._pass_over(path, _why_passed_over(path))
             return []
+        if not path.is_dir():
+            expected = self._form or format_by_suffix(path)
+            foreign.check_readable(path, may_be_packed=expected in (*_PACKED, BookFormat.JSONL))
         form = self._form or format_of(source)
         if is_packed := form in _PACKED and not path.is_dir():
             source = SourceFile(self._unpacked(path, source.unpack_budget()))
@@ -248,6 +250,7 @@ class Delivery:
                 where = part.order, part.reach, part.begins_work, part.volume
                 entries.append(Entry(part.work, *where, path, form, self._spool.seek(0, os.SEEK_END)))
                 pickle.dump(part, self._spool)
+                self.notes += [it for it in map(self._public, part.notes) if it not in self.notes]
         except OtherFormatError as error:
             if file.is_named:
                 raise BadInputError(
@@ -302,6 +305,7 @@ class Delivery:
                 prefix = f"{work} " * part.cites_work + f"vol.{part.volume} " * has_volumes
                 part.marks = [(offset, prefix + ref) for offset, ref in part.marks]
                 whole.layers = whole.layers or (None if part.layers is None else {})
+                carry_page(whole, part)
                 whole.append(part)
             check_text(whole.text, str(entries[0].path) + f" ({work})" * (work != entries[0].path.stem))
         except TendrelError as error:
@@ -331,6 +335,14 @@ class Delivery:
         for path, shown in reversed(self._shown):
             text = text.replace(path, shown)
         return text.encode(errors="replace").decode()
+
+
+def _why_passed_over(path: Path) -> str:
+    if archives.is_archive(path):
+        return "an archive inside a folder or another archive, which is read only if it is given itself"
+    if path.suffix.lower() in WEB_PAGES:
+        return "a web page inside a folder or an archive, which is read only if it is given itself"
+    return foreign.why_unread(path)
 
 
 def _zipped(files: Iterable[Path]) -> Iterator[Path]:

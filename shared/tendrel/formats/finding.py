@@ -1,12 +1,14 @@
 """Finding the files of books in a folder, and telling their formats."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from tendrel.errors import BadInputError
 from tendrel.formats.parts import Reader, SourceFile
 from tendrel.formats.plain import read_file
-from tendrel.formats.readers import derge, documents, lines, pechas, romanised, segments, taisho, tei
+from tendrel.formats.readers import derge, documents, kanripo, lines, pechas, romanised, segments, taisho, tei
 from tendrel.lang.bo import romanisation
 from tendrel.language import letters_only
 from tendrel.options import BookFormat
@@ -14,7 +16,7 @@ from tendrel.options import BookFormat
 READERS: dict[BookFormat, Reader] = {
     BookFormat.TEXT: lines.read_plain,
     BookFormat.LINE_HEADS: taisho.read_line_heads,
-    BookFormat.KANRIPO: taisho.read_kanripo,
+    BookFormat.KANRIPO: kanripo.read,
     BookFormat.DERGE: derge.read,
     BookFormat.WYLIE: romanised.read_wylie,
     BookFormat.ACIP: romanised.read_acip,
@@ -46,6 +48,11 @@ _BY_SUFFIX = {
     **dict.fromkeys((".wylie", ".ewts"), BookFormat.WYLIE),
 }
 _NOT_BOOKS = ("scripts", "schema", "__macosx", "readme.txt", "readme.md", "license.txt", "licence.txt")
+_FIRST_TAG = re.compile(
+    r"\s*(?:(?:<\?[^>]*>|<!--.*?-->)\s*)*+<(?P<declared>!DOCTYPE\s+)?(?:\w+:)?(?P<name>[A-Za-z][\w.-]*)[\s>]",
+    re.DOTALL | re.IGNORECASE,
+)
+_HTML_TAGS = ("html", "head", "body", "meta", "div", "p", "span", "h1", "h2", "h3", "table", "pre", "article")
 
 
 def find(path: Path, pass_over: Callable[[Path, str], None]) -> Iterator[Path]:
@@ -68,6 +75,8 @@ def find(path: Path, pass_over: Callable[[Path, str], None]) -> Iterator[Path]:
                 pass_over(entry, "hidden")
             elif name.lower() in _NOT_BOOKS:
                 pass_over(entry, "a README, a licence or a folder of tools")
+            elif name == "sources" and any(Path(parent).glob("archive/*/UT*.xml")):
+                pass_over(entry, "the sources of BDRC's e-texts, which are read from the folder `archive`")
             elif not entry.is_dir() or _is_book(entry):
                 yield from _with_tables(entry)
             elif entry.is_symlink():
@@ -101,19 +110,45 @@ def format_of(source: SourceFile) -> BookFormat:
     if known := format_by_suffix(source.path):
         return known
     head = read_file(source.path, HEAD, source.encoding)
-    marked = {
-        BookFormat.LINE_HEADS: taisho.LINE_HEAD,
-        BookFormat.KANRIPO: taisho.MANDOKU,
-        BookFormat.DERGE: derge.FOLIO_LINE,
+    if known := _format_of_markup(source.path, head):
+        return known
+    marked: dict[BookFormat, Callable[[str], object]] = {
+        BookFormat.LINE_HEADS: taisho.has_line_heads,
+        BookFormat.KANRIPO: kanripo.MANDOKU.search,
+        BookFormat.DERGE: derge.FOLIO_LINE.search,
     }
     letters = len(letters_only(head))
-    if letters and (known := next((form for form, sign in marked.items() if sign.search(head)), None)):
+    if letters and (known := next((form for form, sign in marked.items() if sign(head)), None)):
         return known
     if letters > STRAY_LETTERS * len(head):
         return BookFormat.TEXT
     if romanisation.is_acip(head):
         return BookFormat.ACIP
     return BookFormat.WYLIE if romanisation.is_wylie(head) else BookFormat.TEXT
+
+
+def _format_of_markup(path: Path, head: str) -> BookFormat | None:
+    """Tags are never taken for text, whatever the file is called."""
+    if path.suffix.lower() in documents.WEB_PAGES:
+        return BookFormat.XHTML
+    if not (tag := _FIRST_TAG.match(head)):
+        return None
+    name = tag["name"]
+    is_markup = tag["declared"] or "<?xml" in tag[0] or "xmlns" in head or f"</{name}>" in head
+    if name == "TEI":
+        return BookFormat.TEI
+    if name.lower() == "html" or (is_markup and name.lower() in _HTML_TAGS):
+        return BookFormat.XHTML
+    if name.lower() == "tmx":
+        raise BadInputError(
+            f"{path} is a translation memory (TMX), and no book. Export each language's side as text."
+        )
+    if is_markup:
+        raise BadInputError(
+            f"{path} is XML that begins with <{name}>, and Tendrel reads only TEI and HTML. Convert it to "
+            "one of those, or to text without tags."
+        )
+    return None
 
 
 def _is_book(folder: Path) -> bool:

@@ -7,6 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from tendrel.errors import BadInputError
+from tendrel.formats.parts import Part
 from tendrel.formats.readers.derge import volume_of
 from tendrel.options import BookFormat
 
@@ -49,6 +50,20 @@ def reaching_into(broken: set[Path], entries: list[Entry]) -> Iterator[str]:
             is_cut = runs_in or ((it.path.parent, it.volume - 1) in volumes and it.work not in begun)
         if is_cut:
             yield it.work or ""
+
+
+def carry_page(whole: Part, part: Part) -> None:
+    """Go on counting the lines of a page that runs from the end of `whole` into the next part.
+
+    The part's own guess at its first page holds if that is another page. Page `0` is no guess.
+    """
+    if not (part.carried_lines and whole.marks):
+        return
+    (offset, last), own = whole.marks[-1], part.marks[0][1].rpartition(".")[0]
+    page, _, line = last.rpartition(".")
+    if line.isdecimal() and not page.endswith(".0") and (own == page or own.endswith(".0")):
+        numbered = enumerate(part.marks[: part.carried_lines], int(line) + (offset < whole.length))
+        part.marks[: part.carried_lines] = [(start, f"{page}.{number}") for number, (start, _) in numbered]
 
 
 def _series(path: Path) -> tuple[Path, str]:

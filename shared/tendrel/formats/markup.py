@@ -1,4 +1,4 @@
-"""Parsing XML, JSON and YAML from strangers: nothing is fetched, expanded or nested without bound."""
+"""Parsing XML, HTML, JSON and YAML from strangers: nothing is fetched, expanded or nested without bound."""
 
 import json
 from html.entities import html5
@@ -44,6 +44,15 @@ def parse_xml(content: bytes, name: object, encoding: str | None = None) -> Elem
         entity.tail = html5.get((entity.text or "").removeprefix("&"), UNENCODED) + (entity.tail or "")
     etree.strip_elements(root, etree.Entity, with_tail=False)
     return root
+
+
+def read_html(source: SourceFile) -> Element:
+    """HTML need not be well formed. It is in the source's encoding, whatever it declares."""
+    parser = etree.HTMLParser(remove_comments=True, remove_pis=True, encoding="utf-8")
+    root = etree.fromstring(source.text().encode() or b"<html/>", parser)
+    if fatal := parser.error_log.filter_from_fatals():  # past a limit, the parser drops the rest
+        raise BadInputError(f"{source.path} is broken HTML: {fatal[0].message.strip()}. Save it as text.")
+    return etree.Element("html") if root is None else root
 
 
 def name_of(element: Element) -> str:

@@ -13,7 +13,7 @@ from tendrel.text.limits import SIZE_LIMIT
 FILE_LIMIT = 400_000_000
 """The most code points that a file with markup may have."""
 UNENCODED = "〓"
-"""Stands for a character that Unicode lacks."""
+"""Stands for a character that Unicode lacks, or for a lacuna. No match crosses it."""
 
 
 class OtherFormatError(Exception):
@@ -59,10 +59,14 @@ class Part:
     """The volume's number, in an edition whose works run on from one volume into the next."""
     cites_work: bool = False
     """Whether its marks are bare folios, before which the work's id belongs."""
+    carried_lines: int = 0
+    """How many of its first marks, each `page.line`, stand before its first page mark."""
     details: dict[str, Any] = field(default_factory=dict)
     marks: list[tuple[int, str]] = field(default_factory=list)
     layers: dict[str, list[tuple[int, int]]] | None = None
     readings: list[Reading] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """What the user must be told of how the file was read."""
     length: int = 0
     _pieces: list[str] = field(default_factory=list)
 

@@ -1,10 +1,14 @@
 """Plain text files: books, and lists with one entry a line."""
 
+import codecs
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from tendrel.errors import BadInputError
+from tendrel.formats.foreign import check_readable
 from tendrel.language import has_letters, listed_languages
+from tendrel.runtime import notices
 from tendrel.text.limits import SIZE_LIMIT, check_text
 
 
@@ -29,6 +33,8 @@ def read_file(path: Path, limit: int = SIZE_LIMIT, encoding: str | None = None) 
         with path.open(encoding=encoding or "utf-8") as file:
             return file.read(limit + 1).removeprefix("\ufeff")[:limit]
     except UnicodeError as error:
+        if path.is_file():
+            check_readable(path)
         raise undecodable(path, encoding) from error
     except OSError as error:
         raise BadInputError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
@@ -41,9 +47,16 @@ def read_lines(path: Path, encoding: str | None = None) -> list[str]:
     return text.removesuffix("\n").split("\n")
 
 
-def read_terms(path: Path) -> list[str]:
+def read_terms(path: Path, encoding: str | None = None) -> list[str]:
     """One term a line. Further columns of a TSV or CSV are ignored, and so are lines in neither language."""
-    cells = (re.split("[\t,;]", line)[0].strip('" ') for line in read_lines(path))
+    check_encoding(encoding)
+    if encoding and codecs.lookup(encoding).name != "utf-8" and path.is_file():
+        # Release 0.1.0 took only UTF-8 terms, whatever the books' encoding, and its callers still give them.
+        with suppress(BadInputError):
+            terms = read_terms(path)
+            notices.tell(f"{path} is UTF-8, and so is not read as {encoding}.")
+            return terms
+    cells = (re.split("[\t,;]", line)[0].strip('" ') for line in read_lines(path, encoding))
     terms = sorted({cell for cell in cells if has_letters(cell)})
     if not terms:
         raise BadInputError(f"{path} has no {listed_languages()} in its first column. Put one term a line.")

@@ -1,4 +1,4 @@
-"""EPUB, with the layers that Tsadra's styles stand for, and Word's .docx. Both come unpacked."""
+"""Web pages and EPUB, with the layers that Tsadra's styles stand for, and Word's .docx."""
 
 import re
 from collections.abc import Iterator
@@ -6,11 +6,12 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from tendrel.errors import BadInputError
-from tendrel.formats.markup import Element, name_of, read_xml, text_of
+from tendrel.formats.markup import Element, name_of, read_html, read_xml, text_of
 from tendrel.formats.parts import OtherFormatError, Part, SourceFile
 from tendrel.options import Layer
 
 CONTAINER = "META-INF/container.xml"
+WEB_PAGES = (".html", ".htm")
 
 _STYLES = {
     "root-text": Layer.TSAWA,
@@ -22,11 +23,13 @@ _STYLES = {
     "_front-title": Layer.BOOK_TITLE,
     "book-title": Layer.BOOK_TITLE,
 }
-_BLOCKS = {"p", "div", "li", "tr", "br", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6"}
+_BLOCKS = {"p", "div", "li", "tr", "br", "blockquote", "pre", "dt", "dd", "h1", "h2", "h3", "h4", "h5", "h6"}
+_NOT_TEXT = ("script", "style", "rt", "rp", "noscript", "template", "select", "button")
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 
 
 def read_epub(source: SourceFile) -> Iterator[Part]:
+    """An EPUB comes unpacked, and so does a .docx."""
     folder = source.path
     listed = read_xml(SourceFile(_within(folder, folder, CONTAINER))).find(".//{*}rootfile")
     path = _within(folder, folder, "" if listed is None else listed.get("full-path", ""))
@@ -41,7 +44,8 @@ def read_epub(source: SourceFile) -> Iterator[Part]:
 
 
 def read_xhtml(source: SourceFile) -> Iterator[Part]:
-    if name_of(page := read_xml(source)) != "html":
+    page = read_xml(source) if source.path.suffix.lower() == ".xhtml" else read_html(source)
+    if name_of(page) != "html":
         raise OtherFormatError
     _write_page(part := Part(source.path.stem), page)
     yield part
@@ -81,13 +85,15 @@ def _write_page(part: Part, page: Element) -> None:
             layer = None
         words(element.text)
         for child in element:
-            if name_of(child) not in ("script", "style", "rt", "rp"):
+            if name_of(child) not in _NOT_TEXT:
                 write(child, layer or around)
             words(child.tail)
         if layer and part.length > start:
             _extend(part, layer, start, runs_on=re.search("(middle|last)-line", _styles(element)) is not None)
         if name_of(element) in _BLOCKS:
             part.end_line()
+        elif name_of(element) in ("td", "th") and element.getnext() is not None:
+            words(" ")
 
     for body in page.iterfind("{*}body"):
         write(body, None)

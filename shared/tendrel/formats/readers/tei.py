@@ -1,167 +1,128 @@
-"""TEI P5: CBETA's, with its apparatus and its gaiji, and BDRC's e-texts or any other."""
+"""TEI P5: BDRC's e-texts, old and new, and any other. `cbeta` reads the text of CBETA's."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 
 from tendrel.formats.markup import XML_ID, Element, name_of, read_xml, text_of
-from tendrel.formats.parts import UNENCODED, OtherFormatError, Part, Reading, SourceFile
+from tendrel.formats.parts import OtherFormatError, Part, SourceFile
+from tendrel.formats.readers import cbeta
+from tendrel.formats.readers.elements import Walk
 from tendrel.options import Layer
-from tendrel.text.ids import canonical, cbeta_ref
 
-_CBETA_ID = re.compile(r"([A-Z]{1,2})\d{2,3}n\w{4}[A-Za-z]?")
-_NOT_TEXT = {"rdg", "rdgGrp", "figure", "fw", "del", "mulu", "docNumber", "teiHeader", "back"}
-_BLOCKS = {"p", "ab", "l", "head", "item", "entry", "row", "quote", "orth", "byline", "trailer"}
-_INLINE_NOTES = ("inline", "inline2", "interlinear")
-_PRIVATE_USE = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff]")
-SIDDHAM = "◇"
+_BLOCKS = {"p", "ab", "l", "head", "item", "entry", "row", "quote", "orth", "byline", "trailer", "div"}
+_BREAKS = {"line": "lb", "page": "pb", "folio": "pb"}
+"""The elements for which milestones of these units stand."""
+_XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 
 
 def read(source: SourceFile) -> Iterator[Part]:
     root = read_xml(source)
     if name_of(root) != "TEI" or (text := root.find("{*}text")) is None:
         raise OtherFormatError
-    edition = _CBETA_ID.fullmatch(root.get(XML_ID, ""))
-    walk = _Cbeta(root, edition) if edition else _Walk(Part(source.path.stem, cites_work=True))
-    walk.through(text)
-    walk.part.end_line()
+    if edition := cbeta.FILE_ID.fullmatch(root.get(XML_ID, "")):
+        part = cbeta.read_text(root, text, edition)
+    else:
+        _Pages(part := Part(source.path.stem, cites_work=True), text).through(text)
+        part.end_line()
+    _describe(part, root)
+    yield part
+
+
+def _describe(part: Part, root: Element) -> None:
     titles = root.findall("{*}teiHeader/{*}fileDesc/{*}titleStmt/{*}title")
     own = [it for it in titles if it.get("level") == "m"] or [it for it in titles if it.get("level") != "s"]
-    walk.part.describe(
+    part.describe(
         title=re.sub(r"^.*, No\. \w+ ", "", text_of(own[0])) if own else None,
         author=text_of(root.find("{*}teiHeader/{*}fileDesc/{*}titleStmt/{*}author")),
     )
-    if terms := " ".join(text_of(root.find("{*}teiHeader//{*}availability")).split()):
-        walk.part.details["metadata"] = {"licence": terms[:2000]}
-    if isinstance(walk, _Cbeta):
-        walk.finish(root)
-    yield walk.part
+    sources = {"licence": root.find("{*}teiHeader//{*}availability")} | {
+        kind: root.find(f"{{*}}teiHeader//{{*}}idno[@type='{kind}']")
+        for kind in ("bdrc_ie", "bdrc_ve", "bdrc_ut")
+    }
+    values = {name: " ".join(text_of(element).split())[:2000] for name, element in sources.items()}
+    if metadata := {name: value for name, value in values.items() if value}:
+        part.details["metadata"] = metadata
 
 
-class _Walk:
-    """The edited text: of a choice the corrected or regular reading, and of an apparatus the lemma."""
+class _Pages(Walk):
+    """Cites `page.line`. A page without a number is cited by its place in the file, as `seq.2`."""
 
-    def __init__(self, part: Part) -> None:
-        self.part, self._page, self._line = part, "", 0
+    def __init__(self, part: Part, text: Element) -> None:
+        super().__init__(part)
+        milestones = {_kind(it) for it in text.iter("{*}milestone")}
+        pages = [it for it in text.iter("{*}pb", "{*}milestone") if _kind(it) == "pb"]
+        self._paragraphs_are_pages = "lb" in milestones and not pages
+        """As in BDRC's older files and the eKangyur."""
+        editions = [it.get("ed") for it in pages]
+        self._edition = editions[0] if editions and all(editions) else None
+        """Where the pages of several editions are marked, the first is cited."""
+        self._has_several_editions = len(set(editions)) > 1
+        self._page, self._pages, self._line, self._page_start = "", 0, 0, 0
 
-    def through(self, element: Element) -> None:
-        is_choice = name_of(element) in ("choice", "app")
-        self.words("" if is_choice else element.text)
-        for child in element:
-            if (name := name_of(child)) not in _NOT_TEXT and not _is_overruled(child):
-                self.visit(name, child)
-            self.words("" if is_choice else child.tail)
-
-    def words(self, text: str | None) -> None:
-        """Write running text. A line break beside an element is the XML's layout, and is dropped."""
-        text = re.sub(r"(?<![ \t])[ \t]*\n\s*", "\n", text or "")
-        if text.strip() or (text == " " and self.part.last != "\n"):
-            self.part.write(text.strip("\n"))
+    def words(self, text: str | None, parent: Element) -> None:
+        """Unless spaces are to be preserved, a line break beside an element is the XML's layout."""
+        if not text:
+            return
+        if _preserves_spaces(parent):
+            for number, line in enumerate(text.split("\n")):
+                if number:
+                    self.part.end_line()
+                if line.strip() or self.part.last != "\n":
+                    self.part.write(line)
+        else:
+            text = re.sub(r"(?<![ \t])[ \t]*\n\s*", "\n", text)
+            if text.strip() or (text == " " and self.part.last != "\n"):
+                self.part.write(text.strip("\n"))
 
     def visit(self, name: str, element: Element) -> None:
-        part, start = self.part, self.part.length
-        if name == "pb":
-            self._page, self._line = element.get("n", ""), 0
-            if self._page:
-                part.line(self._page)
-        elif name == "lb":
+        part, kind = self.part, _kind(element)
+        if kind in ("pb", "lb"):
+            if not self._has_several_editions or element.get("ed") in (None, self._edition):
+                (self._begin_page if kind == "pb" else self._begin_line)(element)
+            return
+        if name == "p" and (self._paragraphs_are_pages or element.get("unit") == "page"):
+            self._begin_page(element)
+        if name in _BLOCKS and name != "quote":
             part.end_line()
-            self._line += 1
-            if self._page:
-                part.cite(f"{self._page}.{element.get('n', self._line)}")
-        elif name != "note":
-            self.through(element)
-        if name == "hi" and element.get("rend") == "small" and part.length > start:
+        elif name in ("space", "cell") and part.last != "\n":
+            part.write(" ")
+        start = part.length
+        super().visit(name, element)
+        styles = f"{element.get('rend')} {element.get('type')}".split()
+        if name == "hi" and "small" in styles and part.length > start:
             part.mark(Layer.YIGCHUNG, start, part.length)
         if name in _BLOCKS:
             part.end_line()
 
+    def _begin_page(self, element: Element) -> None:
+        """In the eKangyur, `n` counts the images and `data-orig-n` is the folio."""
+        self._pages += 1
+        number = " ".join((element.get("data-orig-n") or element.get("n", "")).split())
+        self._page, self._line = number or f"seq.{self._pages}", 0
+        self._break(element)
+        self.part.cite(self._page)
+        self._page_start = self.part.length
 
-class _Cbeta(_Walk):
-    """One line for each printed line. Paragraphs begin in mid-line, and make no break."""
+    def _begin_line(self, element: Element) -> None:
+        """Text between a page's beginning and its first break is line 1."""
+        self._line = (self._line or int(self.part.length > self._page_start)) + 1
+        number = element.get("n", "").strip() or str(self._line)
+        if re.fullmatch(r"\d{1,6}", number):
+            self._line = int(number)
+        self._break(element)
+        if self._page:
+            self.part.cite(f"{self._page}.{number}")
 
-    def __init__(self, root: Element, edition: re.Match[str]) -> None:
-        super().__init__(Part(canonical(edition[0]), order=(edition[0],)))
-        self._file, self._canon = edition[0], edition[1]
-        self._gaiji = {f"#{it.get(XML_ID)}": _character(it) for it in root.iterfind("{*}teiHeader//{*}char")}
-        self._anchors: dict[str, int] = {}
-
-    def words(self, text: str | None) -> None:
-        self.part.write(re.sub(r"(?<![ \t])[ \t]*[\r\n]\s*", "", text or "").replace("\t", ""))
-
-    def visit(self, name: str, element: Element) -> None:
-        part, start = self.part, self.part.length
-        if name == "lb":
-            if self._canon in element.get("ed", self._canon).split() and element.get("type") != "old":
-                part.line(cbeta_ref(self._file, element.get("n", "")))
-        elif name == "anchor":
-            self._anchors[f"#{element.get(XML_ID)}"] = start
-        elif name == "g":
-            part.write(self._glyph(element))
-        elif name in ("caesura", "cell", "space", "l"):
-            if element.get("quantity") != "0" and unicodedata.category(part.last) == "Lo":
-                part.write("\u3000")
-            self.through(element)
-        elif name == "note":
-            if element.get("place") in _INLINE_NOTES:
-                part.write("(")
-                self.through(element)
-                part.write(")")
-        elif name == "unclear" and not len(element) and not element.text:
-            part.write(UNENCODED)
-        elif element.get("place") != "foot":
-            self.through(element)
-        if name == "app":
-            self._note_readings(element, start, part.length)
-
-    def finish(self, root: Element) -> None:
-        """The apparatus at the back points at anchors in the text."""
-        self.part.order_by_citations()
-        for entry in root.iterfind("{*}text/{*}back//{*}app"):
-            start, end = (self._anchors.get(entry.get(edge, "")) for edge in ("from", "to"))
-            if start is not None and end is not None and start <= end:
-                self._note_readings(entry, start, end)
-
-    def _note_readings(self, entry: Element, start: int, end: int) -> None:
-        text = self.part
-        for reading in entry.iterfind("{*}rdg"):
-            if not reading.get("type", "").endswith("Remark"):
-                self.part = Part(None)
-                self.through(reading)
-                text.readings.append(
-                    Reading(start, end, self.part.text, tuple(reading.get("wit", "").split()))
-                )
-        self.part = text
-
-    def _glyph(self, element: Element) -> str:
-        ref, written = element.get("ref", ""), element.text or ""
-        if ref.startswith(("#SD", "#RJ")):
-            return SIDDHAM
-        return written if written and not _PRIVATE_USE.match(written) else self._gaiji.get(ref, UNENCODED)
+    def _break(self, element: Element) -> None:
+        if element.get("break") != "no":
+            self.part.end_line()
 
 
-def _is_overruled(element: Element) -> bool:
-    better = {"sic": "corr", "orig": "reg", "abbr": "expan"}.get(name_of(element))
-    parent = element.getparent()
-    return bool(
-        better
-        and parent is not None
-        and name_of(parent) == "choice"
-        and parent.find(f"{{*}}{better}") is not None
-    )
+def _kind(element: Element) -> str:
+    name = name_of(element)
+    return _BREAKS.get(element.get("unit", ""), name) if name == "milestone" else name
 
 
-def _character(declaration: Element) -> str:
-    """The character that a declaration stands for: its code point, or else CBETA's usual form for it."""
-    for kind in ("unicode", "normal_unicode"):
-        point = re.fullmatch(
-            r"U\+([0-9A-F]{4,5})", text_of(declaration.find(f"{{*}}mapping[@type='{kind}']")).strip()
-        )
-        if point and not 0xD800 <= int(point[1], 16) < 0xF900:  # surrogates, and private use
-            return chr(int(point[1], 16))
-    forms = (
-        it
-        for it in declaration.iterfind("{*}charProp")
-        if text_of(it.find("{*}localName")) == "normalized form"
-    )
-    return next((text_of(it.find("{*}value")) for it in forms), UNENCODED)
+def _preserves_spaces(element: Element) -> bool:
+    settings = (it.get(_XML_SPACE) for it in (element, *element.iterancestors()))
+    return next(filter(None, settings), None) == "preserve"
