@@ -138,6 +138,6 @@ def _joins(alignment: "Alignment", work: str) -> bool:
 
 def _pair(pair: "SentencePair") -> str:
     spans = [span for span in pair.sides if span]
-    refs = typer.style(plain("  ↔  ".join(span.ref for span in spans)), bold=True)
+    refs = typer.style(plain("  ↔  ".join(span.citation for span in spans)), bold=True)
     figure = typer.style("no partner" if pair.score is None else f"score {pair.score:.2f}", dim=True)
     return f"{refs}  {figure}" + "".join(f"\n  {plain(span.text)}" for span in spans) + "\n"

@@ -193,26 +193,26 @@ def formulas(
 @app.command()
 def show(
     citation: Annotated[
-        list[str], typer.Argument(help="A citation, such as T31n1585_p0007c12, or D71 182a.3.")
+        list[str], typer.Argument(help="A citation or a range, such as T1600 465a12-14, or Toh 71 f. 182a3.")
     ],
     work: Annotated[
         str | None,
         typer.Option("--in", metavar="WORK", help="The work, if the citation does not give its id."),
     ] = None,
-    lines: Annotated[int, typer.Option(min=1, max=1000, help="The number of lines to show.")] = 1,
+    lines: Annotated[int, typer.Option(min=1, max=1000, help="Show at least so many lines.")] = 1,
     data: Data = None,
     url: Url = None,
     form: Form = Format.TEXT,
 ) -> None:
-    """Show the line that a citation names."""
+    """Show the lines that a citation names."""
     with library(data, url) as books:
         span = books.look_up(" ".join(citation), work, lines=lines)
-    heading = typer.style(plain(f"{span.ref}  ({span.work}:{span.start}-{span.end})"), bold=True)
+    heading = typer.style(plain(f"{span.citation}  ({span.work}:{span.start}-{span.end})"), bold=True)
     emit([span], form, lambda _: "\n".join([heading, *map(plain, span.text.rstrip("\n").split("\n"))]))
 
 
 def _parallel(parallel: "Parallel") -> str:
-    refs = typer.style(plain(f"{parallel.source.ref}  ↔  {parallel.target.ref}"), bold=True)
+    refs = typer.style(plain(f"{parallel.source.citation}  ↔  {parallel.target.citation}"), bold=True)
     figures = (
         f"{parallel.kind}, similarity {parallel.similarity:.2f}, length {parallel.length}, "
         f"co-occurrences {parallel.cooccurrences}"

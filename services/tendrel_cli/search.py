@@ -230,7 +230,7 @@ def _advice(hits: Sequence["Hit"], query: "Query", top: int | None) -> str:
 
 
 def _hit(hit: "Hit") -> str:
-    heading = typer.style(plain(f"{hit.rank}. {hit.target.ref}"), bold=True)
+    heading = typer.style(plain(f"{hit.rank}. {hit.target.citation}"), bold=True)
     kind = f"{hit.kind} {hit.equivalent}" if hit.equivalent else hit.kind
     facts = plain(" · ".join(filter(None, [f"{kind}, score {hit.score:.2g}", hit.title, hit.date])))
     lines = [

@@ -181,14 +181,11 @@ def _without_flags(item: Submission) -> Submission:
 
 
 def _failure(report: UploadReport) -> TendrelError:
-    """The first problem, and in short the rest of the report."""
+    """Every problem, and in short the rest of the report."""
     first, *others = (item.problem for item in report.items if item.problem)
-    groups = [("Also refused", [it.detail.rstrip(".") for it in others]), *unused(report)]
-    return type(first.error())(
-        " ".join(
-            [first.detail, *report.notes[:MAX_NAMES_IN_SUMMARY], *(summary(*it) for it in groups if it[1])]
-        )
-    )
+    also = [summary("Also refused", [it.detail.rstrip(".") for it in others], len(others))] * bool(others)
+    rest = [*report.notes[:MAX_NAMES_IN_SUMMARY], *(summary(*group) for group in unused(report))]
+    return type(first.error())(" ".join([first.detail, *also, *rest]))
 
 
 def _saved(files: list[UploadFile], folder: Path) -> list[Path]:

@@ -35,7 +35,14 @@ def run(tmp_path_factory):
 
 def test_show_gives_the_line_of_a_citation(run):
     heading, *lines = run("show", "T999", "p7c11", "--lines", 2).stdout.splitlines()
-    assert (heading.split()[0], lines) == ("T09n0999_p0007c11", ["空谷燈喻經", PASSAGE])
+    assert (heading.split()[0], lines) == ("T09n0999_p0007c11-12", ["空谷燈喻經", PASSAGE])
+
+
+def test_terms_are_read_in_the_named_encoding(tmp_path):
+    [path] = samples.save(tmp_path, {"terms.txt": "菩薩\n".encode("big5")})
+    arguments = ["tokens", "菩薩行", "--terms", str(path), "--encoding", "big5", "--format", "jsonl"]
+    rows = CliRunner().invoke(app, arguments).stdout.splitlines()
+    assert [json.loads(row)["text"] for row in rows] == ["菩薩", "行"]
 
 
 def test_a_catalogue_alone_describes_stored_works(run, tmp_path):

@@ -9,6 +9,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from tendrel.requests import Book, Details, KeyRequest
+from tendrel.runtime import notices
 from tendrel_cli.wiring import open_library
 from tendrel_gateway.app import create_app
 from tests.shared.formats import samples
@@ -71,6 +72,28 @@ def test_a_refused_upload_changes_nothing(client, filled, files, fields, cause):
     assert (filled.works(), filled.jobs()) == before
 
 
+def test_when_every_file_is_bad_each_is_named(client):
+    files = {f"scan{number}.pdf": b"%PDF-1.7\n\xe2\xe3" for number in range(14)}
+    detail = upload(client, files).json()["detail"]
+    assert [name for name in files if f"{name} is a PDF" not in detail] == []
+
+
+def test_a_span_over_several_lines_has_a_range_beside_its_ref(client):
+    one, two = (client.get("citations", params={"ref": "T999 7c12", "lines": n}).json() for n in (1, 2))
+    assert ("ref_range" in one, one["ref"], two["ref"]) == (False, "T09n0999_p0007c12", "T09n0999_p0007c12")
+    assert two["ref_range"] == "T09n0999_p0007c12-0008a01"
+
+
+def test_a_date_that_cannot_be_read_is_said_to_be_so_when_it_is_set(client):
+    def warnings(answer):
+        return "".join(notices.from_header(answer.raise_for_status().headers.get(notices.HEADER)))
+
+    assert "'貞觀三年' is kept, but no year" in warnings(client.patch("works/D1", json={"date": "貞觀三年"}))
+    assert not warnings(client.patch("works/D1", json={"date": "東晉 405"}))
+    for files in ({"new.txt": "佛法", "a.csv": "id,date\nnew,唐\n"}, {"a.csv": "id,date\nD1,唐\n"}):
+        assert "'唐' is kept" in warnings(upload(client, files, dry_run="true"))
+
+
 def test_one_bad_file_does_not_stop_the_others_and_a_reader_may_not_upload(library):
     client = TestClient(create_app(library), "http://localhost/v1")
     good, bad = upload(client, {"a.txt": "佛法".encode("big5"), "b.txt": ""}, encoding="big5").json()["items"]
@@ -85,6 +108,9 @@ def test_one_bad_file_does_not_stop_the_others_and_a_reader_may_not_upload(libra
         ("T09n0999_p0007c12", PASSAGE),
         ("T999 p7c12", PASSAGE),
         ("CBETA 2024.R1, T09, no. 999, p. 7c12-14", PASSAGE),
+        ("T999 7c12", PASSAGE),
+        ("T0999_.09.0007c12-8a1", PASSAGE + "\n觀無邊"),
+        ("Toh 1 f. 1a1-2", "བཀྲ་ཤིས་བདེ་ལེགས།"),
         ("T0999_p0008", "觀無邊"),
         ("D1 1a.2", "བདེ་ལེགས།"),
         ("D0001 10a", "ཆོས།"),

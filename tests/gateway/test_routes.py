@@ -53,7 +53,8 @@ def test_parallels_are_filtered_sorted_and_paged(reader):
     lengths = [row["length"] for row in first["items"] + rest["items"]]
     assert (len(first["items"]), first["total"], rest["next_cursor"]) == (2, len(lengths), None)
     assert lengths == sorted(lengths, reverse=True)
-    assert {"work", "revision", "start", "end", "text", "ref"} == first["items"][0]["target"].keys()
+    fields = {"work", "revision", "start", "end", "text", "ref", "ref_range"}
+    assert fields == first["items"][0]["target"].keys()
 
 
 def test_search_is_paged_with_a_true_total(reader, examples):

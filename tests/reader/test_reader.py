@@ -250,7 +250,7 @@ def test_the_tables_count_is_that_of_its_rows_and_of_its_export(page, site):
     wanted = list(site.library.all_parallels("root", ParallelFilter(end=500), sort=Sort.LENGTH))
     expect(page.locator(".count")).to_have_text(f"{len(wanted)} parallels")
     page.get_by_label("Sort").select_option("length")
-    expect(rows.locator("td:first-child .citation")).to_have_text([it.source.ref for it in wanted])
+    expect(rows.locator("td:first-child .citation")).to_have_text([it.source.citation for it in wanted])
     assert state(page) == {"work": "root", "end": "500", "sort": "length"}
 
 

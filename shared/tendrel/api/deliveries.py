@@ -14,6 +14,7 @@ from tendrel.records import Job, Work
 from tendrel.requests import Book, Details
 from tendrel.runtime import notices
 from tendrel.runtime.progress import Progress, no_progress
+from tendrel.text import dates
 
 if TYPE_CHECKING:
     from tendrel.api.interface import BaseLibrary
@@ -142,7 +143,9 @@ class Submitter:
 
     def _describe(self, work: str, details: Details) -> Submission:
         try:
-            if not self.dry_run:
+            if self.dry_run:
+                dates.check_readable(details.date)
+            else:
                 self.library.describe(work, details)
         except REFUSALS as error:
             return refused(work, error)
@@ -181,6 +184,6 @@ def unused(report: UploadReport) -> Iterator[tuple[str, list[str]]]:
     yield from groups.items()
 
 
-def summary(heading: str, names: list[str]) -> str:
-    rest = f"; and {len(names) - MAX_NAMES_IN_SUMMARY:,} more" * (len(names) > MAX_NAMES_IN_SUMMARY)
-    return f"{heading} ({len(names):,}): {'; '.join(names[:MAX_NAMES_IN_SUMMARY])}{rest}."
+def summary(heading: str, names: list[str], most: int = MAX_NAMES_IN_SUMMARY) -> str:
+    rest = f"; and {len(names) - most:,} more" * (len(names) > most)
+    return f"{heading} ({len(names):,}): {'; '.join(names[:most])}{rest}."

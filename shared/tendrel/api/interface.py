@@ -87,9 +87,11 @@ End = Annotated[
     Annotated[int, Field(ge=0)] | None,
     Field(description="The offset just past the range. By default, the end of the text."),
 ]
-Ref = Annotated[Label, Field(min_length=1, examples=["T31n1585_p0007c12"], description="A citation.")]
+Ref = Annotated[
+    Label, Field(min_length=1, examples=["T31n1585_p0007c12"], description="A citation or a range.")
+]
 CitedWork = Annotated[Label | None, Field(description="Needed only if the work's id is not in the citation.")]
-Lines = Annotated[int, Field(ge=1, le=1000, description="How many lines to give, from the cited one on.")]
+Lines = Annotated[int, Field(ge=1, le=1000, description="At least so many lines, from the cited one on.")]
 By = Annotated[Grouping, Field(description="What each row sums up.")]
 Bins = Annotated[
     int,

@@ -26,6 +26,7 @@ def _span(name: str) -> list[str]:
 
 
 PARALLELS = [*_span("source"), *_span("target"), "similarity", "length", "cooccurrences", "kind", "model"]
+PARALLELS += ["source.citation", "target.citation"]
 HITS = [
     "query",
     "rank",
@@ -39,13 +40,14 @@ HITS = [
     "model",
     "title",
     "date",
+    "target.citation",
 ]
 DISTINCTIVE = [
     *("text", "length", "keyness", "count", "works", "rate"),
     *("shared_count", "shared_works", "against_count", "against_rate"),
     *_span("first"),
 ]
-SENTENCES = [*_span("chinese"), *_span("tibetan"), "score", "section"]
+SENTENCES = [*_span("chinese"), *_span("tibetan"), "score", "section", "chinese.citation", "tibetan.citation"]
 
 
 def count_columns(by: CountBy) -> list[str]:

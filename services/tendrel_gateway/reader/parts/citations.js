@@ -5,6 +5,9 @@ import { reporting, toast } from "../core/notices.js";
 import { href, written } from "../core/route.js";
 import { onKeys } from "../core/shortcuts.js";
 
+/** A place without its work: `465a12`, `p. 465a12`, `f. 182a3`, `vol.14 1b.1`, `img.8`. */
+const BARE_PLACE = /^(?:(?:pp?|ff?|fols?|folio|page|vol|img|seq)\.? ?)?\d/;
+
 /** The clipboard's API is withheld from a page that is served over plain HTTP to another machine. */
 async function copy(ref) {
   try {
@@ -22,8 +25,11 @@ async function copy(ref) {
   toast(`Copied ${ref}`);
 }
 
-export const citation = (ref) =>
-  button(ref, () => copy(ref), { class: "citation", title: "Copy this citation" });
+/** A span over several lines is cited as a range. */
+export function citation(span) {
+  const ref = span.ref_range ?? span.ref;
+  return button(ref, () => copy(ref), { class: "citation", title: "Copy this citation" });
+}
 
 /** Its label is drawn by CSS, so that it is in no selection and no count of offsets. */
 export function marginCitation(ref, work) {
@@ -47,7 +53,7 @@ export function citationBox(page, found) {
   const lookUp = (query) => page.api.get(["citations"], query);
   const submit = async (data) => {
     const ref = data.get("ref").trim();
-    const isBare = /^p?\d/.test(ref) && !ref.startsWith(page.work.id);
+    const isBare = BARE_PLACE.test(ref) && !ref.startsWith(page.work.id);
     found(await lookUp({ ref: isBare ? `${page.work.id} ${ref}` : ref }));
     input.blur();
   };

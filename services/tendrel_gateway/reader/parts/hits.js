@@ -85,7 +85,7 @@ function line(hit) {
       "td.place",
       {},
       kind !== "exact" && h("small.muted", {}, `near, ${percent(score)}`),
-      citation(target.ref),
+      citation(target),
     ),
   );
 }
@@ -109,7 +109,7 @@ function card(hit) {
   return h(
     "li.card",
     { onpointerover: pointAtPair, onpointerleave: pointAtPair },
-    h("header", {}, workLink(hit), citation(target.ref)),
+    h("header", {}, workLink(hit), citation(target)),
     h("blockquote.context", {}, excerpt(inContext, languageOf(target.text), [found, ...lit("target")])),
     kind !== "exact" &&
       h(

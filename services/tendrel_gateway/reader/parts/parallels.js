@@ -28,7 +28,7 @@ export function pairCard(pair, facts, attributes = {}) {
   return h(
     "li.card",
     attributes,
-    h("header", {}, h("a", { href: textAddress(target) }, named(target.work)), citation(target.ref)),
+    h("header", {}, h("a", { href: textAddress(target) }, named(target.work)), citation(target)),
     wording(pair, "target"),
     !isIdentical(pair) && h("div.ours", {}, h("span.muted", {}, "Here"), wording(pair, "source")),
     h(

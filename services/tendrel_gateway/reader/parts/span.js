@@ -21,7 +21,7 @@ export const keyed = (words, key, action, attributes) =>
 export function spanHeader(span) {
   const origin = ORIGINS[span.origin] ?? `Predicted, ${percent(span.confidence)} confident`;
   return [
-    h("header", {}, h("h2", {}, layerName(span.layer)), citation(span.ref)),
+    h("header", {}, h("h2", {}, layerName(span.layer)), citation(span)),
     h("p.muted.origin", {}, origin),
   ];
 }

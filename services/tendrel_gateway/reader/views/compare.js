@@ -88,7 +88,7 @@ async function sideBySide(page, works) {
     const parallel = found.find(
       (it) => written(it.source) === written(source) && written(it.target) === written(target),
     );
-    return parallel && [citation(parallel.source.ref), h("ol.cards", {}, parallelCard(parallel))];
+    return parallel && [citation(parallel.source), h("ol.cards", {}, parallelCard(parallel))];
   }
 
   const whole = await links(0);

@@ -142,7 +142,7 @@ function row(pair, works) {
     return h(
       "div",
       { role: "cell" },
-      span ? [excerpt(span, language), citation(span.ref)] : h("span.muted", {}, "Not in this work"),
+      span ? [excerpt(span, language), citation(span)] : h("span.muted", {}, "Not in this work"),
     );
   };
   const score = h(

@@ -93,7 +93,7 @@ function row(parallel) {
       h(
         "header",
         {},
-        citation(source.ref),
+        citation(source),
         h("a", { href: textAddress(source) }, "In the text"),
         h("a", { href: pairAddress(source, target) }, "Side by side"),
       ),
@@ -102,7 +102,7 @@ function row(parallel) {
     h(
       "td",
       {},
-      h("header", {}, citation(target.ref), h("a", { href: textAddress(target) }, named(target.work))),
+      h("header", {}, citation(target), h("a", { href: textAddress(target) }, named(target.work))),
       wording(parallel, "target"),
     ),
     measure(2, percent(similarity), h("small.muted", {}, KINDS[kind])),

@@ -147,7 +147,7 @@ async function listing({ api, work }, pane, span, close) {
   const list = h("ol.cards");
   const onchange = (event) => change({ order: event.target.value });
   return [
-    h("header", {}, citation(passage.ref), button("Close", close, { class: "quiet" })),
+    h("header", {}, citation(passage), button("Close", close, { class: "quiet" })),
     route().has("span") && searches(work, span, passage),
     first.total
       ? h(
