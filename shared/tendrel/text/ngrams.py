@@ -41,7 +41,7 @@ class Runs(Columns):
     """The distinct runs of one length. A count has a column for each of two sets of texts."""
 
     key: Array
-    """uint64: the id of a single token, or else `prefix << 32 | suffix`."""
+    """uint64: the id of a single token, or else `suffix << 32 | prefix`."""
     first: Array
     """Where in the corpus it first occurs."""
     counts: Array
@@ -51,11 +51,11 @@ class Runs(Columns):
 
     @property
     def prefix(self) -> Array:
-        return (self.key >> 32).astype(np.int32)
+        return self.key.astype(np.int32)
 
     @property
     def suffix(self) -> Array:
-        return self.key.astype(np.int32)
+        return (self.key >> 32).astype(np.int32)
 
     @property
     def total(self) -> Array:
@@ -68,23 +68,23 @@ def count_runs(corpus: Corpus, first_texts: int, longest: int, min_count: int, m
     They must occur `min_count` times in all. If there are further texts, one of those must have them too.
     """
     has_second = first_texts < len(corpus.bounds) - 1
-    text_at = np.repeat(np.arange(len(corpus.bounds) - 1, dtype=np.int32), np.diff(corpus.bounds))
     numbers, levels = np.empty(len(corpus.ids), np.int32), list[Runs]()
     for places, keys in _candidates(corpus.ids, numbers, longest):
         examples, labels = distinct(keys)
-        is_common = (np.bincount(labels) >= max(min_count, 1 + has_second))[labels]
-        pairs = np.sort(labels[is_common].astype(np.int64) << 32 | places[is_common])
-        labels, places = (pairs >> 32).astype(np.int32), pairs.astype(np.int32)
-        opens_run, texts = np.diff(labels, prepend=-1) != 0, text_at[places]
-        rows, size = np.cumsum(opens_run, dtype=np.int32) - 1, np.count_nonzero(opens_run)
-        cells, opens_text = 2 * rows + (texts >= first_texts), opens_run | (np.diff(texts, prepend=-1) != 0)
-        counts = (np.bincount(it, minlength=2 * size).astype(np.int32) for it in (cells, cells[opens_text]))
-        runs = Runs(
-            keys[examples[labels[opens_run]]], places[opens_run], *(it.reshape(-1, 2) for it in counts)
+        edges, first = np.searchsorted(places, corpus.bounds), places[examples]
+        np.minimum.at(first, labels, places)
+        counts = [np.bincount(it, minlength=len(first)) for it in np.split(labels, [edges[first_texts]])]
+        texts = np.zeros((2, len(first)), np.int32)
+        for text, (start, end) in enumerate(pairwise(edges)):
+            texts[int(text >= first_texts)][labels[start:end]] += (
+                1  # once for a label, however often it is there
+            )
+        stays = (sum(counts) >= min_count) & (texts[0] >= min_texts) & (texts[1] >= has_second)
+        numbers[places] = np.where(stays, np.cumsum(stays, dtype=np.int32) - 1, -1)[labels]
+        figures = (
+            np.stack([ours[stays], theirs[stays]], 1, dtype=np.int32) for ours, theirs in (counts, texts)
         )
-        stays = (runs.texts[:, 0] >= min_texts) & (runs.texts[:, 1] >= has_second)
-        numbers[places] = np.where(stays, np.cumsum(stays, dtype=np.int32) - 1, -1)[rows]
-        levels.append(runs[stays])
+        levels.append(Runs(keys[examples[stays]], first[stays].astype(np.int32), *figures))
         if sum(map(len, levels)) > MOST_RUNS:
             raise TooLargeError(
                 f"These works have more than {MOST_RUNS:,} such wordings. Ask for shorter or commoner ones."
@@ -107,6 +107,8 @@ def _candidates(ids: Array, numbers: Array, longest: int) -> Iterator[tuple[Arra
 
     Before it asks for the next length, the caller writes to `numbers` the number of each run that it keeps.
     """
+    # Each number with the next as one little-endian integer, which spares three large temporary arrays.
+    pairs: Array = np.ndarray(len(numbers) - 1, np.uint64, numbers, strides=numbers.strides)
     places = np.flatnonzero(ids)
     keys = ids[places].astype(np.uint64)
     for _ in range(longest):
@@ -114,7 +116,7 @@ def _candidates(ids: Array, numbers: Array, longest: int) -> Iterator[tuple[Arra
         numbers[:] = -1
         yield places, keys
         places = np.flatnonzero((numbers[:-1] | numbers[1:]) >= 0)
-        keys = numbers[places].astype(np.uint64) << 32 | numbers[1:][places].view(np.uint32)
+        keys = pairs[places]
 
 
 def without_nested(levels: Sequence[Runs], chosen: Sequence[Array], *, shortest_only: bool) -> list[Array]:
