@@ -14,6 +14,7 @@ from tendrel.runtime.kernels import (
     first_not_below,
     kernel,
     largest,
+    narrow,
     wide,
     with_room,
 )
@@ -144,7 +145,7 @@ def _begins_match(a: Array, b: Array, i: int, j: int) -> bool:
 @borrowing
 def _count_equal(a: Array, b: Array) -> int:
     """Compare the 2 * `FLANK` + 2 tokens at the start of a and b. The loop is vectorised."""
-    equal = np.int32((a[2 * FLANK] == b[2 * FLANK]) + (a[2 * FLANK + 1] == b[2 * FLANK + 1]))
+    equal = narrow((a[2 * FLANK] == b[2 * FLANK]) + (a[2 * FLANK + 1] == b[2 * FLANK + 1]))
     for place in range(2 * FLANK):
-        equal = np.int32(equal + (a[place] == b[place]))
+        equal = narrow(equal + (a[place] == b[place]))
     return wide(equal)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from tendrel.runtime.arrays import Array
-from tendrel.runtime.kernels import Matrix, Vector, borrowing, kernel, wide
+from tendrel.runtime.kernels import Matrix, Vector, borrowing, kernel, narrow, wide
 from tendrel.text.tokens import CONTEXTS, CONTINUES_COMPOUND, STEPS_PER_BIT
 from tendrel_aligner.pairs import A, B, Pairs, side_of
 from tendrel_aligner.paths import Paths
@@ -29,10 +29,10 @@ def weigh(pairs: Pairs, synonyms: SynonymTable, costs: Scoring, paths: Paths) ->
 @borrowing
 def _nearby(ids: Array, position: int) -> int:
     """Count the other tokens within `TOPIC_REACH` that are equal to the token at `position`."""
-    token, count = ids[position], np.int32(-1)  # a narrow sum has more lanes
+    token, count = ids[position], narrow(-1)
     around = ids[max(0, position - TOPIC_REACH) : position + TOPIC_REACH]
     for other in range(len(around)):
-        count = np.int32(count + (around[other] == token))
+        count = narrow(count + (around[other] == token))
     return wide(count)
 
 

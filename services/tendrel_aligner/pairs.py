@@ -14,7 +14,7 @@ from numba import carray
 
 from tendrel.contracts.matches import SpanPairs
 from tendrel.runtime.arrays import Array
-from tendrel.runtime.kernels import pointer_at, subroutine
+from tendrel.runtime.kernels import borrowing, pointer_at, prefetch, subroutine
 from tendrel.text.tokens import CONTEXTS, Tokens
 from tendrel_aligner.boxes import PAIR
 from tendrel_aligner.smith_waterman import Side
@@ -85,6 +85,16 @@ def side_of(table: Array, pair: int, side: int) -> Side:
         carray(pointer_at(table[pair, side + 4]), length, np.uint8),
         carray(pointer_at(table[pair, side + 5]), length, np.uint8),
     )
+
+
+@borrowing
+def prefetch_point(table: Array, points: Array, point: int, reach: int) -> None:
+    """Begin to fetch both texts' ids and surprisal around a row of `points`: a pair, and its two positions."""
+    for text in range(2):
+        for column in range(1, 3):  # each has four bytes a token
+            address = table[points[point, 0], text * B + column] + 4 * points[point, 1 + text]
+            for offset in range(-4 * reach, 4 * reach + 1, 64):
+                prefetch(address + offset)
 
 
 def _addresses(tokens: Tokens) -> list[int]:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from tendrel.runtime.arrays import Array
-from tendrel.runtime.kernels import Matrix, kernel, largest, prefetch, variable, wide, with_room
+from tendrel.runtime.kernels import Matrix, kernel, largest, variable, wide, with_room
 from tendrel_aligner.boxes import BUCKET, PAIR, enter, is_inside, new_grid
-from tendrel_aligner.pairs import SAME, A, B, Pairs, side_of
+from tendrel_aligner.pairs import SAME, A, B, Pairs, prefetch_point, side_of
 from tendrel_aligner.smith_waterman import (
     UNMATCHED,
     Scoring,
@@ -100,12 +100,7 @@ def _grow(
                 for text in range(2):
                     depths[text, matches[match, 0] // BUCKET] = depths[text, matches[match, 1] // BUCKET] = 0
             counted = used
-        coming = min(point + AHEAD, len(points) - 1)
-        for text in range(2):
-            for column in range(1, 3):  # the ids and the surprisal, each with four bytes a token
-                address = table[points[coming, 0], text * B + column] + 4 * points[coming, 1 + text]
-                for line in range(-1, 2):
-                    prefetch(address + 64 * line)
+        prefetch_point(table, points, min(point + AHEAD, len(points) - 1), scoring.window // 2)
         same = table[pair, SAME]
         if min(depths[0, i // BUCKET], depths[1 - same, j // BUCKET]) >= MAX_DEPTH * BUCKET:
             continue

@@ -11,6 +11,7 @@ from tendrel_aligner.evidence import weigh
 from tendrel_aligner.pairs import A, B, Pairs, side_of
 from tendrel_aligner.paths import Paths, points_at, points_to_paths
 from tendrel_aligner.smith_waterman import Scoring, SynonymTable
+from tendrel_aligner.surroundings import shared_bits
 
 # Tuned on rival translations outside the bench set: see benchmarks/development.py.
 ENDS = Scoring(
@@ -24,6 +25,11 @@ BITS_PER_TOKEN = 0.6
 
 MIN_MATCHES = 10
 START_RADIUS = 10
+# What two texts must share around a hit for it to be aligned. A chain has much of that in itself.
+NEIGHBOUR_BITS = 30
+CHAIN_BITS = 60
+CHAIN_SCORE = 2
+"""A chain's score counts its tokens, and so is above this. A neighbour's is a cosine."""
 # A long path is cut into pieces that a reader can compare at a glance.
 SHORTEST_PIECE = 48
 LONGEST_PIECE = 120
@@ -36,11 +42,16 @@ def hits_to_paths(
     pairs: Pairs, synonyms: SynonymTable, hits: Candidates, literal: Array, min_matches: int
 ) -> Paths:
     """Grow paths from the middle of the hits, best first, and then from the `literal` boxes."""
-    boxes = pairs.boxes(hits)
-    i, j = (boxes[:, 0] + boxes[:, 1]) // 2, (boxes[:, 2] + boxes[:, 3]) // 2
-    middles = points_at(boxes[:, PAIR], i, j, START_RADIUS)[sort_order(descending(hits.score), i, j)]
+    middles = _middles(pairs, hits)
+    middles = middles.take(sort_order(descending(hits.score), middles[:, 1], middles[:, 2]), axis=0)
     points = np.concatenate([middles, points_at(literal[:, PAIR], literal[:, 0], literal[:, 2])])
     return points_to_paths(pairs, synonyms, ENDS, points[sort_order(points[:, 0])], min_matches)
+
+
+def reworded_parallels(pairs: Pairs, synonyms: SynonymTable, hits: Candidates, literal: Array) -> Array:
+    """As `reworded_boxes`, for the hits of a stored text, most of which are not worth aligning."""
+    needed = np.where(hits.score > CHAIN_SCORE, CHAIN_BITS, NEIGHBOUR_BITS)
+    return reworded_boxes(pairs, synonyms, hits[shared_bits(pairs, _middles(pairs, hits)) >= needed], literal)
 
 
 def reworded_boxes(pairs: Pairs, synonyms: SynonymTable, hits: Candidates, literal: Array) -> Array:
@@ -61,6 +72,12 @@ def reworded_boxes(pairs: Pairs, synonyms: SynonymTable, hits: Candidates, liter
     same = pairs.are_same(boxes[:, PAIR])
     boxes[same, 1] = np.minimum(boxes[same, 1], boxes[same, 2])
     return uncovered(boxes[~same | (boxes[:, 1] - boxes[:, 0] >= MIN_MATCHES)])
+
+
+def _middles(pairs: Pairs, hits: Candidates) -> Array:
+    boxes = pairs.boxes(hits)
+    i, j = (boxes[:, 0] + boxes[:, 1]) // 2, (boxes[:, 2] + boxes[:, 3]) // 2
+    return points_at(boxes[:, PAIR], i, j, START_RADIUS)
 
 
 @kernel

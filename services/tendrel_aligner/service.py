@@ -15,7 +15,7 @@ from tendrel_aligner.literal import literal_boxes
 from tendrel_aligner.pairs import Pairs
 from tendrel_aligner.paper import paper_boxes
 from tendrel_aligner.phrases import phrase_scores
-from tendrel_aligner.reworded import reworded_boxes
+from tendrel_aligner.reworded import reworded_parallels
 from tendrel_aligner.search import literal_hits, reworded_hits
 from tendrel_aligner.similarity import overlaps, shorter_lengths, similarities
 from tendrel_aligner.smith_waterman import SynonymTable
@@ -35,7 +35,7 @@ class AlignerService:
         self, source: Tokens, revision: int | None, hits: Candidates, literal: SpanPairs, synonyms: Synonyms
     ) -> SpanMatches:
         table = SynonymTable.of(synonyms)
-        rules = reworded_hits if revision is None else reworded_boxes
+        rules = reworded_hits if revision is None else reworded_parallels
         literal = literal[(literal.target != revision) | (literal.target_start < literal.source_start)]
 
         def boxes(pairs: Pairs, hits: Candidates) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 
 from tendrel.contracts.vectors import Synonyms
 from tendrel.runtime.arrays import Array, frozen, sort_order
-from tendrel.runtime.kernels import Matrix, Vector, borrowing, subroutine, variable, wide
+from tendrel.runtime.kernels import Matrix, Vector, borrowing, narrow, subroutine, variable, wide
 from tendrel.text.tokens import STEPS_PER_BIT
 
 MAX_CELLS = 256
@@ -96,9 +96,9 @@ def skip_cost(costs: tuple[int, int, int], skipped_a: int, skipped_b: int) -> in
     It has no branch, so loops vectorise.
     """
     mismatch, gap_open, gap_extend = costs
-    fewer, more = min(skipped_a, skipped_b), max(skipped_a, skipped_b)
+    fewer, more = min(narrow(skipped_a), narrow(skipped_b)), max(narrow(skipped_a), narrow(skipped_b))
     one_gap = fewer * mismatch + (more > fewer) * (gap_open - gap_extend) + (more - fewer) * gap_extend
-    return min(one_gap, 2 * (gap_open - gap_extend) + (fewer + more) * gap_extend)
+    return min(narrow(one_gap), narrow(2 * (gap_open - gap_extend) + (fewer + more) * gap_extend))
 
 
 @borrowing
@@ -160,11 +160,11 @@ def best_path(
                 if b.ids[j + column * step] != token:
                     continue
                 # A score with its cell in the low bits, so that one maximum finds both.
-                packed = (-skip_cost(costs, row, column) if anchored else 0) << CELL_BITS
+                packed = narrow((-skip_cost(costs, row, column) if anchored else 0) << CELL_BITS)
                 for cell in range(above):
-                    skipped = column - cells.column[cell] - 1
-                    through = cells.score[cell] - skip_cost(costs, row - cells.row[cell] - 1, skipped)
-                    packed = max(packed, through << CELL_BITS | cell + 1 if skipped >= 0 else NEVER)
+                    skipped = narrow(column - cells.column[cell] - 1)
+                    through = cells.score[cell] - skip_cost(costs, row - cells.row[cell] - 1, wide(skipped))
+                    packed = max(packed, narrow(through << CELL_BITS | cell + 1 if skipped >= 0 else NEVER))
                 score, before = packed >> CELL_BITS, (packed & (1 << CELL_BITS) - 1) - 1
                 if anchored and score < best_score - drop:
                     continue

@@ -14,11 +14,19 @@ app = typer.Typer()
 INGEST_KERNELS = (
     *(
         f"tendrel_aligner.{name}"
-        for name in ("paths", "sections", "evidence", "boxes", "corridors", "similarity", "reworded")
+        for name in (
+            "paths",
+            "sections",
+            "evidence",
+            "boxes",
+            "corridors",
+            "similarity",
+            "surroundings",
+            "reworded",
+        )
     ),
     "tendrel_tagger.viterbi",
     "tendrel_tagger.compact.model",
-    "tendrel_index.diagonals",
     "tendrel_index.neighbours",
     "tendrel.encoder",
     *(f"tendrel_index.{name}" for name in ("chains", "anchors", "seeds")),

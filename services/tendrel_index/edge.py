@@ -4,6 +4,7 @@ Edge holds the GIL while it works, so anything long runs in another process. A s
 log, whose lock would keep out a second process.
 """
 
+import gc
 import os
 import signal
 import threading
@@ -110,6 +111,7 @@ def _follow_parent() -> None:
             time.sleep(1)
         os._exit(1)
 
+    gc.disable()  # batches make millions of objects, and no cycles
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, args=[os.getppid()], daemon=True).start()
 

@@ -10,7 +10,7 @@ from tendrel.runtime.arrays import Array
 OCCURRENCES = "occurrences.arrow"
 """The file in a part's folder that says where its points occur. It is written before the graph is built."""
 LINKS = 16
-BUILD_BREADTH = 64
+BUILD_BREADTH = 48
 SEARCH_BREADTH = 32
 # Int8 halves the time of a build, and loses 2 in 100 neighbours. Rescoring would regain few of them.
 INT8_QUANTILE = 0.999

@@ -102,3 +102,14 @@ def test_the_paper_profile_merges_windows_into_one_parallel(library):
 def test_a_famous_verse_is_a_parallel(library, verse):
     library.ingest(literal_book(work, prose(80, work) + verse + prose(80, 2 * work)) for work in "ab")
     assert [parallel.source.text for parallel in library.all_parallels("a")] == [verse]
+
+
+def test_reworded_parallels_are_the_same_in_either_order_of_arrival(library):
+    works, found = ["lamp-sutra", "lamp-retranslation"], []
+    for order in (works, works[::-1]):
+        for work in order:
+            library.ingest([Book(id=work, text=EXAMPLES[work])])
+        found.append([(it.source.text, it.target.text) for it in library.all_parallels(works[0])])
+        for work in order:
+            library.remove(work)
+    assert found[0] == found[1] != []

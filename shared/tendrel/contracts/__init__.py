@@ -145,7 +145,10 @@ class Aligner(Protocol):
     def reworded(
         self, source: Tokens, revision: int | None, hits: Candidates, literal: SpanPairs, synonyms: Synonyms
     ) -> SpanMatches:
-        """The reworded parallels that the hits point to, apart from the source's `literal` parallels."""
+        """The reworded parallels that the hits point to, apart from the source's `literal` parallels.
+
+        A hit is a neighbour, or a chain of seeds.
+        """
 
     def paper(self, source: Tokens, revision: int, hits: Candidates) -> SpanMatches: ...
 

@@ -7,7 +7,7 @@ worker would write, and the sweep deletes any that have come too late.
 
 import math
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from sqlalchemy import Connection
 
@@ -58,9 +58,7 @@ def compare_literally(context: Context, leases: list[Lease]) -> None:
         others = ledger.to_compare_with(connection, lease.work, lease.revision, Pass.LITERAL)
         ours = {other: label for other, label in others.items() if other % lease.chunks == lease.chunk}
         groups, skipped = _by_label(connection, ours)
-        peers = {
-            label: revisions.labelled(connection, {PUBLIC, label}, besides=lease.work) for label in groups
-        }
+        peers = _peers(connection, lease, groups)
     tokens = context.files.tokens(lease.revision)
     found = [find_literal(context.services, tokens, lease.revision, groups[it], peers[it]) for it in groups]
     _store(context, lease, SpanMatches.concatenate(found), skipped, None)
@@ -87,10 +85,11 @@ def compare_by_meaning(context: Context, leases: list[Lease]) -> None:
         method = read_method(connection, terms=False)
         others = ledger.to_compare_with(connection, lease.work, lease.revision, Pass.SEMANTIC)
         groups, skipped = _by_label(connection, others)
+        peers = _peers(connection, lease, groups)
         listed, damaged = ledger.listings(connection, lease.revision), faults.files(connection)
     tokens, found = context.files.tokens(lease.revision), []
     chunk = range(*(len(tokens) * edge // lease.chunks for edge in (lease.chunk, lease.chunk + 1)))
-    for among in groups.values():
+    for label, among in groups.items():
         require_vectors(context, method, tokens.languages_used(), among)
         asked = {*among, lease.revision}
         listings = [it for it in listed if it.kind is Kind.LITERAL and {it.owner, it.partner} <= asked]
@@ -101,7 +100,11 @@ def compare_by_meaning(context: Context, leases: list[Lease]) -> None:
             literal = read_parallels(context.files, lease.revision, listings).counted_in(
                 tokens, context.files
             )
-        found.append(find_semantic(context.services, method, tokens, lease.revision, among, literal, chunk))
+        found.append(
+            find_semantic(
+                context.services, method, tokens, lease.revision, among, literal, chunk, peers[label]
+            )
+        )
     _store(context, lease, SpanMatches.concatenate(found), skipped, method.semantic_models(tokens.language))
 
 
@@ -171,6 +174,11 @@ def _by_label(connection: Connection, others: dict[int, str]) -> tuple[dict[str,
     for other in sorted(others.keys() - lost):
         groups[others[other]].append(other)
     return groups, sorted(others.keys() & lost)
+
+
+def _peers(connection: Connection, lease: Lease, labels: Iterable[str]) -> dict[str, list[int]]:
+    """For each label, the revisions that count towards what is frequent."""
+    return {label: revisions.labelled(connection, {PUBLIC, label}, besides=lease.work) for label in labels}
 
 
 def _store(context: Context, lease: Lease, found: SpanMatches, skipped: list[int], model: str | None) -> None:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from tendrel.contracts import Services
 from tendrel.contracts.matches import Candidates, Neighbourhood, SpanMatches, SpanPairs
 from tendrel.options import Profile
@@ -10,6 +12,13 @@ from tendrel.records import Method
 from tendrel.text.tokens import Tokens
 
 REWORDED = Neighbourhood(limit=16, min_score=0.65, max_occurrences=64, needs_support=True, shares_limit=True)
+STORED = replace(REWORDED, needs_support=False)
+"""For a stored text. Whether hits support each other depends on which text of a pair asks."""
+ASKED_EVERY = 20
+"""A stored text asks the graphs about one passage in so many tokens, which is about every third passage.
+
+Chains lead to most of its reworded parallels. On the development pairs, asking more often finds no more.
+"""
 SENTENCE = Neighbourhood(
     limit=64, min_score=0.55, max_occurrences=1000, needs_support=False, shares_limit=True
 )
@@ -37,12 +46,15 @@ def find_semantic(
     among: Sequence[int],
     literal: SpanPairs,
     chunk: range | None = None,
+    peers: Sequence[int] = (),
 ) -> SpanMatches:
     """The reworded parallels of the whole text, or those that begin in a `chunk` of it."""
     if method.profile is Profile.PAPER:
         rule = PAPER
+    elif revision is None:
+        rule = SENTENCE if len(tokens) <= SENTENCE_TOKENS else REWORDED
     else:
-        rule = SENTENCE if revision is None and len(tokens) <= SENTENCE_TOKENS else REWORDED
+        rule = STORED
     chunk = chunk or range(len(tokens))
     first, last = max(0, chunk.start - CHUNK_MARGIN), chunk.stop + CHUNK_MARGIN
     part, found = tokens[first:last], []
@@ -50,7 +62,11 @@ def find_semantic(
         collection = method.collection(language)
         [passages] = services.embedder.passages([part], language, collection.model, method.profile)
         passages = replace(passages, start=passages.start + first, end=passages.end + first)
+        if rule is STORED:
+            passages = passages[np.diff(passages.start // ASKED_EVERY, prepend=-1) > 0]
         found.append(services.vectors.neighbours(collection.name, passages, revision, among, rule))
+    if rule is STORED and found:
+        found.append(_chains(services, part, first, revision, among, peers))
     hits = Candidates.concatenate(found)
     if method.profile is Profile.PAPER and revision is not None:
         aligned = services.aligner.paper(tokens, revision, hits)
@@ -60,3 +76,27 @@ def find_semantic(
             tokens, revision, hits, nearby, services.embedder.synonyms(method.models)
         )
     return aligned[(chunk.start <= aligned.source_start) & (aligned.source_start < chunk.stop)]
+
+
+def _chains(
+    services: Services,
+    part: Tokens,
+    first: int,
+    revision: int | None,
+    among: Sequence[int],
+    peers: Sequence[int],
+) -> Candidates:
+    """Return the chains of the part of a text that begins at `first`, at their places in the whole text.
+
+    Nearly every reworded passage keeps a few words. Unlike neighbours, chains are the same from either text.
+    """
+    chains = services.seeds.candidates(part, revision, among, peers)
+    chains = chains[chains.frequent == 0]
+    shift = np.where(chains.target == revision, np.int32(first), np.int32(0))
+    return replace(
+        chains,
+        source_start=chains.source_start + first,
+        source_end=chains.source_end + first,
+        target_start=chains.target_start + shift,
+        target_end=chains.target_end + shift,
+    )

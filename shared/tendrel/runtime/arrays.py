@@ -57,10 +57,10 @@ class Columns:
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
-        filled = [part.arrays() for part in parts if len(part)]
-        if not filled:
-            return parts[0] if parts else cls.empty()
-        return cls(**{name: np.concatenate([part[name] for part in filled]) for name in filled[0]})
+        filled = [part for part in parts if len(part)]
+        if len(filled) <= 1:
+            return next(iter(filled or parts), cls.empty())
+        return cls(*(np.concatenate([getattr(part, name) for part in filled]) for name in _names(cls)))
 
 
 def _names(columns: type[Columns]) -> Iterable[str]:
@@ -92,7 +92,9 @@ def to_arrow(array: Array) -> pa.Array:
 
 def from_arrow(array: pa.Array | pa.ChunkedArray) -> Array:
     """A read-only view of numbers that have no nulls."""
-    if isinstance(array, pa.ChunkedArray):
+    if isinstance(array, pa.ChunkedArray) and array.num_chunks == 1:
+        array = array.chunk(0)
+    elif isinstance(array, pa.ChunkedArray):
         array = pa.concat_arrays(array.chunks) if array.num_chunks else pa.nulls(0, array.type)
     dtype = np.dtype(_FLOATS.get(str(array.type), str(array.type)))
     return frozen(np.frombuffer(array.buffers()[1] or b"", dtype, len(array), array.offset * dtype.itemsize))
@@ -147,7 +149,8 @@ def groups(labels: Array) -> Iterator[tuple[int, Array]]:
     """Each distinct label, with the rows that carry it."""
     order = sort_order(labels)
     names, firsts = np.unique(labels[order], return_index=True)
-    return zip(names.tolist(), np.split(order, firsts)[1:], strict=True)
+    bounds = [*firsts.tolist(), len(order)]
+    return zip(names.tolist(), map(order.__getitem__, map(slice, bounds, bounds[1:])), strict=True)
 
 
 def among_first(labels: Array, count: int) -> Array:

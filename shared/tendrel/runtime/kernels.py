@@ -44,6 +44,8 @@ _OPTIONS = {
 # These two conversions prevent that.
 wide = cast(Callable[[Any], int], np.int64)
 variable = cast(Callable[[bool], bool], np.bool_)
+narrow = cast(Callable[[Any], int], np.int32)
+"""Numba widens every sum to 64 bits. A loop that narrows it again has twice the lanes in a vector."""
 
 
 class Kernel:

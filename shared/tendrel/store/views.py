@@ -13,8 +13,8 @@ import numpy as np
 from tendrel.errors import DamagedError
 from tendrel.options import Kind, Sort
 from tendrel.runtime import checksums
-from tendrel.runtime.arrays import Array, Columns, map_arrays, write_arrays
-from tendrel.store.blocks import Block, read_parallels
+from tendrel.runtime.arrays import Array, Columns, map_arrays, sort_order, write_arrays
+from tendrel.store.blocks import read_parallels
 from tendrel.store.cooccurrences import cooccurrences
 from tendrel.store.files import Files, ServedRevision, file_name
 from tendrel.store.ledger import BlockListing
@@ -22,6 +22,7 @@ from tendrel.store.visible_works import VisibleWorks
 
 LAYOUT = 1
 """Raise it when `Rows` changes."""
+SIMILARITY_STEPS = 10_000
 
 PassAndModel = tuple[Kind, str | None]
 """A pass, and the model that it ran with."""
@@ -129,46 +130,41 @@ def _gather(
         read_parallels(files, source.revision, (it for it in listings if (it.kind, it.model) == origin))
         for origin in origins
     ]
-    block = Block.concatenate(blocks)
     origin = np.repeat(np.arange(len(origins), dtype=np.uint8), np.array(list(map(len, blocks)), int))
-    kind = np.array([list(Kind).index(kind) for kind, _ in origins], np.uint8)[origin]
-    revisions = np.array([work.revision for work in partners], np.int32)
-    by_revision = np.argsort(revisions).astype(np.int32)
-    partner = by_revision[np.searchsorted(revisions, block.target, sorter=by_revision)]
+    kinds = np.array([list(Kind).index(kind) for kind, _ in origins], np.uint8)
 
-    order = np.lexsort(
-        (
-            kind,
-            block.target_to,
-            _paired(partner, block.target_from),
-            _paired(block.source_from, block.source_to),
-        )
+    def column(name: str) -> Array:
+        """Joined only when it is needed, since millions of rows take longer to copy than to sort."""
+        return np.concatenate([np.empty(0, np.int32), *(getattr(it, name) for it in blocks)])
+
+    partner_of = np.zeros(max((work.revision for work in partners), default=0) + 1, np.int32)
+    partner_of[[work.revision for work in partners]] = range(len(partners))
+    partner = partner_of.take(column("target"))
+    start, end, target_start, target_end = map(
+        column, ("source_from", "source_to", "target_from", "target_to")
     )
-    block, partner = block[order], partner[order]
+    order = sort_order(start, end - start, partner, target_start, target_end - target_start, kinds[origin])
+    start, end, partner, target_start, target_end, origin, length = (
+        it.take(order) for it in (start, end, partner, target_start, target_end, origin, column("length"))
+    )
     # Rounded as it is shown, so that a filter set to a value on the page keeps that row.
-    similarity = block.similarity.astype(np.float64).round(4)
+    steps = np.rint(column("similarity") * SIMILARITY_STEPS).astype(np.uint16).take(order)
     return Rows(
-        source_start=block.source_from,
-        source_end=block.source_to,
+        source_start=start,
+        source_end=end,
         partner=partner,
-        target_start=block.target_from,
-        target_end=block.target_to,
-        kind=kind[order],
-        origin=origin[order],
-        similarity=similarity,
-        length=block.length,
-        cooccurrences=cooccurrences(
-            *files.tokens(source.revision).within(block.source_from, block.source_to)
-        ),
-        by_length=_ordered(-block.length),
-        by_target=_ordered(_paired(partner, block.target_from)),
-        by_similarity=_ordered(-similarity),
+        target_start=target_start,
+        target_end=target_end,
+        kind=kinds[origin],
+        origin=origin,
+        similarity=steps / SIMILARITY_STEPS,
+        length=length,
+        cooccurrences=cooccurrences(*files.tokens(source.revision).within(start, end)),
+        by_length=_ordered(-length),
+        by_target=_ordered(partner, target_start),
+        by_similarity=_ordered(SIMILARITY_STEPS - steps),
     )
 
 
-def _paired(first: Array, second: Array) -> Array:
-    return np.asarray(first.astype(np.int64) << 32 | second)
-
-
-def _ordered(keys: Array) -> Array:
-    return np.argsort(keys, kind="stable").astype(np.int32)
+def _ordered(*keys: Array) -> Array:
+    return sort_order(*keys).astype(np.int32)

@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -36,11 +38,12 @@ def shelf(shared_library):
     return library
 
 
-@given(st.lists(st.tuples(st.integers(0, 20), st.integers(1, 12)), max_size=40))
-def test_cooccurrences_count_the_others_that_contain_a_span_within_two_tokens(spans):
+@given(st.lists(st.tuples(st.integers(0, 20), st.integers(0, 12)), max_size=40), st.integers(0, 14))
+def test_cooccurrences_count_the_others_that_contain_a_span_within_two_tokens(spans, swept):
     starts, lengths = np.array(spans, np.int32).reshape(-1, 2).T
     expected = [sum(o <= s + 2 and o + m >= s + n - 2 for o, m in spans) - 1 for s, n in spans]
-    assert cooccurrences(starts, starts + lengths).tolist() == expected
+    with patch("tendrel.store.cooccurrences.SWEPT_LENGTHS", swept):
+        assert cooccurrences(starts, starts + lengths).tolist() == expected
 
 
 def test_spans_are_offsets_into_the_stored_text(shelf):
