@@ -89,7 +89,7 @@ def side_of(table: Array, pair: int, side: int) -> Side:
 
 @borrowing
 def prefetch_point(table: Array, points: Array, point: int, reach: int) -> None:
-    """Begin to fetch both texts' ids and surprisal around a row of `points`: a pair, and its two positions."""
+    """Begin to fetch the ids and surprisal around a row of `points`: a pair, and its two positions."""
     for text in range(2):
         for column in range(1, 3):  # each has four bytes a token
             address = table[points[point, 0], text * B + column] + 4 * points[point, 1 + text]
