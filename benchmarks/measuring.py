@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import subprocess
 import sys
 import time
@@ -28,10 +29,12 @@ class Cost:
     """The peak of the resident memory of all the command's processes together. A shared page counts once."""
     own_gigabytes: float = 0
     """The same without mapped files, which the system takes back when memory is short."""
+    cpu_seconds: float = 0
+    """Of all its processes. They are known only when the command has ended."""
 
     def __add__(self, other: "Cost") -> "Cost":
         peaks = max(self.gigabytes, other.gigabytes), max(self.own_gigabytes, other.own_gigabytes)
-        return Cost(self.seconds + other.seconds, *peaks)
+        return Cost(self.seconds + other.seconds, *peaks, self.cpu_seconds + other.cpu_seconds)
 
 
 def run_parts(*parts: Callable[[], None]) -> None:
@@ -55,10 +58,10 @@ def scratch() -> Iterator[Path]:
 
 
 @contextmanager
-def serving(library: Path) -> Iterator[tuple[subprocess.Popen[str], str]]:
+def serving(library: Path, env: dict[str, str] | None = None) -> Iterator[tuple[subprocess.Popen[str], str]]:
     """The process of a gateway, and its URL."""
     command = [*COMMAND, "serve", "--port", "0", "--data", str(library)]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as server:
+    with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8", env=env) as server:
         assert server.stderr
         try:
             yield server, server.stderr.readline().split()[-1]
@@ -66,24 +69,21 @@ def serving(library: Path) -> Iterator[tuple[subprocess.Popen[str], str]]:
             server.terminate()
 
 
-def timed(*arguments: object) -> Cost:
-    *_, cost = watch(*arguments)
+def timed(*arguments: object, env: dict[str, str] | None = None) -> Cost:
+    *_, cost = watch(*arguments, env=env)
     return cost
 
 
-def watch(*arguments: object) -> Iterator[Cost]:
+def watch(*arguments: object, env: dict[str, str] | None = None) -> Iterator[Cost]:
     """Run the command, and yield its cost so far every few seconds and at its end."""
     started = told = time.perf_counter()
-    process, peaks, pause = (
-        psutil.Popen([*COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL),
-        Cost(),
-        0.0,
-    )
+    peaks, pause, used = Cost(), 0.0, _children_seconds()
+    process = psutil.Popen([*COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL, env=env)
     while True:
         with suppress(psutil.TimeoutExpired):
             if process.wait(pause):
                 raise SystemExit(f"tendrel {arguments[0]} failed")
-            yield peaks + Cost(time.perf_counter() - started)
+            yield peaks + Cost(time.perf_counter() - started, cpu_seconds=_children_seconds() - used)
             return
         now = time.perf_counter()
         peaks += _memory(process)
@@ -93,6 +93,11 @@ def watch(*arguments: object) -> Iterator[Cost]:
         if now - told > 5:
             told = now
             yield peaks + Cost(now - started)
+
+
+def _children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def _memory(process: psutil.Process) -> Cost:

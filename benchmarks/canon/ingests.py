@@ -82,5 +82,6 @@ def parallels(library: Path) -> dict[str, int]:
 
 def _report(label: str, cost: Cost, minutes: float | None = None, gigabytes: float | None = None) -> None:
     report(label, cost.seconds / 60, "min", most=minutes)
+    report(f"{label}: CPU time", cost.cpu_seconds / 60, "min")
     report(f"{label}: memory", cost.gigabytes, "GB", most=gigabytes)
     report(f"{label}: memory without mapped files", cost.own_gigabytes, "GB")
