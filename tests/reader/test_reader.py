@@ -149,6 +149,10 @@ def test_a_citation_is_copied_with_a_click_and_leads_back_to_its_place(page):
     page.keyboard.type("root 60:1\n")
     soon(lambda: lit(page).strip() == VERSES[59] and is_in_view(page.locator(".text"), VERSES[59]))
 
+    page.keyboard.press("g")
+    page.keyboard.type("4-5\n")
+    soon(lambda: lit(page).split() == VERSES[3:5])
+
 
 def test_keys_step_through_the_passages_that_have_parallels(page, site):
     visit(page, "text", work="lamp-sutra", kind="literal")

@@ -43,14 +43,14 @@ def years(date: str | None) -> tuple[int, int] | None:
 
     A reign's year is not read, and nor is a dynasty alone.
     """
-    written = unicodedata.normalize("NFKC", date or "").strip().lower()
+    written = " ".join(unicodedata.normalize("NFKC", date or "").lower().split())
     written = _HAN_NUMBER.sub(_in_digits, re.sub(r"\d", lambda digit: str(int(digit[0])), written))
     if found := _range(written) or _range(written.strip("()[] ")):
         return found
     # A small number beside a dynasty counts the years of a reign, except in the first century.
     rest, dynasties = _DYNASTY.subn("", re.sub("[公西紀纪]元", "西曆", written).replace("西曆前", "前"))
     if dynasties and re.search(r"\d{3}|漢|汉|han|世[紀纪]|cent", written):
-        found = _range(rest.strip("()[],:·、 "))
+        found = _range(" ".join(rest.split()).strip("()[],:·、 "))
     if not found and (gloss := _GLOSSED.fullmatch(written)):
         found = _range((gloss[1] or gloss[2]).strip())
     return found

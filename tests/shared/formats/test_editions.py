@@ -124,6 +124,11 @@ def test_a_fascicle_begins_on_the_last_page_that_its_header_names(tmp_path):
     assert by_line(read(tmp_path, {"a.txt": text})["T0999"]) == {"T09n0999_p0001a02": "甲"}
 
 
+def test_the_header_counts_the_lines_before_a_fascicle(tmp_path):
+    text = samples.kanripo(["甲"]).replace("0001a>", "0001a> ¶¶¶").replace("T09n", "X09n")
+    assert by_line(read(tmp_path, {"a.txt": text})["X0999"]) == {"X09n0999_p0001a05": "甲"}
+
+
 @pytest.mark.parametrize(
     "head", ["T0999_.09.0001a0{}: ", "T0999_,09,0001a0{}:", "T09n0999_p0001a0{}\t", "T09n0999_p0001a0{} "]
 )

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import islice
 
 from tendrel.formats.markup import XML_ID, Element, name_of, text_of
 from tendrel.formats.parts import UNENCODED, Part, Reading
@@ -102,7 +103,7 @@ def _is_on_next_line(half: Element) -> bool:
         and pair.get("type") in (None, "tr")
         and {"inline", "normal"}.isdisjoint(f"{pair.get('place')} {pair.get('rend')}".split())
         and half.get("place") != "foot"
-        and pair.find("{*}t") is not half
+        and half in islice(pair.iterfind("{*}t"), 1, 2)
         and pair.find(".//{*}lb") is None
     )
 

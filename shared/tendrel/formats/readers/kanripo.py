@@ -119,4 +119,4 @@ def _page(mark: str, fascicle: int) -> _Page:
 
 def _lines_before(last_page: str, lines: int, *, ends_column: bool) -> int:
     """A fascicle may begin in mid-column. The column's end tells where, or else the ¶ after LASTPB do."""
-    return max(0, COLUMN_LINES - lines if ends_column else last_page.count("¶") - 1)
+    return max(0, COLUMN_LINES - lines if ends_column else last_page.count("¶"))
