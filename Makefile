@@ -9,7 +9,7 @@ DEMO := --data build/demo
 # An editable install has no bytecode until Python writes it, and every process would compile it anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help install dev demo compile test test-slow lint format bench bench-canon snapshot font \
+.PHONY: help install dev demo compile test test-slow lint format bench bench-canon snapshot axe font \
 	lock protos models up down chaos machines clean
 
 help: ## List these targets
@@ -58,6 +58,9 @@ bench-canon: dev ## Measure both whole canons in build/canon; it resumes, and ta
 
 snapshot: dev ## Keep this version's interfaces and a library that it wrote, for later versions' tests
 	$(BIN)/python -m tests.release.snapshot
+
+axe: ## Install axe-core, with which test-slow checks the reader's accessibility
+	npm install --silent --no-audit --no-fund --prefix build/node axe-core@4.14.1
 
 font: dev ## Copy the reader's Tibetan font out of its npm package
 	$(BIN)/python scripts/fetch_font.py

@@ -91,6 +91,7 @@ def align(
     work: Annotated[str, typer.Argument(metavar="WORK", help="A work's id.")],
     other: Annotated[str, typer.Argument(metavar="OTHER", help="The id of a work in another language.")],
     wait: Wait = True,
+    remove: Annotated[bool, typer.Option("--remove", help="Delete their stored alignment instead.")] = False,
     data: Data = None,
     url: Url = None,
     form: Annotated[
@@ -107,6 +108,9 @@ def align(
     simple = Format.JSONL if form is AlignmentFormat.JSONL else Format.TEXT
     with library(data, url) as books:
         other = books.work(other).id
+        if remove:
+            books.remove_alignment(work, other)
+            return note(f"The alignment of {work} and {other} has been removed.")
         try:
             job = books.align(work, other)
         except (ForbiddenError, UnauthorisedError):  # a reader may still have what is stored

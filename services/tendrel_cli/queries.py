@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tendrel.options import Sort
+from tendrel.text.dates import Period
 from tendrel_cli.common import (
     Author,
     Category,
@@ -75,6 +76,12 @@ def parallels(
     max_length: MaxLength = None,
     min_cooccurrences: MinCooccurrences = None,
     max_cooccurrences: MaxCooccurrences = None,
+    period: Annotated[
+        Period | None, typer.Option(help="Only works of this period, compared with the date of WORK.")
+    ] = None,
+    evidence: Annotated[
+        bool, typer.Option("--evidence", help="Also weigh the evidence for each reworded parallel.")
+    ] = False,
     sort: Annotated[Sort, typer.Option(help="The order of the parallels.")] = Sort.POSITION,
     limit: Annotated[
         int | None, typer.Option(min=1, help="Show only one page, of N parallels.", show_default="all")
@@ -97,6 +104,7 @@ def parallels(
         **scope_fields(without, category, without_category, author, without_author, min_year, max_year),
         start=start,
         end=end,
+        period=period,
         kind=kind,
         min_similarity=min_similarity,
         max_similarity=max_similarity,
@@ -106,9 +114,10 @@ def parallels(
         max_cooccurrences=max_cooccurrences,
     )
     with library(data, url) as books:
-        page = books.parallels(work, where, sort=sort, limit=limit or 1, cursor=cursor)
-        listed = page.items if limit else books.all_parallels(work, where, sort=sort, cursor=cursor)
-        emit_records(listed, chosen_format(form, output), output, PARALLELS, _parallel)
+        page = books.parallels(work, where, sort=sort, limit=limit or 1, cursor=cursor, evidence=evidence)
+        rest = books.all_parallels(work, where, sort=sort, cursor=cursor, evidence=evidence)
+        columns = [*PARALLELS, *["evidence"] * evidence]
+        emit_records(page.items if limit else rest, chosen_format(form, output), output, columns, _parallel)
     more = f" For the next page, add --cursor {page.next_cursor}" if limit and page.next_cursor else ""
     note(f"Parallels in all: {page.total:,}.{more}")
 
@@ -200,6 +209,7 @@ def show(
         typer.Option("--in", metavar="WORK", help="The work, if the citation does not give its id."),
     ] = None,
     lines: Annotated[int, typer.Option(min=1, max=1000, help="Show at least so many lines.")] = 1,
+    wylie: Annotated[bool, typer.Option("--wylie", help="Show Tibetan in Wylie.")] = False,
     data: Data = None,
     url: Url = None,
     form: Form = Format.TEXT,
@@ -207,6 +217,7 @@ def show(
     """Show the lines that a citation names."""
     with library(data, url) as books:
         span = books.look_up(" ".join(citation), work, lines=lines)
+        span = span.model_copy(update={"text": books.romanise(span.text)}) if wylie else span
     heading = typer.style(plain(f"{span.citation}  ({span.work}:{span.start}-{span.end})"), bold=True)
     emit([span], form, lambda _: "\n".join([heading, *map(plain, span.text.rstrip("\n").split("\n"))]))
 
@@ -216,6 +227,6 @@ def _parallel(parallel: "Parallel") -> str:
     figures = (
         f"{parallel.kind}, similarity {parallel.similarity:.2f}, length {parallel.length}, "
         f"co-occurrences {parallel.cooccurrences}"
-    )
+    ) + f", evidence {parallel.evidence} bits" * (parallel.evidence is not None)
     spans = "".join(f"\n  {shortened(span.text)}" for span in (parallel.source, parallel.target))
     return f"{refs}  {typer.style(figures, dim=True)}{spans}\n"

@@ -134,6 +134,9 @@ def works(
         list[str] | None, typer.Option(metavar="IRI", help="Only the work with this IRI.")
     ] = None,
     lacks_pass: Annotated[Pass | None, typer.Option(help="Only works that have not had this pass.")] = None,
+    find: Annotated[
+        str | None, typer.Option(metavar="WORDS", help="Only works with these words in their id or details.")
+    ] = None,
     data: Data = None,
     url: Url = None,
     form: Form = Format.TEXT,
@@ -142,7 +145,7 @@ def works(
     from tendrel.requests import WorkFilter
 
     chosen = given(language=language, category=category, access=access, title=title, author=author)
-    chosen |= given(external_id=external_id, lacks_pass=lacks_pass)
+    chosen |= given(external_id=external_id, lacks_pass=lacks_pass, find=find)
     with library(data, url) as books:
         listed = books.works(WorkFilter(**chosen))
     _print_works(listed, form)

@@ -1,12 +1,15 @@
-"""Routes that align two works, and export an alignment."""
+"""Routes for reading across languages: alignments, their exports, and romanisation."""
 
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Query, Request, Response
+from fastapi import APIRouter, Body, Path, Query, Request, Response
 from fastapi.responses import StreamingResponse
+from pydantic import Field
 
+from tendrel import requests
+from tendrel.errors import TooLargeError
 from tendrel.formats.alignments import Export
-from tendrel.records import Job
+from tendrel.records import Job, Record
 from tendrel_gateway import examples, lanes
 from tendrel_gateway.exports import download, downloads
 from tendrel_gateway.parameters import LibraryToRead, LibraryToWrite, Range, WorkName
@@ -14,7 +17,19 @@ from tendrel_gateway.versions import prefix_of
 
 router = APIRouter(tags=["translations"])
 
+ROMANISED_LIMIT = 100_000
+
 OtherName = Annotated[str, Path(description="A work in the other language.", examples=["D71"])]
+
+
+class Romanising(requests.Request):
+    texts: Annotated[list[str], Field(max_length=20_000)]
+    """Passages, or single syllables."""
+
+
+class Romanised(Record):
+    texts: list[str]
+    """In the order in which they were sent."""
 
 
 @router.put(
@@ -28,6 +43,22 @@ def align_works(
     job = library.align(work, other)
     response.headers["Location"] = f"{prefix_of(request)}/jobs/{job.id}"
     return job
+
+
+@router.delete("/works/{work}/alignments/{other}", status_code=204)
+@lanes.writing
+def remove_alignment(library: LibraryToWrite, work: WorkName, other: OtherName) -> None:
+    library.remove_alignment(work, other)
+
+
+@router.post("/romanisations", responses=examples.answer(Romanised(texts=["byang chub/"])))
+def romanise(
+    library: LibraryToRead, asked: Annotated[Romanising, Body(examples=[{"texts": ["བྱང་ཆུབ།"]}])]
+) -> Romanised:
+    """Texts with their Tibetan in Wylie. Other scripts stay as they are."""
+    if sum(map(len, asked.texts)) > ROMANISED_LIMIT:
+        raise TooLargeError(f"The limit is {ROMANISED_LIMIT:,} code points at a time.")
+    return Romanised(texts=list(map(library.romanise, asked.texts)))
 
 
 @router.get("/works/{work}/alignments/{other}/{export}", **downloads(*(it.media_type for it in Export)))

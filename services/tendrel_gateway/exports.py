@@ -8,20 +8,33 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Query
 from fastapi.responses import StreamingResponse
+from pydantic import Field
 
 from tendrel import requests
 from tendrel.api.exports import export_layers, export_network
-from tendrel.formats import network, tables
+from tendrel.formats import budget, network, tables
 from tendrel.options import CountBy, LayerFormat, Origin, Sort, TableFormat
+from tendrel.records import Record
 from tendrel_gateway import examples, lanes
-from tendrel_gateway.parameters import LibraryToRead, WorkName
+from tendrel_gateway.parameters import LibraryToRead, LibraryToWrite, WorkName
 
 router = APIRouter(tags=["files"])
+
+CATALOGUE = ("id", "title", "author", "date", "category", "access")
 
 
 class SortedParallels(requests.ParallelFilter):
     sort: Sort = Sort.POSITION
     """The order of the parallels."""
+
+
+class Cataloguing(requests.Request):
+    works: Annotated[list[requests.WorkId], Field(max_length=budget.MOST_FILES)]
+    """The ids of its rows. The library need not have them yet."""
+
+
+class _Unlisted(Record):
+    id: str
 
 
 def download(content: Iterator[bytes], name: str, media_type: str) -> StreamingResponse:
@@ -94,6 +107,18 @@ def export_distinctive(
     """Distinctive wordings, as a file."""
     content = tables.table(library.distinctive(asked).items, tables.DISTINCTIVE, form)
     return download(content, f"distinctive.{form}", tables.MEDIA_TYPES[form])
+
+
+@router.post("/catalogue", **downloads(tables.MEDIA_TYPES[TableFormat.XLSX]))
+@lanes.exporting
+def export_catalogue(
+    library: LibraryToWrite, asked: Annotated[Cataloguing, Body(examples=[{"works": ["T1585"]}])]
+) -> StreamingResponse:
+    """A workbook to fill in and upload, with the details that the library has of these works."""
+    known = {work.id: work for work in library.works(pending=True)}
+    rows = (known.get(work) or _Unlisted(id=work) for work in asked.works)
+    content = tables.table(rows, CATALOGUE, TableFormat.XLSX)
+    return download(content, "catalogue.xlsx", tables.MEDIA_TYPES[TableFormat.XLSX])
 
 
 @router.get("/network", **downloads(network.MEDIA_TYPE))

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 from typing import Any
 
@@ -12,12 +12,16 @@ from starlette.exceptions import HTTPException
 
 from tendrel.api.problems import MEDIA_TYPE, Problem, status_of
 from tendrel.errors import TendrelError
+from tendrel.requests import ACCESS_LABEL
 from tendrel.runtime import logs
 
 log = logging.getLogger(__name__)
 
 SHOWN_FAULTS = 10
 HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "2"}}
+_PATTERNS = {
+    ACCESS_LABEL: "a label has up to 64 Latin letters, digits and the signs . _ : -, and begins with no sign"
+}
 
 
 def _documented(description: str, status: int, detail: str) -> dict[str, Any]:
@@ -41,10 +45,20 @@ def install(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> Response:
         """Without the input that FastAPI would echo, which may be a whole book."""
-        faults = error.errors()[:SHOWN_FAULTS]
-        return problem(
-            422, "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in faults)
-        )
+        faults = [(it["loc"], _plainly(it)) for it in error.errors()[:SHOWN_FAULTS]]
+        detail = "; ".join(f"{'.'.join(map(str, place))}: {message}" for place, message in faults)
+        return problem(422, detail, faults=[{"field": _field(it), "detail": words} for it, words in faults])
+
+
+def _plainly(fault: Mapping[str, Any]) -> str:
+    if fault["type"] == "string_pattern_mismatch":
+        return _PATTERNS.get(fault["ctx"]["pattern"], "it has a character that is not allowed there")
+    return str(fault["msg"]).removeprefix("Value error, ")
+
+
+def _field(place: Sequence[str | int]) -> str | None:
+    """A place begins with the part of the request, such as its body."""
+    return next((part for part in reversed(place[1:]) if isinstance(part, str)), None)
 
 
 def answer_to(error: Exception) -> Response:
@@ -58,7 +72,7 @@ def answer_to(error: Exception) -> Response:
     )
 
 
-def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
+def problem(status: int, detail: str, headers: Mapping[str, str] | None = None, **more: object) -> Response:
     # `detail` may quote half of a surrogate pair, which only the standard library's encoder escapes.
-    body = json.dumps(vars(Problem.of(status, detail, logs.request_id.get())))
+    body = json.dumps(vars(Problem.of(status, detail, logs.request_id.get())) | more)
     return Response(body, status, HEADERS.get(status, {}) | dict(headers or {}), MEDIA_TYPE)

@@ -23,6 +23,8 @@ class ParallelParameters(Paging, requests.ParallelFilter):
     """The order of the parallels."""
     differences: bool = False
     """Also give where each parallel's two spans differ in wording."""
+    evidence: bool = False
+    """Also give the strength of evidence for each reworded parallel."""
 
 
 class Search(Paging, requests.Query):
@@ -39,9 +41,8 @@ def list_parallels(
     library: LibraryToRead, work: WorkName, asked: Annotated[ParallelParameters, Query()]
 ) -> Page[Parallel]:
     """The passages that a work, or a range of it, shares with others and with itself."""
-    return library.parallels(
-        work, asked, sort=asked.sort, limit=asked.limit, cursor=asked.cursor, differences=asked.differences
-    )
+    extras = {"differences": asked.differences, "evidence": asked.evidence}
+    return library.parallels(work, asked, sort=asked.sort, limit=asked.limit, cursor=asked.cursor, **extras)
 
 
 @router.post("/search", responses=examples.page(examples.HIT))

@@ -178,8 +178,9 @@ class RemoteLibrary(BaseLibrary):
         limit: int = 100,
         cursor: str | None = None,
         differences: bool = False,
+        evidence: bool = False,
     ) -> Page[Parallel]:
-        asked = _given(**_body(where), sort=sort, differences=differences)
+        asked = _given(**_body(where), sort=sort, differences=differences, evidence=evidence or None)
         return self._page(Page[Parallel], ["works", work, "parallels"], asked, limit, cursor)
 
     def _search(self, query: Query, index: int) -> Sequence[Hit]:
@@ -201,6 +202,9 @@ class RemoteLibrary(BaseLibrary):
 
     def align(self, work: str, other: str) -> Job:
         return self._ask(Job, "PUT", "works", work, "alignments", other)
+
+    def remove_alignment(self, work: str, other: str) -> None:
+        self._send("DELETE", "works", work, "alignments", other)
 
     def _annotate(self, asked: Annotating) -> list[Annotation]:
         return self._ask(Page[Annotation], "POST", "annotations", json=_body(asked)).items

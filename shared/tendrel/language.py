@@ -99,3 +99,9 @@ def main_language(text: str) -> Language:
     """The language of most letters, judged by evenly spaced code points."""
     sample = text[:: len(text) // SAMPLE + 1]
     return max(Language, key=lambda language: count_letters(sample, language))
+
+
+def romanised(text: str) -> str:
+    for language in Language:
+        text = language.rules.romanisation.in_latin(text)
+    return text

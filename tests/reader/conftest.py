@@ -1,5 +1,6 @@
 """One library, gateway and browser for all of the reader's tests. A test runs the jobs that it queues."""
 
+import os
 import socket
 import threading
 from dataclasses import dataclass, replace
@@ -33,10 +34,14 @@ class Site:
 @pytest.fixture(scope="module")
 def browser():
     """Not for the whole run, since Playwright keeps an event loop running in this thread."""
-    [chromium] = needs("chromium")
+    name = os.environ.get("TEST_BROWSER", "chromium")
+    [program] = needs(name)
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        if name == "chromium":
+            yield playwright.chromium.launch(executable_path=program)
+        else:  # Debian's firefox-esr, through WebDriver BiDi
+            yield playwright.firefox.launch(executable_path=program, channel="moz-firefox")
 
 
 @pytest.fixture(scope="module")
@@ -85,6 +90,8 @@ def page(tab, site):
         tab.on(event, listener)
     yield tab
     tab.goto("/#/search")
+    tab.evaluate("import('/reader/parts/delivery.js').then(it => it.delivery.dismiss())")
+    tab.evaluate("sessionStorage.removeItem('tendrel-memory')")
     tab.set_viewport_size(size)
     for event, listener in listeners.items():
         tab.remove_listener(event, listener)

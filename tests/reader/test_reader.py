@@ -2,7 +2,6 @@
 
 import csv
 import re
-from urllib.parse import parse_qsl, urlencode
 
 import pytest
 from playwright.sync_api import Error, expect
@@ -12,72 +11,11 @@ from tendrel.options import KeyScope, Sort
 from tendrel.requests import Edit, ParallelFilter
 from tendrel.runtime import notices
 from tests.books import FIRST, HEADING, TREATISE, place
-from tests.processes import eventually
+from tests.reader.driving import box_of, click_on, drop, is_in_view, lit, select, soon, state, visit
 from tests.reader.shelf import DOUBTFUL, GLOSS, LONG, MARKUP, NOTE, RARE, ROOT, SECOND, SHARED, STACK, VERSES
 from tests.texts import EXAMPLES, literal_book, misread
 
 SUTRA = EXAMPLES["lamp-sutra"]
-RANGE_OF = """(pane, words) => {
-  const [nodes, range] = [document.createTreeWalker(pane, NodeFilter.SHOW_TEXT), new Range()];
-  const start = pane.textContent.indexOf(words), end = start + words.length;
-  if (start < 0) return null;
-  for (let seen = 0; seen < end && nodes.nextNode(); seen += nodes.currentNode.length) {
-    const node = nodes.currentNode;
-    if (seen <= start && start < seen + node.length) range.setStart(node, start - seen);
-    if (end <= seen + node.length) range.setEnd(node, end - seen);
-  }
-  return range;
-}"""
-
-
-def visit(page, view, **values):
-    page.goto(f"/#/{view}?{urlencode(values)}")
-    if view in ("text", "layers"):
-        expect(page.locator(f".text[aria-label='{values['work']}'] [data-dressed]").first).to_be_attached()
-
-
-def state(page):
-    return dict(parse_qsl(page.evaluate("location.hash").partition("?")[2]))
-
-
-def soon(condition):
-    return eventually(condition, 30)
-
-
-def box_of(pane, words):
-    return pane.evaluate(f"(...given) => ({RANGE_OF})(...given)?.getClientRects()[0].toJSON()", words)
-
-
-def is_in_view(pane, words):
-    box, view = box_of(pane, words), pane.bounding_box()
-    return box and view["y"] <= box["y"] <= view["y"] + view["height"]
-
-
-def click_on(page, words):
-    box = box_of(page.locator(".text").first, words)
-    page.mouse.click(box["x"] + 4, box["y"] + box["height"] / 2)
-
-
-def select(page, words):
-    page.locator(".text").evaluate(
-        f"(...given) => (getSelection().empty(), getSelection().addRange(({RANGE_OF})(...given)))", words
-    )
-
-
-def lit(page):
-    return page.evaluate("[...CSS.highlights.get('chosen')].join('')")
-
-
-def drop(page, files):
-    transfer = page.evaluate_handle(
-        """files => {
-          const transfer = new DataTransfer();
-          for (const [name, text] of Object.entries(files)) transfer.items.add(new File([text], name));
-          return transfer;
-        }""",
-        files,
-    )
-    page.locator(".dropzone").dispatch_event("drop", {"dataTransfer": transfer})
 
 
 def test_the_library_shelves_works_by_language_and_category(page):
@@ -93,6 +31,7 @@ def test_the_library_shelves_works_by_language_and_category(page):
 def test_dropped_files_are_followed_through_refusal_failure_and_retry(page, site, monkeypatch):
     visit(page, "library")
     drop(page, {"dropped.txt": "ཀ་ཁ་ག་ང་། ཅ་ཆ་ཇ་ཉ།", "latin.txt": "12345 67890"})
+    page.get_by_role("button", name="Add them now").click()
     job = page.locator(".jobs li", has_text="dropped")
     expect(job).to_have_attribute("data-state", "queued")
     expect(page.get_by_role("alert")).to_contain_text("latin")
@@ -401,10 +340,10 @@ def test_layers_are_reviewed_from_the_keyboard_the_least_confident_first(page, s
 def test_the_overview_sets_earlier_and_later_works_apart(page):
     visit(page, "overview", work="lamp-sutra")
     works, categories = (page.get_by_role("region", name=name) for name in ("Works", "Categories"))
-    expect(works.locator(".earlier a")).to_have_text(["lamp-retranslation c. 250"])
-    expect(works.locator(".later a")).to_have_text(["lamp-commentary 7th century"])
+    expect(works.locator(".earlier a.name")).to_have_text(["lamp-retranslation c. 250"])
+    expect(works.locator(".later a.name")).to_have_text(["lamp-commentary 7th century"])
     assert works.locator(".later .bar").bounding_box()["width"] > 20
-    categories.locator(".later a").click()
+    categories.locator(".later a.name").click()
     expect(page.locator("tbody .name").first).to_have_text("lamp-commentary")
     assert set(page.locator("tbody .name").all_text_contents()) == {"lamp-commentary"}
 
@@ -454,7 +393,7 @@ def test_empty_and_failed_views_say_what_to_do(page):
 
     page.route("**/v2/caller", lambda route: route.abort(), times=1)
     visit(page, "table", work="root")
-    expect(page.get_by_role("alert")).to_contain_text("Check that `tendrel serve` is running")
+    expect(page.get_by_role("alert")).to_contain_text("that Tendrel is running")
     page.get_by_role("button", name="Try again").click()
     expect(page.locator(".count")).to_be_visible()
 
@@ -484,9 +423,7 @@ def test_an_upload_is_checked_then_replaces_a_text_and_is_reverted(page, site):
     expect(page.get_by_role("alert")).to_contain_text("whole")
 
     page.get_by_label("Do not replace").uncheck()
-    page.get_by_label("Check first").check()
-    drop(page, files)
-    expect(row).to_have_text("wholereplaced6 → 2 characters")
+    expect(row).to_have_text("wholereplaced6 → 2 characters如是")
     for words in ("nothing has changed", "absent list.csv, line 2", "2 restrictions could not", MARKUP):
         expect(report).to_contain_text(words)
     assert site.library.jobs(work="whole").total == 1

@@ -3,16 +3,18 @@
 import { demandKey, offerKey } from "./core/access.js";
 import { api, failure } from "./core/api.js";
 import { fill } from "./core/dom.js";
+import { keepFocus } from "./core/focus.js";
 import { clearWarnings, loading, problem } from "./core/notices.js";
 import { go, onRoute, route } from "./core/route.js";
 import { offerShortcuts, onKeys } from "./core/shortcuts.js";
 import { offerThemes } from "./core/theme.js";
-import { showHeading } from "./parts/heading.js";
+import { offerViews, showHeading } from "./parts/heading.js";
+import { offerWylie } from "./text/romanising.js";
 // The other views are fetched when first shown. This one brings the modules that most of them share.
 import "./views/text.js";
 
 const WORK_VIEWS = new Set(["text", "compare", "table", "layers", "overview"]);
-const VIEWS = new Set(["library", "search", "distinctive", ...WORK_VIEWS]);
+const VIEWS = new Set(["library", "search", "distinctive", "manage", "keys", ...WORK_VIEWS]);
 const main = document.querySelector("main");
 
 let shown = null;
@@ -20,11 +22,12 @@ let shown = null;
 /** What a view is given. Its `signal` aborts when the reader leaves it. */
 class Page {
   work = null;
+  caller = null;
   mayWrite = false;
   isAdmin = false;
   #leaving = new AbortController();
   signal = this.#leaving.signal;
-  api = api(this.signal);
+  api = api(this.signal, () => this.work);
   #route = route();
   #followed = [];
   #onChange = null;
@@ -64,6 +67,8 @@ async function fetchView(name) {
 async function open() {
   shown?.leave();
   clearWarnings();
+  keepFocus(main);
+  document.querySelector("dialog[open]")?.close();
   const page = (shown = new Page());
   const { view } = route();
   try {
@@ -74,21 +79,31 @@ async function open() {
     const asked = [page.api.get(["caller"]), id && page.api.get(["works", id]), fetchView(view)];
     const [caller, work, show] = await Promise.all(asked);
     page.signal.throwIfAborted();
-    Object.assign(page, { work, mayWrite: caller.scope !== "read", isAdmin: caller.scope === "admin" });
+    Object.assign(page, {
+      work,
+      caller,
+      mayWrite: caller.scope !== "read",
+      isAdmin: caller.scope === "admin",
+    });
     showHeading(work);
-    offerKey(caller, open);
+    offerKey(caller);
+    offerViews(page);
     await show(page);
-    if (document.activeElement === document.body) main.focus();
+    if (document.activeElement === document.body) main.focus({ preventScroll: true });
   } catch (error) {
     if (page.signal.aborted) return;
     if (!page.work) showHeading(null);
-    if (error.status === 401) offerKey(null);
-    page.show(error.status === 401 ? demandKey(open) : problem(error, open, true));
+    if (error.status === 401) {
+      offerKey(null);
+      offerViews(page);
+    }
+    page.show(error.status === 401 ? demandKey() : problem(error, open, true));
     main.querySelector("input")?.focus();
   }
 }
 
 offerThemes(document.querySelector("#theme"));
+offerWylie(document.querySelector("#wylie"), open);
 offerShortcuts(document.querySelector("#help"));
 onKeys(undefined, [
   ["/", "Search", () => (route().view === "search" ? main.querySelector("textarea")?.focus() : go("search"))],

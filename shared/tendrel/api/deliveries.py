@@ -19,6 +19,7 @@ from tendrel.text import dates
 if TYPE_CHECKING:
     from tendrel.api.interface import BaseLibrary
 
+OPENING_LENGTH = 60
 MAX_NAMES_IN_SUMMARY = 10
 """Of the files that are passed over for one reason, or of unmatched rows, a short summary names so many."""
 
@@ -60,7 +61,8 @@ class Submitter:
         try:
             if self.dry_run:
                 effect = self.library.preview(book, replace=self.replace)
-                return Submission(work=effect.work, effect=effect, access=book.access)
+                opening = book.text.lstrip()[:OPENING_LENGTH].splitlines()[0]
+                return Submission(work=effect.work, effect=effect, access=book.access, opening=opening)
             job = self.library.submit(book, self.receipt(book.id), replace=self.replace)
         except REFUSALS as error:
             return refused(book.id, error)

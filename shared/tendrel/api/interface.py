@@ -20,7 +20,7 @@ from pydantic import Field
 from tendrel.api.declaring import QUERIES as QUERIES
 from tendrel.api.declaring import DeclaredQuery, query
 from tendrel.errors import BadInputError
-from tendrel.language import Language
+from tendrel.language import Language, romanised
 from tendrel.options import JobState, Kind, Profile, Rerun, Sort
 from tendrel.records import (
     Alignment,
@@ -220,6 +220,7 @@ class BaseLibrary(ABC):
         limit: int = 100,
         cursor: str | None = None,
         differences: bool = False,
+        evidence: bool = False,
     ) -> Page[Parallel]:
         """One page of the passages that a work shares with other works and with itself."""
 
@@ -230,10 +231,13 @@ class BaseLibrary(ABC):
         *,
         sort: Sort = Sort.POSITION,
         cursor: str | None = None,
+        evidence: bool = False,
     ) -> Iterator[Parallel]:
         """Every parallel that passes the filter, fetched as it is read."""
         while True:
-            page = self.parallels(work, where, sort=sort, limit=self._PAGE_ROWS, cursor=cursor)
+            page = self.parallels(
+                work, where, sort=sort, limit=self._PAGE_ROWS, cursor=cursor, evidence=evidence
+            )
             yield from page.items
             if not (cursor := page.next_cursor):
                 return
@@ -303,6 +307,14 @@ class BaseLibrary(ABC):
     @abstractmethod
     def align(self, work: str, other: str) -> Job:
         """Queue the sentence alignment of two works in different languages, unless it is stored already."""
+
+    @abstractmethod
+    def remove_alignment(self, work: str, other: str) -> None:
+        """Delete the stored alignment of two works."""
+
+    def romanise(self, text: str) -> str:
+        """The text with its Tibetan in Wylie. Other scripts stay as they are."""
+        return romanised(text)
 
     @query("works/{work}/alignments", "queries.alignments.list_alignments", "translations")
     def alignments(self, work: str) -> list[Alignment]:

@@ -31,6 +31,8 @@ class Problem(Record):
     """The cause, and the remedy."""
     request_id: str | None = None
     """The id under which every service has logged the request."""
+    faults: list[dict[str, str | None]] | None = None
+    """For a request that is not valid, each fault's `detail`, and its `field` unless it concerns several."""
 
     @classmethod
     def of(cls, status: int, detail: str, request_id: str | None = None) -> "Problem":
@@ -58,6 +60,8 @@ class Submission(Record):
     """Whether the book is new, replaces a text or changes nothing, with both sizes."""
     access: str | None = None
     """The access label that came with the book or in its row of a catalogue, if one did."""
+    opening: str | None = None
+    """In a dry run, the beginning of the book's first line as it was read, which shows a wrong encoding."""
 
 
 class UnmatchedRow(Record):

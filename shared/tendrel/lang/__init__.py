@@ -98,6 +98,9 @@ class Romanisation(Protocol):
     def term_in_script(self, term: str, least: float) -> str | None:
         """The same for a glossary's term, of whose words the `least` share must be spelt right."""
 
+    def in_latin(self, text: str) -> str:
+        """The text with this language's script in its usual romanisation, if it has one."""
+
 
 class Frames(Protocol):
     def naming_tokens(self, before: str) -> frozenset[str]:

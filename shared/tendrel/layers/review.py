@@ -43,14 +43,14 @@ def reviewed_spans(
 ) -> list[ReviewedSpan]:
     """The spans that overlap a range, rejected ones included, in the order of the text."""
     verdicts = _Verdicts(corrections.read(connection, work.work))
-    stored = (
-        ReviewedSpan(*it, Origin.PREDICTED if it.model else Origin.IMPORTED)
-        for it in spans.read(connection, work.revision, start, end)
-        if not verdicts.overrule(it.layer, it.start, it.end)
-    )
     low, high = start or 0, work.characters if end is None else end
-    theirs = (it for it in verdicts.shown.values() if it.end > low and it.start < high)
-    return sorted([*stored, *theirs], key=lambda it: (it.start, -it.end, it.layer))
+    standing = [it for it in verdicts.shown.values() if it.end > low and it.start < high]
+    for row in spans.read(connection, work.revision, start, end):
+        stored = ReviewedSpan(*row, Origin.PREDICTED if row.model else Origin.IMPORTED)
+        left = verdicts.remainder(stored)
+        if left and (left == stored or (left.end > low and left.start < high)):
+            standing.append(left)
+    return sorted(standing, key=lambda it: (it.start, -it.end, it.layer))
 
 
 class _Verdicts:
@@ -69,15 +69,30 @@ class _Verdicts:
         self._places = sorted(left | self.shown.keys())
         self._longest = max((end - start for _, start, end in self._places), default=0)
 
-    def overrule(self, layer: str, start: int, end: int) -> bool:
-        """A span gives way to an overlapping one that people marked, or to a rejected one like it."""
-        low, high = (bisect_left(self._places, (layer, offset, 0)) for offset in (start - self._longest, end))
-        for place in self._places[low:high]:
-            shared, verdict = min(end, place[2]) - max(start, place[1]), self.shown.get(place)
-            is_marked = verdict and verdict.origin is not Origin.REJECTED
-            if shared > 0 and (is_marked or 2 * shared >= max(end, place[2]) - min(start, place[1])):
-                return True
-        return False
+    def remainder(self, span: ReviewedSpan) -> ReviewedSpan | None:
+        """What is left of a stored span.
+
+        It gives way to any verdict on a span like it, and to a marked span inside or around it. A marked
+        neighbour that reaches into it takes only the part that they share.
+        """
+        low, high = (
+            bisect_left(self._places, (span.layer, it, 0)) for it in (span.start - self._longest, span.end)
+        )
+        near, start, end = self._places[low:high], span.start, span.end
+        for place in near:
+            verdict, (_, first, last) = self.shown.get(place), place
+            if verdict and verdict.origin is not Origin.REJECTED and first < end and start < last:
+                if (start <= first and last <= end) or (first <= start and end <= last):
+                    return None
+                start, end = (last, end) if first < start else (start, first)
+        if any(_are_alike(place, *it) for place in near for it in ((span.start, span.end), (start, end))):
+            return None
+        return span._replace(start=start, end=end)
+
+
+def _are_alike(place: Place, start: int, end: int) -> bool:
+    shared = min(end, place[2]) - max(start, place[1])
+    return shared > 0 and 2 * shared >= max(end, place[2]) - min(start, place[1])
 
 
 def correct(context: Context, work: str, edit: Edit, by: str | None) -> Correction:

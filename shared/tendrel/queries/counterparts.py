@@ -32,8 +32,8 @@ def list_counterparts(context: Context, work: str, scope: Scope, to: Language | 
         method = read_method(connection, terms=False)
     if not (among := indexed(context, method, to, list(works))):
         raise ConflictError(
-            f"No {to.english_name} work has had the vectors pass of the default profile. "
-            "Ingest them with `--passes vectors`."
+            f"No {to.english_name} work has been indexed by meaning. Add them again with every pass, to a "
+            "library of the default profile."
         )
     collection = method.collection(to)
     [passages] = context.services.embedder.passages([tokens], language, collection.model, Profile.DEFAULT)

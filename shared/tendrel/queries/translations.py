@@ -46,11 +46,13 @@ def find_translations(
     context: Context, query: Query, asked: ParsedQuery, languages: LanguagePair, index: int
 ) -> list[Hit]:
     if query.exact:
-        raise BadInputError("No translation is exact. Leave `exact` out, or search the query's own language.")
+        raise BadInputError(
+            "No translation is exact. Do not ask for exact wording, or search the query's own language."
+        )
     if len(asked.sought) > LONGEST_QUERY:
         raise TooLargeError(
             f"The query has {len(asked.sought):,} characters or syllables, and the limit across languages is "
-            f"{LONGEST_QUERY:,}. Ingest it, and use `counterparts` and `align`."
+            f"{LONGEST_QUERY:,}. Add it to the library, and align it with its counterpart."
         )
     works = works_in(context, query, languages.second)
     sought = TranslationQuery(asked.tokens, asked.start, asked.end, query.top, query.term, languages.second)

@@ -121,6 +121,8 @@ def test_searches_pages_and_tagging_take_strings_and_agree(both):
             library.distinctive(tendrel.Contrast(works={"include": ["lamp-sutra"]}, max_against=None)),
             library.count("持.?燈", 3, pattern=True),
             library.parallels("lamp-sutra", sort="length", limit=2, differences=True),
+            list(library.all_parallels("lamp-sutra", tendrel.ParallelFilter(kind="semantic"), evidence=True)),
+            library.works(tendrel.WorkFilter(find="LAMP tr")),
             list(library.all_parallels("lamp-sutra")),
             library.annotate(EXAMPLES["ferry-commentary"]),
             library.works(),
@@ -196,3 +198,14 @@ def test_a_client_keeps_the_values_of_a_later_gateway(both):
     )
     with pytest.raises(ValueError, match="to"):
         tendrel.Query(text="燈", to="xx")
+
+
+def test_an_alignment_is_removed_and_can_be_made_again(both):
+    for library in both:
+        library.remove_alignment("lamp-translation", "lamp-sutra")
+        assert library.alignments("lamp-sutra") == []
+        with pytest.raises(NotFoundError, match="no stored alignment"):
+            library.remove_alignment("lamp-sutra", "lamp-translation")
+        library.finish([library.align("lamp-sutra", "lamp-translation")])
+        assert len(library.alignments("lamp-sutra")) == 1
+        assert library.romanise("བྱང་ཆུབ། 菩提") == "byang chub/ 菩提"

@@ -182,3 +182,23 @@ def test_a_layer_that_came_with_the_book_takes_the_place_of_the_taggers(library)
     assert least_sure == sorted(least_sure)
     with pytest.raises(BadInputError, match="no layer 'quotations'"):
         library.layers("treatise", LayerFilter(layer=["quotations"]))
+
+
+def test_a_span_that_is_moved_into_its_neighbour_takes_only_what_they_share(wired):
+    book = Book(
+        id="verses", text=TREATISE, layers={"tsawa": [(0, 20), (20, 24), (30, 60)]}, passes=["literal"]
+    )
+    wired.ingest([book])
+
+    def standing(**where):
+        return [(it.start, it.end, it.origin) for it in wired.layers("verses", LayerFilter(**where))]
+
+    move = Edit(revision=1, action="move", layer="tsawa", start=20, end=24, to_start=20, to_end=34)
+    made = wired.correct("verses", move)
+    assert standing() == [(0, 20, "imported"), (20, 34, "moved"), (34, 60, "imported")]
+    assert standing(start=31, end=33) == [(20, 34, "moved")]
+    rejection = wired.correct("verses", Edit(revision=1, action="reject", layer="tsawa", start=34, end=60))
+    assert standing() == [(0, 20, "imported"), (20, 34, "moved")]
+    for correction in (rejection, made):
+        wired.undo("verses", correction.id)
+    assert [it[:2] for it in standing()] == [(0, 20), (20, 24), (30, 60)]

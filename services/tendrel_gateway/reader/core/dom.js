@@ -49,7 +49,7 @@ export function form(selector, submit, ...children) {
     event.preventDefault();
     submit(new FormData(event.currentTarget));
   };
-  return h(`form${selector}`, { onsubmit }, children);
+  return h(`form${selector}`, { onsubmit, autocomplete: "off" }, children);
 }
 
 /** A folding element whose content is made when it is first opened. */

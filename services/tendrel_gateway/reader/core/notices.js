@@ -1,8 +1,9 @@
 /** Loading, empty and error states, and passing messages. */
 
 import { button, fill, h } from "./dom.js";
+import { keepFocus } from "./focus.js";
 
-const TOAST_MS = 2500;
+const TOAST_MS = 4000;
 const ERROR_TOAST_MS = 9000;
 let toastTimer;
 
@@ -21,6 +22,7 @@ export function problem(error, retry, offersLibrary = false) {
       "p.actions",
       {},
       isPassing && retry && button("Try again", retry),
+      error.status === 409 && button("Reload", () => location.reload()),
       error.status === 401 && button("Enter a key", () => location.reload()),
       offersLibrary && h("a.button", { href: "#/library" }, "Go to the library"),
     ),
@@ -32,6 +34,7 @@ export const isAbort = (error) => error.name === "AbortError";
 /** Fill an element with what `make` comes to, or with its error. A later call for the element wins. */
 export async function load(element, make, words) {
   const waiting = loading(words);
+  keepFocus(element);
   fill(element, waiting);
   try {
     const content = await make();

@@ -12,7 +12,8 @@ export const rate = (number) =>
 
 /** Only all is 100%, and only nothing is 0%. */
 export function percent(share) {
-  if (share > 0 && share < 0.005) return "<1%";
+  if (share > 0 && share < 0.0005) return "<0.1%";
+  if (share > 0 && share < 0.0095) return `${(100 * share).toFixed(1)}%`;
   return `${Math.min(Math.round(100 * share), share < 1 ? 99 : 100)}%`;
 }
 

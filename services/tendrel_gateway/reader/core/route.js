@@ -48,7 +48,12 @@ export const go = (view, values) => visit(href(view, values));
 export const change = (values) => visit(changed(values));
 
 /** Keep the address true, as the reader scrolls or types, without a step in the history. */
-export const note = (values) => history.replaceState(null, "", changed(values));
+export const note = (values) => history.replaceState(history.state, "", changed(values));
+
+/** Keep something with this step of the history, for when Back or a reload returns to it. */
+export const remember = (name, value) => history.replaceState({ ...history.state, [name]: value }, "");
+
+export const remembered = (name) => history.state?.[name] ?? null;
 
 export function onRoute(listener) {
   addEventListener("popstate", () => listener(route()));

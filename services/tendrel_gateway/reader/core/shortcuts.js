@@ -34,9 +34,11 @@ export function offerShortcuts(control) {
 
 addEventListener("keydown", (event) => {
   const { target, key } = event;
+  if (document.querySelector("dialog[open], :popover-open")) return;
+  if (key === "Escape" && target.closest(FIELDS) && !event.isComposing)
+    return (document.querySelector("main .text") ?? document.querySelector("main")).focus();
   const isTheirs = target.closest(FIELDS) || (key === "Enter" && target.closest("a, button, summary"));
   if (isTheirs || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (document.querySelector("dialog[open]")) return;
   const pressed = event.shiftKey && key.length > 1 ? `Shift+${key}` : key;
   const binding = [...groups].flat().findLast(([keys]) => keys.split(" ").includes(pressed));
   if (binding) {

@@ -4,12 +4,13 @@ import { button, form, h } from "../core/dom.js";
 import { reporting, toast } from "../core/notices.js";
 import { href, written } from "../core/route.js";
 import { onKeys } from "../core/shortcuts.js";
+import { filterFor } from "./filters.js";
 
 /** A place without its work: `465a12`, `p. 465a12`, `f. 182a3`, `vol.14 1b.1`, `img.8`. */
 const BARE_PLACE = /^(?:(?:pp?|ff?|fols?|folio|page|vol|img|seq)\.? ?)?\d/;
 
 /** The clipboard's API is withheld from a page that is served over plain HTTP to another machine. */
-async function copy(ref) {
+async function copy(ref, name = ref) {
   try {
     await navigator.clipboard.writeText(ref);
   } catch {
@@ -20,10 +21,12 @@ async function copy(ref) {
     document.addEventListener("copy", put);
     const isCopied = document.execCommand("copy");
     document.removeEventListener("copy", put);
-    if (!isCopied) return toast(`The browser would not copy it. The citation is ${ref}`, true);
+    if (!isCopied) return toast(`The browser would not copy it. It is ${ref}`, true);
   }
-  toast(`Copied ${ref}`);
+  toast(`Copied ${name}`);
 }
+
+export const copyButton = (text, name) => button("Copy", () => copy(text, name));
 
 /** A span over several lines is cited as a range. */
 export function citation(span) {
@@ -31,16 +34,21 @@ export function citation(span) {
   return button(ref, () => copy(ref), { class: "citation", title: "Copy this citation" });
 }
 
-/** Its label is drawn by CSS, so that it is in no selection and no count of offsets. */
+/** A citation without its work. */
+export const placeOf = (ref, work) =>
+  ref.startsWith(`${work} `) ? ref.slice(work.length + 1).replace(/:1$/, "") : ref.replace(/^.*(_p?| )/, "");
+
+/** A tick in the text and a label in the margin. CSS draws both, so they are in no selection and no offset. */
 export function marginCitation(ref, work) {
-  const place = ref.startsWith(`${work} `)
-    ? ref.slice(work.length + 1).replace(/:1$/, "")
-    : ref.replace(/^.*(_p?| )/, "");
-  const about = { class: "margin", "data-place": place, "aria-label": `Copy ${ref}`, title: `Copy ${ref}` };
-  return button(null, () => copy(ref), { ...about, tabindex: -1, lang: "en" });
+  const about = { class: "margin", "data-place": placeOf(ref, work), "aria-label": `Copy ${ref}` };
+  return [
+    h("span.tick", { title: `Copy ${ref}`, onclick: () => copy(ref) }),
+    button(null, () => copy(ref), { ...about, title: `Copy ${ref}`, tabindex: -1, lang: "en" }),
+  ];
 }
 
-export const textAddress = (span) => href("text", { work: span.work, span: written(span) });
+export const textAddress = (span) =>
+  href("text", { work: span.work, ...filterFor(span.work), span: written(span) });
 
 /** A box that takes a citation, whole or without the work's name, and gives `found` its span. */
 export function citationBox(page, found) {

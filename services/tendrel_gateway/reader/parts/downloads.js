@@ -6,12 +6,12 @@ import { reporting } from "../core/notices.js";
 
 const TABLES = { csv: "CSV", xlsx: "Excel", jsonl: "JSON Lines" };
 
-/** The name of the format ends both the path and the file's name. */
-export function downloads(name, path, options, formats = TABLES, heading = "Export all") {
+/** The name of the format ends both the path and the file's name, which may have a `suffix` after it. */
+export function downloads(name, path, options, formats = TABLES, heading = "Export all", suffix = "") {
   const offer = ([format, words]) => {
     const save = async ({ currentTarget: control }) => {
       Object.assign(control, { disabled: true, textContent: "Exporting…" });
-      await reporting(download)(`${name}.${format}`, [...path, format], options);
+      await reporting(download)(`${name}.${format}${suffix}`, [...path, format], options);
       Object.assign(control, { disabled: false, textContent: words });
     };
     return button(words, save);
@@ -23,3 +23,6 @@ export function downloads(name, path, options, formats = TABLES, heading = "Expo
     Object.entries(formats).map(offer),
   );
 }
+
+/** A workbook with a row for each of these ids, which can be filled in and dropped on the library. */
+export const saveCatalogue = (works) => download("catalogue.xlsx", ["catalogue"], { body: { works } });

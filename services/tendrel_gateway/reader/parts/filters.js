@@ -22,11 +22,32 @@ const LISTS = [
 ];
 const KINDS = { "": "Any", literal: "Literal", semantic: "Reworded" };
 
+export const PERIODS = {
+  earlier: "Earlier",
+  contemporary: "Overlapping in date",
+  later: "Later",
+  undated: "Undated",
+};
+
 const MEASURES = [...BOUNDS.flatMap(([, least, most]) => [least, most]), "kind"];
 const SCOPE = [...LISTS.map(([, name]) => name), "min_year", "max_year"];
 
-export const currentFilter = () => route().values([...MEASURES, ...SCOPE]);
+export const currentFilter = () => route().values([...MEASURES, ...SCOPE, "period"]);
 export const currentMeasures = () => route().values(MEASURES);
+
+/**
+ * The filter to take along to a work. What chooses this work's partners would hide, from the other end,
+ * the parallel that is being followed. So another work keeps only the measures, the exclusions and the pair.
+ */
+export function filterFor(work) {
+  const [here, filter] = [route().get("work"), currentFilter()];
+  if (!here || route().view === "search") return {};
+  if (work === here) return filter;
+  const include = filter.include?.includes(work)
+    ? filter.include.map((it) => (it === work ? here : it))
+    : null;
+  return { ...currentMeasures(), include, exclude: filter.exclude?.filter((it) => it !== here) };
+}
 
 /** Where a view has several sets of works, a `prefix` tells each one's names apart. */
 export const scopeNames = (prefix) => SCOPE.map((name) => prefix + name);
@@ -51,13 +72,18 @@ export function answers(data, names = SCOPE) {
 }
 
 export function filterForm({ hasRange = false, hasScope = true } = {}) {
-  const names = [...MEASURES, ...(hasScope ? SCOPE : []), ...(hasRange ? RANGE.slice(1) : [])];
+  const names = [...MEASURES, ...(hasScope ? [...SCOPE, "period"] : []), ...(hasRange ? RANGE.slice(1) : [])];
   return form(
     ".filters",
     (data) => change(answers(data, names)),
     [...BOUNDS, ...(hasRange ? [RANGE] : [])].map(boundsField),
     field("Kind", select(KINDS, route().get("kind"), { name: "kind" })),
     hasScope && scopeFields(),
+    hasScope &&
+      field(
+        "Beside this work",
+        select({ "": "Any date", ...PERIODS }, route().get("period"), { name: "period" }),
+      ),
     h(
       "p.actions",
       {},

@@ -2,8 +2,8 @@
 
 import { fill, h } from "../core/dom.js";
 import { href, route } from "../core/route.js";
-import { currentFilter } from "./filters.js";
-import { workName } from "./works.js";
+import { filterFor } from "./filters.js";
+import { lacking, workName } from "./works.js";
 
 const TABS = {
   text: "Text",
@@ -12,31 +12,37 @@ const TABS = {
   table: "Table",
   overview: "Overview",
 };
-const PAGES = { search: "Search", distinctive: "Distinctive wordings" };
+
+const siteLinks = () => [...document.querySelectorAll("#bar > nav a")];
+
+/** The bar offers only the views that the caller's key may use. */
+export function offerViews({ mayWrite, isAdmin }) {
+  const allowed = { [href("manage")]: mayWrite, [href("keys")]: isAdmin };
+  for (const link of siteLinks()) link.hidden = allowed[link.hash] === false;
+}
+
+/** A link to a view of a work, which takes the filter along, and the place that `at()` gives when it is used. */
+function liveLink(view, work, at, attributes, content) {
+  const address = () => href(view, { work: work.id, ...filterFor(work.id), at: at() });
+  const renew = (event) => (event.currentTarget.href = address());
+  return h("a", { href: address(), onclick: renew, onpointerdown: renew, ...attributes }, content);
+}
+
+export const workLink = (work, at) => liveLink("text", work, at, {}, workName(work.id, work.title));
 
 export function showHeading(work) {
   const { view } = route();
-  for (const link of document.querySelectorAll("#bar > nav a"))
-    link.ariaCurrent = link.hash === href(view) ? "page" : null;
-  const name = work ? `${work.id} ${work.title ?? ""} · ${TABS[view]}` : (PAGES[view] ?? "Library");
-  document.title = `${name} · Tendrel`;
-  const tab = ([to, words]) => {
-    // The filter and the place go along, and the place changes as the reader scrolls.
-    const address = () =>
-      href(to, {
-        work: work.id,
-        ...currentFilter(),
-        at: route().offset("at") ?? route().span("span")?.start,
-      });
-    const renew = (event) => (event.currentTarget.href = address());
-    const handlers = { onclick: renew, onpointerdown: renew };
-    return h("a", { href: address(), "aria-current": to === view && "page", ...handlers }, words);
-  };
+  for (const link of siteLinks()) link.ariaCurrent = link.hash === href(view) ? "page" : null;
+  const site = siteLinks().find((link) => link.ariaCurrent)?.textContent ?? "Library";
+  document.title = `${work ? `${work.id} ${work.title ?? ""} · ${TABS[view]}` : site} · Tendrel`;
+  const at = () => route().offset("at") ?? route().span("span")?.start;
+  const tab = ([to, words]) => liveLink(to, work, at, { "aria-current": to === view && "page" }, words);
   const tabs = Object.entries(TABS).filter(([to]) => to !== "layers" || work?.language === "bo");
   fill(
     document.querySelector("#work"),
     work && [
       h("h1", { title: work.title }, workName(work.id, work.title)),
+      lacking(work),
       h("nav", { "aria-label": "Views" }, tabs.map(tab)),
     ],
   );

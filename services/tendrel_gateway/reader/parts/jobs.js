@@ -1,9 +1,11 @@
 /** Jobs as they run, and those that have failed. */
 
 import { button, fill, h } from "../core/dom.js";
+import { keep, recall } from "../core/memory.js";
 import { isAbort, problem, reporting } from "../core/notices.js";
 import { counted } from "../core/numbers.js";
 import { href } from "../core/route.js";
+import { plainly } from "../core/wording.js";
 import { label } from "../text/script.js";
 
 const STAGES = {
@@ -36,7 +38,7 @@ export function progress(job) {
   return [
     h("progress", { value: job.progress, "aria-label": `Progress of ${job.work}` }),
     h("span.state", {}, words),
-    job.error && h("p.problem", {}, job.error),
+    job.error && h("p.problem", {}, plainly(job.error)),
   ];
 }
 
@@ -44,8 +46,8 @@ export class JobList {
   element = h("section.jobs", { "aria-label": "Jobs" });
   #page;
   #onChange;
-  /** The jobs of this page's own uploads, which stay listed when they have ended. */
-  #watched = new Map();
+  /** The jobs that this tab has begun or cancelled. They stay listed until they are done or dismissed. */
+  #watched = new Map(recall("jobs")?.map((job) => [job.id, { ...job, isRecalled: true }]));
   #drawn = null;
   #timer;
   #polls = 0;
@@ -71,15 +73,19 @@ export class JobList {
     try {
       const list = (state) => api.get(["jobs"], { state, limit: SHOWN });
       const renewed = [...this.#watched.values()].map((job) =>
-        isOpen(job) ? api.get(["jobs", job.id]) : job,
+        isOpen(job) || job.isRecalled ? api.get(["jobs", job.id]).catch(this.#unwatching(job)) : job,
       );
       const [running, queued, failed, done, ...own] = await Promise.all([
         ...["running", "queued", "failed", "done"].map(list),
         ...renewed,
       ]);
       if (poll !== this.#polls) return;
-      for (const job of own) this.#watched.set(job.id, job);
-      isBusy = running.total + queued.total > 0 || own.some(isOpen);
+      for (const job of own) if (job && this.#watched.has(job.id)) this.#watched.set(job.id, job);
+      keep(
+        "jobs",
+        [...this.#watched.values()].filter((job) => job.state !== "done"),
+      );
+      isBusy = running.total + queued.total > 0 || [...this.#watched.values()].some(isOpen);
       this.#draw([running, queued, failed], done.total);
     } catch (error) {
       if (isAbort(error)) return;
@@ -88,6 +94,14 @@ export class JobList {
     }
     if (!signal.aborted && poll === this.#polls)
       this.#timer = setTimeout(() => this.#poll(), isBusy ? BUSY_MS : IDLE_MS);
+  }
+
+  /** A job that has gone with its work is no error. */
+  #unwatching(job) {
+    return (error) => {
+      if (error.status !== 404) throw error;
+      this.#watched.delete(job.id);
+    };
   }
 
   #draw(lists, doneCount) {
@@ -121,6 +135,8 @@ export class JobList {
       progress(job),
       job.state !== "done" &&
         (isOpen(job) ? button("Cancel", reporting(act("cancel"))) : button("Retry", reporting(act("retry")))),
+      job.state === "cancelled" &&
+        button("Dismiss", () => this.#watched.delete(job.id) && this.watch([]), { class: "quiet" }),
     );
   }
 }

@@ -7,14 +7,15 @@ import { compared } from "../text/paint.js";
 import { languageOf } from "../text/script.js";
 import { variants } from "../text/variants.js";
 import { citation, textAddress } from "./citations.js";
-import { currentMeasures } from "./filters.js";
+import { filterFor } from "./filters.js";
+import { MEANINGS } from "./legends.js";
 import { named } from "./works.js";
 
 export const KINDS = { literal: "literal", semantic: "reworded" };
 
 export function pairAddress(source, target) {
   const places = { span: written(source), other_span: written(target) };
-  return href("compare", { work: source.work, other: target.work, ...currentMeasures(), ...places });
+  return href("compare", { work: source.work, other: target.work, ...filterFor(source.work), ...places });
 }
 
 /** `side` is `source` or `target`. */
@@ -34,20 +35,38 @@ export function pairCard(pair, facts, attributes = {}) {
     h(
       "footer",
       {},
-      h("span.muted", {}, facts.filter(Boolean).join(" · ")),
+      h(
+        "span.muted.facts",
+        {},
+        facts.filter(Boolean).map((fact) => (fact instanceof Node ? fact : h("span", {}, fact))),
+      ),
       h("a", { href: pairAddress(source, target) }, "Side by side"),
     ),
   );
 }
 
-export function parallelCard(parallel, attributes) {
-  const { source, similarity, length, kind, cooccurrences, differences } = parallel;
+/** The least bits of each strength. Passages that are paired at random stay under 25: see docs/figures.md. */
+const STRENGTHS = [
+  [70, "strong"],
+  [35, "fair"],
+  [0, "weak"],
+];
+
+export const strengthOf = ({ evidence }) => STRENGTHS.find(([least]) => evidence >= least)[1];
+
+/** Each figure of a parallel, with what it means as its title. */
+export function factsOf(parallel) {
+  const { source, similarity, length, kind, cooccurrences, differences, evidence } = parallel;
+  const fact = (name, words) => h("span", { title: MEANINGS[name] }, words);
   const sameness = isIdentical(parallel) ? "Same wording" : "Same but for variant forms";
-  const facts = [
-    differences.length ? `${percent(similarity)} alike` : sameness,
-    tokens(length, languageOf(source.text)),
-    kind === "semantic" && KINDS[kind],
-    cooccurrences > 0 && counted(cooccurrences, "co-occurrence"),
+  const weighed = evidence !== undefined && `, on ${strengthOf(parallel)} evidence (${evidence} bits)`;
+  return [
+    kind === "semantic"
+      ? fact("Evidence", ["Reworded", weighed])
+      : fact("Alike", differences.length ? `${percent(similarity)} alike` : sameness),
+    fact("Length", tokens(length, languageOf(source.text))),
+    cooccurrences > 0 && fact("Co‑occurrences", counted(cooccurrences, "co-occurrence")),
   ];
-  return pairCard(parallel, facts, attributes);
 }
+
+export const parallelCard = (parallel, attributes) => pairCard(parallel, factsOf(parallel), attributes);

@@ -1,13 +1,17 @@
 /** Correcting a book's layers from the keyboard: accept, reject, move and add. */
 
-import { failure } from "../core/api.js";
+import { failure, replaced } from "../core/api.js";
 import { reporting, toast } from "../core/notices.js";
 import { change, note, route, written } from "../core/route.js";
 import { onKeys } from "../core/shortcuts.js";
 import { layerName, LAYERS } from "../text/book.js";
+import { Colleagues } from "./colleagues.js";
+import { spanAfter, VERDICTS } from "./corrections.js";
+import { ORIGINS } from "./span.js";
 
 const QUEUE = 1000;
-const DONE = { accept: "Accepted", reject: "Rejected", move: "Moved", add: "Added" };
+/** A reviewer who is not alone passes over some of so many predictions, so that the two are given others. */
+const APART = 40;
 
 /** The span that the URL names, with its layer unless it is a new one. */
 export function chosenSpan() {
@@ -29,7 +33,14 @@ export class Review {
   #page;
   #pane;
   #redraw;
+  #colleagues;
+  /** For each thing that was done here, the corrections that it took. */
   #made = [];
+  /** The span that `draft` belongs to. */
+  #drafted = null;
+  /** Drafts that were left unsaved, which come back with their spans. */
+  #drafts = new Map();
+  #hasStoodApart = false;
   /** The last correction of each span, as it was when the span was shown. */
   #seen = new Map();
   #place = 0;
@@ -40,6 +51,14 @@ export class Review {
     this.#page = page;
     this.#pane = pane;
     this.#redraw = redraw;
+    this.#colleagues = new Colleagues(page, (theirs) => this.#heard(theirs));
+    page.signal.addEventListener(
+      "abort",
+      () => this.draft && toast("The span that you moved has not been saved.", true),
+    );
+    addEventListener("beforeunload", (event) => this.draft && event.preventDefault(), {
+      signal: page.signal,
+    });
     const direction = ({ key }) => (key === "ArrowRight" ? 1 : -1);
     onKeys(page.signal, [
       ["r", "Review the predictions, the least confident first", () => this.start()],
@@ -53,7 +72,7 @@ export class Review {
         (event) => this.nudge("start", direction(event)),
       ],
       ["n", "Begin a new span", () => this.begin()],
-      ["1 2 3 4 5 6 7", "The new span's layer", ({ key }) => this.chooseLayer(Object.keys(LAYERS)[key - 1])],
+      ["1 2 3 4 5 6 7", "The span's layer", ({ key }) => this.chooseLayer(Object.keys(LAYERS)[key - 1])],
       ["u", "Undo the last correction", () => this.undo()],
     ]);
   }
@@ -61,6 +80,18 @@ export class Review {
   /** Note the state in which a stored span is shown, so that a correction cannot overturn a later one. */
   saw(span) {
     if (span?.layer) this.#seen.set(keyOf(span), span.correction ?? null);
+  }
+
+  /** Call it when the address may name another span. */
+  follow() {
+    const key = keyOf(chosenSpan());
+    if (key === this.#drafted) return;
+    if (this.draft) {
+      this.#drafts.set(this.#drafted, this.draft);
+      toast("The span that you moved has not been saved. Back returns to it.", true);
+    }
+    [this.#drafted, this.draft] = [key, this.#drafts.get(key) ?? null];
+    this.#drafts.delete(key);
   }
 
   start(layer = route().get("review") ?? "all") {
@@ -84,9 +115,27 @@ export class Review {
     change({ ...naming({ start, end: passage.syllableEdge(start, 1) }), at: this.#pane.offsetAt() });
   }
 
+  /** A stored span goes to another layer by being rejected in its own, and added to that one. */
   chooseLayer(layer) {
-    this.layer = layer;
-    this.#redraw(false);
+    const span = chosenSpan();
+    if (!span?.layer) {
+      this.layer = layer;
+      return this.#redraw(false);
+    }
+    if (layer === span.layer) return;
+    return this.#act(async () => {
+      const [moved, made] = [{ ...span, ...this.draft, layer }, []];
+      try {
+        made.push(await this.#post("add", moved, null, false));
+        made.push(await this.#post("reject", span));
+      } catch (error) {
+        for (const { id } of made) await this.#page.api.delete(this.#path("corrections", id));
+        await this.#saved(span, moved);
+        throw error;
+      }
+      await this.#done(made, `Now ${layerName(layer).toLowerCase()}`, span, moved);
+      change({ ...naming(moved), at: this.#pane.offsetAt() });
+    });
   }
 
   /** An edge that meets the other pushes it along. */
@@ -115,19 +164,31 @@ export class Review {
 
   undo() {
     return this.#act(async () => {
-      if (!this.#made.length) return toast("There is nothing to undo since this book was opened.");
-      const { id, action, layer, start, end, to_start, to_end } = this.#made.at(-1);
-      await this.#page.api.delete(this.#path("corrections", id));
-      this.#made.pop();
-      await this.#saved({ start, end }, to_end && { start: to_start, end: to_end });
-      if (this.left !== null) this.left = (await this.#predictions(1)).total;
-      toast("Undone");
-      change({
-        ...naming(action === "add" ? null : { start, end, layer }),
-        at: action === "add" ? this.#pane.offsetAt() : null,
-      });
-      if (action === "add") this.saw({ start, end, layer });
+      if (!this.#made.length) return toast("Nothing has been corrected since this view was opened.");
+      for (const correction of this.#made.at(-1)) await this.takeBack(correction);
     });
+  }
+
+  /** Delete any correction, and say what its span is without it: an earlier correction may still hold. */
+  async takeBack(correction) {
+    const { id, layer, start, end, placed } = correction;
+    await this.#page.api.delete(this.#path("corrections", id));
+    this.#made = this.#made.map((made) => made.filter((it) => it.id !== id)).filter((made) => made.length);
+    if (!placed) return toast("Undone");
+    await this.#saved({ start, end }, spanAfter(correction));
+    if (this.left !== null) this.left = (await this.#predictions(1)).total;
+    const query = { layer, start, end, origin: Object.keys(ORIGINS), sources: 0 };
+    const near = await this.#page.api.all(this.#path("layers"), query);
+    const span = near.find((it) => written(it) === written(correction));
+    const name = layerName(layer).toLowerCase();
+    const other = near.some((it) => it.origin !== "rejected") ? `, but another ${name} is marked there` : "";
+    toast(
+      span
+        ? `Undone. The ${name} stands as before: ${ORIGINS[span.origin].toLowerCase()}.`
+        : `Undone. The span is gone${other}.`,
+    );
+    this.saw(span ?? { layer, start, end });
+    change({ ...naming(span), at: span ? null : this.#pane.offsetAt() });
   }
 
   #path(...parts) {
@@ -144,38 +205,62 @@ export class Review {
 
   #correct(action, span, to) {
     return this.#act(async () => {
-      const edit = {
-        revision: this.#page.work.revision,
-        action,
-        ...span,
-        to_start: to?.start,
-        to_end: to?.end,
-        seen: { correction: this.#seen.get(keyOf(span)) ?? null },
-      };
-      const made = await this.#page.api.post(this.#path("corrections"), edit).catch(async (error) => {
-        throw error.status === 409 ? await this.#overtaken(span, error) : error;
-      });
-      this.#made.push(made);
-      this.saw({ ...span, ...to, correction: made.id });
-      await this.#saved(span, to);
-      toast(`${DONE[action]}: ${layerName(span.layer).toLowerCase()}. Press u to undo.`);
+      const made = await this.#post(action, span, to);
+      await this.#done([made], `${VERDICTS[action]}: ${layerName(span.layer).toLowerCase()}`, span, to);
       if (route().has("review") && action !== "add") await this.#goTo(() => this.#place);
       else change({ ...naming({ ...span, ...to }), at: this.#pane.offsetAt() });
     });
+  }
+
+  async #post(action, span, to, wasShown = true) {
+    const edit = {
+      revision: this.#page.work.revision,
+      action,
+      ...span,
+      to_start: to?.start,
+      to_end: to?.end,
+      seen: wasShown ? { correction: this.#seen.get(keyOf(span)) ?? null } : null,
+    };
+    const post = () => this.#page.api.post(this.#path("corrections"), edit);
+    const made = await this.#colleagues.own(post).catch(async (error) => {
+      throw error.status === 409 && wasShown ? await this.#overtaken(span, error) : error;
+    });
+    this.saw({ ...span, ...to, correction: made.id });
+    return made;
+  }
+
+  async #done(made, words, ...spans) {
+    this.#made.push(made);
+    this.draft = null;
+    await this.#saved(...spans);
+    toast(`${words}. Press u to undo.`);
+  }
+
+  /** Show what others have just corrected, and say so. */
+  async #heard(corrections) {
+    await this.#saved(...corrections.flatMap((it) => [it, spanAfter(it)]));
+    const ours = corrections.findLast((it) => keyOf(it) === keyOf(chosenSpan()));
+    const { action, layer } = ours ?? corrections.at(-1);
+    const what = `${ours ? "this" : "another"} ${layerName(layer).toLowerCase()}`;
+    toast(`Somebody else has ${VERDICTS[action].toLowerCase()} ${what}.`, Boolean(ours));
+    if (!ours) return;
+    this.#hasStoodApart = false;
+    change({ at: this.#pane.offsetAt() });
   }
 
   /** Show a span as somebody else has left it, and give the error that explains this. */
   async #overtaken(span, error) {
     const { revision } = await this.#page.api.get(this.#path());
     if (revision !== this.#page.work.revision)
-      return failure(409, "Not saved: the text of this work has been replaced. Reload the page.");
+      return failure(409, `Not saved. ${replaced(this.#page.work).message}`);
+    this.#hasStoodApart = false;
     await this.#saved(span);
     change({ ...naming(span), at: this.#pane.offsetAt() });
     return failure(409, `Not saved. ${error.message} The span is now shown as it stands.`);
   }
 
-  async #saved(span, to) {
-    await Promise.all([span, to].filter(Boolean).map((it) => this.#pane.refresh(it)));
+  async #saved(...spans) {
+    await Promise.all(spans.filter(Boolean).map((it) => this.#pane.refresh(it)));
     this.#redraw(true);
   }
 
@@ -193,9 +278,13 @@ export class Review {
 
   /** `choose` gets the chosen span's place among the predictions, or -1, and gives the place to go to. */
   async #goTo(choose) {
-    const { items, total } = await this.#predictions(Math.min(this.#place + 50, QUEUE));
+    const { items, total } = await this.#predictions(Math.min(this.#place + APART + 10, QUEUE));
     const chosen = keyOf(chosenSpan());
-    const wanted = choose(items.findIndex((it) => keyOf(it) === chosen));
+    let wanted = choose(items.findIndex((it) => keyOf(it) === chosen));
+    if (this.#colleagues.areAtWork && !this.#hasStoodApart) {
+      wanted += 1 + Math.floor(Math.random() * Math.min(APART, items.length - wanted - 1));
+      this.#hasStoodApart = true;
+    }
     this.#place = Math.max(0, Math.min(wanted, items.length - 1));
     this.left = total;
     this.saw(items[this.#place]);

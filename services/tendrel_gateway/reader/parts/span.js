@@ -7,7 +7,8 @@ import { layerName, LAYERS } from "../text/book.js";
 import { citation } from "./citations.js";
 import { pairCard } from "./parallels.js";
 
-const ORIGINS = {
+export const ORIGINS = {
+  predicted: "Predicted",
   imported: "Marked in the book's own file",
   accepted: "Accepted in review",
   moved: "Moved in review",
@@ -19,7 +20,8 @@ export const keyed = (words, key, action, attributes) =>
   button([words, " ", h("kbd", { "aria-hidden": "true" }, key)], action, attributes);
 
 export function spanHeader(span) {
-  const origin = ORIGINS[span.origin] ?? `Predicted, ${percent(span.confidence)} confident`;
+  const origin =
+    ORIGINS[span.origin] + (span.confidence === null ? "" : `, ${percent(span.confidence)} confident`);
   return [
     h("header", {}, h("h2", {}, layerName(span.layer)), citation(span)),
     h("p.muted.origin", {}, origin),
@@ -61,11 +63,10 @@ export function controls(review, { layer }) {
     Object.entries(LAYERS).map(([name, words], place) => [name, `${place + 1} ${words}`]),
   );
   return [
-    !layer &&
-      field(
-        "Layer",
-        select(numbered, review.layer, { onchange: ({ target }) => (review.layer = target.value) }),
-      ),
+    field(
+      "Layer",
+      select(numbered, layer ?? review.layer, { onchange: ({ target }) => review.chooseLayer(target.value) }),
+    ),
     h(
       "p.actions",
       {},

@@ -1,65 +1,108 @@
-/** Adding files and folders to the library, by dropping or choosing them. */
+/** Adding files and folders to the library, by dropping or choosing them. It first shows what they would do. */
 
-import { button, checkbox, field, h, select } from "../core/dom.js";
-import { load } from "../core/notices.js";
+import { button, checkbox, field, fill, h, select } from "../core/dom.js";
+import { loading, reporting } from "../core/notices.js";
+import { change, route } from "../core/route.js";
+import { label } from "../text/script.js";
+import { delivery } from "./delivery.js";
 import { uploadReport } from "./submissions.js";
+import { accessInput } from "./works.js";
 
 const ENCODINGS = { "": "UTF-8", big5: "Big5", gb18030: "GB18030", "utf-16": "UTF-16" };
 const PASSES = { "": "Everything", literal: "Literal parallels only (fastest)" };
+const WAITS = { check: "Reading the files…", upload: "Sending the files. You can go on reading meanwhile…" };
 
-export function uploader({ api, signal }, jobs) {
-  const outcome = h("div", { "aria-live": "polite" });
+/** An input for choosing files, which gives `take` pairs of a file and its name. */
+function picker(take, attributes) {
+  const onchange = ({ target }) => {
+    if (target.files.length) take([...target.files].map((file) => [file, file.name]));
+    target.value = "";
+  };
+  return h("input", { type: "file", hidden: true, onchange, ...attributes });
+}
+
+/** With `replace` in the address, a file becomes the text of that work, whatever its name. */
+export function uploader(page, jobs) {
+  const replacing = route().get("replace");
   const encoding = select(ENCODINGS, "", { name: "encoding" });
   const passes = select(PASSES, "", { name: "passes" });
-  const checking = checkbox("Check first");
+  const access = accessInput({ name: "access", placeholder: "As it is, or public" });
   const keeping = checkbox("Do not replace any text");
-
-  /** `finding` comes to pairs of a file and its path. */
-  const send = (finding, isCheck = checking.control.checked) =>
-    load(outcome, async () => submit(await finding, isCheck), "Reading the files…");
-  async function submit(files, isCheck) {
-    if (!files.length) return h("p.problem", { role: "alert" }, "There are no files there.");
-    const body = new FormData();
-    for (const [file, path] of files) body.append("file", file, path);
-    for (const { name, value } of [encoding, passes]) if (value) body.append(name, value);
-    body.append("dry_run", isCheck);
-    body.append("replace", !keeping.control.checked);
-    const report = await api.post(["uploads"], body);
-    jobs.watch(report.items.flatMap((it) => it.job ?? []));
-    return uploadReport(report, {
-      proceed: isCheck && (() => send(files, false)),
-      revert: async (work) => jobs.watch([await api.post(["works", work, "revert"])]),
-    });
-  }
-
-  const onchange = () => {
-    if (picker.files.length) send([...picker.files].map((file) => [file, file.name]));
-    picker.value = "";
-  };
-  const picker = h("input", { type: "file", multiple: true, hidden: true, onchange });
+  const check = reporting(async (finding) => {
+    if (!access[0].reportValidity()) return;
+    const fields = Object.fromEntries([encoding, passes, access[0]].map((it) => [it.name, it.value.trim()]));
+    await delivery.check(finding, { ...fields, id: replacing ?? "", replace: !keeping.control.checked });
+  });
+  const files = picker(check, { multiple: true });
+  const onchange = ({ target }) => target !== files && delivery.hasFiles && check();
   const zone = h(
     "div.dropzone",
-    {},
+    { onchange },
     h(
       "p",
       {},
-      h("b", {}, "Drop texts, folders or archives here"),
+      h(
+        "b",
+        {},
+        replacing
+          ? ["Drop the new text of ", label(replacing), " here"]
+          : "Drop texts, folders or archives here",
+      ),
       h("small.muted", {}, "Plain text, CBETA, Derge, OpenPecha, Wylie, Word or a catalogue"),
     ),
     field("Encoding", encoding),
     field("Find", passes),
-    h("div.choices", {}, checking, keeping),
-    button("Choose files", () => picker.click(), { class: "primary" }),
-    picker,
+    field("Access label", access),
+    replacing ? button("Do not replace it", () => change({ replace: null })) : keeping,
+    button("Choose files", () => files.click(), { class: "primary" }),
+    files,
   );
   const dragging = (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
     zone.classList.toggle("over", event.type === "dragover");
-    if (event.type === "drop") send(dropped(event.dataTransfer));
+    if (event.type === "drop") check(dropped(event.dataTransfer));
   };
-  for (const type of ["dragover", "dragleave", "drop"]) document.addEventListener(type, dragging, { signal });
-  return [zone, outcome];
+  for (const type of ["dragover", "dragleave", "drop"])
+    document.addEventListener(type, dragging, { signal: page.signal });
+  return [zone, outcome(page, jobs, replacing)];
+}
+
+function outcome({ api, signal }, jobs, replacing) {
+  const element = h("div", { "aria-live": "polite" });
+  const catalogue = picker((more) => delivery.include(more), { accept: ".csv,.tsv,.txt,.xlsx" });
+  const dismiss = () => delivery.dismiss();
+  const proceed = async () => {
+    await delivery.proceed();
+    if (signal.aborted) return;
+    jobs.watch(delivery.state?.report?.items.flatMap((it) => it.job ?? []) ?? []);
+    if (replacing && delivery.state?.report) change({ replace: null });
+  };
+  const revert = async (work) => {
+    jobs.watch([await api.post(["works", work, "revert"])]);
+    delivery.reverted(work);
+  };
+  const draw = () => {
+    const { sending, error, report, isCheck } = delivery.state ?? {};
+    const actions = isCheck ? { proceed, attach: () => catalogue.click() } : { revert };
+    fill(
+      element,
+      sending && loading(WAITS[sending]),
+      error &&
+        h(
+          "p.actions",
+          {},
+          h("span.problem", { role: "alert" }, error),
+          button("Dismiss", dismiss, { class: "quiet" }),
+        ),
+      report && [uploadReport(report, { ...actions, dismiss }), catalogue],
+    );
+  };
+  delivery.isWatched = true;
+  delivery.addEventListener("change", draw, { signal });
+  signal.addEventListener("abort", () => (delivery.isWatched = false));
+  draw();
+  return element;
 }
 
 /** A drop's items can be read only during its event, so all are taken before anything is awaited. */

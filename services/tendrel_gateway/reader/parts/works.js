@@ -50,3 +50,23 @@ const valuesOf = (detail) => (works) =>
 
 export const categoryChoices = valuesOf("category");
 export const authorChoices = valuesOf("author");
+
+const PASSES = { literal: "literal parallels", semantic: "reworded parallels", layers: "layers" };
+
+/** What a work has not been searched for, or null if it is complete. */
+export function lacking({ language, passes, pending }) {
+  const names = Object.keys(PASSES).filter(
+    (it) => !passes.includes(it) && (it !== "layers" || language === "bo"),
+  );
+  const words = pending ? "Not readable yet" : `No ${names.map((it) => PASSES[it]).join(" or ")} yet`;
+  const title =
+    "Its job is running, has failed, or was not asked to find these. Add its file again to find them.";
+  return names.length ? h("small.lacking", { title }, words) : null;
+}
+
+/** An input for an access label, which suggests those in use. */
+export function accessInput(attributes) {
+  const title = "A label has Latin letters, digits and the signs . _ : -, and begins with no sign.";
+  const choices = (works) => valuesOf("access")([{ access: "public" }, { access: "restricted" }, ...works]);
+  return suggesting({ pattern: "\\s*[A-Za-z0-9][\\w.:\\-]{0,63}\\s*", title, ...attributes }, choices);
+}

@@ -5,7 +5,7 @@ import { note, route } from "../core/route.js";
 /** Browsers limit how often the address may be rewritten. */
 const PAUSE_MS = 150;
 
-/** Notes `places()` whenever the reader has stopped scrolling one of the elements. */
+/** Notes `places()` whenever the reader has stopped scrolling one of the elements. Returns what says so too. */
 export function bookmark(signal, elements, places) {
   let timer;
   const cancel = () => clearTimeout(timer);
@@ -15,6 +15,7 @@ export function bookmark(signal, elements, places) {
   };
   for (const element of elements) element.addEventListener("move", moved);
   addEventListener("popstate", cancel, { signal });
+  return moved;
 }
 
 /** Go to the place that the URL has under `name`. If it has none, bring `chosen` into view, or the beginning. */

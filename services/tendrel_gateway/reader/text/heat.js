@@ -14,12 +14,12 @@ export function heat(work, filter) {
     isLate: true,
     fetch: (api, start, end) =>
       api.get(["works", work.id, "coverage"], { ...filter, start, end, bins: end - start }),
-    paint: (passage, coverage, pins) => paint(passage, work.language, runs(passage, coverage), pins),
+    paint: (passage, coverage, pins) => paint(passage, work.language, heatRuns(passage, coverage), pins),
   };
 }
 
 /** A stack has the level of its first letter. */
-function runs(passage, { start, depths }) {
+export function heatRuns(passage, { start, depths }) {
   const found = [];
   for (let offset = passage.start, end; offset < passage.end; offset = end) {
     const level = heatLevel(depths[offset - start]);
@@ -39,5 +39,5 @@ export function heatLegend() {
       most === least ? least : most ? `${least}–${most}` : `${least}+`,
     );
   };
-  return h("span.legend.heat", {}, "Parallels", LEVELS.map(swatch));
+  return h("span.legend.heat", {}, "Parallels over a letter", LEVELS.map(swatch));
 }

@@ -1,6 +1,9 @@
 /** Text with ranges marked in it. Ranges may overlap, and no edge falls inside a Tibetan stack. */
 
 import { h } from "../core/dom.js";
+import { reporting } from "../core/notices.js";
+import { partedDifferences } from "./moved.js";
+import { isRomanised, respell } from "./romanising.js";
 import { languageOf, otherLanguage, Passage, TAGS } from "./script.js";
 import { variants } from "./variants.js";
 
@@ -44,23 +47,37 @@ export function excerpt({ text, start }, language, ranges = [], pins = []) {
   const nodes = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
   while (language === "zh" && nodes.nextNode())
     nodes.currentNode.data = nodes.currentNode.data.replace(/[\r\n]/g, "");
+  if (isRomanised()) reporting(respell)(element);
   return element;
 }
 
-/** One `side` of a pair, with its own words marked, and a caret where only the other has any. */
-export function compared(pair, side) {
+/** For one `side` of a pair: its own words, its variant forms, and a caret where only the other has words. */
+export function differenceMarks(pair, side, colour = side) {
   const places = pair.differences.map((difference) => difference[side]);
   const caret = ({ start }) => ({
     offset: start,
-    node: h("span.caret", { title: "The other has more here" }),
+    node: h(`span.caret.${colour}`, { title: "The other has more here" }),
   });
-  const ranges = places.map(({ start, end }) => ({ start, end, class: `differs ${side}`, role: "mark" }));
+  const parts = partedDifferences(pair, side);
+  const own = parts.own.map((span) => ({ ...span, class: `differs ${colour}`, role: "mark" }));
+  const moved = parts.moved.map((span) => ({
+    ...span,
+    class: "moved",
+    title: "The other has this elsewhere",
+  }));
   const forms = variants(pair).map(({ [side]: { start, end } }) => ({
     start,
     end,
-    class: `variant ${side}`,
+    class: `variant ${colour}`,
     title: "A variant form",
   }));
-  const carets = places.filter((it) => it.start === it.end).map(caret);
-  return excerpt(pair[side], languageOf(pair[side].text), [...ranges, ...forms], carets);
+  return {
+    ranges: [...own, ...moved, ...forms],
+    pins: places.filter((it) => it.start === it.end).map(caret),
+  };
+}
+
+export function compared(pair, side) {
+  const { ranges, pins } = differenceMarks(pair, side);
+  return excerpt(pair[side], languageOf(pair[side].text), ranges, pins);
 }

@@ -1,12 +1,13 @@
 /** A work of any length as scrolling text, with its citations in the margin and a strip of the whole. */
 
-import { api, failure } from "../core/api.js";
+import { api } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { reporting } from "../core/notices.js";
 import { clamp } from "../core/numbers.js";
-import { marginCitation } from "../parts/citations.js";
+import { linePins, marginWidth, separateCitations } from "./lines.js";
 import { paint } from "./paint.js";
 import { boxOf, offsetBelow, offsetOf, offsetUnder, rangeOf } from "./offsets.js";
+import { gloss, isRomanised, learn } from "./romanising.js";
 import { Passage, TAGS } from "./script.js";
 import { Scroller } from "./scroller.js";
 import { Strip } from "./strip.js";
@@ -27,6 +28,8 @@ export class Pane {
   #scroller;
   #lights = new Map();
   #jumps = 0;
+  #margin = 0;
+  #sizes = new ResizeObserver((entries) => entries.forEach(({ target }) => this.#resized(target)));
 
   /**
    * `dress.fetch(api, start, end)` gets what `dress.paint(passage, fetched, pins)` needs to make a chunk's nodes.
@@ -36,7 +39,12 @@ export class Pane {
     this.#work = work;
     this.#dress = dress;
     this.signal = signal;
-    const about = { lang: TAGS[work.language] ?? work.language, tabindex: 0, role: "document", "aria-label": work.id };
+    const about = {
+      lang: TAGS[work.language] ?? work.language,
+      tabindex: 0,
+      role: "document",
+      "aria-label": work.id,
+    };
     this.text = h("div.text", {
       ...about,
       onsettle: () => this.#settled(),
@@ -46,9 +54,10 @@ export class Pane {
     this.#scroller = new Scroller(this.text, count, (...asked) => this.#load(...asked), signal);
     this.strip = new Strip(work, signal, (offset) => this.#jump(offset));
     this.element = h("div.pane", {}, this.text, this.strip.element);
-    signal.addEventListener("abort", () =>
-      [...this.#lights.keys()].forEach((name) => this.light(name, null)),
-    );
+    signal.addEventListener("abort", () => {
+      for (const name of this.#lights.keys()) this.light(name, null);
+      this.#sizes.disconnect();
+    });
   }
 
   /** Bring an offset to a height in the pane, given as a part of it. */
@@ -64,6 +73,25 @@ export class Pane {
   async reveal(offset) {
     const height = this.heightOf(offset);
     if (height === null || height < 0.03 || height > 0.85) await this.show(offset);
+  }
+
+  isInView(offset) {
+    const height = this.heightOf(offset);
+    return height !== null && height >= 0 && height <= 1;
+  }
+
+  /** Whether any of a span is in view. */
+  shows(span) {
+    return (
+      Boolean(span) &&
+      span.end > this.offsetAt(0) &&
+      (span.start <= this.offsetAt(1) || this.isInView(span.start))
+    );
+  }
+
+  /** Where a step goes on from: the edge of a span while that is in view, and else the top of what is. */
+  stepFrom(span, step) {
+    return this.shows(span) ? (step > 0 ? span.end : span.start) : this.offsetAt(0);
   }
 
   /** Where an offset's line is, as a part of the pane's height, or null if it is not loaded. */
@@ -89,15 +117,18 @@ export class Pane {
     return new Passage(passages.map((it) => it.cut()).join(""), passages[0]?.start);
   }
 
-  /** Highlight a span, or with null none. The text's nodes stay as they are, and so does a selection. */
+  /** Highlight a span or a list of them, or with null none. The text's nodes stay as they are, and so does a selection. */
   light(name, span) {
-    if (!CSS.highlights.has(name)) CSS.highlights.set(name, new Highlight());
+    if (!CSS.highlights.has(name))
+      CSS.highlights.set(name, Object.assign(new Highlight(), { priority: Number(name === "current") }));
     const highlight = CSS.highlights.get(name);
     for (const range of this.#lights.get(name)?.ranges ?? []) highlight.delete(range);
-    const chunks = this.#scroller.chunks.filter(
-      ({ passage }) => span?.start < passage.end && passage.start < span.end,
+    const ranges = this.#scroller.chunks.flatMap((chunk) =>
+      [span ?? []]
+        .flat()
+        .filter(({ start, end }) => start < chunk.passage.end && chunk.passage.start < end)
+        .map((it) => rangeOf(chunk, it)),
     );
-    const ranges = chunks.map((chunk) => rangeOf(chunk, span));
     for (const range of ranges) highlight.add(range);
     this.#lights.set(name, { span, ranges, chunks: new Set(this.#scroller.chunks) });
   }
@@ -116,7 +147,7 @@ export class Pane {
     };
     const clicked = (event) => {
       const chunk = this.#scroller.chunks.find(({ element }) => element.contains(event.target));
-      const offset = chunk && !event.target.closest("button") ? offsetUnder(chunk, event) : null;
+      const offset = chunk && !event.target.closest("button, .tick") ? offsetUnder(chunk, event) : null;
       if (offset !== null && !this.selection()) picked(offset);
     };
     // A finger and the keyboard select without releasing a button.
@@ -149,8 +180,13 @@ export class Pane {
     const touched = this.#scroller.chunks.filter(
       ({ passage }) => start <= passage.end && passage.start <= end,
     );
-    const dressed = async (chunk) => this.#paint(chunk, await this.#fetch(api(this.signal), chunk.index));
+    const dressed = async (chunk) =>
+      this.#paint(chunk, await this.#fetch(this.#client(this.signal), chunk.index));
     await Promise.all(touched.map(dressed));
+  }
+
+  #client(signal) {
+    return api(signal, () => this.#work);
   }
 
   #chunkAt(offset) {
@@ -171,38 +207,45 @@ export class Pane {
   }
 
   async #load(index, signal) {
-    const { id, language, revision, characters } = this.#work;
-    const [client, bounds] = [api(signal), this.#bounds(index)];
-    const dressing = this.#fetch(client, index);
-    dressing.catch(() => null); // If the text fails too, that is the error to show.
+    const { id, language, characters } = this.#work;
+    const [client, bounds] = [this.#client(signal), this.#bounds(index)];
     const [span, marks, fetched] = await Promise.all([
       client.get(["works", id, "text"], bounds),
       client.all(["works", id, "marks"], bounds),
-      this.#dress.isLate ? null : dressing,
+      this.#dress.isLate ? null : this.#fetch(client, index),
       fontLoaded(language),
     ]);
-    if (span.revision !== revision)
-      throw failure(409, `${id} has been replaced. Reload the page for its new text.`);
+    if (isRomanised()) await learn(span.text);
     const read = new Passage(span.text, span.start);
     const edge = (at) =>
       at > 0 && at < characters ? read.breakAfter(at, reach(language)) : Math.min(at, characters);
     const passage = read.part(edge(bounds.start), edge(bounds.start + chunkLength(language)));
     const own = marks.filter(({ offset }) => passage.start <= offset && offset < passage.end);
     const chunk = { index, passage, marks: own, element: h("div.chunk", { "data-start": passage.start }) };
+    this.#margin = Math.max(this.#margin, marginWidth(own, this.#work));
+    this.text.style.setProperty("--place-length", this.#margin);
+    this.#sizes.observe(chunk.element);
     this.#paint(chunk, fetched);
-    if (this.#dress.isLate) reporting(async () => this.#paint(chunk, await dressing))();
+    if (this.#dress.isLate) reporting(async () => this.#paint(chunk, await this.#fetch(client, index)))();
     return chunk;
   }
 
   #paint(chunk, fetched) {
-    const pins = chunk.marks.map(({ offset, ref }) => ({ offset, node: marginCitation(ref, this.#work.id) }));
+    const pins = linePins(chunk, this.#work);
     const { passage, element } = chunk;
     fill(
       element,
       fetched ? this.#dress.paint(passage, fetched, pins) : paint(passage, this.#work.language, [], pins),
     );
     element.toggleAttribute("data-dressed", Boolean(fetched));
-    if (element.isConnected) for (const [name, { span }] of this.#lights) this.light(name, span);
+    if (isRomanised()) gloss(element);
+    if (!element.isConnected) return;
+    separateCitations(element);
+    for (const [name, { span }] of this.#lights) this.light(name, span);
+  }
+
+  #resized(element) {
+    if (element.isConnected) separateCitations(element);
   }
 
   #settled() {

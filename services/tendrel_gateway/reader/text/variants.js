@@ -27,7 +27,7 @@ function spellings(ours, theirs) {
   const found = [];
   const isEven = (i, j) => ours.length - i === theirs.length - j;
   const meet = (i, j) => i <= ours.length && j <= theirs.length && ours[i]?.form === theirs[j]?.form;
-  for (let [i, j] = [0, 0]; i < ours.length && j < theirs.length; ) {
+  for (let [i, j] = [0, 0]; i < ours.length && j < theirs.length;) {
     const differs = ours[i].form !== theirs[j].form;
     const uneven = differs && !isEven(i, j) && SIZES.find(([a, b]) => meet(i + a, j + b));
     const [a, b] = uneven || SIZES[0];
@@ -39,17 +39,23 @@ function spellings(ours, theirs) {
 
 const across = (words, first, count) => ({ start: words[first].start, end: words[first + count - 1].end });
 
+export function tokensOf({ text, start }) {
+  let [index, end] = [0, start];
+  return [...text.matchAll(WORDS[languageOf(text) ?? "zh"])].map((token) => {
+    const from = end + pointCount(text.slice(index, token.index));
+    [index, end] = [token.index + token[0].length, from + pointCount(token[0])];
+    return { start: from, end, form: token[0].normalize("NFD") };
+  });
+}
+
 /** The words of one side before its first difference, and after each. */
 function agreeing(pair, side) {
-  const { text, start } = pair[side];
   const differing = pair.differences.map((it) => it[side]);
   const stretches = Array.from({ length: differing.length + 1 }, () => []);
-  let [index, end, next] = [0, start, 0];
-  for (const word of text.matchAll(WORDS[languageOf(text) ?? "zh"])) {
-    const from = end + pointCount(text.slice(index, word.index));
-    [index, end] = [word.index + word[0].length, from + pointCount(word[0])];
-    while (differing[next]?.end <= from) next += 1;
-    if (!(differing[next]?.start < end)) stretches[next].push({ start: from, end, form: word[0].normalize("NFD") });
+  let next = 0;
+  for (const word of tokensOf(pair[side])) {
+    while (differing[next]?.end <= word.start) next += 1;
+    if (!(differing[next]?.start < word.end)) stretches[next].push(word);
   }
   return stretches;
 }

@@ -1,20 +1,25 @@
 /** Layers: a Tibetan book set as a book again, with its outline, its sources, and their review. */
 
 import { button, fill, h, select } from "../core/dom.js";
+import { keepFocus } from "../core/focus.js";
 import { empty, load, reporting, toast } from "../core/notices.js";
 import { counted } from "../core/numbers.js";
 import { change, go, href, route, written } from "../core/route.js";
 import { onKeys } from "../core/shortcuts.js";
 import { citationBox } from "../parts/citations.js";
+import { showCorrections } from "../parts/corrections.js";
+import { downloads } from "../parts/downloads.js";
+import { filterFor } from "../parts/filters.js";
+import { findBox } from "../parts/find.js";
 import { Outline } from "../parts/outline.js";
 import { chosenSpan, naming, Review } from "../parts/review.js";
-import { controls, keyed, sources, spanHeader } from "../parts/span.js";
+import { controls, keyed, ORIGINS, sources, spanHeader } from "../parts/span.js";
 import { book, layerLegend, LAYERS } from "../text/book.js";
 import { bookmark, resume } from "../text/bookmark.js";
 import { Pane, READING_LINE } from "../text/pane.js";
 import { STRIP_BINS } from "../text/strip.js";
 
-const ORIGINS = ["predicted", "imported", "accepted", "moved", "added", "rejected"];
+const EXPORTS = { opf: "OpenPecha", stam: "STAM" };
 const SOURCES = 3;
 
 export function layers(page) {
@@ -42,7 +47,9 @@ export function layers(page) {
   let outline = null;
   async function readOutline() {
     const sections = await api.all(["works", work.id, "outline"]);
-    outline = new Outline(sections, ({ start }) => href("layers", { work: work.id, at: start }));
+    outline = new Outline(sections, ({ start }) =>
+      href("layers", { work: work.id, ...filterFor(work.id), at: start }),
+    );
     const none = h("p.muted", {}, "No chapters or sabche are marked.");
     fill(navigation, h("h2", {}, "Outline"), sections.length ? outline.element : none);
     markOutline();
@@ -54,9 +61,8 @@ export function layers(page) {
     pane.light("chosen", review?.draft ?? span);
     panel.classList.toggle("idle", !span && !route().has("review"));
     fill(queue, review && route().has("review") && queueHeader(review));
-    const focused = [...tools.querySelectorAll("button")].indexOf(document.activeElement);
+    keepFocus(tools);
     fill(tools, review && span && controls(review, span));
-    tools.querySelectorAll("button")[focused]?.focus();
     if (hasSaved) reporting(readOutline)();
   }
   const review = page.mayWrite ? new Review(page, pane, redraw) : null;
@@ -68,7 +74,7 @@ export function layers(page) {
       layer: span.layer,
       start: span.start,
       end: span.start + 1,
-      origin: ORIGINS,
+      origin: Object.keys(ORIGINS),
       sources: SOURCES,
     });
     const found = near.find((it) => written(it) === written(span));
@@ -92,11 +98,12 @@ export function layers(page) {
 
   /** Choose the next marked span in the direction of `step`, looking ever further for one. */
   async function advance(step) {
-    const from = chosenSpan()?.start ?? pane.offsetAt(0);
+    const isShown = pane.shows(chosenSpan());
+    const from = isShown ? chosenSpan().start : pane.offsetAt(0);
     for (let reach = 2000; reach < 8 * work.characters + 2000; reach *= 8) {
       const [start, end] = step > 0 ? [from, from + reach] : [Math.max(from - reach, 0), from + 1];
       const near = await api.all(["works", work.id, "layers"], { start, end, sources: 0 });
-      const place = near.findIndex(isChosen);
+      const place = isShown ? near.findIndex(isChosen) : -1;
       const nearest = step > 0 ? near.find((it) => it.start >= from) : near.findLast((it) => it.start < from);
       const next = place < 0 ? nearest : near[place + step];
       if (next) return choose(next, null);
@@ -113,7 +120,10 @@ export function layers(page) {
       citationBox(page, (span) =>
         go(span.work === work.id ? "layers" : "text", { work: span.work, at: span.start }),
       ),
+      findBox(page, pane),
       review && [keyed("Review", "r", () => review.start()), keyed("New span", "n", () => review.begin())],
+      button("Corrections", () => showCorrections(page, review && ((it) => review.takeBack(it)))),
+      downloads(work.id, ["works", work.id, "layers"], {}, EXPORTS, "Export", ".zip"),
       layerLegend(),
     ),
     h("div.columns.book", {}, navigation, pane.element, panel),
@@ -131,14 +141,18 @@ export function layers(page) {
     ["c", "Copy its citation", () => about.querySelector(".citation")?.click()],
     [
       "Escape",
-      "Let the span go, or end the review",
-      () => (chosenSpan() ? choose(null) : change({ review: null })),
+      "Close the outline, let the span go, or end the review",
+      () => {
+        if (navigation.classList.contains("drawn")) toggleOutline();
+        else if (chosenSpan()) choose(null);
+        else change({ review: null });
+      },
     ],
   ]);
 
-  page.follow(["at", "span", "layer", "review"], () => {
+  page.follow(["at", "span", "layer", "review", "find"], () => {
     const span = chosenSpan();
-    if (review) review.draft = null;
+    review?.follow();
     if (span?.layer || !span) getSelection().removeAllRanges();
     navigation.classList.remove("drawn");
     redraw(false);
@@ -191,6 +205,6 @@ function welcome(work, review, [any]) {
     );
   return empty(
     "This book has not been tagged",
-    "Its job may still be running. If not, ingest it again with the layers pass.",
+    "Its job may still be running. If not, add its file again, and choose to find everything.",
   );
 }

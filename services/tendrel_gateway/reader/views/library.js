@@ -1,76 +1,59 @@
 /** Library: the works by language and category, and adding more. */
 
 import { fill, folded, h } from "../core/dom.js";
-import { empty, load } from "../core/notices.js";
+import { empty, load, reporting } from "../core/notices.js";
 import { counted, tokens } from "../core/numbers.js";
 import { href, note, route } from "../core/route.js";
+import { finderBox, foundWorks } from "../parts/finder.js";
 import { JobList } from "../parts/jobs.js";
 import { uploader } from "../parts/uploads.js";
 import { verification } from "../parts/verification.js";
-import { forgetCatalogue, workName } from "../parts/works.js";
+import { forgetCatalogue, lacking, workName } from "../parts/works.js";
 import { label, LANGUAGES } from "../text/script.js";
 
 /** With more works than this, categories are folded. */
 const OPEN_WORKS = 150;
-const natural = new Intl.Collator("en", { numeric: true }).compare;
 
 export async function library(page) {
-  const shelves = h("div.shelves");
-  let works = null;
-  const draw = () => works && fill(shelves, shelved(works, page.mayWrite));
+  const [state, shelves] = [h("div"), h("div.shelves")];
+  let reads = 0;
   const read = async () => {
-    works = (await page.api.all(["works"])).sort((a, b) => natural(a.id, b.id));
-    forgetCatalogue();
-    return shelved(works, page.mayWrite);
+    const turn = ++reads;
+    const works = await foundWorks(page.api);
+    if (turn === reads) fill(shelves, shelved(works, page.mayWrite));
   };
-  const oninput = () => {
-    note({ q: finder.value });
-    draw();
-  };
-  const words = "Find a work by id, title, author or category";
-  const finder = h("input.finder", { type: "search", placeholder: words, "aria-label": words, oninput });
-  const jobs = page.mayWrite && new JobList(page, () => read().then(draw));
+  const jobs = page.mayWrite && new JobList(page, () => read().then(forgetCatalogue));
   page.show(
     h(
       "section.sheet.wide",
       {},
       h("h1.unseen", {}, "Library"),
       jobs && [uploader(page, jobs), jobs.element],
-      finder,
+      finderBox(page.signal, reporting(read)),
+      state,
       shelves,
       page.isAdmin && verification(page, () => jobs.watch([])),
     ),
   );
-  page.follow(["q", "open"], () => {
-    finder.value = route().get("q") ?? "";
-    draw();
-  });
-  await load(shelves, read);
+  forgetCatalogue();
+  await load(state, read);
 }
 
-function shelved(works, mayWrite) {
-  if (!works.length) {
-    const advice = [
-      "Drop texts here, or fetch some with ",
-      h("code", {}, "tendrel fetch cbeta T1585 T1830"),
-      ".",
-    ];
-    return empty(
-      "The library is empty",
-      mayWrite ? advice : "Ask whoever runs it for a key that may see its works.",
-    );
-  }
-  const sought = (route().get("q") ?? "").toLowerCase().split(/\s+/);
-  const found = works.filter(({ id, title, author, category }) => {
-    const about = [id, id.replace(/(?<=\D)0+/, ""), title, author, category].join(" ").toLowerCase();
-    return sought.every((word) => about.includes(word));
-  });
-  if (!found.length)
+function shelved(found, mayWrite) {
+  const sought = route().get("q")?.trim();
+  if (!found.length && sought)
     return empty(
       "No work matches",
       "Try fewer words, or ",
-      h("a", { href: href("search", { q: route().get("q") }) }, "search the texts"),
+      h("a", { href: href("search", { q: sought }) }, "search the texts"),
       ".",
+    );
+  if (!found.length)
+    return empty(
+      "The library is empty",
+      mayWrite
+        ? "Drop texts here, or choose their files."
+        : "Ask whoever runs it for a key that may see its works.",
     );
   const byLanguage = Map.groupBy(found, (work) => work.language);
   const section = ([language, name]) => {
@@ -115,6 +98,6 @@ function entry(work) {
     "li",
     {},
     h("a", { href: href("text", { work: work.id }) }, workName(work.id, work.title)),
-    h("small.muted.facts", {}, facts.filter(Boolean).map(label)),
+    h("small.muted.facts", {}, facts.filter(Boolean).map(label), lacking(work)),
   );
 }

@@ -4,17 +4,13 @@ import { button, h } from "../core/dom.js";
 import { empty, load } from "../core/notices.js";
 import { counted, percent, tokens } from "../core/numbers.js";
 import { change, href, route } from "../core/route.js";
-import { currentFilter, currentMeasures, filterMenu } from "../parts/filters.js";
-import { workName } from "../parts/works.js";
+import { currentFilter, filterMenu, PERIODS } from "../parts/filters.js";
+import { catalogue, workName } from "../parts/works.js";
 import { label } from "../text/script.js";
 
-const PERIODS = {
-  earlier: "Earlier",
-  contemporary: "Overlapping in date",
-  later: "Later",
-  undated: "Undated",
-};
 const BARS = 12;
+/** The most that fit into an address. */
+const NAMED_WORKS = 200;
 
 export function overview(page) {
   const { work } = page;
@@ -33,7 +29,10 @@ export function overview(page) {
 
 async function draw({ api, work }) {
   const shares = (by) => api.all(["works", work.id, "shares"], { ...currentFilter(), by });
-  const [periods, works, categories] = await Promise.all(["period", "work", "category"].map(shares));
+  const [periods, works, categories, details] = await Promise.all([
+    ...["period", "work", "category"].map(shares),
+    catalogue(),
+  ]);
   if (!works.length)
     return empty(
       "It shares nothing with other works",
@@ -41,25 +40,38 @@ async function draw({ api, work }) {
     );
   const isDated = periods.some(({ period }) => period !== "undated");
 
+  const share = (it) => percent(it.shared_characters / work.characters);
+  const rows = (narrower) => href("table", { work: work.id, ...currentFilter(), ...narrower });
+  /** Works and categories that a filter includes add up, so a part of a category is named work by work. */
+  const ofCategory = (name, period) => {
+    const { include, include_category: whole } = currentFilter();
+    if (name && (!include || whole?.includes(name))) return { include: null, include_category: name, period };
+    const own = works.filter((it) => it.period === period && details.get(it.name)?.category === name);
+    return (
+      own.length > 0 &&
+      own.length <= NAMED_WORKS && { include: own.map((it) => it.name), include_category: null }
+    );
+  };
+
   const workBar = ({ name, title, date }) => ({
     name: [workName(name, title), date && h("small.muted", {}, " ", label(date))],
-    address: href("compare", { work: work.id, other: name, ...currentMeasures() }),
+    address: href("compare", { work: work.id, other: name, ...currentFilter() }),
+    table: rows({ include: name, include_category: null }),
   });
-  const categoryBar = ({ name, works: count }) => ({
+  const categoryBar = ({ name, period, works: count }) => ({
     name: [label(name ?? "No category"), h("small.muted", {}, ` ${counted(count, "work")}`)],
-    address: name && href("table", { work: work.id, ...currentMeasures(), include_category: name }),
+    table: ofCategory(name, period) && rows(ofCategory(name, period)),
   });
   const chart = (title, all, describe) => {
     const byPeriod = Map.groupBy(all, (it) => it.period);
     const column = ([period, words]) => {
       const whole = periods.find((it) => it.period === period);
-      const heading =
-        isDated && h("h3", {}, words, h("small.muted", {}, ` ${percent(whole.share)} of this work`));
+      const heading = isDated && h("h3", {}, words, h("small.muted", {}, ` ${share(whole)} of this work`));
       return h(
         `section.period.${period}`,
         {},
         heading,
-        bars(byPeriod.get(period), all[0].shared_characters, describe),
+        bars(byPeriod.get(period), all[0].shared_characters, share, describe),
       );
     };
     const shown = Object.entries(PERIODS).filter(([period]) => byPeriod.has(period));
@@ -74,7 +86,7 @@ async function draw({ api, work }) {
     h(
       "p.muted",
       {},
-      "Each figure is the part of this work that has a parallel there. ",
+      "A percentage is the part of this work that has a parallel there. Bars are on a logarithmic scale, so that small parts can be told apart. ",
       !isDated &&
         "Give this work and others a date, such as 659 or 7th century, to see earlier and later ones apart.",
     ),
@@ -83,15 +95,21 @@ async function draw({ api, work }) {
   ];
 }
 
-function bars(shares, largest, describe) {
+function bars(shares, largest, share, describe) {
   const bar = (it) => {
-    const { name, address } = describe(it);
+    const { name, table, address = table } = describe(it);
     return h(
       "li",
       {},
       h(address ? "a.name" : "span.name", { href: address }, name),
-      h("span.bar", { "--size": it.shared_characters / largest }),
-      h("span.value", {}, percent(it.share), h("small.muted", {}, ` ${counted(it.parallels, "parallel")}`)),
+      h("span.bar", { "--size": Math.log(it.shared_characters) / Math.log(largest) }),
+      h(
+        "span.value",
+        {},
+        share(it),
+        " ",
+        h(table ? "a.rows" : "small.muted", { href: table }, counted(it.parallels, "parallel")),
+      ),
     );
   };
   const shown = route().has("all") ? shares : shares.slice(0, BARS);

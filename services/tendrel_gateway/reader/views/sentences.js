@@ -1,14 +1,15 @@
 /** A Chinese and a Tibetan work, sentence by sentence. */
 
+import { ask } from "../core/dialogs.js";
 import { button, fill, h } from "../core/dom.js";
 import { empty, load, reporting } from "../core/notices.js";
 import { clamp, percent } from "../core/numbers.js";
-import { change, href, route } from "../core/route.js";
-import { citation } from "../parts/citations.js";
-import { DotPlot } from "../parts/dotplot.js";
+import { change, go, href, route } from "../core/route.js";
+import { citation, textAddress } from "../parts/citations.js";
+import { DotPlot, spansOf } from "../parts/dotplot.js";
 import { downloads } from "../parts/downloads.js";
+import { workLink } from "../parts/heading.js";
 import { finished, progress } from "../parts/jobs.js";
-import { workName } from "../parts/works.js";
 import { bookmark } from "../text/bookmark.js";
 import { excerpt } from "../text/paint.js";
 import { fontLoaded } from "../text/pane.js";
@@ -19,6 +20,8 @@ const CHUNK = 600;
 const SIDES = { zh: "chinese", bo: "tibetan" };
 /** Under this mean score, two works are hardly translations of one text. */
 const LEAST_SCORE = 0.1;
+/** The same for their score as counterparts. Unrelated sūtras stay under 0.02. */
+const LEAST_LIKENESS = 0.05;
 
 /** The summary of the two works' stored alignment, if they have one. */
 export async function alignmentWith({ api, work }, other) {
@@ -46,7 +49,14 @@ function unaligned(page, other) {
       `The job is ${job.state}. ${job.error ?? ""} Retry it in the library.`,
     );
   };
-  const outcome = h("div");
+  const [outcome, doubt] = [h("div"), h("p.problem")];
+  // Only a warning depends on this, so a library that cannot tell gives none.
+  api.get(["works", work.id, "counterparts"], { include: other.id }).then(
+    ({ items }) =>
+      items[0]?.score >= LEAST_LIKENESS ||
+      fill(doubt, "They do not seem to translate one text, so the pairs may be chance."),
+    () => null,
+  );
   const start = button("Align them", () => load(outcome, align, "Aligning…").then(() => fill(state)), {
     class: "primary",
   });
@@ -55,6 +65,7 @@ function unaligned(page, other) {
     {},
     h("h2", {}, title),
     h("p", {}, "Tendrel can pair their sentences, and keeps the result."),
+    doubt,
     start,
     state,
     outcome,
@@ -107,16 +118,34 @@ async function aligned(page, works, summary) {
   }
 
   const links = await api.get(["works", works[0].id, "links", works[1].id]);
-  const plot = new DotPlot(works, links, "pair", signal, ([span]) => change({ at: span.start }));
-  const name = ({ id, title }) =>
-    h("h2", {}, h("a", { href: href("text", { work: id }) }, workName(id, title)));
+  const plot = new DotPlot(
+    works,
+    { links: links.rows.map(spansOf), total: links.total },
+    "pair",
+    signal,
+    ([span]) => change({ at: span.start }),
+  );
+  const name = (work) =>
+    h(
+      "h2",
+      {},
+      workLink(work, () => topPair()?.[SIDES[work.language]].start),
+    );
+  const remove = async () => {
+    const words = h("p", {}, "Both works stay as they are, and can be aligned again.");
+    if (await ask("Remove this alignment?", words, "Remove", () => api.delete(path)))
+      go("compare", { work: works[0].id });
+  };
   page.show(
     h(
       "div.toolbar",
       {},
       h("a.button", { href: href("compare", { work: works[0].id }) }, "Another work"),
       downloads(`${summary.chinese}-${summary.tibetan}`, path, {}, { tsv: "TSV", tmx: "TMX", xlsx: "Excel" }),
+      page.mayWrite && button("Remove the alignment", remove),
     ),
+    summary.score < LEAST_SCORE &&
+      h("p.banner", { role: "alert" }, "The pairs are so weak that these works hardly translate one text."),
     h(
       "div.columns.alignment",
       { "data-first": works[0].language },
@@ -142,7 +171,9 @@ function row(pair, works) {
     return h(
       "div",
       { role: "cell" },
-      span ? [excerpt(span, language), citation(span)] : h("span.muted", {}, "Not in this work"),
+      span
+        ? [excerpt(span, language), citation(span), h("a.onward", { href: textAddress(span) }, "In the text")]
+        : h("span.muted", {}, "No partner was found"),
     );
   };
   const score = h(
@@ -158,14 +189,13 @@ function row(pair, works) {
   );
 }
 
-function facts({ chinese_share, tibetan_share, score }) {
+function facts({ chinese_share, tibetan_share }) {
   return [
     h(
       "p.muted",
       {},
       `${percent(chinese_share)} of the Chinese and ${percent(tibetan_share)} of the Tibetan have a partner.`,
     ),
-    score < LEAST_SCORE &&
-      h("p.problem", {}, "The pairs are so weak that these are hardly translations of one text."),
+    h("p.muted", {}, "A row's percentage is the chance that its two sides translate each other."),
   ];
 }

@@ -7,8 +7,9 @@ import { change, route } from "../core/route.js";
 import { citation, textAddress } from "../parts/citations.js";
 import { downloads } from "../parts/downloads.js";
 import { currentFilter, filterForm } from "../parts/filters.js";
+import { MEANINGS, parallelLegend } from "../parts/legends.js";
 import { paged } from "../parts/paged.js";
-import { KINDS, pairAddress, wording } from "../parts/parallels.js";
+import { KINDS, pairAddress, strengthOf, wording } from "../parts/parallels.js";
 import { named } from "../parts/works.js";
 
 const SORTS = {
@@ -27,7 +28,11 @@ export function table(page) {
     h(
       "section.sheet.wide",
       {},
-      folded(count ? `Filters (${count})` : "Filters", () => filterForm({ hasRange: true }), innerWidth > 800),
+      folded(
+        count ? `Filters (${count})` : "Filters",
+        () => filterForm({ hasRange: true }),
+        innerWidth > 800,
+      ),
       results,
     ),
   );
@@ -37,7 +42,8 @@ export function table(page) {
 async function rows({ api, work }) {
   const path = ["works", work.id, "parallels"];
   const query = { ...currentFilter(), ...route().values(["start", "end", "sort"]) };
-  const fetchPage = (cursor) => api.get(path, { ...query, differences: true, limit: PAGE, cursor });
+  const fetchPage = (cursor) =>
+    api.get(path, { ...query, differences: true, evidence: true, limit: PAGE, cursor });
   const first = await fetchPage();
   if (!first.total) {
     const isFiltered = Object.keys(query).some((name) => name !== "sort");
@@ -63,6 +69,7 @@ async function rows({ api, work }) {
       select(SORTS, route().get("sort"), { onchange, "aria-label": "Sort" }),
       downloads(`${work.id}-parallels`, path, { query }),
     ),
+    parallelLegend(),
     h(
       "table.parallels",
       {},
@@ -72,7 +79,9 @@ async function rows({ api, work }) {
         h(
           "tr",
           {},
-          COLUMNS.map((name) => h("th", { scope: "col" }, name)),
+          COLUMNS.map((name) =>
+            h("th", { scope: "col", title: MEANINGS[name.replace("occ.", "occurrences")] }, name),
+          ),
         ),
       ),
       body,
@@ -82,7 +91,7 @@ async function rows({ api, work }) {
 }
 
 function row(parallel) {
-  const { source, target, similarity, length, cooccurrences, kind } = parallel;
+  const { source, target, similarity, length, cooccurrences, kind, evidence } = parallel;
   const measure = (column, ...content) => h("td.measure", { "data-name": COLUMNS[column] }, content);
   return h(
     "tr",
@@ -105,7 +114,13 @@ function row(parallel) {
       h("header", {}, citation(target), h("a", { href: textAddress(target) }, named(target.work))),
       wording(parallel, "target"),
     ),
-    measure(2, percent(similarity), h("small.muted", {}, KINDS[kind])),
+    evidence === undefined
+      ? measure(2, percent(similarity), h("small.muted", {}, KINDS[kind]))
+      : measure(
+          2,
+          KINDS[kind],
+          h("small.muted", { title: MEANINGS.Evidence }, `${strengthOf(parallel)}: ${evidence} bits`),
+        ),
     measure(3, figure(length)),
     measure(4, figure(cooccurrences)),
   );

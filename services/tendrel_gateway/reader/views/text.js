@@ -1,14 +1,17 @@
 /** Text: a work as a heat map, with the parallels of any place or passage beside it. */
 
 import { button, h, select } from "../core/dom.js";
-import { empty, load, reporting, toast } from "../core/notices.js";
+import { empty, load, toast } from "../core/notices.js";
 import { counted, percent } from "../core/numbers.js";
 import { change, go, href, route, written } from "../core/route.js";
 import { onKeys } from "../core/shortcuts.js";
 import { citation, citationBox } from "../parts/citations.js";
 import { currentFilter, filterMenu } from "../parts/filters.js";
+import { findBox } from "../parts/find.js";
+import { parallelLegend } from "../parts/legends.js";
 import { paged } from "../parts/paged.js";
 import { parallelCard } from "../parts/parallels.js";
+import { steps } from "../parts/steps.js";
 import { bookmark, resume } from "../text/bookmark.js";
 import { heat, heatLegend } from "../text/heat.js";
 import { excerpt } from "../text/paint.js";
@@ -32,28 +35,14 @@ export function text(page) {
 
   /** Choose the next stretch of text that has parallels, in the direction of `step`. */
   async function advance(step) {
-    const from = chosen() ?? { start: pane.offsetAt(0), end: pane.offsetAt(0) };
-    const span = await nextStretch(page, filter, from, step);
+    const span = await nextStretch(page, filter, pane.stepFrom(chosen(), step), step);
     if (span) choose({ span: written(span), at: null });
     else toast(`There are no more parallels ${step > 0 ? "below" : "above"}.`);
   }
 
-  const steps = h(
-    "span.actions",
-    {},
-    button(
-      "Previous",
-      reporting(() => advance(-1)),
-      { title: "The previous passage with parallels (p)" },
-    ),
-    button(
-      "Next",
-      reporting(() => advance(1)),
-      { title: "The next passage with parallels (n)" },
-    ),
-  );
+  const stepping = steps(signal, "n p", "passage with parallels", advance);
   page.show(
-    h("div.toolbar", {}, citationBox(page, jump), steps, filterMenu(), heatLegend()),
+    h("div.toolbar", {}, citationBox(page, jump), findBox(page, pane), stepping, filterMenu(), heatLegend()),
     h("div.columns", {}, pane.element, panel),
   );
   pane.text.focus();
@@ -68,11 +57,6 @@ export function text(page) {
   ); // The panel shows the error.
   onKeys(signal, [
     [
-      "n p",
-      "The next and the previous passage with parallels",
-      reporting(({ key }) => advance(key === "n" ? 1 : -1)),
-    ],
-    [
       "s t",
       "Search for the chosen passage, and for its translation",
       ({ key }) => panel.querySelector(`[data-key=${key}]`)?.click(),
@@ -82,7 +66,7 @@ export function text(page) {
   ]);
 
   let listed = null;
-  page.follow(["at", "pick", "span", "order"], () => {
+  page.follow(["at", "pick", "span", "order", "find"], () => {
     const span = chosen();
     pane.light("chosen", span);
     resume(pane, "at", span?.start);
@@ -129,7 +113,7 @@ function summary(work, { parallels, shares }) {
 
 async function listing({ api, work }, pane, span, close) {
   const sort = route().get("order") ?? "similarity";
-  const query = { ...currentFilter(), ...span, sort, differences: true, limit: PAGE };
+  const query = { ...currentFilter(), ...span, sort, differences: true, evidence: true, limit: PAGE };
   const fetchPage = (cursor) => api.get(["works", work.id, "parallels"], { ...query, cursor });
   const [first, passage] = await Promise.all([
     fetchPage(),
@@ -160,6 +144,7 @@ async function listing({ api, work }, pane, span, close) {
           "No parallels here",
           "Select the passage to search for it, or press n for the next that has some.",
         ),
+    first.total > 0 && parallelLegend(),
     list,
     paged(list, first, fetchPage, card),
   ];
@@ -178,10 +163,10 @@ function searches(work, span, passage) {
   );
 }
 
-/** The nearest parallel's span that lies wholly after, or before, a span. */
+/** The nearest parallel's span that lies wholly after, or before, an offset. */
 async function nextStretch({ api, work }, filter, from, step) {
   const path = ["works", work.id, "coverage"];
-  let range = step > 0 ? { start: from.end, end: work.characters } : { start: 0, end: from.start };
+  let range = step > 0 ? { start: from, end: work.characters } : { start: 0, end: from };
   // Each answer narrows the search to one of its bins, until a bin is a single letter.
   while (range.start < range.end) {
     const { start, end, shares } = await api.get(path, { ...filter, ...range, bins: 2000 });

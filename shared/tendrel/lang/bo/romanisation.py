@@ -44,6 +44,10 @@ def term_in_script(term: str, least: float) -> str | None:
     return None if re.search("[A-Za-z]", converted) else converted
 
 
+def in_latin(text: str) -> str:
+    return re.sub("[\u0f00-\u0fff]+", lambda run: str(_converter().toWylie(run[0], None, False)), text)
+
+
 def is_wylie(text: str, least: float = LEAST_SPELT) -> bool:
     words = _words(text)
     spelt = [word for word in words if not word.isupper() and _is_syllable(word)]

@@ -7,3 +7,7 @@ def query_in_script(text: str) -> str | None:
 
 def term_in_script(term: str, least: float) -> str | None:
     return None
+
+
+def in_latin(text: str) -> str:
+    return text
