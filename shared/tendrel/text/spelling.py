@@ -12,8 +12,7 @@ from typing import Protocol, Self
 import numpy as np
 
 from tendrel.lang import ANY_SENSE
-from tendrel.runtime.arrays import Array, groups
-from tendrel.runtime.kernels import Vector, kernel, subroutine
+from tendrel.runtime.arrays import Array, groups, ranges
 from tendrel.text.tokens import IN_NOTE, SENSE, SENSE_SHIFT, Tokens, code_points
 
 
@@ -110,39 +109,33 @@ def fine_ids(tokens: Tokens) -> Array:
     return np.asarray(tokens.ids ^ (tokens.flags >> SENSE_SHIFT).astype(np.uint32) << 24)
 
 
-@kernel
-def _have_senses(
-    sought: Vector[np.uint8], flags: Vector[np.uint8], starts: Vector[np.int32], ends: Vector[np.int32]
-) -> Array:
+# These two are NumPy and no kernels, since the gateway has no Numba.
+
+
+def _have_senses(sought: Array, flags: Array, starts: Array, ends: Array) -> Array:
     """Return bool[n]: whether each of n spans of a text's `flags` agrees in sense with the `sought` flags."""
-    agree = np.ones(len(starts), np.bool_)
-    for row in range(len(starts)):
-        skips_notes, matched = ends[row] - starts[row] > len(sought), 0
-        for position in range(starts[row], ends[row]):
-            if matched < len(sought) and not (skips_notes and flags[position] & IN_NOTE):
-                ours, theirs = sought[matched] & SENSE, flags[position] & SENSE
-                agree[row] &= ours == theirs or min(ours, theirs) == ANY_SENSE
-                matched += 1
+    agree = np.ones(len(starts), bool)
+    for place in np.flatnonzero(sought & SENSE).tolist():
+        agree &= senses_agree(sought[place], flags.take(starts + place, mode="clip"))
+    if len(noted := np.flatnonzero(ends - starts > len(sought))):
+        row, place, found = _kept(flags, starts[noted], ends[noted], lambda it: it & IN_NOTE == 0)
+        differs = (place < len(sought)) & ~senses_agree(sought.take(place, mode="clip"), found)
+        agree[noted] = np.bincount(row[differs], minlength=len(noted)) == 0
     return agree
 
 
-@kernel
-def _are_written(
-    sought: Vector[np.uint32], points: Vector[np.uint32], starts: Vector[np.int32], ends: Vector[np.int32]
-) -> Array:
+def _are_written(sought: Array, points: Array, starts: Array, ends: Array) -> Array:
     """Return bool[n]: whether each of n spans of a text's code points is `sought`, but for line breaks."""
-    equal = np.zeros(len(starts), np.bool_)
-    for row in range(len(starts)):
-        equal[row] = _is_written(sought, points[starts[row] : ends[row]])
-    return equal
+    row, place, found = _kept(points, starts, ends, lambda it: (it != ord("\n")) & (it != ord("\r")))
+    lengths = np.bincount(row, minlength=len(starts))
+    equal = np.bincount(row[found == sought.take(place, mode="clip")], minlength=len(starts))
+    return np.asarray((lengths == len(sought)) & (equal == len(sought)))
 
 
-@subroutine
-def _is_written(sought: Array, points: Array) -> bool:
-    matched = 0
-    for point in points:
-        if point != 0x0A and point != 0x0D:
-            if matched == len(sought) or point != sought[matched]:
-                return False
-            matched += 1
-    return matched == len(sought)
+def _kept(
+    values: Array, starts: Array, ends: Array, is_kept: Callable[[Array], Array]
+) -> tuple[Array, Array, Array]:
+    """For each kept value of some spans: its span's row, its place among those kept there, and itself."""
+    found, row = values[ranges(starts, ends)], np.repeat(np.arange(len(starts)), ends - starts)
+    found, row = found[kept := is_kept(found)], row[kept]
+    return row, np.arange(len(row)) - np.searchsorted(row, row), found
