@@ -28,9 +28,11 @@ INGEST_KERNELS = (
     "tendrel_tagger.viterbi",
     "tendrel_tagger.compact.model",
     "tendrel_index.neighbours",
+    "tendrel_embedder.model",
     "tendrel.encoder",
     *(f"tendrel_index.{name}" for name in ("chains", "anchors", "seeds")),
     "tendrel_tokenizer.phrasing",
+    "tendrel_tokenizer.wordings",
     "tendrel.runtime.kernels",
 )
 """In the order for a helper: it has the aligner ready while the ingest itself compiles its first stages."""

@@ -127,10 +127,12 @@ def _gateway(books: "Library", settings: "Settings", host: str) -> "FastAPI":
     from tendrel_gateway.app import create_app
     from tendrel_gateway.callers import is_loopback
     from tendrel_gateway.connections import budget_descriptors
+    from tendrel_gateway.warming import warm_up
 
     budget_descriptors()
     gateway = create_app(books, settings, is_local=is_loopback(host))
     gc.freeze()
+    threading.Thread(target=warm_up, args=[books]).start()
     return gateway
 
 

@@ -12,12 +12,14 @@ from tendrel.contracts.vectors import Synonyms, unit
 from tendrel.errors import BadInputError
 from tendrel.language import Language
 from tendrel.runtime.arrays import Array, Columns
+from tendrel.runtime.kernels import Matrix, kernel
 
 BUNDLED = Path(__file__).parent / "models"
 DIMENSIONS = 100
 SIF_SMOOTHING = 0.003
 """A token of this frequency weighs half as much as a rare one (Arora et al. 2017)."""
 SYNONYMS = 16
+SYNONYM_BLOCK = 128
 UNRELATED = 0.25
 """The cosine of whitened vectors that chance reaches: 2.5 standard deviations in 100 dimensions."""
 
@@ -70,14 +72,28 @@ class TokenVectors:
 
     def synonyms(self) -> Synonyms:
         ids, vectors = self.whitened.ids, self.whitened.vectors[:-1]
-        nearest, cosines = [], []
-        for block in np.array_split(vectors, -(-len(vectors) // 1024)):
-            distances = -(block @ vectors.T)
-            rows = np.argpartition(distances, SYNONYMS)[:, : SYNONYMS + 1]
-            rows = np.take_along_axis(rows, np.take_along_axis(distances, rows, 1).argsort(), 1)[:, 1:]
-            nearest.append(ids[rows])
-            cosines.append(-np.take_along_axis(distances, rows, 1))
-        return Synonyms(ids, np.concatenate(nearest), (np.concatenate(cosines) - UNRELATED) / (1 - UNRELATED))
+        blocks = np.array_split(vectors, -(-len(vectors) // SYNONYM_BLOCK))
+        found = [_highest(block @ vectors.T, min(SYNONYMS + 1, len(ids))) for block in blocks]
+        nearest, cosines = (np.concatenate(column)[:, 1:] for column in zip(*found, strict=True))
+        return Synonyms(ids, ids[nearest], (cosines - UNRELATED) / (1 - UNRELATED))
+
+
+@kernel
+def _highest(scores: Matrix[np.float32], count: int) -> tuple[Array, Array]:
+    """Return the int32 columns and the values of each row's `count` highest scores, the highest first."""
+    columns = np.zeros((len(scores), count), np.int32)
+    values = np.full((len(scores), count), -np.inf, np.float32)
+    for row in range(len(scores)):
+        own, lowest = scores[row], values[row, count - 1]
+        for column in range(len(own)):
+            if own[column] > lowest:
+                place = count - 1
+                while place and values[row, place - 1] < own[column]:
+                    values[row, place], columns[row, place] = values[row, place - 1], columns[row, place - 1]
+                    place -= 1
+                values[row, place], columns[row, place] = own[column], column
+                lowest = values[row, count - 1]
+    return columns, values
 
 
 def bundled_vectors(language: Language) -> Path:

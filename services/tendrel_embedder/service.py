@@ -1,5 +1,6 @@
 """The embedder service. It holds no state but its models."""
 
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
@@ -42,6 +43,7 @@ class EmbedderService:
         self._load_kept_encoder = lru_cache(2)(lambda name: load_kept_model(kept, name, load_encoder))
         self._load_projection = lru_cache(1)(Projection.load)
         self._synonyms = lru_cache(MODELS_IN_MEMORY)(self._find_synonyms)
+        self._loading = threading.Lock()  # so that threads which arrive together find the synonyms once
 
     def models(self) -> dict[str, str]:
         """Name the models. A language without token vectors is left out, and gets no semantic pass."""
@@ -54,7 +56,10 @@ class EmbedderService:
         return {key: model.name for key, model in models.items()}
 
     def synonyms(self, models: Mapping[str, str]) -> Synonyms:
-        return self._synonyms(*((language, models[language]) for language in Language if language in models))
+        with self._loading:
+            return self._synonyms(
+                *((language, models[language]) for language in Language if language in models)
+            )
 
     def passages(
         self, texts: Sequence[Tokens], language: Language, model: str, profile: Profile

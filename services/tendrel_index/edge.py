@@ -29,7 +29,7 @@ from tendrel_index.graphs import BUILD_BREADTH, INT8_QUANTILE, LINKS, RESCORED_F
 
 SHARD = "shard"
 FIRST_ASK = 16
-"""A query for more asks for this many first, and goes on only if all of them pass its threshold."""
+"""Few neighbours pass the paper's threshold. So it asks for this many first, and for more if all pass."""
 BATCH = 2048
 TASK_QUERIES = 50_000
 INLINE_QUERIES = 512
@@ -172,10 +172,11 @@ def _nearest(folder: Path, queries: Array, offset: int, rule: Neighbourhood) -> 
 
 def _answers(shard: edge.EdgeShard, queries: Array, offset: int, rule: Neighbourhood) -> Hits:
     counts, points, scores = [], [], []
+    at_first = min(rule.limit, FIRST_ASK) if rule.min_score > RESCORED_FROM else rule.limit
     for first in range(0, len(queries), BATCH):
         batch = queries[first : first + BATCH].tolist()
-        answers = _ask(shard, batch, replace(rule, limit=min(rule.limit, FIRST_ASK)))
-        if full := [row for row, hits in enumerate(answers) if len(hits) == FIRST_ASK < rule.limit]:
+        answers = _ask(shard, batch, replace(rule, limit=at_first))
+        if full := [row for row, hits in enumerate(answers) if len(hits) == at_first < rule.limit]:
             for row, hits in zip(full, _ask(shard, [batch[r] for r in full], rule), strict=True):
                 answers[row] = hits
         hits = list(chain.from_iterable(answers))

@@ -15,9 +15,10 @@ from typing import Self
 import numpy as np
 from safetensors.numpy import load_file, save
 
-from tendrel.runtime.arrays import Array, distinct
+from tendrel.runtime.arrays import Array
 from tendrel.runtime.kernels import Vector, hash_spans, kernel, mix
 from tendrel.text.tokens import CONTEXTS, STEPS_PER_BIT
+from tendrel_tokenizer.wordings import distinct_spans
 
 BUNDLED = Path(__file__).parent / "models" / "phrasing.safetensors"
 
@@ -51,7 +52,7 @@ def bundled_phrasing() -> Phrasing:
 def recurrences(ids: Array) -> Array:
     """For each token, how often this text has the commonest n-gram that contains the token."""
     starts = np.arange(len(ids) - CONTEXTS + 1)
-    _, labels = distinct(hash_spans(ids, starts, starts + CONTEXTS))
+    _, labels = distinct_spans(ids, starts, starts + CONTEXTS)
     counts = np.bincount(labels).clip(max=255).astype(np.uint8)[labels]
     most = np.ones(len(ids), np.uint8)
     for shift in range(CONTEXTS):

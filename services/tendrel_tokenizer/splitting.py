@@ -6,8 +6,7 @@ from functools import cache
 import numpy as np
 
 from tendrel.language import LETTERS, Language
-from tendrel.runtime.arrays import Array, Columns, distinct, ranges
-from tendrel.runtime.kernels import hash_spans
+from tendrel.runtime.arrays import Array, Columns, ranges
 from tendrel.text.tokens import (
     ENDS_CLAUSE,
     ENDS_SENTENCE,
@@ -20,6 +19,7 @@ from tendrel.text.tokens import (
 )
 from tendrel_tokenizer.line_ends import find_parted
 from tendrel_tokenizer.signs import are_in_notes, find_repeated, find_unreadable
+from tendrel_tokenizer.wordings import distinct_spans
 
 _CODE_POINTS = 0x110000
 OWN_WORD = 5
@@ -72,7 +72,7 @@ def _fold(
 ) -> Pieces:
     """The tokens of these words. Only distinct spellings are folded, so no Python runs for each token."""
     rules, stop_words = language.rules, _tables(language)[2]
-    spellings, spelling_of = distinct(hash_spans(points, starts, ends))
+    spellings, spelling_of = distinct_spans(points, starts, ends)
     words = [rules.folding.fold(text[s:e]) for s, e in zip(starts[spellings], ends[spellings], strict=True)]
     folded = [token for word in words for token in word]
     ids = np.array([token_id(token.form) for token in folded], np.uint32)

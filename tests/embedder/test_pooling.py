@@ -8,7 +8,7 @@ from tendrel.language import Language
 from tendrel.options import Profile
 from tendrel.runtime.model_copies import ENCODER
 from tendrel.text.tokens import STOP_WORD
-from tendrel_embedder.model import TokenVectors
+from tendrel_embedder.model import SYNONYMS, UNRELATED, TokenVectors
 from tendrel_embedder.passages import LONGEST_CLAUSE, PASSAGE_TOKENS
 from tests.texts import EXAMPLES, prose
 
@@ -72,3 +72,13 @@ def test_wording_with_no_known_token_gets_no_vector(tokenize, embedder):
         [tokenize(unknown)], Language.CHINESE, embedder.models()[Language.CHINESE], Profile.PAPER
     )
     assert len(passages) == 0
+
+
+def test_a_tokens_synonyms_are_its_nearest_other_tokens():
+    model = TokenVectors.load(Language.ZH)
+    synonyms, vectors = model.synonyms()[::97], model.whitened.vectors[:-1]
+    cosines = vectors[::97] @ vectors.T
+    expected = -np.sort(-cosines)[:, 1 : SYNONYMS + 1]
+    found = np.take_along_axis(cosines, model.whitened.rows(synonyms.others), 1)
+    np.testing.assert_allclose(found, expected, atol=1e-5)
+    np.testing.assert_allclose(synonyms.likeness, (expected - UNRELATED) / (1 - UNRELATED), atol=1e-5)
