@@ -1,6 +1,7 @@
 """The commands for jobs, reprocessing and the change feed."""
 
 import sys
+from datetime import timedelta
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -115,6 +116,9 @@ def print_jobs(listed: list["Job"], form: Format) -> None:
             "state": lambda job: job.state,
             "stage": lambda job: job.stage,
             "progress": lambda job: f"{job.progress:.0%}",
+            "left": lambda job: (
+                None if job.seconds_left is None else str(timedelta(seconds=job.seconds_left))
+            ),
             "attempts": lambda job: job.attempts,
             "error": lambda job: job.error,
         },

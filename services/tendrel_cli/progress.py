@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import TypeVar
 
 from tendrel.runtime.progress import Progress
@@ -13,6 +14,29 @@ from tendrel_cli.output import note
 T = TypeVar("T")
 
 LINE_SECONDS = 60
+
+
+@dataclass
+class _Rate:
+    """How fast a stage has gone since it began. Books differ too much in size for a recent rate to tell."""
+
+    began_at: float
+    first: int
+
+    def seconds_left(self, done: int, total: int) -> float | None:
+        if not self.first < done < total:
+            return None
+        return (time.monotonic() - self.began_at) * (total - done) / (done - self.first)
+
+
+def time_left(seconds: float | None) -> str:
+    """In words, and no more exactly than an estimate deserves."""
+    if seconds is None:
+        return ""
+    if seconds <= 55:
+        return f"about {5 * max(1, math.ceil(seconds / 5))} s left"
+    minutes = round(seconds / 60)
+    return f"about {minutes} min left" if minutes < 120 else f"about {round(minutes / 60)} h left"
 
 
 @contextmanager
@@ -28,27 +52,31 @@ def progress() -> Iterator[Progress]:
         rich.BarColumn(),
         rich.TaskProgressColumn(),
         rich.TimeElapsedColumn(),
-        "left:",
-        rich.TimeRemainingColumn(),
+        "{task.fields[left]}",
         console=console,
         transient=True,
         disable=not console.is_terminal,
         redirect_stdout=False,
-        speed_estimate_period=math.inf,  # books differ too much in size for a recent rate to tell
     )
     tasks: dict[str, rich.TaskID] = {}
     told: dict[str, float] = defaultdict(lambda: -math.inf)
 
+    rates: dict[str, _Rate] = {}
+
     def show(stage: str, done: int, total: int) -> None:
         if stage not in tasks:
-            tasks[stage] = bars.add_task(stage)
+            tasks[stage] = bars.add_task(stage, total=total or None, left="")
         elif done < total and bars.tasks[tasks[stage]].finished:
             bars.reset(tasks[stage])
-        bars.update(tasks[stage], completed=done, total=total)
+        if stage not in rates or done < rates[stage].first:
+            rates[stage] = _Rate(time.monotonic(), done)
+        left = time_left(rates[stage].seconds_left(done, total))
+        bars.update(tasks[stage], completed=done, total=total or None, left=left)
+        if done == total:  # if it begins again, the pause does not count
+            rates.pop(stage, None)
         if not console.is_terminal and time.monotonic() - told[stage] >= LINE_SECONDS:
-            told[stage], task = time.monotonic(), bars.tasks[tasks[stage]]
-            left = math.ceil((task.time_remaining or 0) / 60)
-            note(f"{stage}: {task.percentage:.0f}%, about {left} min left" if left else f"{stage}...")
+            told[stage] = time.monotonic()
+            note(f"{stage}: {done / total:.0%}, {left}" if left else f"{stage}...")
 
     with bars:
         yield show

@@ -147,6 +147,7 @@ JOB = Job(
     state=JobState.RUNNING,
     stage=Stage.VECTORS,
     progress=0.6,
+    seconds_left=40,
     passes=WORK.passes,
     passes_done=[Pass.LITERAL],
     reprocess=False,

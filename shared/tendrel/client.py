@@ -51,7 +51,7 @@ from tendrel.requests import (
     WorkFilter,
 )
 from tendrel.runtime import notices
-from tendrel.runtime.progress import Progress, no_progress
+from tendrel.runtime.progress import Countdown, Progress, no_progress
 
 R = TypeVar("R", bound=BaseModel)
 
@@ -117,17 +117,24 @@ class RemoteLibrary(BaseLibrary):
 
     def finish(self, queued: Iterable[Job], progress: Progress = no_progress) -> list[Job]:
         begun = list(queued)
-        ended, heard = list(begun), time.monotonic()
+        ended, heard, countdown = list(begun), time.monotonic(), Countdown(progress)
         for place in range(len(ended)):
             while ended[place].state in (JobState.QUEUED, JobState.RUNNING):
                 try:
                     ended[place], heard = self.job(ended[place].id), time.monotonic()
+                    if ended[place].stage and place < len(ended) - 1 and progress is not no_progress:
+                        ended[-1] = self.job(ended[-1].id)  # the last in the queue waits for all the others
                 except UnavailableError:
                     if time.monotonic() > heard + OUTAGE_SECONDS:
                         raise
                 if ended[place].state in (JobState.QUEUED, JobState.RUNNING):
-                    progress("waiting", place, len(ended))
+                    job = ended[-1] if ended[-1].seconds_left else ended[place]
+                    if job.stage and job.seconds_left:
+                        countdown.tell(job.stage, job.seconds_left)
+                    else:
+                        progress("waiting", place, 0)
                     time.sleep(POLL_SECONDS)
+        countdown.end()
         return [job.model_copy(update={"effect": it.effect}) for job, it in zip(ended, begun, strict=True)]
 
     def reprocess(self, kind: Rerun | Kind) -> list[Job]:
@@ -234,7 +241,7 @@ class RemoteLibrary(BaseLibrary):
         self._send("DELETE", "webhooks", identifier)
 
     def verify(self, progress: Progress = no_progress, *, repair: bool = False) -> list[Fault]:
-        progress("checking", 0, 1)
+        progress("checking", 0, 0)
         timeout = httpx2.Timeout(None, connect=TIMEOUT.connect)
         return self._ask(Page[Fault], "POST", "verify", json={"repair": repair}, timeout=timeout).items
 

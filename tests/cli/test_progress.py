@@ -10,4 +10,4 @@ def test_a_log_gets_a_line_as_a_stage_begins_and_then_the_time_left(capsys, monk
         time.sleep(0.01)
         monkeypatch.setattr(shown, "LINE_SECONDS", 0)
         show("literal", 50, 100)
-    assert capsys.readouterr().err.splitlines() == ["literal...", "literal: 50%, about 1 min left"]
+    assert capsys.readouterr().err.splitlines() == ["literal...", "literal: 50%, about 5 s left"]

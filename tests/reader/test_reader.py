@@ -170,6 +170,7 @@ def test_a_chinese_and_a_tibetan_work_are_aligned_and_shown_by_sentence(page, si
     visit(page, "compare", work="lamp-sutra", other="lamp-translation")
     page.get_by_role("button", name="Align them").click()
     expect(page.locator("progress")).to_be_visible()
+    expect(page.get_by_text("seconds left")).to_be_visible()
     site.library.run_jobs()
     pairs = site.library.sentences("lamp-sutra", "lamp-translation")
     expect(page.get_by_role("row")).to_have_count(len(pairs))

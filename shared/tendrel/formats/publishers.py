@@ -155,7 +155,7 @@ class Downloads:
             raise UnavailableError(f"{url} does not answer with a list of files. Try again later.") from error
 
     def _download(self, publisher: Publisher, path: str) -> Path:
-        self._progress("fetching", self._count, self._count + 1)
+        self._progress("fetching", self._count, 0)
         url = (
             f"{self._mirror or 'https://raw.githubusercontent.com'}/{publisher.repository}/HEAD/{quote(path)}"
         )

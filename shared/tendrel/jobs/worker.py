@@ -2,19 +2,20 @@
 
 import logging
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
 from tendrel.context import Context
 from tendrel.errors import CutOffError, DamagedError, TendrelError, UnavailableError
 from tendrel.jobs.stages import STAGES
+from tendrel.jobs.timing import Stopwatch, Watch
 from tendrel.options import Stage
 from tendrel.runtime import metrics
 from tendrel.runtime.logs import on_behalf_of
-from tendrel.runtime.progress import Progress, no_progress
+from tendrel.runtime.progress import Progress
 from tendrel.runtime.threads import parallel_map
-from tendrel.store import jobs, revisions, tasks
+from tendrel.store import estimates, jobs, revisions, tasks
 from tendrel.store.properties import has_old_tokens
 from tendrel.store.tasks import BATCH_BOOKS, INDEXING, Lease, LeaseLostError
 from tendrel.upkeep.heartbeat import heartbeat
@@ -32,7 +33,7 @@ def run_next(
     *,
     queue: str | None = None,
     only: Collection[int] | None = None,
-    progress: Progress = no_progress,
+    on_start: Callable[[], None] | None = None,
 ) -> bool:
     """Run the most urgent tasks that nobody holds, and say whether there were any.
 
@@ -50,33 +51,31 @@ def run_next(
         most = 1 if queue and ready_queue.stage not in INDEXING else BATCH_BOOKS
         with context.database.writing_rows() as connection:
             leases = tasks.claim(connection, ready_queue, only, most, context.batch_tokens)
+            if leases and not ready_queue.running:
+                estimates.note_start(connection, ready_queue.stage)
         if leases:
             with _holding(context, leases):
-                _run(context, leases, progress, ready_queue.characters)
+                if on_start:
+                    on_start()
+                _run(context, leases)
             return True
     return False
 
 
 def finish(context: Context, awaited: Collection[str], progress: Progress) -> None:
     """Return when these jobs have ended. Run them here, with any repairs, unless other processes do."""
-    largest: dict[str, int] = {}
-
-    def of_whole_stage(stage: str, done: int, left: int) -> None:
-        whole = largest[stage] = max(left, largest.get(stage, 0))
-        progress(stage, whole - left + done, whole)
-
-    awaited = set(awaited)
-    while True:
-        if not context.has_workers:
-            awaited.update(repair(context, progress))
-        with context.database.autocommit() as connection:
-            waiting = jobs.unfinished(connection, awaited)
-        if not waiting:
-            break
-        only = jobs.first_revisions(waiting)
-        if context.has_workers or not run_next(context, only=only, progress=of_whole_stage):
-            progress("waiting", len(awaited) - len(waiting), len(awaited))
-            time.sleep(POLL_SECONDS)
+    awaited, watch = set(awaited), Watch(context.database, progress)
+    with watch.ticking():
+        while True:
+            if not context.has_workers:
+                awaited.update(repair(context, progress))
+            with context.database.autocommit() as connection:
+                waiting = jobs.unfinished(connection, awaited)
+            if not waiting:
+                break
+            watch.revisions = only = jobs.first_revisions(waiting)
+            if context.has_workers or not run_next(context, only=only, on_start=watch.tell):
+                time.sleep(POLL_SECONDS)
     if not context.has_workers:
         sweep(context)
 
@@ -91,18 +90,16 @@ def needs_upkeep(context: Context) -> bool:
     return needs_sweep(context) or needs_repair(context)
 
 
-def _run(context: Context, leases: list[Lease], progress: Progress, left: int) -> None:
-    """Run the tasks. Progress counts characters, out of the `left` that the stage still had."""
-    stage, done = leases[0].stage, []
+def _run(context: Context, leases: list[Lease]) -> None:
+    stopwatch = Stopwatch(context.database, stage := leases[0].stage)
     groups = [_readable(context, leases)] if stage in INDEXING else [[lease] for lease in leases]
 
     def run(group: list[Lease]) -> None:
-        _attempt(context, group)
-        done.append(sum(lease.characters for lease in group))
-        progress(stage, sum(done), left)
+        if _attempt(context, group):
+            stopwatch.add(sum(lease.cost for lease in group))
 
-    progress(stage, 0, left)
     parallel_map(run, filter(None, groups))
+    stopwatch.note()
     with context.database.autocommit() as connection:
         overtaken = revisions.swept(connection, [lease.revision for lease in leases])
     if overtaken:
@@ -122,8 +119,11 @@ def _readable(context: Context, leases: list[Lease]) -> list[Lease]:
     return readable
 
 
-def _attempt(context: Context, leases: list[Lease]) -> None:
-    """An error touches these tasks alone. The calls of a batch carry the request id of its first book."""
+def _attempt(context: Context, leases: list[Lease]) -> bool:
+    """Say whether the tasks are done. An error touches them alone.
+
+    The calls of a batch carry the request id of its first book.
+    """
     stage, started, outcome, message = leases[0].stage, time.perf_counter(), "done", None
     with on_behalf_of(leases[0].request_id):
         try:
@@ -143,6 +143,7 @@ def _attempt(context: Context, leases: list[Lease]) -> None:
             log.info(
                 "Task %s", outcome, extra=about | {"attempt": lease.attempt, "seconds": round(seconds, 3)}
             )
+    return outcome == "done"
 
 
 def _defer_or_fail(context: Context, leases: list[Lease], error: Exception) -> tuple[str, str]:

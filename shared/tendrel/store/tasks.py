@@ -48,7 +48,7 @@ class Lease:
     job: str
     work: str
     revision: int
-    characters: int
+    cost: float
     stage: Stage
     chunk: int
     chunks: int
@@ -162,7 +162,7 @@ def claim(
         filled += task.size
         if leases and (len(leases) >= most or filled > room):
             break
-        place = task.job, task.work, task.revision, task.characters, queue.stage, task.chunk, task.chunks
+        place = task.job, task.work, task.revision, task.cost, queue.stage, task.chunk, task.chunks
         leases.append(Lease(task.id, task.fence + 1, task.attempts + 1, *place, task.request_id))
 
     for job, work in spent.items():

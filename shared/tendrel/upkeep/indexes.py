@@ -86,9 +86,9 @@ def reindex(context: Context, progress: Progress, *, fresh: bool = False) -> int
         sizes = revisions.tokenized(connection)
     done = 0
     for batch in _batches(sizes, context.batch_tokens):
-        progress("indexing", done, len(sizes))
+        progress("indexing", done, sum(sizes.values()))
         add_to_indexes(context, batch)
-        done += len(batch)
+        done += sum(map(sizes.__getitem__, batch))
     held = context.services.seeds.held()
     with context.database.reading() as connection:
         strays = sorted(revisions.swept(connection, held))

@@ -64,7 +64,7 @@ def _inspect(context: Context, progress: Progress) -> list[Finding]:
     """The record of faults is brought into line with what is found."""
     rebuild_tokens(context, progress)
     in_files = _inspect_files(context, progress)
-    progress("checking the indexes", 0, 1)
+    progress("checking the indexes", 0, 0)
     lost = {it.owner.id for it in in_files if it.owner and it.is_lost}
     unreadable = lost.intersection(revision_of(it.file) for it in in_files if it.file.endswith(TOKENS))
     in_indexes = list(_inspect_indexes(context, unreadable))

@@ -17,4 +17,11 @@ export function percent(share) {
   return `${Math.min(Math.round(100 * share), share < 1 ? 99 : 100)}%`;
 }
 
+/** No more exact than an estimate deserves. */
+export function timeLeft(seconds) {
+  if (seconds <= 55) return `about ${5 * Math.max(1, Math.ceil(seconds / 5))} seconds left`;
+  const minutes = Math.round(seconds / 60);
+  return `about ${minutes < 120 ? counted(minutes, "minute") : counted(Math.round(minutes / 60), "hour")} left`;
+}
+
 export const tokens = (number, language) => counted(number, language === "bo" ? "syllable" : "character");

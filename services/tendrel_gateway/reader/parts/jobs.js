@@ -3,7 +3,7 @@
 import { button, fill, h } from "../core/dom.js";
 import { keep, recall } from "../core/memory.js";
 import { isAbort, problem, reporting } from "../core/notices.js";
-import { counted } from "../core/numbers.js";
+import { counted, timeLeft } from "../core/numbers.js";
 import { href } from "../core/route.js";
 import { plainly } from "../core/wording.js";
 import { label } from "../text/script.js";
@@ -38,6 +38,7 @@ export function progress(job) {
   return [
     h("progress", { value: job.progress, "aria-label": `Progress of ${job.work}` }),
     h("span.state", {}, words),
+    job.seconds_left !== null && h("span.muted", {}, timeLeft(job.seconds_left)),
     job.error && h("p.problem", {}, plainly(job.error)),
   ];
 }
@@ -109,7 +110,8 @@ export class JobList {
     const jobs = [...new Map([...listed, ...this.#watched.values()].map((job) => [job.id, job])).values()];
     const unlisted = lists.reduce((sum, list) => sum + list.total, 0) - listed.length;
     const ended = JSON.stringify([doneCount, jobs.map((job) => job.passes_done)]);
-    const all = JSON.stringify([jobs, unlisted]);
+    const shown = jobs.map((job) => ({ ...job, seconds_left: timeLeft(job.seconds_left) }));
+    const all = JSON.stringify([shown, unlisted]);
     if (this.#drawn && ended !== this.#drawn.ended) this.#onChange();
     if (all !== this.#drawn?.all) {
       fill(

@@ -58,6 +58,7 @@ def upgrade() -> None:
     )
     _add_platform_tables()
     _add_index_tables()
+    _add_estimates()
     connection = op.get_bind()
     _normalise_keys(connection)
     _count_removed_revisions(connection, removed_works)
@@ -116,6 +117,16 @@ def _add_index_tables() -> None:
         *(sa.Column(name, sa.JSON, nullable=False) for name in ("revisions", "files")),
         sa.Column("unlisted_at", sa.Float),
         sa.PrimaryKeyConstraint("name", name="pk_index_parts"),
+    )
+
+
+def _add_estimates() -> None:
+    op.add_column("tasks", sa.Column("cost", sa.Float, nullable=False, server_default="1"))
+    op.create_table(
+        "paces",
+        sa.Column("stage", sa.String),
+        *(sa.Column(name, sa.Float, nullable=False) for name in ("cost", "seconds", "since")),
+        sa.PrimaryKeyConstraint("stage", name="pk_paces"),
     )
 
 
