@@ -9,7 +9,7 @@ DEMO := --data build/demo
 # An editable install has no bytecode until Python writes it, and every process would compile it anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help install dev demo compile test test-slow lint format bench bench-canon snapshot axe font \
+.PHONY: help install dev demo compile test test-slow lint format bench bench-canon bench-release snapshot axe font \
 	lock protos models up down chaos machines clean
 
 help: ## List these targets
@@ -55,6 +55,9 @@ bench: dev ## Measure speed and accuracy on the reference data; PARTS="speed pla
 
 bench-canon: dev ## Measure both whole canons in build/canon; it resumes, and takes PARTS too
 	$(BIN)/python -m benchmarks.canon $(PARTS)
+
+bench-release: dev ## Compare speed with the checkout of a release in RELEASE; it takes PARTS too
+	$(BIN)/python -m benchmarks.versus $(RELEASE) $(PARTS)
 
 snapshot: dev ## Keep this version's interfaces and a library that it wrote, for later versions' tests
 	$(BIN)/python -m tests.release.snapshot

@@ -1,6 +1,6 @@
 """Usage: python -m benchmarks [PART...]"""
 
-from benchmarks.bench_set import speed, tables
+from benchmarks.bench_set import order, speed, tables
 from benchmarks.bilingual import bilingual
 from benchmarks.development import development
 from benchmarks.formats import formats
@@ -16,6 +16,7 @@ from benchmarks.training import training
 
 run_parts(
     speed,
+    order,
     tables,
     planted,
     paging,

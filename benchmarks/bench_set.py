@@ -3,6 +3,8 @@
 from pathlib import Path
 
 from benchmarks import reference
+from benchmarks.chaos import report_agreement
+from benchmarks.driving import compare
 from benchmarks.measuring import report, rows, scratch, timed
 from tendrel_cli.wiring import open_library
 
@@ -37,6 +39,17 @@ def speed() -> None:
         report("Paper profile, time over that of both passes", paper.seconds / both.seconds, "x")
         report("Paper profile, time over that of the literal pass", paper.seconds / literal.seconds, "x")
         _recalls("Paper profile", folder / "paper", judged=False)
+
+
+def order() -> None:
+    """The bench set at once, against its books in reverse and in three ingests, which part the indexes."""
+    books = reference.files(reference.bench_set())
+    with scratch() as folder:
+        timed("ingest", *books, "--data", folder / "forwards")
+        for batch in (books[:4:-1], books[4:0:-1], books[:1]):
+            timed("ingest", *batch, "--data", folder / "backwards")
+        with open_library(folder / "forwards") as one, open_library(folder / "backwards") as other:
+            report_agreement(compare(one, other))
 
 
 def tables() -> None:

@@ -187,7 +187,7 @@ def report_agreement(agreement: Agreement) -> None:
         f"Semantic parallels that are the same, of {agreement.semantic:,}",
         100 * agreement.same_share,
         "%",
-        least=90,
+        least=97,
     )
     report("Semantic parallels with identical ends", 100 * agreement.identical_share, "%")
 

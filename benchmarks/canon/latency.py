@@ -89,10 +89,15 @@ def _pages(client: httpx2.Client, work: str) -> list[float]:
 
 
 def _searches(client: httpx2.Client) -> list[float]:
-    rng, times = Random(0), []
-    for text in reference.texts(rng.sample(works("zh"), 101)).values():
+    answers = (client.post("/v1/search", json={"text": text}) for text in passages(works("zh")))
+    return [1000 * answer.raise_for_status().elapsed.total_seconds() for answer in answers]
+
+
+def passages(among: list[str]) -> list[str]:
+    """A passage from each of 101 of the works, with a slip in its middle."""
+    rng, found = Random(0), []
+    for text in reference.texts(rng.sample(among, 101)).values():
         start, size = rng.randrange(max(len(text) - 80, 1)), rng.randrange(15, 80)
         slip = start + size // 2
-        query = {"text": f"{text[start:slip]}之{text[slip + 1 : start + size]}"}
-        times.append(1000 * client.post("/v1/search", json=query).raise_for_status().elapsed.total_seconds())
-    return times
+        found.append(f"{text[start:slip]}之{text[slip + 1 : start + size]}")
+    return found

@@ -75,7 +75,7 @@ def test_wording_with_no_known_token_gets_no_vector(tokenize, embedder):
 
 
 def test_a_tokens_synonyms_are_its_nearest_other_tokens():
-    model = TokenVectors.load(Language.ZH)
+    model = TokenVectors.load(Language.CHINESE)
     synonyms, vectors = model.synonyms()[::97], model.whitened.vectors[:-1]
     cosines = vectors[::97] @ vectors.T
     expected = -np.sort(-cosines)[:, 1 : SYNONYMS + 1]
