@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 from sqlalchemy import select, update
@@ -188,16 +189,15 @@ def test_a_late_repeat_of_a_submission_does_not_undo_a_newer_text(wired):
 
 
 @pytest.mark.slow_in_the_suite
-def test_a_large_book_is_compared_in_chunks_with_the_same_results(context, library_elsewhere):
+def test_a_large_book_is_compared_in_chunks_with_the_same_results(context, library_elsewhere, monkeypatch):
     texts = quoting_books(6) | {"sutra": SUTRA, "rival": RIVAL}
-    chunked, counts = Library(replace(context, chunk_tokens=90)), {}
-    # A pair's reworded parallels depend a little on which of its books takes its turn first. In one ingest
-    # the threads decide that. A pass that is asked for later takes its turns in the order of submission.
-    for passes in ([Pass.LITERAL, Pass.VECTORS], [Pass.SEMANTIC]):
-        books = [Book(id=work, text=text, passes=passes) for work, text in texts.items()]
-        chunked.ingest(books, lambda stage, _, total: counts.update({stage: total}))
-        library_elsewhere.ingest(books)
-    assert counts["literal"] == counts["semantic"] > 4 * len(books)
+    books = [Book(id=work, text=text) for work, text in texts.items()]
+    library_elsewhere.ingest(books)
+    spies = {stage: Mock(wraps=stages.STAGES[stage]) for stage in (Stage.LITERAL, Stage.SEMANTIC)}
+    for stage, spy in spies.items():
+        monkeypatch.setitem(stages.STAGES, stage, spy)
+    (chunked := Library(replace(context, chunk_tokens=90))).ingest(books)
+    assert spies[Stage.LITERAL].call_count == spies[Stage.SEMANTIC].call_count > 4 * len(books)
     ours, theirs = everything(chunked), everything(library_elsewhere)
     assert sum(row["kind"] is Kind.SEMANTIC for row in ours) > 100
     assert ours == theirs
