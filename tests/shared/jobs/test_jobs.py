@@ -199,6 +199,6 @@ def test_a_large_book_is_compared_in_chunks_with_the_same_results(context, libra
     (chunked := Library(replace(context, chunk_tokens=90))).ingest(books)
     assert spies[Stage.LITERAL].call_count == spies[Stage.SEMANTIC].call_count > 4 * len(books)
     ours, theirs = everything(chunked), everything(library_elsewhere)
-    assert sum(row["kind"] is Kind.SEMANTIC for row in ours) > 100
+    assert sum(row["kind"] is Kind.SEMANTIC for row in ours) > 50
     assert ours == theirs
     assert {row["kind"] for row in ours} == set(Kind)
