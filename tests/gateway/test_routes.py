@@ -43,7 +43,8 @@ def test_a_batch_goes_on_past_a_bad_book_and_can_be_repeated(client):
     good, *refused = first.json()["items"]
     assert (first.status_code, good["job"]["state"], again.json()) == (202, "queued", first.json())
     assert [item["problem"]["status"] for item in refused] == [422] * 3
-    assert client.get("jobs", params={"state": "queued"}).json()["items"] == [good["job"]]
+    [listed] = client.get("jobs", params={"state": "queued"}).json()["items"]
+    assert (listed | {"seconds_left": None}, listed["seconds_left"] > 0) == (good["job"], True)
 
 
 def test_parallels_are_filtered_sorted_and_paged(reader):
