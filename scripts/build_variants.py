@@ -42,7 +42,7 @@ SCRIPTS_HEADER = """\
 # Forms of Buddhist prints that neither source joins to their standard character.
 PRINTED_FORMS = "缽鉢盋 蓋葢 讚讃 嘆歎 瞋嗔 毘毗 祕秘 迴廻逥 遍徧 清淸 青靑 粗麁 嘗甞 鬥鬪鬭 俱倶"
 # Japanese simplifications that are words of their own in Chinese, each after the characters that it replaces.
-JAPANESE_WORDS = "辯辨瓣弁 藝芸 豫予 缺欠 罐缶 絲糸 豐豊 餘余 臺台"
+JAPANESE_WORDS = "辯弁 藝芸 豫予 缺欠 罐缶 絲糸 豐豊 餘余 臺台"
 # OpenCC keeps these apart, and classical texts write them for one another.
 SAME_WORDS = (
     "鑑鑒 剷鏟 針鍼 鑰鈅 鐮鎌 鷳鷴 閒閑 僱雇 贗贋 蕩盪 蔭廕 跡蹟迹 蠍蝎 嫋裊 豔艷 膻羶 悽淒凄 巖岩 "
@@ -57,7 +57,8 @@ SAME_WORDS = (
 OWN_WORDS = "卍卐刓糶陜儭扌勑誐鄔袷觜撽褺擗饋樻壜孾擿鴞檉潬菑愻蕢躒鐶嚬蚪虓諕烝衿邠麰机坏扑么并"
 # Release 0.1.0 gave these ids of their own, and some have joined a family since.
 KEPT_APART_AT_FIRST = "弁芸予余台欠缶虫糸体浜豊灯証伝仮担胆痴県"
-UNRELATED_IN_JAPANESE = "連沪"
+# Japanese writes each for a common character that must keep an id of its own, as 弁 for 辨.
+NOT_JOINED_BY_JAPANESE = "連沪弁"
 
 
 class Groups:
@@ -162,7 +163,7 @@ def find_families(sources: Sources) -> tuple[Groups, list[tuple[str, str]]]:
     families.join_all(PRINTED_FORMS)
     families.join_all(JAPANESE_WORDS)
     for c, olds in sources.japanese.items():
-        for old in olds if c not in UNRELATED_IN_JAPANESE else ():
+        for old in olds if c not in NOT_JOINED_BY_JAPANESE else ():
             families.join(*sorted((c, old), key=lambda it: families.root(it) in common))
     for c, olds in sources.simplified.items():
         for old in olds:

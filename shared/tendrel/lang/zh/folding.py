@@ -19,8 +19,11 @@ NEIGHBOURS = 100
 """The script of a character is judged by so many on each side, since a book may quote in another script."""
 
 _STANDS_FOR_OTHERS, _SHOWS_SCRIPT, _SHOWS_OTHER_SCRIPT = 1, 2, 4
-# Simplified books write these for a character that they also keep, and that therefore has an id of its own.
-_PARTLY_SIMPLIFIED = str.maketrans("复借", "覆藉")
+# What the characters of each script also stand for, where the models know that by an id of its own.
+_OUTSIDE_THE_FAMILY = [
+    [str.maketrans("复借", "覆藉")],
+    [str.maketrans("弁", "辨"), str.maketrans("弁", "瓣")],
+]
 
 
 def normalize(written: str) -> str:
@@ -51,9 +54,12 @@ def open_senses(letters: Array, is_query: bool) -> Array:
 
 
 def respellings(query: str) -> list[str]:
-    roles = _scripts()[0].take(np.array(list(map(ord, query)), int), mode="clip")
-    shown, denied = (np.count_nonzero(roles & it) for it in (_SHOWS_SCRIPT, _SHOWS_OTHER_SCRIPT))
-    return [query.translate(_PARTLY_SIMPLIFIED)] if shown > denied or not denied else []
+    points, found = np.array(list(map(ord, query)), int), []
+    for table, changes in zip(_scripts(), _OUTSIDE_THE_FAMILY, strict=True):
+        roles = table.take(points, mode="clip")
+        shown, denied = (np.count_nonzero(roles & it) for it in (_SHOWS_SCRIPT, _SHOWS_OTHER_SCRIPT))
+        found += map(query.translate, changes if shown > denied or not denied else ())
+    return found
 
 
 def _count_near(marked: Array, places: Array) -> Array:
