@@ -1,6 +1,7 @@
 """A filled library of format 0001 is migrated whole, in SQLite and in PostgreSQL."""
 
 import json
+import os
 import shutil
 import sqlite3
 import tarfile
@@ -14,13 +15,14 @@ import sqlalchemy as sa
 from alembic.command import upgrade
 from alembic.config import Config
 
-from tendrel.errors import DamagedError, UnavailableError
+from tendrel.errors import DamagedError, IncompleteWarning, UnavailableError
 from tendrel.jobs.worker import keep_up, run_next
 from tendrel.library import Library
 from tendrel.requests import Query
 from tendrel.runtime import checksums
 from tendrel.store.files import Files
 from tendrel.upkeep import upgrade as upgrading
+from tendrel_cli.wiring import open_library
 from tendrel_tokenizer import signs
 from tests.damage import change_the_text
 from tests.release.snapshot import PHRASE, RELEASES, stored
@@ -179,3 +181,11 @@ def test_without_workers_the_first_search_rebuilds_a_large_library(migrate):
     with migrate() as library:
         hits = library.search(Query(text=PHRASE, exact=True))
         assert ([it.target.model_dump() for it in hits], library.migrate()) == (EXPECTED["places"], True)
+
+
+def test_a_read_only_library_keeps_its_old_tokens_and_says_so(old_folder, monkeypatch):
+    monkeypatch.setattr(os, "access", lambda path, mode: not str(path).startswith(str(old_folder)))
+    with open_library(old_folder) as library:
+        with pytest.warns(IncompleteWarning, match="tokens of release"):
+            hits = library.search(Query(text=PHRASE, exact=True))
+        assert [it.target.model_dump() for it in hits] == EXPECTED["places"]

@@ -7,6 +7,7 @@ import numpy as np
 from tendrel.context import Context
 from tendrel.contracts.matches import Places
 from tendrel.runtime.arrays import Array
+from tendrel.store.properties import has_old_tokens
 from tendrel.text.spelling import Spelling, confirm
 from tendrel.upkeep.recovery import recovering
 
@@ -23,9 +24,18 @@ def find_occurrences(
 
 
 def _places(context: Context, sought: Spelling, among: Sequence[int], strict: bool) -> Places:
-    places = context.services.seeds.places(sought.tokens.ids, among, sought.tokens.surprisal)
+    surprisal = None if _has_old_seeds(context) else sought.tokens.surprisal
+    places = context.services.seeds.places(sought.tokens.ids, among, surprisal)
 
     def confirmed() -> Array:
         return confirm(sought, context.files, places.revision, places.start, places.end, strict=strict)
 
     return places[recovering(context, confirmed)]
+
+
+def _has_old_seeds(context: Context) -> bool:
+    """A read-only library of format 0001 has the seeds of another phrasing model, and so must be scanned."""
+    if not context.database.is_read_only:
+        return False
+    with context.database.autocommit() as connection:
+        return has_old_tokens(connection)
