@@ -115,8 +115,8 @@ def fine_ids(tokens: Tokens) -> Array:
 def _have_senses(sought: Array, flags: Array, starts: Array, ends: Array) -> Array:
     """Return bool[n]: whether each of n spans of a text's `flags` agrees in sense with the `sought` flags."""
     agree = np.ones(len(starts), bool)
-    for place in np.flatnonzero(sought & SENSE).tolist():
-        agree &= senses_agree(sought[place], flags.take(starts + place, mode="clip"))
+    for step in np.flatnonzero(sought & SENSE).tolist():
+        agree &= senses_agree(sought[step], flags.take(starts + step, mode="clip"))
     if len(noted := np.flatnonzero(ends - starts > len(sought))):
         row, place, found = _kept(flags, starts[noted], ends[noted], lambda it: it & IN_NOTE == 0)
         differs = (place < len(sought)) & ~senses_agree(sought.take(place, mode="clip"), found)

@@ -23,7 +23,7 @@ def confirmed(tokenize, text, query, *, strict):
 
 
 @given(TEXT, st.sampled_from(["雲", "云", "云云", "云裡", "裏，雲"]))
-def test_both_kernels_agree_with_the_obvious_comparison(tokenize, text, query):
+def test_both_modes_agree_with_the_obvious_comparison(tokenize, text, query):
     for written, is_confirmed in confirmed(tokenize, text, query, strict=True):
         assert is_confirmed == (written.replace("\n", "") == query)
     plain = str.maketrans("裡", "裏", "，\n")

@@ -54,7 +54,7 @@ def open_senses(letters: Array, is_query: bool) -> Array:
 
 
 def respellings(query: str) -> list[str]:
-    points, found = np.array(list(map(ord, query)), int), []
+    points, found = np.array(list(map(ord, query)), int), list[str]()
     for table, changes in zip(_scripts(), _OUTSIDE_THE_FAMILY, strict=True):
         roles = table.take(points, mode="clip")
         shown, denied = (np.count_nonzero(roles & it) for it in (_SHOWS_SCRIPT, _SHOWS_OTHER_SCRIPT))
