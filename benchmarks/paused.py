@@ -3,7 +3,7 @@
 import itertools
 import random
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -51,9 +51,11 @@ def paused() -> None:
         list(clients.map(write, [suite.url] * CLIENTS))  # warms the gateway, and gives the worker its tasks
         usual = list(itertools.chain(*clients.map(write, [suite.url] * CLIENTS)))
         waits: list[float] = []
+        outlasted = 0
         for _ in range(PAUSES):
-            with _stopped_in_write(suite):
+            with _stopped_in_write(suite) as is_in_write:
                 waits += itertools.chain(*clients.map(write, [suite.url] * CLIENTS))
+                outlasted += is_in_write()
         while client.jobs([JobState.QUEUED, JobState.RUNNING], limit=1).total:
             time.sleep(0.5)
         undone = client.jobs(limit=1).total - client.jobs([JobState.DONE], limit=1).total
@@ -61,19 +63,24 @@ def paused() -> None:
         f"Longest of {len(waits)} writes of {CLIENTS} clients beside a paused worker", max(waits), "s", most=1
     )
     report(f"Longest of {len(usual)} beside a worker that runs", max(usual), "s")
+    report("Pauses in which all writes ended while the worker still held its locks", outlasted, least=PAUSES)
     report("Jobs that are not done once the worker has gone on", undone, most=0)
 
 
 @contextmanager
-def _stopped_in_write(suite: Suite) -> Iterator[None]:
+def _stopped_in_write(suite: Suite) -> Iterator[Callable[[], bool]]:
     """Stop the worker at random moments, until one is inside a write. Nobody else may be writing."""
     deadline = time.monotonic() + CATCH_SECONDS
     with psycopg.connect(suite.environment["TENDREL_DATABASE_URL"], autocommit=True) as watcher:
+
+        def is_in_write() -> bool:
+            return watcher.execute(IN_WRITE).fetchone() != (0,)
+
         while time.monotonic() < deadline:
             with suite.frozen(*suite.workers):
                 time.sleep(0.05)  # for PostgreSQL to finish what it has been sent
-                if watcher.execute(IN_WRITE).fetchone() != (0,):
-                    yield
+                if is_in_write():
+                    yield is_in_write
                     return
             time.sleep(random.uniform(0.005, 0.03))
     raise RuntimeError(f"The worker was not caught inside a write in {CATCH_SECONDS} s.")
