@@ -32,8 +32,8 @@ RATES = {
     Stage.TOKENS: Rates(0.03, 0.35),  # its book has no tokens yet, so code points count
     Stage.SEEDS: Rates(0.004, 0.2),
     Stage.LITERAL: Rates(0.04, 1.0, 0.06),
-    Stage.VECTORS: Rates(0.01, 15),
-    Stage.SEMANTIC: Rates(0.1, 9, 0.25),
+    Stage.VECTORS: Rates(0.01, 16),
+    Stage.SEMANTIC: Rates(0.1, 14, 0.5),
     Stage.ALIGNMENT: Rates(1, 100),
     Stage.LAYERS: Rates(0.05, 20),
 }
