@@ -52,7 +52,7 @@ class Pairs:
         same, swapped = revisions == revision, np.zeros(len(targets), bool)
         if revision is not None:
             swapped = same | (others[:, 0] < len(source))
-            for pair in np.flatnonzero(~same & (others[:, 0] == len(source))):
+            for pair in np.flatnonzero(~same & (others[:, 0] == len(source))).tolist():
                 swapped[pair] = source.ids.tobytes() > targets[pair].ids.tobytes()
         sides = np.where(swapped[:, None], others, own), np.where(swapped[:, None], own, others)
         return cls(np.column_stack([*sides, same]), revisions, swapped, [source, *targets])

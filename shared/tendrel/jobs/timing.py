@@ -12,6 +12,8 @@ from tendrel.store import estimates
 from tendrel.store.database import Database
 
 TICK_SECONDS = 1.0
+TICK_SHARE = 0.005
+"""The most of a core that reports may take. An estimate reads every open task."""
 
 
 class Stopwatch:
@@ -53,12 +55,15 @@ class Watch:
 
     @contextmanager
     def ticking(self) -> Iterator[None]:
-        """Report every second, since one task can take minutes."""
+        """Report about every second, since one task can take minutes."""
         ended = threading.Event()
 
         def tick() -> None:
-            while not ended.wait(TICK_SECONDS):
+            pause = TICK_SECONDS
+            while not ended.wait(pause):
+                before = time.thread_time()
                 self.tell()
+                pause = max(TICK_SECONDS, (time.thread_time() - before) / TICK_SHARE)
 
         (ticker := threading.Thread(target=tick, daemon=True)).start()
         try:

@@ -53,7 +53,8 @@ def cost_of(connection: Connection, stage: Stage, revision: int, tokens: int, ch
     if rates.each_earlier_million:
         before = select(func.sum(revisions.c.tokens)).where(revisions.c.id < revision, LIVE)
         earlier = int(connection.scalar(before) or 0) + tokens // 2
-    per_million = rates.million_tokens + rates.each_earlier_million * earlier / 1e6
+    repeats = chunks if stage is Stage.LITERAL else 1  # each of its chunks looks up the whole book
+    per_million = repeats * rates.million_tokens + rates.each_earlier_million * earlier / 1e6
     return rates.task + per_million * tokens / 1e6 / chunks
 
 

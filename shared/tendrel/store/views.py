@@ -130,7 +130,7 @@ def _gather(
         read_parallels(files, source.revision, (it for it in listings if (it.kind, it.model) == origin))
         for origin in origins
     ]
-    origin = np.repeat(np.arange(len(origins), dtype=np.uint8), np.array(list(map(len, blocks)), int))
+    origin: Array = np.repeat(np.arange(len(origins), dtype=np.uint8), np.array(list(map(len, blocks)), int))
     kinds = np.array([list(Kind).index(kind) for kind, _ in origins], np.uint8)
 
     def column(name: str) -> Array:
@@ -139,7 +139,7 @@ def _gather(
 
     partner_of = np.zeros(max((work.revision for work in partners), default=0) + 1, np.int32)
     partner_of[[work.revision for work in partners]] = range(len(partners))
-    partner = partner_of.take(column("target"))
+    partner: Array = partner_of.take(column("target"))
     start, end, target_start, target_end = map(
         column, ("source_from", "source_to", "target_from", "target_to")
     )
