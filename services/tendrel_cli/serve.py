@@ -27,7 +27,7 @@ from tendrel_cli.processes import LOOPBACK, Host, MetricsPort, serve_metrics
 if TYPE_CHECKING:
     from fastapi import FastAPI
 
-    from tendrel.library import Library
+    from tendrel.context import Context
     from tendrel.settings import Settings
 
 app = typer.Typer()
@@ -72,11 +72,12 @@ def serve(
         import uvicorn
         from uvicorn.supervisors import Multiprocess
 
+        from tendrel.library import Library
         from tendrel.runtime.metrics import registry_with
         from tendrel_gateway.callers import is_loopback
         from tendrel_gateway.connections import Connection
 
-        books = stack.enter_context(_open(settings))
+        books = stack.enter_context(Library(context := _open(settings)))
         if not is_loopback(host) and not books.has_keys():
             raise BadInputError(
                 f"On {host}, anyone could change this library, since it has no API key. "
@@ -87,7 +88,7 @@ def serve(
         if is_embedded:
             stack.enter_context(_companion(settings.data))
         config = uvicorn.Config(
-            partial(_gateway, books, settings, host) if processes == 1 else partial(_child, settings, host),
+            partial(_gateway, context, settings, host) if processes == 1 else partial(_child, settings, host),
             factory=True,
             workers=processes,
             http=Connection,
@@ -115,24 +116,24 @@ def _start_logging(settings: "Settings", host: str) -> None:
     log_as_json("gateway", logging.WARNING if is_personal else logging.INFO)
 
 
-def _open(settings: "Settings") -> "Library":
-    from tendrel.library import Library
+def _open(settings: "Settings") -> "Context":
     from tendrel_cli.wiring import open_context
 
-    return Library(replace(open_context(settings), has_workers=True))
+    return replace(open_context(settings), has_workers=True)
 
 
-def _gateway(books: "Library", settings: "Settings", host: str) -> "FastAPI":
+def _gateway(context: "Context", settings: "Settings", host: str) -> "FastAPI":
     """The application, in a process that is made ready to serve it."""
+    from tendrel.library import Library
+    from tendrel.queries.warming import warm_up
     from tendrel_gateway.app import create_app
     from tendrel_gateway.callers import is_loopback
     from tendrel_gateway.connections import budget_descriptors
-    from tendrel_gateway.warming import warm_up
 
     budget_descriptors()
-    gateway = create_app(books, settings, is_local=is_loopback(host))
+    gateway = create_app(Library(context), settings, is_local=is_loopback(host))
     gc.freeze()
-    threading.Thread(target=warm_up, args=[books]).start()
+    threading.Thread(target=warm_up, args=[context]).start()
     return gateway
 
 

@@ -54,7 +54,9 @@ def database_for_bucket(settings: Settings) -> str:
 
 
 class LocalServices:
-    def __init__(self, settings: Settings, blobs: Blobs | None = None) -> None:
+    def __init__(self, settings: Settings, blobs: Blobs | None = None, files: "Files | None" = None) -> None:
+        """With the `files` of the library in this process, the services share its mappings."""
+        self._given_files = files
         self._settings, self._loading = settings, threading.Lock()
         self._blobs = blobs or open_blobs(settings)
 
@@ -127,7 +129,7 @@ class LocalServices:
     def _files(self) -> "Files":
         from tendrel.store.files import Files
 
-        return Files(self._blobs)
+        return self._given_files or Files(self._blobs)
 
     @cached_property
     def _database(self) -> "Database":
@@ -144,9 +146,9 @@ class LocalServices:
 
 
 class WiredServices:
-    def __init__(self, settings: Settings, blobs: Blobs, *, bulk: bool) -> None:
+    def __init__(self, settings: Settings, blobs: Blobs, *, bulk: bool, files: "Files | None" = None) -> None:
         """A process that ingests is `bulk`: it waits longer for a service, and leaves room for searches."""
-        self._local = LocalServices(settings, blobs)
+        self._local = LocalServices(settings, blobs, files)
         self._remote: dict[str, Replicas] = {}
         token = settings.grpc_token.get_secret_value() if settings.grpc_token else None
         for name in ("tokenizer", "embedder", "index", "aligner", "tagger"):

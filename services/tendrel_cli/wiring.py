@@ -56,7 +56,8 @@ def open_context(settings: Settings, *, create: bool = True, bulk: bool = False)
     except (OSError, DatabaseError) as error:
         cause = error.strerror if isinstance(error, OSError) else error.orig
         raise BadInputError(f"The library in {folder} cannot be opened: {cause}.") from error
-    files, services = Files(blobs, partial(_digest_of, database)), WiredServices(settings, blobs, bulk=bulk)
+    files = Files(blobs, partial(_digest_of, database))
+    services = WiredServices(settings, blobs, bulk=bulk, files=files)
     sizes = settings.chunk_tokens, settings.batch_tokens
     context = Context(database, files, services, Snapshots(database, files), *sizes, has_workers=bool(url))
     upgrade(context)

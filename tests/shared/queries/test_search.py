@@ -1,10 +1,13 @@
+from unittest.mock import Mock
+
 import pytest
 
 from tendrel.errors import BadInputError, IncompleteWarning, TooLargeError
 from tendrel.language import letters_only
+from tendrel.queries import warming
 from tendrel.queries.cursors import page_of
 from tendrel.queries.parsing import QUERY_LIMIT
-from tendrel.requests import Query
+from tendrel.requests import Book, Query
 from tests.texts import EXAMPLES, literal_book, prose
 
 
@@ -118,3 +121,12 @@ def test_half_of_a_verse_is_found(library):
 def test_a_mixed_query_is_answered_in_the_language_asked_for(examples):
     text = EXAMPLES["lamp-sutra"][:40] + EXAMPLES["ferry-verses"]
     assert {hit.target.work[:5] for hit in examples.search(Query(text=text, to="bo"))} == {"ferry"}
+
+
+def test_warming_up_searches_a_large_library_and_meets_no_error(wired, context, monkeypatch, caplog):
+    wired.ingest([Book(id="sutra", text=EXAMPLES["lamp-sutra"], passes=["literal"])])
+    monkeypatch.setattr(warming, "LARGE_LIBRARY", 1)
+    monkeypatch.setattr(warming, "search", searched := Mock(wraps=warming.search))
+    with caplog.at_level("INFO", warming.__name__):
+        warming.warm_up(context)
+    assert (searched.call_count, caplog.messages) == (2, [])
