@@ -22,7 +22,7 @@ ROUND_SHARE = 0.25
 neighbours and 14% have 64, so asking again for all of them would triple the time in the graphs."""
 ROUND_NEIGHBOURS = 1 << 14
 """What a round may fetch in any case, in about a tenth of a second."""
-SCANNED = 1 << 20
+SCANNED = 1 << 17
 """A widened round compares with every point if that takes no more comparisons than this, which a search can
 afford. In a graph, a dense crowd of near-copies can leave a point behind it without any link to it."""
 
