@@ -5,6 +5,7 @@ import trustme
 
 from tendrel.contracts import Tokenizer
 from tendrel.errors import BadInputError, UnavailableError
+from tendrel.runtime.blobs import Folder
 from tendrel.runtime.rpc.client import INTERACTIVE, Replicas
 from tendrel.runtime.rpc.security import server_credentials
 from tendrel.runtime.rpc.server import Server
@@ -35,7 +36,7 @@ def address(folder):
 def test_a_caller_with_the_token_and_the_authority_is_answered(address, folder, replicas):
     addresses = ",".join([address] * replicas)
     settings = Settings(tokenizer_address=addresses, grpc_token="secret\n", grpc_ca=folder / "ca")
-    assert len(WiredServices(settings, bulk=False).tokenizer.tokenize(["如是我聞"])[0]) == 4
+    assert len(WiredServices(settings, Folder(folder), bulk=False).tokenizer.tokenize(["如是我聞"])[0]) == 4
 
 
 @pytest.mark.parametrize(
