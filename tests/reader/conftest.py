@@ -66,7 +66,10 @@ def site(browser, tmp_path_factory):
 def tab(browser, site):
     """Tests share it, as a new one costs more than most of them."""
     size, rights = {"width": 1280, "height": 720}, ["clipboard-read", "clipboard-write"]
-    context = browser.new_context(base_url=site.url, viewport=size, permissions=rights)
+    # Firefox asks for no rights, and has no command for overriding media features.
+    unchanged = dict.fromkeys(("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null")
+    options = {"permissions": rights} if browser.browser_type.name == "chromium" else unchanged
+    context = browser.new_context(base_url=site.url, viewport=size, **options)
     context.set_default_timeout(PATIENCE_MS)
     opened = context.new_page()
     opened.goto("/")

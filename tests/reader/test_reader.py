@@ -366,7 +366,9 @@ def test_markup_stays_text_and_fits_a_narrow_window(page, view, values, holder):
     visit(page, view, **values)
     expect(page.locator(holder)).to_contain_text(MARKUP)
     expect(page.locator("img[src=x], b:text-is('bold')")).to_have_count(0)
-    assert page.locator("html, main").evaluate_all("all => all.map(it => it.scrollWidth)") == [360, 360]
+    assert page.locator("html, main").evaluate_all(
+        "all => all.map(it => it.scrollWidth - it.clientWidth)"
+    ) == [0, 0]
 
 
 def test_the_policy_keeps_even_the_readers_own_code_from_writing_markup(page):
