@@ -13,6 +13,7 @@ from benchmarks import reference
 from benchmarks.chaos import short_books
 from benchmarks.driving import compare, open_folder, until_answered
 from benchmarks.measuring import report, run_parts, scratch
+from benchmarks.paused import paused
 from deploy.machines import Machines
 from tendrel.client import RemoteLibrary
 from tendrel.options import JobState
@@ -160,4 +161,4 @@ def _open_jobs(client: RemoteLibrary) -> list[Job]:
 
 
 if __name__ == "__main__":
-    run_parts(answers, scaling, loss)
+    run_parts(answers, scaling, loss, paused)

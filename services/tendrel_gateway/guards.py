@@ -29,7 +29,7 @@ from tendrel_gateway.versions import route_of
 log = logging.getLogger(__name__)
 
 PROBES = ("/healthz", "/readyz")
-READ_ONLY_POST_PATHS = ("/search", "/counts", "/distinctive", "/annotations")
+READ_ONLY_POST_PATHS = ("/search", "/counts", "/distinctive", "/annotations", "/romanisations")
 """How the paths begin of posts that store nothing."""
 READER_BODY_BYTES = 6 * QUERY_LIMIT + 1_000_000
 """Room for the longest query, with every character escaped as JSON may."""

@@ -94,6 +94,9 @@ class EdgeGraphs:
     def release(self, part: Path) -> None:
         """A shard lies in its part's folder, and goes with it."""
 
+    def close_deleted(self) -> None:
+        self._kept.close_deleted()
+
 
 _KEPT_IN_POOL = KeptShards()
 

@@ -50,6 +50,11 @@ class KeptShards:
                 self._shards[folder] = kept = _open(folder)
             return kept.shard
 
+    def close_deleted(self) -> None:
+        with self._lock:
+            for folder in [folder for folder, kept in self._shards.items() if kept.is_deleted()]:
+                self._shards.pop(folder).shard.close()
+
 
 def _close_all(shards: dict[Path, _Kept]) -> None:
     while shards:

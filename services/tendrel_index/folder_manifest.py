@@ -23,11 +23,11 @@ SWAP_WAIT = 0.2  # seconds
 class FolderStore:
     def __init__(self, folder: Path) -> None:
         """The folder lies two levels below its library's, as `index/seeds` does."""
-        self._folder, self._library = folder, folder.parent.parent
+        self._folder, self.blobs = folder, Folder(folder.parent.parent)
 
     def manifest(self, kind: PartKind, collection: str = "") -> Manifest:
-        name = (self._folder / collection).relative_to(self._library).as_posix()
-        return FolderManifest(Folder(self._library), name, kind)
+        name = (self._folder / collection).relative_to(self.blobs.root).as_posix()
+        return FolderManifest(self.blobs, name, kind)
 
     def collections(self) -> list[str]:
         return sorted(folder.name for folder in self._folder.glob("*/"))
@@ -54,12 +54,12 @@ class FolderManifest(Manifest):
             for part in [part for part in contents.parts if "files" not in part]:
                 if not self._faults(part):  # a damaged part stays as it is, for `verify` to report
                     self.seal(part)
+            if not contents.lost:  # what a failed build has left, lest each further try leave more
+                self._delete_unlisted(contents)
             edit(contents)
             contents.lost = [fault for fault in contents.lost if fault.revisions]
             self._write(contents)
-            listed = {part["name"] for part in contents.parts}
-            if unlisted := [path for path in self._parts.iterdir() if path.name not in listed]:
-                self._delete(unlisted)
+            self._delete_unlisted(contents)
 
     def verify(self, discard: bool) -> list[IndexFault]:
         """Writers wait only while what was found is recorded."""
@@ -93,8 +93,11 @@ class FolderManifest(Manifest):
                 revisions.update(self._kind.revisions(folder))
         return sorted(revisions)
 
-    def _delete(self, paths: list[Path]) -> None:
+    def _delete_unlisted(self, contents: Contents) -> None:
         """While a long query is reading, leave them to the next writer."""
+        listed = {part["name"] for part in contents.parts}
+        if not (paths := [path for path in self._parts.iterdir() if path.name not in listed]):
+            return
         with suppress(Timeout), self._swap_lock() as lock, lock.write_lock(timeout=SWAP_WAIT):
             for path in paths:
                 self._kind.release(path)

@@ -51,3 +51,6 @@ class Graphs(Protocol):
         """Make sure that the graph has these points, unless checksums have shown it."""
 
     def release(self, part: Path) -> None: ...
+
+    def close_deleted(self) -> None:
+        """Let go of the parts whose files have been deleted, which keep their disk space until then."""

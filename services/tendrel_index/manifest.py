@@ -185,6 +185,9 @@ class Manifest(ABC):
 class IndexStore(Protocol):
     """Where one index keeps its manifests: a single one, or one for each of its collections."""
 
+    @property
+    def blobs(self) -> Blobs: ...
+
     def manifest(self, kind: PartKind, collection: str = "") -> Manifest: ...
 
     def collections(self) -> list[str]: ...

@@ -72,12 +72,17 @@ def reaching(part: Path) -> Iterator[None]:
     except QdrantException as error:
         raise UnavailableError(f"The Qdrant server is too busy: {error}") from error
     except UnexpectedResponse as error:
-        if (status := error.status_code or 0) == HTTPStatus.NOT_FOUND:
+        status, own_words = error.status_code or 0, _own_words(error)
+        if status == HTTPStatus.NOT_FOUND and own_words:
             raise UnreadableError(part, LOST) from error
-        message = f"The Qdrant server answers {status}: {_cause(error)}"
+        cause = own_words or error.content.decode(errors="replace") or error.reason_phrase
+        message = f"The Qdrant server answers {status}: {cause[:300]}"
         if status == HTTPStatus.REQUEST_TIMEOUT:
             raise CutOffError(message) from error
-        if status == HTTPStatus.TOO_MANY_REQUESTS or status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+        if (
+            status in (HTTPStatus.NOT_FOUND, HTTPStatus.TOO_MANY_REQUESTS)
+            or status >= HTTPStatus.INTERNAL_SERVER_ERROR
+        ):
             raise UnavailableError(message) from error
         is_key = status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
         raise ConflictError(
@@ -85,9 +90,9 @@ def reaching(part: Path) -> Iterator[None]:
         ) from error  # waiting would not help
 
 
-def _cause(error: UnexpectedResponse) -> str:
-    """The server's own words. Those about a key come as plain text, and the others in JSON."""
+def _own_words(error: UnexpectedResponse) -> str | None:
+    """Qdrant's error in JSON. One about a key is plain text, and so is that of a proxy in front of it."""
     try:
-        return str(json.loads(error.content)["status"]["error"])[:300]
+        return str(json.loads(error.content)["status"]["error"])
     except (ValueError, LookupError, TypeError):
-        return error.content[:300].decode(errors="replace") or error.reason_phrase
+        return None

@@ -136,6 +136,9 @@ class ServerGraphs:
             elif self._exists(_collection(part)):
                 patiently(self._client.delete, _collection(part), _in_parts([part]), wait=True)
 
+    def close_deleted(self) -> None:
+        """The server has the graphs, so none is open here."""
+
     def _exists(self, name: str) -> bool:
         return patiently(self._client.collection_exists, name)
 
@@ -144,10 +147,12 @@ class ServerGraphs:
         if not parts:
             return []
         firsts = {_ids(part, [0])[0]: part for part in parts}
-        with reaching(parts[0]):
-            if not self._exists(name := _collection(parts[0])):
-                return []
-            found = {it.id for it in patiently(self._client.retrieve, name, list(firsts), with_payload=False)}
+        found = set()
+        with suppress(UnreadableError), reaching(parts[0]):  # each part then reports its own loss
+            if self._exists(name := _collection(parts[0])):
+                found = {
+                    it.id for it in patiently(self._client.retrieve, name, list(firsts), with_payload=False)
+                }
         return [part for first, part in firsts.items() if first in found]
 
     def _prepare(self, name: str, dimensions: int) -> None:

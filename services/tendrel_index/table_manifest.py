@@ -7,9 +7,11 @@ still read it.
 
 import shutil
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
+from contextvars import ContextVar
 from copy import deepcopy
 from dataclasses import asdict
+from pathlib import Path
 
 from tendrel.contracts.matches import IndexFault
 from tendrel.errors import UnavailableError
@@ -19,16 +21,18 @@ from tendrel.store.database import Database
 from tendrel_index.manifest import Contents, IndexPart, Manifest, PartKind
 
 ATTEMPTS = 5
+_BUILT: ContextVar[list[IndexPart]] = ContextVar("built")
+"""The parts that the change in hand has begun."""
 
 
 class TableStore:
     def __init__(self, blobs: Blobs, database: Database, name: str) -> None:
-        self._blobs, self._database, self._name = blobs, database, name
+        self.blobs, self._database, self._name = blobs, database, name
         self._manifests: dict[str, Manifest] = {}
 
     def manifest(self, kind: PartKind, collection: str = "") -> Manifest:
         name = f"{self._name}/{collection}" if collection else self._name
-        return self._manifests.setdefault(name, TableManifest(self._blobs, self._database, name, kind))
+        return self._manifests.setdefault(name, TableManifest(self.blobs, self._database, name, kind))
 
     def collections(self) -> list[str]:
         with self._database.autocommit() as connection:
@@ -42,13 +46,17 @@ class TableManifest(Manifest):
         self._database, self._kept = database, (0, Contents())
 
     def change(self, edit: Callable[[Contents], None]) -> None:
-        for _ in range(ATTEMPTS):
-            edited = deepcopy(before := self._read())
-            edit(edited)
-            edited.lost = [fault for fault in edited.lost if fault.revisions]
-            if edited == before or self._publish(before, edited):
-                return self._delete_expired()
-        raise UnavailableError(f"Others keep changing the library's {self.name}. Try again shortly.")
+        self._delete_expired()  # first, so that failing builds leave no more than one part behind
+        if not any(self._attempt(edit) for _ in range(ATTEMPTS)):
+            raise UnavailableError(f"Others keep changing the library's {self.name}. Try again shortly.")
+
+    def new_part(self, size: int, revisions: list[int]) -> tuple[IndexPart, Path]:
+        """It gets a row before it is built, so that all of it is deleted if its writer dies."""
+        part, folder = super().new_part(size, revisions)
+        _BUILT.get().append(part)
+        with self._database.writing_rows() as connection:
+            index_parts.announce(connection, self.name, part["name"])
+        return part, folder
 
     def verify(self, discard: bool) -> list[IndexFault]:
         faults = {part["name"]: self._faults(part) for part in self._read().parts}
@@ -74,18 +82,27 @@ class TableManifest(Manifest):
     def _keeping_parts(self) -> AbstractContextManager[object]:
         return nullcontext()
 
-    def _publish(self, before: Contents, edited: Contents) -> bool:
-        """A new part gets a row before its files are sent, so that it is deleted if its writer dies."""
-        known = {part["name"] for part in before.parts}
-        new = [part for part in edited.parts if part["name"] not in known]
+    def _attempt(self, edit: Callable[[Contents], None]) -> bool:
+        built: list[IndexPart] = []
+        token, is_listed = _BUILT.set(built), False
         try:
-            with self._database.writing_rows() as connection:
-                index_parts.announce(connection, self.name, [part["name"] for part in new])
-            self.blobs.store(file for part in new for file in self._files(part))
-        except BaseException:
-            for part in new:
-                shutil.rmtree(self.path(part), ignore_errors=True)
-            raise
+            edited = deepcopy(before := self._read())
+            edit(edited)
+            edited.lost = [fault for fault in edited.lost if fault.revisions]
+            self.blobs.store(file for part in built for file in self._files(part))
+            return (is_listed := edited == before or self._publish(before, edited))
+        finally:
+            _BUILT.reset(token)
+            if built and not is_listed:
+                self._abandon(built)
+
+    def _abandon(self, parts: list[IndexPart]) -> None:
+        for part in parts:
+            shutil.rmtree(self.path(part), ignore_errors=True)
+        with suppress(UnavailableError), self._database.writing_rows() as connection:
+            index_parts.abandon(connection, [part["name"] for part in parts])
+
+    def _publish(self, before: Contents, edited: Contents) -> bool:
         with self._database.writing_rows() as connection:
             merged = _merged(before, edited, Contents.of(index_parts.lock(connection, self.name)))
             return merged is not None and index_parts.write(connection, self.name, asdict(merged))

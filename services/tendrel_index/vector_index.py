@@ -27,6 +27,7 @@ MERGED_PASSAGES = 500_000
 class VectorIndexService:
     def __init__(self, store: IndexStore | Path, graphs: Graphs) -> None:
         self._store, self._graphs = FolderStore(store) if isinstance(store, Path) else store, graphs
+        self._store.blobs.on_eviction(lambda file: graphs.close_deleted() if "/parts/" in file else None)
 
     def add(self, collection: str, texts: Mapping[int, Passages]) -> None:
         manifest = self._manifest(collection)

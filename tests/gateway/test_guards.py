@@ -6,8 +6,10 @@ from fastapi.testclient import TestClient
 from tendrel.requests import Book, KeyRequest
 from tendrel.settings import Settings
 from tendrel_cli.wiring import open_library
+from tendrel_gateway import app as gateway
 from tendrel_gateway.app import create_app
 from tendrel_gateway.guards import READER_BODY_BYTES
+from tendrel_gateway.parameters import LibraryToRead
 from tests.texts import EXAMPLE_BOOKS, EXAMPLES
 
 SUTRA, PROBLEM = EXAMPLES["lamp-sutra"], "application/problem+json"
@@ -222,3 +224,12 @@ def test_an_unexpected_error_is_a_problem_that_gives_nothing_away(examples, monk
     monkeypatch.setattr(type(examples), "works", lambda _: {}["/private/path"])
     answer = client_of(examples).get("works")
     assert (status(answer), "private" in answer.text) == (500, False)
+
+
+def test_every_post_that_only_reads_takes_a_key_that_only_reads(library):
+    client = client_of(library, "read")
+    routers = (it.router for it in vars(gateway).values() if hasattr(it, "router"))
+    posts = [route for router in routers for route in router.routes if "POST" in route.methods]
+    reading = [it.path for it in posts if it.endpoint.__annotations__.get("library") == LibraryToRead]
+    assert "/romanisations" in reading
+    assert {client.post(path.format(form="csv"), json=[]).status_code for path in reading} == {422}

@@ -103,3 +103,9 @@ def test_the_readiness_of_the_suite_shows_the_server(qdrant, monkeypatch, tmp_pa
     qdrant.refusals += [(401, "Invalid API key")] * 10_000
     await_parts(index=True, qdrant=False)
     index.stop(0)
+
+
+def test_a_proxys_404_is_an_outage_and_no_lost_collection(qdrant):
+    qdrant.refusals.append((404, "404 page not found"))
+    with pytest.raises(UnavailableError, match="404: 404 page not found"):
+        nearest(qdrant, 1)

@@ -70,9 +70,22 @@ def test_the_part_of_a_writer_that_died_is_deleted_in_time(replicas, texts, monk
     context, first, second = replicas
     with monkeypatch.context() as patch:
         patch.setattr(index_parts, "lock", lambda *_: 1 / 0)
+        patch.setattr(TableManifest, "_abandon", lambda *_: None)
         with pytest.raises(ZeroDivisionError):
             first.add(texts(1))
+    second.remove([])
     assert (second.held(), len(context.files.blobs.names("index"))) == ([], 1)
-    monkeypatch.setattr(index_parts, "GRACE_SECONDS", 0)
+    monkeypatch.setattr(index_parts, "GRACE_SECONDS", -index_parts.BUILD_SECONDS)
     second.remove([])
     assert context.files.blobs.names("index") == []
+
+
+def test_builds_that_fail_leave_nothing_on_the_disk_and_one_row(replicas, texts, monkeypatch):
+    context, first, _ = replicas
+    monkeypatch.setattr(TableManifest, "seal", lambda *_: 1 / 0)
+    for _ in range(3):
+        with pytest.raises(ZeroDivisionError):
+            first.add(texts(1))
+    with context.database.autocommit() as connection:
+        assert len(index_parts.expired(connection)) == 1
+    assert list(context.files.root.parents[1].rglob("segment.arrow")) == []

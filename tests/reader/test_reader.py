@@ -119,7 +119,9 @@ def test_no_mark_or_highlight_splits_a_stack(page, site):
     assert page.locator(".text .quotation").all_text_contents() == [STACK[1:5]]
     soon(lambda: lit(page) == STACK[1:5])
     expect(page.locator(".text")).to_have_attribute("lang", "bo")
-    fonts = page.evaluate("[...document.fonts].map(font => [font.family, font.status])")
+    fonts = page.evaluate(
+        "[...document.fonts].map(font => [font.family.replaceAll(/[\"]/g, ''), font.status])"
+    )
     assert fonts == [["Noto Serif Tibetan", "loaded"]]
 
 
@@ -372,7 +374,7 @@ def test_markup_stays_text_and_fits_a_narrow_window(page, view, values, holder):
 
 
 def test_the_policy_keeps_even_the_readers_own_code_from_writing_markup(page):
-    with pytest.raises(Error, match="TrustedHTML"):
+    with pytest.raises(Error, match=r"TrustedHTML|Sink type mismatch"):
         page.evaluate("document.createElement('p').innerHTML = '<b></b>'")
 
 

@@ -316,6 +316,34 @@ def test_an_upload_is_shown_first_takes_a_catalogue_and_outlasts_its_view(page, 
     assert site.library.work("=甲").title == "心經"
 
 
+def test_an_upload_is_done_only_with_the_choices_that_it_was_shown_with(page, site, added):
+    added(literal_book("kept", "如是我聞"), literal_book("sealed", "如是"))
+    site.library.remove("sealed")
+    visit(page, "library", replace="kept")
+    use_key(page, site.keys[KeyScope.ADMIN])
+    drop(page, {"sealed.txt": "一時佛在"})
+    expect(page.locator(".outcomes li")).to_contain_text("keptreplaced")
+    press(page, "Do not replace it")
+    expect(page.get_by_role("region", name="Upload")).to_have_count(0)
+
+    drop(page, {"sealed.txt": "一時佛在"})
+    expect(page.locator(".outcomes li")).to_contain_text("sealednew")
+    label = page.get_by_label("Access label")
+    label.evaluate("it => it.value = 'staff only'")  # with no event, as if it had not been left yet
+    press(page, "Add them now")
+    expect(page.get_by_role("alert")).to_contain_text("Access label: a label has")
+    label.fill("staff")
+    label.blur()
+    expect(page.locator(".outcomes li")).to_contain_text("access: staff")
+    page.get_by_role("link", name="Search", exact=True).click()
+    page.go_back()
+    expect(label).to_have_value("staff")
+    press(page, "Add them now")
+    expect(page.get_by_role("region", name="Upload")).to_contain_text("1 work accepted")
+    site.library.run_jobs()
+    assert (site.library.work("sealed").access, site.library.text("kept").text) == ("staff", "如是我聞")
+
+
 def test_a_key_is_made_used_and_revoked_and_nothing_outlives_it(page, site, added):
     added(literal_book("sealed", prose(40, 1), title="密續", access="tantra"))
     visit(page, "keys")

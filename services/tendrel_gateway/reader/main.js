@@ -4,6 +4,7 @@ import { demandKey, offerKey } from "./core/access.js";
 import { api, failure } from "./core/api.js";
 import { fill } from "./core/dom.js";
 import { keepFocus } from "./core/focus.js";
+import { belongTo } from "./core/memory.js";
 import { clearWarnings, loading, problem } from "./core/notices.js";
 import { go, onRoute, route } from "./core/route.js";
 import { offerShortcuts, onKeys } from "./core/shortcuts.js";
@@ -85,6 +86,7 @@ async function open() {
       mayWrite: caller.scope !== "read",
       isAdmin: caller.scope === "admin",
     });
+    belongTo(caller.key);
     showHeading(work);
     offerKey(caller);
     offerViews(page);

@@ -101,7 +101,7 @@ def _run(context: Context, leases: list[Lease]) -> None:
     parallel_map(run, filter(None, groups))
     stopwatch.note()
     with context.database.autocommit() as connection:
-        overtaken = revisions.swept(connection, [lease.revision for lease in leases])
+        overtaken = revisions.withdrawn(connection, [lease.revision for lease in leases])
     if overtaken:
         sweep(context, sorted(overtaken))
 

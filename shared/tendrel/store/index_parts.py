@@ -11,6 +11,8 @@ from tendrel.store.schema import index_parts as parts
 
 GRACE_SECONDS = 3600.0
 """How long an unlisted part stays in the bucket: as long as a worker waits for a service."""
+BUILD_SECONDS = 6 * 3600.0
+"""The longest that a part may take to be built and stored."""
 
 _LISTED = parts.c.unlisted_at.is_(None)
 
@@ -33,20 +35,29 @@ def read(connection: Connection, manifest: str) -> tuple[int, dict[str, Any]]:
     return row.version, {"parts": list(map(dict, listed)), "empty": row.empty, "lost": row.lost}
 
 
-def announce(connection: Connection, manifest: str, names: Collection[str]) -> None:
-    """Enter parts that are about to be stored, as unlisted."""
+def announce(connection: Connection, manifest: str, name: str) -> None:
+    """Enter a part that is about to be built. Unless it is listed in time, it expires."""
+    row = {"name": name, "manifest": manifest, "size": 0, "revisions": [], "files": []}
+    connection.execute(insert(parts).values(**row, unlisted_at=clock.now(connection) + BUILD_SECONDS))
+    _enter(connection, manifest)
+
+
+def abandon(connection: Connection, names: Collection[str]) -> None:
+    """Let parts that were never listed expire at once. One whose listing was committed after all stays."""
+    never_listed = parts.c.name.in_(names), parts.c.size == 0, ~_LISTED
+    connection.execute(update(parts).where(*never_listed).values(unlisted_at=0))
+
+
+def _enter(connection: Connection, manifest: str) -> None:
     from sqlalchemy.dialects import postgresql  # which an embedded library need not load
 
     first = postgresql.insert(manifests).values(name=manifest, version=0, empty=[], lost=[])
     connection.execute(first.on_conflict_do_nothing())
-    if names:
-        unlisted = {"manifest": manifest, "size": 0, "revisions": [], "files": []}
-        entered = insert(parts).values(**unlisted, unlisted_at=clock.now(connection))
-        connection.execute(entered, [{"name": name} for name in names])
 
 
 def lock(connection: Connection, manifest: str) -> dict[str, Any]:
     """Keep other writers from a manifest until the transaction ends, and read it."""
+    _enter(connection, manifest)
     connection.execute(select(manifests.c.name).where(manifests.c.name == manifest).with_for_update())
     return read(connection, manifest)[1]
 
@@ -57,7 +68,7 @@ def write(connection: Connection, manifest: str, contents: Mapping[str, Any]) ->
     present = {part["name"]: part for part in read(connection, manifest)[1]["parts"]}
     wanted = {part["name"]: part for part in contents["parts"]}
     new = wanted.keys() - present.keys()
-    recent = select(parts.c.name).where(parts.c.name.in_(new), parts.c.unlisted_at > now - GRACE_SECONDS / 2)
+    recent = select(parts.c.name).where(parts.c.name.in_(new), parts.c.unlisted_at > now)
     if set(connection.scalars(recent)) != new:
         return False
     for name, part in wanted.items():

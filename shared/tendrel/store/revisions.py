@@ -178,6 +178,13 @@ def lock_retired(connection: Connection, gone: Collection[int]) -> None:
     locks.lock_jobs(connection, jobs.c.revision.in_(gone) | jobs.c.partner_revision.in_(gone))
 
 
+def withdrawn(connection: Connection, known: Collection[int]) -> set[int]:
+    """The revisions among these that are neither served nor pending, whether or not they have been swept."""
+    return set(known).difference(
+        connection.scalars(select(revisions.c.id).where(revisions.c.id.in_(known), LIVE))
+    )
+
+
 def swept(connection: Connection, known: Collection[int]) -> set[int]:
     """The revisions among these whose index entries and derived files have been deleted."""
     unswept = revisions.c.id.in_(known), revisions.c.state != RevisionState.PREVIOUS

@@ -26,9 +26,10 @@ export function offerKey(caller) {
   control.onclick = () => (caller.key ? changeKey(null) : dialog("Enter an API key", keyForm()));
 }
 
-/** What stands in place of a view that needs a key. The key that was sent, if any, is forgotten. */
+/** What stands in place of a view that needs a key. The key that was sent, if any, is forgotten, with all that it saw. */
 export function demandKey() {
   const wasRefused = keepKey(null);
+  if (wasRefused) addEventListener("popstate", () => location.reload());
   return h(
     "section.sheet.slim",
     {},

@@ -21,14 +21,6 @@ export function fill(element, ...children) {
   return element;
 }
 
-/** While `redraw` replaces an element's content, the focus goes to the new control of the same name. */
-export async function keepingFocus(element, redraw) {
-  const name = element.contains(document.activeElement) && document.activeElement.getAttribute("name");
-  await redraw();
-  if (name && document.activeElement === document.body)
-    element.querySelector(`[name="${CSS.escape(name)}"]`)?.focus();
-}
-
 export const button = (label, onclick, attributes = {}) =>
   h("button", { type: "button", onclick, ...attributes }, label);
 

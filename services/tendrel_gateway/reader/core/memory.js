@@ -15,4 +15,10 @@ export function keep(name, value) {
   }
 }
 
+/** Forget all if it was kept for another key, as when this tab was away while the remembered key changed. */
+export function belongTo(key) {
+  if (recall("key") !== key) forgetAll();
+  keep("key", key);
+}
+
 export const forgetAll = () => sessionStorage.removeItem(MEMORY);

@@ -23,6 +23,7 @@ const REMEDIES = [
     "An admin can “Check for damage”.",
   ],
   [/List the works to see (their ids|theirs)\./, "The library lists its works."],
+  [/[^.]*TENDREL_[^.]*\./g, " Whoever runs the library must mend its settings."],
   [/Send an API key as [^.]*\./, "Enter a key."],
   [/,? with `tendrel [^`]*`| with --[a-z-]+/g, ""],
 ];

@@ -7,18 +7,23 @@ import { toast } from "../core/notices.js";
 const MEMORY = "upload";
 
 class Delivery extends EventTarget {
-  /** One of `{ sending }`, `{ error }`, `{ report }` and `{ report, isCheck }`, or null. */
-  state = recall(MEMORY);
   /** Whether a view shows the state. */
   isWatched = false;
+  /** The choices with which the files were last checked. */
+  fields = {};
   #files = [];
-  #fields = {};
   #turn = 0;
+  #state;
+
+  /** One of `{ sending }`, `{ error }`, `{ report }` and `{ report, isCheck }`, or null. */
+  get state() {
+    return this.#state === undefined ? recall(MEMORY) : this.#state;
+  }
 
   /** Find out what files would do. `finding` comes to pairs of a file and its path. */
-  async check(finding = this.#files, fields = this.#fields) {
+  async check(finding = this.#files, fields = this.fields) {
     if (this.state?.sending === "upload") return toast("Wait until the files before have been sent.", true);
-    [this.#files, this.#fields] = [await finding, fields];
+    [this.#files, this.fields] = [await finding, fields];
     return this.#send(true);
   }
 
@@ -29,12 +34,15 @@ class Delivery extends EventTarget {
   }
 
   /** Whether files have been checked, or refused, and could be checked again with other choices. */
-  get hasFiles() {
-    return this.#files.length > 0;
+  get isWaiting() {
+    return this.#files.length > 0 && this.state?.sending !== "upload";
   }
 
-  proceed() {
-    return this.#send(false);
+  /** Only what has been shown is done. With other choices than those, the files are checked again. */
+  proceed(fields) {
+    return JSON.stringify(fields) === JSON.stringify(this.fields)
+      ? this.#send(false)
+      : this.check(this.#files, fields);
   }
 
   dismiss() {
@@ -51,10 +59,10 @@ class Delivery extends EventTarget {
   }
 
   async #send(isCheck) {
-    if (!this.hasFiles) return this.#set({ error: "There are no files there." });
+    if (!this.#files.length) return this.#set({ error: "There are no files there." });
     const [body, turn] = [new FormData(), ++this.#turn];
     for (const [file, path] of this.#files) body.append("file", file, path);
-    for (const [name, value] of Object.entries({ ...this.#fields, dry_run: isCheck }))
+    for (const [name, value] of Object.entries({ ...this.fields, dry_run: isCheck }))
       if (value !== "") body.append(name, value);
     this.#set({ sending: isCheck ? "check" : "upload" });
     const state = await api()
@@ -71,7 +79,7 @@ class Delivery extends EventTarget {
 
   /** A check is not kept, since a reload loses its files. */
   #set(state) {
-    this.state = state;
+    this.#state = state;
     const cutOff = { error: "The page was left while files were being sent. Send them again, to be sure." };
     keep(MEMORY, state?.sending === "upload" ? cutOff : state?.sending || state?.isCheck ? null : state);
     this.dispatchEvent(new Event("change"));

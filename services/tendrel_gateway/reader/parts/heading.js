@@ -34,7 +34,9 @@ export function showHeading(work) {
   const { view } = route();
   for (const link of siteLinks()) link.ariaCurrent = link.hash === href(view) ? "page" : null;
   const site = siteLinks().find((link) => link.ariaCurrent)?.textContent ?? "Library";
-  document.title = `${work ? `${work.id} ${work.title ?? ""} · ${TABS[view]}` : site} · Tendrel`;
+  // A page's title stays in the browser's history, after the key has gone.
+  const name = work?.access === "public" ? `${work.id} ${work.title ?? ""} · ` : "";
+  document.title = `${work ? name + TABS[view] : site} · Tendrel`;
   const at = () => route().offset("at") ?? route().span("span")?.start;
   const tab = ([to, words]) => liveLink(to, work, at, { "aria-current": to === view && "page" }, words);
   const tabs = Object.entries(TABS).filter(([to]) => to !== "layers" || work?.language === "bo");

@@ -48,7 +48,7 @@ export class JobList {
   #page;
   #onChange;
   /** The jobs that this tab has begun or cancelled. They stay listed until they are done or dismissed. */
-  #watched = new Map(recall("jobs")?.map((job) => [job.id, { ...job, isRecalled: true }]));
+  #watched = new Map(recall("jobs")?.map((job) => [job.id, job]));
   #drawn = null;
   #timer;
   #polls = 0;
@@ -74,7 +74,7 @@ export class JobList {
     try {
       const list = (state) => api.get(["jobs"], { state, limit: SHOWN });
       const renewed = [...this.#watched.values()].map((job) =>
-        isOpen(job) || job.isRecalled ? api.get(["jobs", job.id]).catch(this.#unwatching(job)) : job,
+        job.state !== "done" ? api.get(["jobs", job.id]).catch(this.#unwatching(job)) : job,
       );
       const [running, queued, failed, done, ...own] = await Promise.all([
         ...["running", "queued", "failed", "done"].map(list),

@@ -24,17 +24,20 @@ function picker(take, attributes) {
 /** With `replace` in the address, a file becomes the text of that work, whatever its name. */
 export function uploader(page, jobs) {
   const replacing = route().get("replace");
-  const encoding = select(ENCODINGS, "", { name: "encoding" });
-  const passes = select(PASSES, "", { name: "passes" });
-  const access = accessInput({ name: "access", placeholder: "As it is, or public" });
-  const keeping = checkbox("Do not replace any text");
-  const check = reporting(async (finding) => {
-    if (!access[0].reportValidity()) return;
-    const fields = Object.fromEntries([encoding, passes, access[0]].map((it) => [it.name, it.value.trim()]));
-    await delivery.check(finding, { ...fields, id: replacing ?? "", replace: !keeping.control.checked });
+  if (delivery.isWaiting && delivery.fields.id !== (replacing ?? "")) delivery.dismiss();
+  const before = delivery.isWaiting ? delivery.fields : {};
+  const encoding = select(ENCODINGS, before.encoding, { name: "encoding" });
+  const passes = select(PASSES, before.passes, { name: "passes" });
+  const access = accessInput({ name: "access", value: before.access, placeholder: "As it is, or public" });
+  const keeping = checkbox("Do not replace any text", { checked: before.replace === false });
+  const fields = () => ({
+    ...Object.fromEntries([encoding, passes, access[0]].map((it) => [it.name, it.value.trim()])),
+    id: replacing ?? "",
+    replace: !keeping.control.checked,
   });
+  const check = reporting((finding) => delivery.check(finding, fields()));
   const files = picker(check, { multiple: true });
-  const onchange = ({ target }) => target !== files && delivery.hasFiles && check();
+  const onchange = ({ target }) => target !== files && delivery.isWaiting && check();
   const zone = h(
     "div.dropzone",
     { onchange },
@@ -65,18 +68,18 @@ export function uploader(page, jobs) {
   };
   for (const type of ["dragover", "dragleave", "drop"])
     document.addEventListener(type, dragging, { signal: page.signal });
-  return [zone, outcome(page, jobs, replacing)];
+  return [zone, outcome(page, jobs, fields)];
 }
 
-function outcome({ api, signal }, jobs, replacing) {
+function outcome({ api, signal }, jobs, fields) {
   const element = h("div", { "aria-live": "polite" });
   const catalogue = picker((more) => delivery.include(more), { accept: ".csv,.tsv,.txt,.xlsx" });
   const dismiss = () => delivery.dismiss();
   const proceed = async () => {
-    await delivery.proceed();
+    await delivery.proceed(fields());
     if (signal.aborted) return;
     jobs.watch(delivery.state?.report?.items.flatMap((it) => it.job ?? []) ?? []);
-    if (replacing && delivery.state?.report) change({ replace: null });
+    if (route().has("replace") && !delivery.isWaiting) change({ replace: null });
   };
   const revert = async (work) => {
     jobs.watch([await api.post(["works", work, "revert"])]);

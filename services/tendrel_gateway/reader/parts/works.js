@@ -53,6 +53,8 @@ export const authorChoices = valuesOf("author");
 
 const PASSES = { literal: "literal parallels", semantic: "reworded parallels", layers: "layers" };
 
+let method = null;
+
 /** What a work has not been searched for, or null if it is complete. */
 export function lacking({ language, passes, pending }) {
   const names = Object.keys(PASSES).filter(
@@ -61,7 +63,15 @@ export function lacking({ language, passes, pending }) {
   const words = pending ? "Not readable yet" : `No ${names.map((it) => PASSES[it]).join(" or ")} yet`;
   const title =
     "Its job is running, has failed, or was not asked to find these. Add its file again to find them.";
-  return names.length ? h("small.lacking", { title }, words) : null;
+  const element = names.length ? h("small.lacking", { title }, words) : null;
+  if (names.join() !== "literal") return element;
+  // A library of the paper's profile has no literal pass.
+  element.hidden = true;
+  method ??= api()
+    .get(["method"])
+    .catch(() => (method = null));
+  method.then((known) => (element.hidden = known?.profile === "paper"));
+  return element;
 }
 
 /** An input for an access label, which suggests those in use. */

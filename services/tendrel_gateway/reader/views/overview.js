@@ -5,7 +5,7 @@ import { empty, load } from "../core/notices.js";
 import { counted, percent, tokens } from "../core/numbers.js";
 import { change, href, route } from "../core/route.js";
 import { currentFilter, filterMenu, PERIODS } from "../parts/filters.js";
-import { catalogue, workName } from "../parts/works.js";
+import { workName } from "../parts/works.js";
 import { label } from "../text/script.js";
 
 const BARS = 12;
@@ -31,7 +31,7 @@ async function draw({ api, work }) {
   const shares = (by) => api.all(["works", work.id, "shares"], { ...currentFilter(), by });
   const [periods, works, categories, details] = await Promise.all([
     ...["period", "work", "category"].map(shares),
-    catalogue(),
+    api.all(["works"]).then((all) => new Map(all.map((it) => [it.id, it]))),
   ]);
   if (!works.length)
     return empty(

@@ -1,6 +1,7 @@
 /** Search: one box for Chinese, Tibetan or Wylie, within a language or across the two. */
 
-import { button, checkbox, field, fill, folded, form, h, keepingFocus, select } from "../core/dom.js";
+import { button, checkbox, field, fill, folded, form, h, select } from "../core/dom.js";
+import { keepFocus } from "../core/focus.js";
 import { empty, load } from "../core/notices.js";
 import { change, go, route } from "../core/route.js";
 import { CHART_STATE, countCharts, groupName, narrowing, worksOf } from "../parts/counts.js";
@@ -112,7 +113,10 @@ function searchBox(text, isStored) {
 /** The counts are fetched once, and the hits again only when their order or their works change. */
 function showResults(page, query, charts, results) {
   let [counts, listed] = [null, null];
-  const drawCharts = () => counts && keepingFocus(charts, () => fill(charts, countCharts(counts, query)));
+  const drawCharts = () => {
+    keepFocus(charts);
+    if (counts) fill(charts, countCharts(counts, query));
+  };
   const count = async () => {
     counts ??= await page.api.post(["counts"], query);
     drawCharts();
@@ -134,7 +138,7 @@ function showResults(page, query, charts, results) {
   page.follow([...CHART_STATE, ...LIST_STATE], () => {
     drawCharts();
     const state = JSON.stringify(route().values(["only", ...LIST_STATE]));
-    if (state !== listed) keepingFocus(results, () => load(results, list, "Searching…"));
+    if (state !== listed) load(results, list, "Searching…");
     listed = state;
   });
 }

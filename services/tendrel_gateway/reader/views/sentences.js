@@ -5,6 +5,7 @@ import { button, fill, h } from "../core/dom.js";
 import { empty, load, reporting } from "../core/notices.js";
 import { clamp, percent } from "../core/numbers.js";
 import { change, go, href, route } from "../core/route.js";
+import { plainly } from "../core/wording.js";
 import { citation, textAddress } from "../parts/citations.js";
 import { DotPlot, spansOf } from "../parts/dotplot.js";
 import { downloads } from "../parts/downloads.js";
@@ -46,7 +47,7 @@ function unaligned(page, other) {
     return h(
       "p.problem",
       { role: "alert" },
-      `The job is ${job.state}. ${job.error ?? ""} Retry it in the library.`,
+      `The job is ${job.state}. ${plainly(job.error ?? "")} Retry it in the library.`,
     );
   };
   const [outcome, doubt] = [h("div"), h("p.problem")];
