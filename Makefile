@@ -9,7 +9,7 @@ DEMO := --data build/demo
 # An editable install has no bytecode until Python writes it, and every process would compile it anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help install dev demo compile test test-slow lint format bench bench-canon bench-release snapshot axe font \
+.PHONY: help install dev demo compile test test-slow lint format bench bench-canon bench-indic bench-release snapshot axe font \
 	lock protos models up down chaos machines clean
 
 help: ## List these targets
@@ -24,6 +24,8 @@ demo: install ## Ingest the example texts, show their parallels, and open the re
 	$(BIN)/tendrel parallels lamp-sutra $(DEMO)
 	$(BIN)/tendrel parallels ferry-verses $(DEMO)
 	$(BIN)/tendrel search 有人持燈，暫入其中 --to bo --top 1 $(DEMO)
+	$(BIN)/tendrel parallels dipa-sanskrit $(DEMO)
+	$(BIN)/tendrel search prajñā --language sa --to pi $(DEMO)
 	@echo "The reader stays up until you press Ctrl-C."
 	$(BIN)/tendrel serve --open --port 0 $(DEMO)
 
@@ -55,6 +57,9 @@ bench: dev ## Measure speed and accuracy on the reference data; PARTS="speed pla
 
 bench-canon: dev ## Measure both whole canons in build/canon; it resumes, and takes PARTS too
 	$(BIN)/python -m benchmarks.canon $(PARTS)
+
+bench-indic: dev ## Measure Sanskrit and Pāli; it takes PARTS too
+	$(BIN)/python -m benchmarks.indic $(PARTS)
 
 bench-release: dev ## Compare speed with the checkout of a release in RELEASE; it takes PARTS too
 	$(BIN)/python -m benchmarks.versus $(RELEASE) $(PARTS)
@@ -92,6 +97,9 @@ models: dev ## Train the bundled models' successors into build/models; see docs/
 	$(BIN)/python -m benchmarks.reference
 	mkdir -p build/models
 	$(BIN)/tendrel train phrasing build/corpus --output build/models/phrasing.safetensors
+	$(BIN)/python -c 'from benchmarks.indic import folder_of; folder_of("sa"); folder_of("pi")'
+	$(BIN)/tendrel train phrasing build/indic/sa build/indic/pi --language sa --max-tokens 100000 \
+		--output build/models/phrasing-indic.safetensors
 	$(BIN)/tendrel train vectors build/corpus/zh --language zh --epochs 3 \
 		--output build/models/vectors-zh.safetensors
 	$(BIN)/tendrel train vectors build/corpus/bo --language bo --epochs 3 --min-count 10 \

@@ -8,6 +8,8 @@ from tendrel.requests import Book, ParallelFilter
 
 EXAMPLE_FOLDER = Path(__file__).parents[1] / "examples"
 EXAMPLES = {path.stem: path.read_text(encoding="utf-8") for path in sorted(EXAMPLE_FOLDER.glob("*.txt"))}
+INDIC_EXAMPLES = ["dipa-pali", "dipa-sanskrit"]
+"""They are in a folder of their own, and only in the libraries that ingest all of `EXAMPLE_FOLDER`."""
 EXAMPLE_BOOKS = [Book(id=work, text=text, category=work.partition("-")[2]) for work, text in EXAMPLES.items()]
 
 CHARACTERS = (

@@ -27,16 +27,15 @@ LOOK_AHEAD = 32
 TILE = 128
 SLOTS = 8192
 FLANK = 8
-MIN_NEARBY_MATCHES = 6
 TILE_POINTS = 64
 """The most points in a tile. Only a text that repeats a few tokens over and over reaches this limit."""
 
 
-def corridor_points(pairs: Pairs, boxes: Array) -> Array:
+def corridor_points(pairs: Pairs, boxes: Array, nearby: int) -> Array:
     """Return the points for `points_to_paths` that lie between the boxes of a run, and in no box."""
     boxes = boxes.take(sort_order(boxes[:, PAIR], boxes[:, 0], boxes[:, 2]), axis=0)
     strips = _strips(boxes, _successors(boxes))
-    return _points(pairs.table, boxes, strips.take(sort_order(*strips.T[:3]), axis=0))
+    return _points(pairs.table, boxes, strips.take(sort_order(*strips.T[:3]), axis=0), nearby)
 
 
 @kernel
@@ -80,10 +79,10 @@ def _strips(boxes: Matrix[np.int32], successors: Vector[np.int64]) -> Array:
 
 
 @kernel
-def _points(table: Matrix[np.int64], boxes: Matrix[np.int32], strips: Matrix[np.int32]) -> Array:
+def _points(table: Matrix[np.int64], boxes: Matrix[np.int32], strips: Matrix[np.int32], nearby: int) -> Array:
     """Return int32[p, 4]: the points in the sorted strips where two or more equal tokens begin.
 
-    A point needs more matching tokens near it.
+    A point needs so many matching tokens `nearby`.
     """
     newest, entries = new_grid(largest(table[:, A]))
     points, count, entered, done = np.empty((64, 4), np.int32), 0, wide(0), 0
@@ -113,7 +112,9 @@ def _points(table: Matrix[np.int64], boxes: Matrix[np.int32], strips: Matrix[np.
                 row = wide(latest[_slot(b[j], b[j + 1])])
                 while row >= 0 and count < full:
                     i, row = top + row, wide(before[row])
-                    if _begins_match(a, b, i, j) and not is_inside(newest, entries, boxes, pair, i, j):
+                    if _begins_match(a, b, i, j, nearby) and not is_inside(
+                        newest, entries, boxes, pair, i, j
+                    ):
                         points[count, 0], points[count, 1], points[count, 2], points[count, 3] = pair, i, j, 0
                         count += 1
         done = max(done, strips[strip, 3])
@@ -126,7 +127,7 @@ def _slot(first: np.uint32, second: np.uint32) -> np.uint64:
 
 
 @borrowing
-def _begins_match(a: Array, b: Array, i: int, j: int) -> bool:
+def _begins_match(a: Array, b: Array, i: int, j: int, nearby: int) -> bool:
     """Whether two equal tokens begin at (i, j), and enough match around it, at most two off its diagonal."""
     if a[i] != b[j] or a[i + 1] != b[j + 1] or (i and j and a[i - 1] == b[j - 1]):
         return False
@@ -135,11 +136,11 @@ def _begins_match(a: Array, b: Array, i: int, j: int) -> bool:
         around_a, around_b = a[i - FLANK :], b[j - FLANK - 2 :]
         for shift in range(5):
             matches += _count_equal(around_a, around_b[shift:])
-        return matches >= MIN_NEARBY_MATCHES
+        return matches >= nearby
     for along in range(max(-FLANK, -i), min(FLANK + 2, len(a) - i)):
         for other in range(max(along - 2, -j), min(along + 3, len(b) - j)):
             matches += a[i + along] == b[j + other]
-    return matches >= MIN_NEARBY_MATCHES
+    return matches >= nearby
 
 
 @borrowing

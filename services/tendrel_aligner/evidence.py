@@ -6,7 +6,7 @@ import numpy as np
 
 from tendrel.runtime.arrays import Array
 from tendrel.runtime.kernels import Matrix, Vector, borrowing, kernel, narrow, wide
-from tendrel.text.tokens import CONTEXTS, CONTINUES_COMPOUND, STEPS_PER_BIT
+from tendrel.text.tokens import CONTEXTS, CONTINUES_COMPOUND, STEPS_PER_BIT, STOCK
 from tendrel_aligner.pairs import A, B, Pairs, side_of
 from tendrel_aligner.paths import Paths
 from tendrel_aligner.smith_waterman import UNIT, Scoring, SynonymTable, costs_of, row_of, skip_cost
@@ -77,7 +77,8 @@ def _weigh(
                 others = min(others, _nearby(b.ids, j)) if others > 1 else 0
                 if others > 1:
                     bits = min(bits, math.log2(2 * TOPIC_REACH / (others - 1)))
-                share *= RECURRENCE_WEIGHTS[max(a.recurrences[i], b.recurrences[j])]
+                recurrences = max(a.recurrences[i], b.recurrences[j])
+                share *= RECURRENCE_WEIGHTS[recurrences] * (costs.stock if recurrences == STOCK else 1.0)
                 evidence[path] += share * (costs.match + costs.match_per_bit * bits)
                 words[path] += 1
             context += 1

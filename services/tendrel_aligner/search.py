@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from tendrel.contracts.matches import Candidates
+from tendrel.lang import Thresholds
 from tendrel.runtime.arrays import Array, sort_order
 from tendrel_aligner.boxes import PAIR, are_uncovered, by_pair, uncovered
 from tendrel_aligner.literal import chains_to_paths, literal_boxes
@@ -18,15 +19,14 @@ SHORT_QUERY = 48
 LITERAL_COVERAGE = 0.6
 REWORDED_COVERAGE = 0.4
 MIN_MATCHES = 3
-ALWAYS_ENOUGH = 8
-"""This many matching tokens are always a hit. They are half a verse, which may be all that a work quotes."""
 
 
-def literal_hits(pairs: Pairs, chains: Candidates) -> Array:
-    boxes = literal_boxes(pairs, chains)
+def literal_hits(limits: Thresholds, pairs: Pairs, chains: Candidates) -> Array:
+    boxes = literal_boxes(limits, pairs, chains)
     if _query_length(pairs) > SHORT_QUERY:
         return boxes
-    covering = chains_to_paths(pairs, chains, min(ALWAYS_ENOUGH, _needed(pairs, LITERAL_COVERAGE)))
+    least, most = limits.hit_matches[0], limits.hit_matches[-1]
+    covering = chains_to_paths(pairs, chains, min(most, max(least, _needed(pairs, LITERAL_COVERAGE))))
     return uncovered(by_pair(boxes, _longest_first(covering)))
 
 

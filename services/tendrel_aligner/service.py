@@ -1,6 +1,7 @@
 """The aligner service. It holds no state, and reads stored tokens directly from the library's folder."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -29,7 +30,11 @@ class AlignerService:
         self._stored = stored
 
     def literal(self, source: Tokens, revision: int | None, chains: Candidates) -> SpanMatches:
-        return self._align(source, revision, chains, literal_hits if revision is None else literal_boxes)
+        rules, limits = (
+            literal_hits if revision is None else literal_boxes,
+            source.language.rules.traits.THRESHOLDS,
+        )
+        return self._align(source, revision, chains, partial(rules, limits))
 
     def reworded(
         self, source: Tokens, revision: int | None, hits: Candidates, literal: SpanPairs, synonyms: Synonyms

@@ -6,12 +6,14 @@ from rapidfuzz.process import cpdist
 
 from tendrel.runtime.arrays import Array
 from tendrel.runtime.kernels import Matrix, kernel, wide
-from tendrel.text.tokens import CONTINUES_COMPOUND
+from tendrel.text.tokens import CONTINUES_COMPOUND, ENDS_SENTENCE
 from tendrel_aligner.boxes import PAIR
 from tendrel_aligner.pairs import A, B, Pairs, side_of
 
 _PLANES = 0x100000
 _FIRST_PLANE = 0x10000
+SENTENCE_SLACK = 2
+"""Sandhi may change a token at either end of a quotation, or make one of two."""
 
 
 def similarities(pairs: Pairs, boxes: Array) -> Array:
@@ -75,3 +77,18 @@ def first_languages(table: Matrix[np.int64], boxes: Matrix[np.int32]) -> Array:
     for box in range(len(boxes)):
         languages[box] = side_of(table, wide(boxes[box, PAIR]), wide(A)).languages[boxes[box, 0]]
     return languages
+
+
+@kernel
+def have_sentences(table: Matrix[np.int64], boxes: Matrix[np.int32], length: int) -> Array:
+    """Return bool[n]: whether either span of each box has whole sentences of `length` tokens together."""
+    have = np.zeros(len(boxes), np.bool_)
+    for box in range(len(boxes)):
+        for text in range(2):
+            flags, first = side_of(table, wide(boxes[box, PAIR]), text * B).flags, -1
+            start, end = boxes[box, 2 * text] - SENTENCE_SLACK, boxes[box, 2 * text + 1] + SENTENCE_SLACK
+            for edge in range(max(start, 0), min(end, len(flags)) + 1):
+                if edge == 0 or edge == len(flags) or flags[edge - 1] & ENDS_SENTENCE:
+                    first = edge if first < 0 else first
+                    have[box] |= edge - first >= length
+    return have

@@ -37,6 +37,8 @@ class Scoring(NamedTuple):
     """How many tokens of each text one step of an extension looks ahead; at most 127."""
     drop: float
     """A path is given up when it falls this far below the best, as with BLAST's X."""
+    stock: float = 1.0
+    """The share of its evidence that a match keeps in stock wording."""
 
 
 class Side(NamedTuple):

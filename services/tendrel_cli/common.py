@@ -13,7 +13,9 @@ from tendrel_cli.output import Format, RowFormat
 
 if TYPE_CHECKING:
     from tendrel.api.interface import BaseLibrary
+    from tendrel.language import Language
     from tendrel.library import Library
+    from tendrel.requests import Book
     from tendrel.settings import Settings
     from tendrel_tagger.service import TaggerService
 
@@ -152,11 +154,11 @@ def _open(settings: "Settings", create: bool) -> "Library":
     return Library(open_context(settings, create=create, bulk=True))
 
 
-def read_text(file: Path, encoding: str | None) -> str:
-    """Read the text of the only book in a file of any format."""
+def read_book(file: Path, encoding: str | None, language: "Language | None" = None) -> "Book":
+    """Read the only book in a file of any format."""
     from tendrel.formats.books import read_one
 
-    return read_one(file, encoding).text
+    return read_one(file, encoding, language)
 
 
 def settings_with(models: list[str] | None, device: str | None) -> "Settings":

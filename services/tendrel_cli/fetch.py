@@ -20,13 +20,14 @@ app = typer.Typer()
 class Canon(StrEnum):
     CBETA = "cbeta"
     KANGYUR = "kangyur"
+    SUTTACENTRAL = "suttacentral"
 
 
 @app.command()
 def fetch(
     canon: Annotated[Canon, typer.Argument(case_sensitive=False, help="The canon to download from.")],
     works: Annotated[
-        list[str], typer.Argument(metavar="WORK", help="A work's number, such as T1585 or D71.")
+        list[str], typer.Argument(metavar="WORK", help="A work's id, such as T1585, D71 or mn10.")
     ],
     passes: Passes = None,
     mirror: Annotated[
@@ -47,14 +48,14 @@ def fetch(
     url: Url = None,
     form: Form = Format.TEXT,
 ) -> None:
-    """Download works from CBETA's or Esukhia's repository, show their licence, and ingest them."""
+    """Download works from CBETA, Esukhia or SuttaCentral, show their licence, and ingest them."""
     import httpx2
 
     from tendrel.formats.books import Delivery
-    from tendrel.formats.publishers import CBETA, ESUKHIA, Downloads
+    from tendrel.formats.publishers import CBETA, ESUKHIA, SUTTACENTRAL, Downloads
 
     fields = given(passes=None if passes is None else read_passes(passes))
-    note((CBETA if canon is Canon.CBETA else ESUKHIA).licence)
+    note({Canon.CBETA: CBETA, Canon.KANGYUR: ESUKHIA, Canon.SUTTACENTRAL: SUTTACENTRAL}[canon].licence)
     # GITHUB_TOKEN is often set for other programs, and is not meant for a mirror's eyes.
     token = token or (None if mirror else os.environ.get("GITHUB_TOKEN"))
     intake = Intake(data, url, form, wait, dry_run, replace)
@@ -62,7 +63,7 @@ def fetch(
     with TemporaryDirectory(prefix="tendrel-") as folder, Delivery(aliases=aliases) as delivery:
         with httpx2.Client(timeout=60) as http, progress() as show:
             downloads = Downloads(http, Path(folder), mirror and mirror.rstrip("/"), show, token)
-            find = downloads.cbeta if canon is Canon.CBETA else downloads.kangyur
+            find = getattr(downloads, canon)
             files = {name: own for work in works for name, own in find(work[:1].upper() + work[1:]).items()}
             delivery.read((file for own in files.values() for file in own), show, within=Path(folder))
         delivery.keep(files)

@@ -10,8 +10,8 @@ import typer
 
 from tendrel.errors import BadInputError
 from tendrel.formats.plain import read_lines
-from tendrel.language import Language, has_letters
-from tendrel.options import CountBy, HitSort, SearchMethod
+from tendrel.language import FIRST_PAIR, Language, declared_by, has_letters
+from tendrel.options import CountBy, HitSort, Scheme, SearchMethod
 from tendrel_cli.common import (
     Author,
     Category,
@@ -27,7 +27,7 @@ from tendrel_cli.common import (
     WithoutCategory,
     given,
     library,
-    read_text,
+    read_book,
 )
 from tendrel_cli.counts import emit_counts, hits_in_all, summary
 from tendrel_cli.output import RowFormat, chosen_format, complain, emit_records, note, plain, shortened
@@ -55,7 +55,7 @@ def _windows(text: str) -> Any:
 @app.command()
 def search(
     text: Annotated[
-        str | None, typer.Argument(help="A term or a passage, in Chinese, Tibetan or Wylie.")
+        str | None, typer.Argument(help="A term or a passage, in Chinese, Tibetan, Wylie, Sanskrit or Pāli.")
     ] = None,
     file: Annotated[
         Path | None, typer.Option(help="A draft to compare as a whole, without storing it.")
@@ -89,6 +89,13 @@ def search(
     ] = None,
     min_score: Annotated[
         float | None, typer.Option(min=0, max=1, help="Only hits with at least this score.")
+    ] = None,
+    language: Annotated[
+        Language | None,
+        typer.Option(help="The language of a query in Latin letters.", show_default="told by its spelling"),
+    ] = None,
+    scheme: Annotated[
+        Scheme | None, typer.Option(help="How Sanskrit or Pāli is typed.", show_default="IAST or Devanāgarī")
     ] = None,
     to: Annotated[
         Language | None, typer.Option(help="The language to search.", show_default="the query's")
@@ -137,7 +144,10 @@ def search(
         raise BadInputError("Give one of TEXT, --file, --queries and --span.")
     if (count or by) and sort:
         raise BadInputError("--sort is for hits. Counts come with the most first, or for centuries in order.")
-    texts = read_lines(queries, encoding) if queries else [read_text(file, encoding) if file else text or ""]
+    if file:
+        draft = read_book(file, encoding, language or (declared_by("sanskrit") if scheme else None))
+        text, language = draft.text, language or draft.language
+    texts = read_lines(queries, encoding) if queries else [text or ""]
     options = given(
         include=include,
         exclude=without,
@@ -149,6 +159,8 @@ def search(
         max_year=max_year,
         span=None if span is None else _span(span),
         top=top and min(top, MOST_TRANSLATIONS),
+        language=language,
+        scheme=scheme,
         method=method,
         strict=strict or None,
         pattern=pattern or None,
@@ -184,10 +196,10 @@ def search(
     def found() -> Iterator["Hit"]:
         for where, query, hits in answers(books.search):
             best = hits[0] if hits else None
-            if to and has_letters(query.text, to) and not (best and best.model):
+            if to and not to.is_declared and has_letters(query.text, to) and not (best and best.model):
                 note(
                     f"{where}The query is in {to.english_name} script itself, so no translation is sought. "
-                    f"For one, use --to {' or '.join(it for it in Language if it is not to)}."
+                    f"For one, use --to {' or '.join(it for it in FIRST_PAIR if it is not to)}."
                 )
             if form is RowFormat.TEXT or not queries:
                 total = hits_in_all(len(hits), _exact_hits(books, query, hits))

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from tendrel.formats.plain import read_terms
-from tendrel.language import Language
+from tendrel.language import Language, declared_language
 from tendrel.text.limits import check_text
 from tendrel_cli.common import Encoding, Form
 from tendrel_cli.output import Format, emit_rows
@@ -16,7 +16,10 @@ app = typer.Typer()
 
 @app.command()
 def tokens(
-    text: Annotated[str, typer.Argument(help="A text in Chinese or Tibetan.")],
+    text: Annotated[str, typer.Argument(help="A text in any of the languages.")],
+    language: Annotated[
+        Language | None, typer.Option(help="The language of Latin letters: sa or pi.")
+    ] = None,
     terms: Annotated[
         Path | None, typer.Option(help="A file with one compound a line. Each is one word.")
     ] = None,
@@ -28,9 +31,10 @@ def tokens(
     from tendrel_tokenizer.service import TokenizerService
     from tendrel_tokenizer.splitting import split
 
-    check_text(text, "The text")
+    check_text(text, "The text", language)
+    language = declared_language(text, language)
     term_list = read_terms(terms, encoding) if terms else ()
-    [found], (_, forms) = TokenizerService().tokenize([text], term_list), split(text)
+    [found], (_, forms) = TokenizerService().tokenize([text], term_list, language), split(text, language)
     rows = [
         {
             "start": int(found.starts[first]),

@@ -169,14 +169,20 @@ def projection(
 
 
 @app.command(hidden=True)
-def phrasing(paths: Paths, output: Output, max_tokens: Sample = 300_000) -> None:
-    """Count the phrasing model that the package bundles."""
+def phrasing(
+    paths: Paths,
+    output: Output,
+    max_tokens: Sample = 300_000,
+    language: Annotated[
+        Language | None, typer.Option(help="Count the model of this language's family, from all the files.")
+    ] = None,
+) -> None:
+    """Count a phrasing model that the package bundles."""
     from tendrel_tokenizer.phrasing import train_phrasing
 
     check_output(output, *paths)
-    train_phrasing(
-        ([ids for ids, _ in _read(paths, language, max_tokens) if len(ids)] for language in Language), output
-    )
+    languages = [language] if language else [it for it in Language if not it.rules.traits.FAMILY]
+    train_phrasing(([ids for ids, _ in _read(paths, it, max_tokens) if len(ids)] for it in languages), output)
 
 
 def _read(
@@ -186,12 +192,12 @@ def _read(
     from tendrel.formats.books import Delivery
     from tendrel_tokenizer.splitting import split
 
-    with Delivery() as delivery, progress() as show:
+    with Delivery(language=language if language.is_declared else None) as delivery, progress() as show:
         delivery.read(paths, show)
         for done, work in enumerate(() if delivery.refusals else delivery.works()):
             show("cutting", done, len(delivery))
             for text in chain([work.text], work.witnesses() if variants else ()):
-                pieces, forms = split(text)
+                pieces, forms = split(text, language)
                 yield pieces.ids[pieces.languages == language.number][:limit], forms
     for refusal in delivery.refusals:
         raise refusal.error

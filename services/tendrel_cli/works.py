@@ -60,6 +60,13 @@ def ingest(
         BookFormat | None,
         typer.Option("--as", help="The files' format.", show_default="detected for each file"),
     ] = None,
+    language: Annotated[
+        Language | None,
+        typer.Option(
+            help="The language of Latin letters: sa, pi, or bo for Wylie.",
+            show_default="from a catalogue or the format",
+        ),
+    ] = None,
     catalogue: Annotated[
         list[Path] | None, typer.Option(help="A table of ids and details: CSV, tab-separated text or .xlsx.")
     ] = None,
@@ -110,7 +117,7 @@ def ingest(
     term_list = read_terms(terms, encoding) if terms else None
     intake = Intake(data, url, form, wait, dry_run, replace, list_all)
     with Delivery(
-        encoding, read_as, aliases=intake.has_aliases() if aliases is None else aliases
+        encoding, read_as, language=language, aliases=intake.has_aliases() if aliases is None else aliases
     ) as delivery:
         with progress() as show:
             delivery.read(paths, show, catalogues=catalogue or ())

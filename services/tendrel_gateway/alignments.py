@@ -9,6 +9,7 @@ from pydantic import Field
 from tendrel import requests
 from tendrel.errors import TooLargeError
 from tendrel.formats.alignments import Export
+from tendrel.language import Language
 from tendrel.records import Job, Record
 from tendrel_gateway import examples, lanes
 from tendrel_gateway.exports import download, downloads
@@ -25,6 +26,8 @@ OtherName = Annotated[str, Path(description="A work in the other language.", exa
 class Romanising(requests.Request):
     texts: Annotated[list[str], Field(max_length=20_000)]
     """Passages, or single syllables."""
+    into_script: Language | None = None
+    """With `sa` or `pi`, Latin letters become Devanāgarī instead."""
 
 
 class Romanised(Record):
@@ -55,9 +58,11 @@ def remove_alignment(library: LibraryToWrite, work: WorkName, other: OtherName) 
 def romanise(
     library: LibraryToRead, asked: Annotated[Romanising, Body(examples=[{"texts": ["བྱང་ཆུབ།"]}])]
 ) -> Romanised:
-    """Texts with their Tibetan in Wylie. Other scripts stay as they are."""
+    """Texts with their Tibetan in Wylie and their Devanāgarī in IAST. Other scripts stay as they are."""
     if sum(map(len, asked.texts)) > ROMANISED_LIMIT:
         raise TooLargeError(f"The limit is {ROMANISED_LIMIT:,} code points at a time.")
+    if language := asked.into_script:
+        return Romanised(texts=[library.in_script(text, language) for text in asked.texts])
     return Romanised(texts=list(map(library.romanise, asked.texts)))
 
 

@@ -16,9 +16,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from tendrel.errors import TooManyRequestsError, UnauthorisedError
 from tendrel.library import Library
 from tendrel.options import KeyScope
-from tendrel.queries.parsing import QUERY_LIMIT
 from tendrel.runtime import logs, metrics, notices
 from tendrel.settings import Settings
+from tendrel.text.limits import QUERY_LIMIT
 from tendrel_gateway import pages, problems
 from tendrel_gateway.callers import ANONYMOUS, OWNER, Caller, identify
 from tendrel_gateway.lanes import Lane, RequestInfo, request_context

@@ -16,6 +16,7 @@ from tendrel.api.problems import Submission, UploadReport
 from tendrel.errors import BadInputError, TendrelError
 from tendrel.formats import archives, budget
 from tendrel.formats.books import Delivery
+from tendrel.language import Language
 from tendrel.library import Library
 from tendrel.options import BookFormat, Pass
 from tendrel.records import Job, Page
@@ -65,6 +66,8 @@ class Upload(BatchChoices):
     """The encoding of the text files, such as `big5`. By default, UTF-8."""
     format: BookFormat | None = None
     """The format of the books. By default, each file's name and content tell."""
+    language: Language | None = None
+    """The language of Latin letters: `sa`, `pi`, or `bo` for Wylie. By default, a catalogue or the format."""
     passes: Annotated[list[Pass], Field(min_length=1)] | None = None
     """The passes to run. By default, all."""
     id: requests.WorkId | None = None
@@ -155,13 +158,17 @@ def upload_files(
 ) -> UploadReport:
     """Add the books in these files. Each gets a job or a problem. If all fail, so does the request."""
     given = asked.model_dump(
-        exclude={"file", "encoding", "format", *BatchChoices.model_fields}, exclude_none=True
+        exclude={"file", "encoding", "format", "language", *BatchChoices.model_fields}, exclude_none=True
     )
     unpack_budget = budget.Budget("The upload", sum(file.size or 0 for file in asked.file))
     with (
         TemporaryDirectory(prefix="tendrel-") as folder,
         Delivery(
-            asked.encoding, asked.format, aliases=library.method().aliases, budget=unpack_budget
+            asked.encoding,
+            asked.format,
+            aliases=library.method().aliases,
+            budget=unpack_budget,
+            language=asked.language,
         ) as delivery,
     ):
         delivery.read(_saved(asked.file, Path(folder)), within=Path(folder))
@@ -173,10 +180,10 @@ def upload_files(
 
 
 def _without_flags(item: Submission) -> Submission:
-    """The readers of files name the command's flag for an encoding, which here is a field."""
+    """The readers of files name the command's flags for an encoding and a language, which here are fields."""
     if not item.problem:
         return item
-    detail = item.problem.detail.replace(" with --encoding", "")
+    detail = item.problem.detail.replace(" with --encoding", "").replace(" with --language", "")
     return item.model_copy(update={"problem": item.problem.model_copy(update={"detail": detail})})
 
 

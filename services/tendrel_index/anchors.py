@@ -9,7 +9,7 @@ from tendrel.runtime.kernels import Matrix, Vector, borrowing, kernel, prefetch,
 from tendrel.text.tokens import CONTEXTS, STEPS_PER_BIT
 from tendrel_index.crowding import REPEATS
 from tendrel_index.lookup import Postings
-from tendrel_index.seeds import LONGEST_SEED, SHORTEST_SEED
+from tendrel_index.seeds import SHORTEST_SEED
 from tendrel_index.segments import Segment, first_texts, text_at
 
 FLANK = 7
@@ -37,11 +37,17 @@ class Anchors(Columns):
 
 
 def postings_to_anchors(
-    query: Segment, surprisal: Array, segment: Segment, postings: Postings, wanted: Array, min_bits: int
+    query: Segment,
+    surprisal: Array,
+    segment: Segment,
+    postings: Postings,
+    wanted: Array,
+    min_bits: int,
+    sure: int,
 ) -> Anchors:
     """Return the anchors in the segment's `wanted` texts that score `min_bits`, with their flanks.
 
-    `surprisal` is the query's, padded like its ids.
+    An anchor of `sure` tokens needs no score. `surprisal` is the query's, padded like its ids.
     """
     rows = _anchors(
         query.ids,
@@ -53,6 +59,7 @@ def postings_to_anchors(
         *postings.arrays(),
         segment is query,
         min_bits * STEPS_PER_BIT,
+        sure,
     )
     return Anchors(*rows.T)
 
@@ -69,6 +76,7 @@ def _anchors(
     picked: Vector[np.int32],
     same: bool,
     min_steps: int,
+    sure: int,
 ) -> Array:
     """Return int32[n, 5], the columns of `Anchors`.
 
@@ -104,7 +112,9 @@ def _anchors(
 
         if count + size > len(anchors):
             anchors = with_room(anchors, count + size)
-        count = _extend_hits(source, surprisal, target, hits[:size], same, min_steps, latest, anchors, count)
+        count = _extend_hits(
+            source, surprisal, target, hits[:size], same, min_steps, sure, latest, anchors, count
+        )
     return anchors[:count]
 
 
@@ -116,6 +126,7 @@ def _extend_hits(
     hits: Array,
     same: bool,
     min_steps: int,
+    sure: int,
     latest: Array,
     anchors: Array,
     count: int,
@@ -146,7 +157,7 @@ def _extend_hits(
             before += 1
 
         latest[slot, 0], latest[slot, 1], latest[slot, 2] = t - s, s + after, -1
-        score = 0 if before + after < LONGEST_SEED else min_steps
+        score = 0 if before + after < sure else min_steps
         if not score:
             for length in range(before + after):
                 score += surprisal[s - before + length, min(length, CONTEXTS - 1)]

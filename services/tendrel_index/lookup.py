@@ -17,6 +17,8 @@ from tendrel_index.segments import Segment, first_texts, text_at
 
 LONG_LEVEL = 2
 """From this level on, shared wording is long enough to be paired however many works have it."""
+STOCK_REPEATS = 6
+"""A work counts for at most so many occurrences of stock wording, so no work makes wording stock alone."""
 
 Ranges = tuple[Array, Array]
 
@@ -54,11 +56,17 @@ class Postings:
 
 
 def look_up(
-    query: Segment, texts: Sequence[tuple[Segment, Array]], limit: int, *, is_stored: bool
+    query: Segment,
+    texts: Sequence[tuple[Segment, Array]],
+    limit: int,
+    *,
+    is_stored: bool,
+    stock: Array | None = None,
 ) -> tuple[list[Postings], Postings]:
     """Return the postings in each segment's wanted texts, and the postings in the query itself.
 
     `limit` is the most postings for a short seed. If the query `is_stored`, its own occurrences count too.
+    The seeds that the mask `stock` has are looked up only at the last level.
     """
     across, within = [Postings(segment) for segment, _ in texts], Postings(query)
     rows = np.arange(len(query.keys))
@@ -73,10 +81,12 @@ def look_up(
 
         # At the last level there is nothing longer, and only the first occurrence is looked up.
         asking = open_across & (seldom_repeated | (not is_long) | (is_last & (rows == own[0])))
+        waits = stock[rows] & (not is_last) if stock is not None else np.False_
+        asking &= ~waits
         room = limit - (own[1] - own[0]) * is_stored
         # Most seeds are within the limit even if every posting counts, and need no count by works.
         crowded = sum((last - first for first, last in found), np.zeros(len(rows), np.int64)) > room
-        counted = np.flatnonzero(crowded & (room >= 0))
+        counted = np.flatnonzero(crowded & (room >= 0) & ~waits)
         frequent, left_out = crowded.copy(), crowded.copy()
         if len(counted):
             _, examples, labels = np.unique(own[0][counted], return_index=True, return_inverse=True)
@@ -93,7 +103,7 @@ def look_up(
             if is_long:
                 postings.choose(positions, ranges, asking & left_out, frequent=True)
 
-        settled_within = seldom_repeated & (is_long | ~frequent)
+        settled_within = seldom_repeated & (is_long | ~frequent) & ~waits
         if is_last:  # each occurrence is paired with the previous occurrence
             apart = (rows > own[0]) & (positions - query.positions[rows - 1] >= length)
             own = np.where(seldom_repeated, own[0], rows - 1), np.where(seldom_repeated, own[1], rows)
@@ -107,6 +117,17 @@ def look_up(
         still_open = open_across | open_within
         rows, open_across, open_within = rows[still_open], open_across[still_open], open_within[still_open]
     return across, within
+
+
+def find_stock(query: Segment, texts: Sequence[tuple[Segment, Array]], count: int) -> Array:
+    """Return where the query has wording of level 1 that it and the texts have `count` times together."""
+    first, last = key_ranges(query.keys, query.keys, 1)
+    rows = np.flatnonzero(first == np.arange(len(first)))
+    room = count - 1 - np.minimum(last[rows] - rows, STOCK_REPEATS).astype(np.int64)
+    for segment, wanted in texts:
+        ranges = key_ranges(segment.keys, query.keys[rows], 1)
+        _count_shares(segment.positions, segment.bounds, wanted, *ranges, STOCK_REPEATS, room)
+    return np.asarray(query.positions[np.repeat(room < 0, last[rows] - rows)])
 
 
 def _pick(

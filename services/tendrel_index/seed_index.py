@@ -7,17 +7,18 @@ import numpy as np
 
 from tendrel.contracts.matches import Candidates, IndexFault, Places, Repeats
 from tendrel.runtime import checksums
-from tendrel.runtime.arrays import Array
+from tendrel.runtime.arrays import Array, ranges
 from tendrel.runtime.threads import parallel_map
-from tendrel.text.tokens import Tokens
+from tendrel.text.tokens import STOCK, Tokens
 from tendrel_index.anchors import postings_to_anchors
 from tendrel_index.chains import anchors_to_chains
 from tendrel_index.crowding import FREQUENT
 from tendrel_index.faults import FaultError, check_part_file
 from tendrel_index.folder_manifest import FolderStore
-from tendrel_index.lookup import Postings, look_up
+from tendrel_index.lookup import Postings, find_stock, look_up
 from tendrel_index.manifest import Contents, IndexPart, IndexStore, parts_to_merge, parts_with
 from tendrel_index.repeats import find_formulas, find_parts, find_wanted_places
+from tendrel_index.seeds import LEVEL_TOKENS, LONGEST_SEED, SHORTEST_SEED
 from tendrel_index.segments import MARGIN, Segment
 
 SEGMENT_TOKENS = 32_000_000
@@ -83,7 +84,12 @@ class SeedIndexService:
         counted = self._texts(others, [peer for peer in peers if peer != revision])
         texts = [(segment, np.isin(segment.revisions, others)) for segment, _ in counted]
         limit = max(FREQUENT, SEARCH_POSTINGS // len(query.ids)) if revision is None else FREQUENT
-        across, within = look_up(query, counted, limit, is_stored=revision is not None)
+        limits, stock = tokens.language.rules.traits.THRESHOLDS, None
+        if revision is not None and limits.stock_count:
+            is_stock, starts = tokens.recurrences == STOCK, query.positions - MARGIN
+            stock = is_stock[starts] & is_stock[starts + SHORTEST_SEED - 1]
+        sure = LONGEST_SEED if revision is None else limits.sure_anchor
+        across, within = look_up(query, counted, limit, is_stored=revision is not None, stock=stock)
         lookups = [(*text, postings) for text, postings in zip(texts, across, strict=True) if text[1].any()]
         if revision in among:
             lookups.append((query, np.ones(1, bool), within))
@@ -92,13 +98,19 @@ class SeedIndexService:
 
         def chains(lookup: tuple[Segment, Array, Postings]) -> Candidates:
             segment, wanted, postings = lookup
-            anchors = postings_to_anchors(query, surprisal, segment, postings, wanted, min_bits)
+            anchors = postings_to_anchors(query, surprisal, segment, postings, wanted, min_bits, sure)
             return anchors_to_chains(anchors, segment, segment is query)
 
         found = parallel_map(chains, lookups)
         if revision is None and len(tokens) in SHORT_QUERY:
             found += find_parts(tokens, texts)
         return Candidates.concatenate(found)
+
+    def stock(self, tokens: Tokens, among: Sequence[int], peers: Sequence[int], min_count: int) -> Array:
+        starts = find_stock(Segment.of(UNSTORED, tokens), self._texts(among, peers), min_count) - MARGIN
+        is_stock = np.zeros(len(tokens), bool)
+        is_stock[ranges(starts, np.minimum(starts + LEVEL_TOKENS[1], len(tokens)))] = True
+        return is_stock
 
     def places(self, ids: Array, among: Sequence[int], surprisal: Array | None) -> Places:
         return find_wanted_places(ids, surprisal, self._texts(among))

@@ -49,7 +49,7 @@ def find_parted(
 def _surprisal(columns: list[Array]) -> Array:
     """uint8[readings, tokens, CONTEXTS], for readings that are given as a column of ids for each token."""
     readings = np.column_stack(columns).astype(np.uint32)
-    return bundled_phrasing().surprisal(readings.ravel()).reshape(*readings.shape, CONTEXTS)
+    return bundled_phrasing(None).surprisal(readings.ravel()).reshape(*readings.shape, CONTEXTS)
 
 
 def _bits(surprisal: Array) -> Array:

@@ -45,17 +45,18 @@ class Phrasing:
 
 
 @cache
-def bundled_phrasing() -> Phrasing:
-    return Phrasing.load()
+def bundled_phrasing(family: str | None) -> Phrasing:
+    """A family of languages has a file of its own, so that adding one changes no stored token of another."""
+    return Phrasing.load(BUNDLED.with_stem(f"phrasing-{family}") if family else BUNDLED)
 
 
-def recurrences(ids: Array) -> Array:
+def recurrences(ids: Array, length: int = CONTEXTS) -> Array:
     """For each token, how often this text has the commonest n-gram that contains the token."""
-    starts = np.arange(len(ids) - CONTEXTS + 1)
-    _, labels = distinct_spans(ids, starts, starts + CONTEXTS)
+    starts = np.arange(len(ids) - length + 1)
+    _, labels = distinct_spans(ids, starts, starts + length)
     counts = np.bincount(labels).clip(max=255).astype(np.uint8)[labels]
     most = np.ones(len(ids), np.uint8)
-    for shift in range(CONTEXTS):
+    for shift in range(length):
         covered = most[shift : shift + len(counts)]
         np.maximum(covered, counts, out=covered)
     return most

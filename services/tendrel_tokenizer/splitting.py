@@ -37,14 +37,15 @@ class Pieces(Columns):
     flags: Array
 
 
-def split(text: str) -> tuple[Pieces, dict[int, str]]:
+def split(text: str, declared: Language | None = None) -> tuple[Pieces, dict[int, str]]:
     """The tokens of all languages in the order of the text, and the folded form of each id among them."""
+    languages = [it for it in Language if it is declared or not it.is_declared]
     points = code_points(text)
     forms: dict[int, str] = {}
-    pieces = _merged([_split_language(text, points, language, forms) for language in Language])
+    pieces = _merged([_split_language(text, points, language, forms) for language in languages])
     pieces = _merged([pieces, _unreadable(points, pieces, forms)])
     flags = pieces.flags | are_in_notes(points, pieces.starts) * np.uint8(IN_NOTE)
-    for language in Language:
+    for language in languages:
         if len(ours := np.flatnonzero(pieces.languages == language.number)):
             flags[ours] |= _clause_flags(points, pieces.starts[ours], language)
     return replace(pieces, flags=flags), forms
@@ -59,6 +60,10 @@ def _merged(parts: list[Pieces]) -> Pieces:
 
 def _split_language(text: str, points: Array, language: Language, forms: dict[int, str]) -> Pieces:
     starts, ends = language.rules.splitting.split(text, points, _tables(language)[0][points])
+    if cut := language.rules.sandhi.recut(points, starts, ends):
+        sounds = cut.sounds.tobytes().decode("utf-32-le")
+        pieces = _fold(sounds, cut.sounds, cut.firsts, cut.lasts, language, forms)
+        return replace(pieces, starts=cut.starts.astype(np.int32), ends=cut.ends.astype(np.int32))
     pieces = _fold(text, points, starts, ends, language, forms)
     more_ends, more_starts = find_parted(text, points, language.rules, pieces.starts, pieces.ends, pieces.ids)
     if not len(more_starts):
@@ -121,7 +126,7 @@ def _tables(language: Language) -> tuple[Array, Array, Array]:
     """Return masks by code point for letters and for clause marks, and the ids of the stop words."""
     rules = language.rules
     is_letter, is_mark = np.zeros((2, _CODE_POINTS), bool)
-    for low, high in LETTERS[language]:
+    for low, high in LETTERS[language] + rules.letters.IF_DECLARED:
         is_letter[low : high + 1] = True
     is_mark[code_points(rules.clauses.MARKS)] = True
     return (

@@ -1,6 +1,7 @@
 """The languages that Tendrel reads, and the letters by which it tells them apart."""
 
 import re
+from collections.abc import Iterable
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -19,6 +20,8 @@ class Language(StrEnum):
 
     CHINESE = "zh"
     TIBETAN = "bo"
+    SANSKRIT = "sa"
+    PALI = "pi"
 
     @property
     def number(self) -> int:
@@ -31,7 +34,18 @@ class Language(StrEnum):
 
     @property
     def english_name(self) -> str:
-        return self.name.title()
+        return "Pāli" if self is Language.PALI else self.name.title()
+
+    @property
+    def is_declared(self) -> bool:
+        """Whether it is read only in the texts that are said, or found, to be in it."""
+        return bool(self.rules.letters.IF_DECLARED)
+
+    @cached_property
+    def family(self) -> "tuple[Language, ...]":
+        """The languages that share its token ids, with itself."""
+        name = self.rules.traits.FAMILY
+        return tuple(it for it in Language if it is self or (name and name == it.rules.traits.FAMILY))
 
     @cached_property
     def rules(self) -> Rules:
@@ -62,10 +76,21 @@ FIRST_PAIR = LanguagePair(Language.CHINESE, Language.TIBETAN)
 LETTERS = {language: language.rules.letters.RANGES for language in Language}
 
 
-def listed_languages(conjunction: str = "or") -> str:
+_NAMES = {
+    **dict.fromkeys(("sa", "san", "skt", "sanskrit"), Language.SANSKRIT),
+    **dict.fromkeys(("pi", "pli", "pali", "pāli"), Language.PALI),
+}
+
+
+def listed_languages(languages: Iterable[Language] = Language) -> str:
     """Their names, for a message."""
-    *others, last = (language.english_name for language in Language)
-    return f"{', '.join(others)} {conjunction} {last}"
+    *others, last = (language.english_name for language in languages)
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def declared_by(name: object) -> Language | None:
+    """The language that a catalogue's cell or a file's tag declares, such as `Pāli` or `sa-Latn`."""
+    return _NAMES.get(str(name).strip().lower().partition("-")[0])
 
 
 def tagged_language() -> Language:
@@ -74,13 +99,13 @@ def tagged_language() -> Language:
     return language
 
 
-def _run_of(*languages: Language) -> re.Pattern[str]:
-    spans = (f"{chr(low)}-{chr(high)}" for language in languages for low, high in LETTERS[language])
+def _run_of(ranges: Iterable[tuple[int, int]]) -> re.Pattern[str]:
+    spans = (f"{chr(low)}-{chr(high)}" for low, high in ranges)
     return re.compile(f"[{''.join(spans)}]+")
 
 
-_RUN_OF_LETTERS = _run_of(*Language)
-_RUNS = {language: _run_of(language) for language in Language}
+_RUN_OF_LETTERS = _run_of(it for ranges in LETTERS.values() for it in ranges)
+_RUNS = {language: _run_of(LETTERS[language]) for language in Language}
 
 
 def has_letters(text: str, language: Language | None = None) -> bool:
@@ -95,10 +120,27 @@ def count_letters(text: str, language: Language) -> int:
     return sum(map(len, _RUNS[language].findall(text)))
 
 
-def main_language(text: str) -> Language:
-    """The language of most letters, judged by evenly spaced code points."""
+def main_language(
+    text: str, declared: Language | None = None, among: Iterable[Language] = Language
+) -> Language:
+    """The language of most letters, judged by evenly spaced code points.
+
+    Latin letters count for the `declared` language. So a Chinese book stays Chinese whatever is declared.
+    """
     sample = text[:: len(text) // SAMPLE + 1]
-    return max(Language, key=lambda language: count_letters(sample, language))
+    counts = {language: count_letters(sample, language) for language in among}
+    if declared and declared.is_declared:
+        latin = sum(map(len, _run_of(declared.rules.letters.IF_DECLARED).findall(sample)))
+        others = {it: count for it, count in counts.items() if not it.is_declared}
+        counts = {declared: count_letters(sample, declared) + latin} | others
+    return max(counts, key=counts.__getitem__)
+
+
+def declared_language(text: str, declared: Language | None = None) -> Language | None:
+    """The text's main language, if the tokeniser must be told of it."""
+    if not (declared or any(has_letters(text, it) for it in Language if it.is_declared)):
+        return None
+    return language if (language := main_language(text, declared)).is_declared else None
 
 
 def romanised(text: str) -> str:

@@ -3,12 +3,15 @@ import os
 import pytest
 
 from tests.processes import rows, tendrel
-from tests.texts import EXAMPLE_FOLDER, EXAMPLES, prose
+from tests.texts import EXAMPLE_FOLDER, EXAMPLES, INDIC_EXAMPLES, prose
 
 
 def test_the_demo_shows_quotations_in_both_languages(tmp_path):
     environment = {"env": os.environ | {"TENDREL_DATA": str(tmp_path)}}
-    assert [row["id"] for row in rows("ingest", EXAMPLE_FOLDER, **environment)] == list(EXAMPLES)
+    assert [row["id"] for row in rows("ingest", EXAMPLE_FOLDER, **environment)] == [
+        *EXAMPLES,
+        *INDIC_EXAMPLES,
+    ]
     assert "ferry-commentary 4:" in tendrel("parallels", "ferry-verses", **environment).stdout
 
     first, *_ = found = rows("parallels", "lamp-sutra", "--with", "lamp-commentary", **environment)

@@ -31,6 +31,13 @@ FILES = {
     for number, begun in enumerate(BEGUN, 1)
 }
 FILES["Esukhia/derge-kangyur/HEAD/text/013_དཀར་ཆག.txt"] = "[1a]དཀར་ཆག\n[2a.1]{D2}ཀ{D4b}ཁ\n"
+PALI = ("mn/mn1", "mn/mn10", "sn/sn1/sn1.2", "sn/sn12/sn12.2", "sn/sn12/sn12.20", "kn/dhp/dhp1-20")
+FILES |= {
+    f"suttacentral/bilara-data/HEAD/root/pli/ms/sutta/{path}_root-pli-ms.json": json.dumps(
+        {f"{path.rpartition('/')[2]}:1.1": "Evaṁ me sutaṁ— "}
+    )
+    for path in (*PALI, "kn/ud/vagga1/ud1.1", "kn/ud/vagga2/ud2.1")
+}
 SPENT = {"x-ratelimit-remaining": "0", "x-ratelimit-reset": str(int(time.time()) + 3600)}
 REFUSALS = {"spent": (403, SPENT), "hasty": (429, {"retry-after": "90"}), "shut": (403, {})}
 """By the first step of a path. They hold unless the token is `good`."""
@@ -49,7 +56,8 @@ class StandIn(BaseHTTPRequestHandler):
             return
         path = path.removeprefix(f"{step}/" * (step in REFUSALS))
         folder = path.removeprefix("repos/").replace("/contents/", "/HEAD/") + "/"
-        listed = [{"name": name.removeprefix(folder)} for name in FILES if name.startswith(folder)]
+        inside = {name.removeprefix(folder).partition("/")[0] for name in FILES if name.startswith(folder)}
+        listed = [{"name": name} for name in inside]
         body = FILES.get(path) or (listed and json.dumps(listed))
         self.send_response(200 if body else 404)
         self.end_headers()
@@ -174,3 +182,24 @@ def test_a_token_lifts_the_limit_and_a_bad_one_is_not_shown(mirror, tmp_path):
 def test_a_server_that_is_down_is_reported(closed_port, tmp_path):
     with pytest.raises(UnavailableError, match="clone the repository"):
         fetch(f"http://127.0.0.1:{closed_port}", tmp_path, "cbeta", "T1585")
+
+
+@pytest.mark.parametrize(
+    ("work", "texts"),
+    [
+        ("MN1", ["mn1"]),
+        ("mn", ["mn10", "mn1"]),
+        ("sn12.2", ["sn12.2"]),
+        ("sn1", ["sn1.2"]),
+        ("dhp5", ["dhp1-20"]),
+        ("ud2.1", ["ud2.1"]),
+    ],
+)
+def test_a_suttacentral_id_names_a_text_a_range_or_a_book(downloads, work, texts):
+    assert list(downloads.suttacentral(work)) == texts
+
+
+def test_a_sutta_is_fetched_as_pali(mirror, tmp_path):
+    options = ["--mirror", mirror, "--passes", "literal", "--data", str(tmp_path), "--format", "jsonl"]
+    work = json.loads(CliRunner().invoke(app, ["fetch", "suttacentral", "mn10", *options]).stdout)
+    assert (work["id"], work["language"], work["tokens"]) == ("mn10", "pi", 5)

@@ -24,7 +24,7 @@ def test_both_versions_have_every_route_and_only_the_second_declares_its_enums_o
     language, kind = schemas["Work"]["properties"]["language"], schemas["Hit"]["properties"]["kind"]
     assert (language["type"], language["x-extensible-enum"], "enum" in language) == (
         "string",
-        ["zh", "bo"],
+        ["zh", "bo", "sa", "pi"],
         False,
     )
     assert ("exact" in kind["x-extensible-enum"], "enum" in kind) == (True, False)

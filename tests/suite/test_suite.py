@@ -27,7 +27,7 @@ from tendrel_worker.app import create_app
 from tendrel_worker.dispatcher import Dispatcher
 from tests.books import TREATISE, labelled
 from tests.processes import eventually, rows
-from tests.texts import EXAMPLE_FOLDER, EXAMPLES, literal_book, partners
+from tests.texts import EXAMPLE_FOLDER, EXAMPLES, INDIC_EXAMPLES, literal_book, partners
 
 pytestmark = pytest.mark.slow
 
@@ -67,7 +67,7 @@ def test_the_longest_book_goes_in_through_the_gateway_in_chunks(client, suite, c
 
 
 def test_the_command_is_a_client_of_the_gateway(client, suite, examples_folder):
-    assert len(rows("ingest", EXAMPLE_FOLDER, "--url", suite.url)) == len(EXAMPLES)
+    assert len(rows("ingest", EXAMPLE_FOLDER, "--url", suite.url)) == len([*EXAMPLES, *INDIC_EXAMPLES])
 
     def without_revisions(found):
         return re.sub(r'"revision": \d+', "", json.dumps(found))
@@ -80,7 +80,7 @@ def test_the_command_is_a_client_of_the_gateway(client, suite, examples_folder):
         remote, embedded = rows(*command, "--url", suite.url), rows(*command, "--data", examples_folder)
         assert without_revisions(remote) == without_revisions(embedded) != "[]"
     assert {row["state"] for row in rows("--url", suite.url, "reprocess", "literal")} == {"done"}
-    assert {row["work"] for row in rows("changes", "--url", suite.url)} == EXAMPLES.keys()
+    assert {row["work"] for row in rows("changes", "--url", suite.url)} == {*EXAMPLES, *INDIC_EXAMPLES}
 
 
 def test_a_job_accepted_while_redis_is_down_still_runs(client, suite):

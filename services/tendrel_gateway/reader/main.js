@@ -10,7 +10,7 @@ import { go, onRoute, route } from "./core/route.js";
 import { offerShortcuts, onKeys } from "./core/shortcuts.js";
 import { offerThemes } from "./core/theme.js";
 import { offerViews, showHeading } from "./parts/heading.js";
-import { offerWylie } from "./text/romanising.js";
+import { offerScripts, offerWylie } from "./text/romanising.js";
 // The other views are fetched when first shown. This one brings the modules that most of them share.
 import "./views/text.js";
 
@@ -106,6 +106,7 @@ async function open() {
 
 offerThemes(document.querySelector("#theme"));
 offerWylie(document.querySelector("#wylie"), open);
+offerScripts(document.querySelector("#script"), open);
 offerShortcuts(document.querySelector("#help"));
 onKeys(undefined, [
   ["/", "Search", () => (route().view === "search" ? main.querySelector("textarea")?.focus() : go("search"))],

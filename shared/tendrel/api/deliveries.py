@@ -136,7 +136,8 @@ class Submitter:
 
         Return the jobs and the refusals, and tell the caller of all that is unused.
         """
-        with Delivery(encoding, aliases=self.library.method().aliases) as delivery:
+        aliases = self.library.method().aliases
+        with Delivery(encoding, aliases=aliases, language=given.get("language")) as delivery:
             report = self.delivery(delivery.read(paths, progress), given, progress)
         for message in (*report.notes, *(summary(*group) for group in unused(report))):
             notices.tell(message)

@@ -140,14 +140,18 @@ class BaseLibrary(ABC):
         encoding: str | None = None,
         passes: Sequence[str] | None = None,
         access: str | None = None,
+        language: str | None = None,
     ) -> list[Job]:
         """Add or replace books, wait for their jobs, and return the jobs as they ended.
 
         A string is the path of a file, a folder or an archive, which is read as `tendrel ingest` reads it.
         Files that are passed over give a warning. If any is refused, the rest are ingested and then an error
-        names it.
+        names it. `language` is that of Latin letters: `sa`, `pi`, or in a file `bo` for Wylie.
         """
-        given = {name: it for name, it in (("passes", passes), ("access", access)) if it is not None}
+        if language is not None and language not in list(Language):
+            raise BadInputError(f"{language!r} is no language. Choose from {', '.join(Language)}.")
+        chosen = ("passes", passes), ("access", access), ("language", language and Language(language))
+        given = {name: it for name, it in chosen if it is not None}
         paths, queued = [], []
         for it in [books] if isinstance(books, Book | str | PathLike) else books:
             if isinstance(it, Book):
@@ -251,12 +255,14 @@ class BaseLibrary(ABC):
         to: Language | str | None = None,
         include: Sequence[str] | str | None = None,
         pattern: bool | None = None,
+        language: Language | str | None = None,
     ) -> Sequence[Hit]:
         """The hits of a term, a passage or a draft, best first, or with `to` its translations.
 
         A `Query` has further options. Each hit carries `index` as its `query`.
         """
-        return self._search(_with_options(query, include, exact=exact, to=to, pattern=pattern), index)
+        asked = _with_options(query, include, exact=exact, to=to, pattern=pattern, language=language)
+        return self._search(asked, index)
 
     def count(
         self,
@@ -266,9 +272,12 @@ class BaseLibrary(ABC):
         exact: bool | None = None,
         include: Sequence[str] | str | None = None,
         pattern: bool | None = None,
+        language: Language | str | None = None,
     ) -> Counts:
         """How many hits `search` has in each work, category and century, and with each author."""
-        return self._count(_with_options(query, include, exact=exact, pattern=pattern), index)
+        return self._count(
+            _with_options(query, include, exact=exact, pattern=pattern, language=language), index
+        )
 
     @abstractmethod
     def distinctive(self, asked: Contrast) -> Distinctive:
@@ -315,6 +324,10 @@ class BaseLibrary(ABC):
     def romanise(self, text: str) -> str:
         """The text with its Tibetan in Wylie. Other scripts stay as they are."""
         return romanised(text)
+
+    def in_script(self, text: str, language: str) -> str:
+        """Sanskrit or Pāli in Devanāgarī. References and plainly English words stay as they are."""
+        return Language(language).rules.romanisation.in_script(text)
 
     @query("works/{work}/alignments", "queries.alignments.list_alignments", "translations")
     def alignments(self, work: str) -> list[Alignment]:

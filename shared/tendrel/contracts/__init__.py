@@ -35,8 +35,10 @@ from tendrel.text.tokens import Tokens
 
 
 class Tokenizer(Protocol):
-    def tokenize(self, texts: Sequence[str], terms: Sequence[str] = ()) -> list[Tokens]:
-        """Each text's tokens, with the `terms` marked as compounds."""
+    def tokenize(
+        self, texts: Sequence[str], terms: Sequence[str] = (), language: Language | None = None
+    ) -> list[Tokens]:
+        """Each text's tokens, with the `terms` marked as compounds. `language` is the declared one."""
 
     def inflections(self, term: str) -> list[Array]:
         """The token ids of the term with each particle that can be attached to it, or stand for its own."""
@@ -101,6 +103,9 @@ class SeedIndex(Protocol):
 
     def formulas(self, tokens: Tokens, among: Sequence[int], min_count: int) -> Repeats:
         """The text's phrases that occur `min_count` times or more, each at its first place."""
+
+    def stock(self, tokens: Tokens, among: Sequence[int], peers: Sequence[int], min_count: int) -> Array:
+        """bool: the tokens in wording that the text and these others have `min_count` times or more."""
 
 
 class VectorIndex(Protocol):

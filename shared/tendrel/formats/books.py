@@ -21,12 +21,13 @@ from tendrel.errors import BadInputError, TendrelError, explain
 from tendrel.formats import archives, foreign
 from tendrel.formats.budget import Budget
 from tendrel.formats.catalogues import Catalogue, Listing, no_catalogue, overlaid, possible_ids
-from tendrel.formats.finding import READERS, WORKBOOKS, find, format_by_suffix, format_of, may_be_book
+from tendrel.formats.finding import READERS, TABLES, WORKBOOKS, find, format_by_suffix, format_of, may_be_book
 from tendrel.formats.joining import Entry, carry_page, in_order, reaching_into
 from tendrel.formats.parts import OtherFormatError, Part, SourceFile
 from tendrel.formats.plain import check_encoding
 from tendrel.formats.readers.documents import WEB_PAGES
 from tendrel.formats.sheets import is_called_catalogue, sheets_of
+from tendrel.language import Language, declared_by, main_language
 from tendrel.options import BookFormat
 from tendrel.records import PassedOver
 from tendrel.requests import Book, Description
@@ -55,7 +56,8 @@ class Delivery:
     """The books in some files. Whatever cannot be used is added to `refusals`, and the rest goes on.
 
     `aliases` is the library's setting. With a `budget`, all the files share it, and are refused together if
-    they exceed it. Without one, each archive or document on disk has its own.
+    they exceed it. Without one, each archive or document on disk has its own. `language` is that of Latin
+    letters, and overrules the catalogues and the formats.
     """
 
     def __init__(
@@ -65,9 +67,10 @@ class Delivery:
         *,
         aliases: bool = True,
         budget: Budget | None = None,
+        language: Language | None = None,
     ) -> None:
         check_encoding(encoding)
-        self._encoding, self._form = encoding, form
+        self._encoding, self._form, self._language = encoding, form, language
         self._scratch, self._spool = TemporaryDirectory(prefix="tendrel-"), TemporaryFile()  # noqa: SIM115
         self._shown: list[tuple[str, str]] = []
         """Scratch folders, and what a message has in place of each."""
@@ -110,6 +113,8 @@ class Delivery:
         found = [file for path in paths for file in self._find(path)]
         found += [_File(SourceFile(it, self._encoding, self._budget), True, True) for it in catalogues]
         files = list({os.path.realpath(file.source.path): file for file in found}.values())
+        # A catalogue may declare the language by which a book's format is told.
+        files.sort(key=lambda file: not (file.is_catalogue or file.source.path.suffix.lower() in TABLES))
         if self._budget:
             archives.check_room(_zipped(file.source.path for file in files), self._budget)
         entries, broken = [], set()
@@ -176,6 +181,8 @@ class Delivery:
             rows = (self.catalogue.get(it) for it in (key, self.key(whole.work or "")))
             listed = (row.details.model_dump(exclude_unset=True) for row in rows if row)
             fields = overlaid(whole.details, *listed, given) | ({"file_details": own} if own else {})
+            if whole.language:
+                fields["language"] = whole.language
             marks = [{"offset": offset, "ref": ref} for offset, ref in whole.marks]
             try:
                 yield Book.model_validate(
@@ -234,7 +241,8 @@ class Delivery:
                 self._refuse_catalogue(path, no_catalogue(name, f"lists {min(listed)}"))
 
     def _read(self, file: _File) -> list[Entry]:
-        source, path = file.source, file.source.path
+        path = file.source.path
+        source = file.source._replace(language=self._declared(path.stem))
         if not (file.is_named or may_be_book(path)):
             self._pass_over(path, _why_passed_over(path))
             return []
@@ -255,7 +263,7 @@ class Delivery:
             if file.is_named:
                 raise BadInputError(
                     f"{path} holds no book: XML must be TEI, and JSON the segments of BuddhaNexus or "
-                    "DharmaNexus."
+                    "DharmaNexus, or a root file of SuttaCentral."
                 ) from error
             self._pass_over(path, "XML that is not TEI, or JSON that is not segments")
             return []
@@ -267,6 +275,11 @@ class Delivery:
                 raise BadInputError(f"{path} has no text in the format {form}. Is it empty, or in another?")
             self._pass_over(path, f"without any text in the format {form}")
         return entries
+
+    def _declared(self, *works: str | None) -> Language | None:
+        rows = (self._catalogue.listings.get(self.key(work or "")) for work in works)
+        listed = (declared_by(row.details.metadata.get("language")) for row in rows if row)
+        return self._language or next(filter(None, listed), None)
 
     def _join(self, entries: list[Entry], broken: set[Path]) -> None:
         by_work, cut = defaultdict(list), set(map(self.key, reaching_into(broken, entries)))
@@ -307,7 +320,13 @@ class Delivery:
                 whole.layers = whole.layers or (None if part.layers is None else {})
                 carry_page(whole, part)
                 whole.append(part)
-            check_text(whole.text, str(entries[0].path) + f" ({work})" * (work != entries[0].path.stem))
+            name = str(entries[0].path) + f" ({work})" * (work != entries[0].path.stem)
+            declared = self._declared(work, entries[0].work) or whole.language
+            check_text(whole.text, name, declared)
+            whole.language = declared if declared and declared.is_declared else None
+            if whole.language and (found := main_language(whole.text, declared)) is not declared:
+                self.notes.append(f"{work} is taken as {found.english_name}, in whose script most of it is.")
+                whole.language = None
         except TendrelError as error:
             self._refuse(work, error)
             return None
@@ -349,8 +368,8 @@ def _zipped(files: Iterable[Path]) -> Iterator[Path]:
     return (it for it in files if format_by_suffix(it) in _PACKED or it.suffix.lower() in WORKBOOKS)
 
 
-def read_one(path: Path, encoding: str | None = None) -> Book:
-    with Delivery(encoding) as delivery:
+def read_one(path: Path, encoding: str | None = None, language: Language | None = None) -> Book:
+    with Delivery(encoding, language=language) as delivery:
         if len(delivery.read([path])) > 1:
             raise BadInputError(f"{path} holds {len(delivery)} works. Give a file with one.")
         books = list(delivery.books())

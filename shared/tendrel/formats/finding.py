@@ -3,15 +3,27 @@
 import os
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from tendrel.errors import BadInputError
 from tendrel.formats.parts import Reader, SourceFile
 from tendrel.formats.plain import read_file
-from tendrel.formats.readers import derge, documents, kanripo, lines, pechas, romanised, segments, taisho, tei
+from tendrel.formats.readers import (
+    derge,
+    documents,
+    gretil,
+    kanripo,
+    lines,
+    pechas,
+    romanised,
+    segments,
+    taisho,
+    tei,
+)
 from tendrel.lang.bo import romanisation
-from tendrel.language import letters_only
-from tendrel.options import BookFormat
+from tendrel.language import Language, letters_only
+from tendrel.options import BookFormat, Scheme
 
 READERS: dict[BookFormat, Reader] = {
     BookFormat.TEXT: lines.read_plain,
@@ -27,6 +39,8 @@ READERS: dict[BookFormat, Reader] = {
     BookFormat.EPUB: documents.read_epub,
     BookFormat.DOCX: documents.read_docx,
     BookFormat.PECHA: pechas.read,
+    BookFormat.GRETIL: gretil.read,
+    **{BookFormat(scheme): partial(gretil.read_scheme, scheme) for scheme in Scheme},
 }
 WORKBOOKS = (".xlsx", ".xlsm")
 OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".fods", ".numbers", ".et")
@@ -117,14 +131,17 @@ def format_of(source: SourceFile) -> BookFormat:
         BookFormat.KANRIPO: kanripo.MANDOKU.search,
         BookFormat.DERGE: derge.FOLIO_LINE.search,
     }
+    if gretil.HEADER.search(head):
+        return BookFormat.GRETIL
     letters = len(letters_only(head))
     if letters and (known := next((form for form, sign in marked.items() if sign(head)), None)):
         return known
-    if letters > STRAY_LETTERS * len(head):
+    if letters > STRAY_LETTERS * len(head) or (source.language and source.language.is_declared):
         return BookFormat.TEXT
     if romanisation.is_acip(head):
         return BookFormat.ACIP
-    return BookFormat.WYLIE if romanisation.is_wylie(head) else BookFormat.TEXT
+    is_wylie = source.language is Language.TIBETAN or romanisation.is_wylie(head)
+    return BookFormat.WYLIE if is_wylie else BookFormat.TEXT
 
 
 def _format_of_markup(path: Path, head: str) -> BookFormat | None:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from tendrel.errors import TooLargeError
 from tendrel.formats.budget import Budget
 from tendrel.formats.plain import read_file
+from tendrel.language import Language
 from tendrel.text.limits import SIZE_LIMIT
 
 FILE_LIMIT = 400_000_000
@@ -25,6 +26,8 @@ class SourceFile(NamedTuple):
     encoding: str | None = None
     budget: Budget | None = None
     """The budget of the upload or the archive that the file came in."""
+    language: Language | None = None
+    """What its Latin letters are declared to be."""
 
     def unpack_budget(self) -> Budget:
         """What the file may grow to, if it is packed."""
@@ -61,6 +64,8 @@ class Part:
     """Whether its marks are bare folios, before which the work's id belongs."""
     carried_lines: int = 0
     """How many of its first marks, each `page.line`, stand before its first page mark."""
+    language: Language | None = None
+    """What the format declares its Latin letters to be."""
     details: dict[str, Any] = field(default_factory=dict)
     marks: list[tuple[int, str]] = field(default_factory=list)
     layers: dict[str, list[tuple[int, int]]] | None = None
@@ -116,7 +121,7 @@ class Part:
     def append(self, other: "Part") -> None:
         shift = self.length
         self.write(other.text)
-        self.details = other.details | self.details
+        self.details, self.language = other.details | self.details, self.language or other.language
         self.marks += [(offset + shift, ref) for offset, ref in other.marks]
         self.readings += [it._replace(start=it.start + shift, end=it.end + shift) for it in other.readings]
         for layer, spans in (other.layers or {}).items():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tendrel.errors import BadInputError
 from tendrel.formats.foreign import check_readable
-from tendrel.language import has_letters, listed_languages
+from tendrel.language import FIRST_PAIR, has_letters, listed_languages
 from tendrel.runtime import notices
 from tendrel.text.limits import SIZE_LIMIT, check_text
 
@@ -59,5 +59,7 @@ def read_terms(path: Path, encoding: str | None = None) -> list[str]:
     cells = (re.split("[\t,;]", line)[0].strip('" ') for line in read_lines(path, encoding))
     terms = sorted({cell for cell in cells if has_letters(cell)})
     if not terms:
-        raise BadInputError(f"{path} has no {listed_languages()} in its first column. Put one term a line.")
+        raise BadInputError(
+            f"{path} has no {listed_languages(FIRST_PAIR)} in its first column. Put one term a line."
+        )
     return terms

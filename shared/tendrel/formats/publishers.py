@@ -1,4 +1,4 @@
-"""Downloading works from the public repositories of CBETA and Esukhia."""
+"""Downloading works from the public repositories of CBETA, Esukhia and SuttaCentral."""
 
 import json
 import math
@@ -49,6 +49,18 @@ ESUKHIA = Publisher(
     "The Derge Kangyur is in the public domain. Esukhia proofread it from e-texts of UVA, BDRC, ACIP "
     "and Adarsha.",
 )
+SUTTACENTRAL = Publisher(
+    "suttacentral/bilara-data",
+    "SuttaCentral's Pāli is the Mahāsaṅgīti edition, which it holds to be in the public domain. "
+    "See https://suttacentral.net/licensing",
+)
+_PALI_FOLDERS = {
+    **{book: f"sutta/{book}" for book in ("dn", "mn", "sn", "an")},
+    **{book: f"abhidhamma/{book}" for book in ("ds", "vb", "dt", "pp", "kv", "ya", "patthana")},
+    "pli": "vinaya",
+}
+"""By the letters with which an id begins. Any other book is in the Khuddaka Nikāya."""
+DEEPEST_FOLDER = 4
 
 
 def taisho_volumes(number: int) -> list[int]:
@@ -146,6 +158,28 @@ class Downloads:
             first -= 1  # an earlier part of it, such as D1-1
         return {key: list(map(volume, range(first, last + 1)))}
 
+    def suttacentral(self, work: str) -> dict[str, list[Path]]:
+        """The files of a text, of the range that has it, or of all the texts of a book or a saṃyutta."""
+        if not (parts := re.fullmatch(r"([a-z]+)(?:-[a-z]+)*[\d.-]*", uid := work.lower())):
+            raise BadInputError(f"{work!r} is no SuttaCentral id. Write mn10, sn12.2 or dhp.")
+        book = re.sub(r"[\d.-]+$", "", uid)
+        folder = "root/pli/ms/" + _PALI_FOLDERS.get(parts[1], f"sutta/kn/{book}")
+        if not (paths := self._root_files(folder, uid, DEEPEST_FOLDER)):
+            raise NotFoundError(f"SuttaCentral has no Pāli text {work}. Check its id.")
+        return {Path(it).name.partition("_")[0]: [self._file(SUTTACENTRAL, it)] for it in paths}
+
+    def _root_files(self, folder: str, uid: str, depth: int) -> list[str]:
+        paths: list[str] = []
+        for name in self._names(SUTTACENTRAL, folder):
+            own = name.partition("_")[0]
+            if name.endswith(".json"):
+                paths += [f"{folder}/{name}"] * (_is_within(own, uid) or _is_in_range(uid, own))
+            elif depth and (name.startswith("vagga") or _is_within(name, uid) or _is_within(uid, name)):
+                paths += self._root_files(f"{folder}/{name}", uid, depth - 1)
+            if paths and Path(paths[-1]).name.startswith(f"{uid}_"):
+                return paths[-1:]
+        return paths
+
     def _list(self, publisher: Publisher, folder: str) -> list[str]:
         url = f"{self._mirror or 'https://api.github.com'}/repos/{publisher.repository}/contents/{folder}"
         try:
@@ -178,6 +212,19 @@ class Downloads:
                 f"{url} cannot be fetched ({str(error).partition(chr(10))[0]}). Check the connection, "
                 "or clone the repository and give its folder to `tendrel ingest`."
             ) from error
+
+
+def _is_within(part: str, whole: str) -> bool:
+    """sn12.2 is within sn12 and sn, and not within sn1."""
+    return re.match(re.escape(whole) + (r"(?!\d)" if whole[-1].isdigit() else "(?![a-z])"), part) is not None
+
+
+def _is_in_range(uid: str, file: str) -> bool:
+    """dhp5 is in dhp1-20, and an1.3 in an1.1-10."""
+    one, several = re.fullmatch(r"(.*\D)(\d{1,9})", uid), re.fullmatch(r"(.*\D)(\d{1,9})-(\d{1,9})", file)
+    return bool(
+        one and several and one[1] == several[1] and int(several[2]) <= int(one[2]) <= int(several[3])
+    )
 
 
 def _check_refusal(url: str, answer: httpx2.Response, *, has_token: bool) -> None:

@@ -9,10 +9,10 @@ from sqlalchemy import Connection
 from tendrel.context import Context
 from tendrel.errors import BadInputError, ConflictError, ForbiddenError, UnavailableError
 from tendrel.ingest.intake import apply_details, check_new_label, find_work
-from tendrel.language import main_language
+from tendrel.language import Language, declared_language, has_letters, main_language
 from tendrel.options import PUBLIC, ChangeKind, Outcome, Pass, Profile
 from tendrel.records import Effect, Job
-from tendrel.requests import Book, Details
+from tendrel.requests import Book, Details, Mark
 from tendrel.runtime import notices
 from tendrel.store import catalogue, changes, faults, jobs, receipts, revisions, spans
 from tendrel.store.access import is_cleared
@@ -83,7 +83,13 @@ def revert(context: Context, work: str) -> Job:
     whole = text.cut()
     passes = [name for name in passes if name is not Pass.LAYERS or can_have_layers(whole)] or list(Pass)
     book = Book(
-        id=work, text=whole, marks=text.marks(), layers=layers or None, passes=passes, file_details=said
+        id=work,
+        text=whole,
+        language=text.language,
+        marks=text.marks(),
+        layers=layers or None,
+        passes=passes,
+        file_details=said,
     )
     submission = _Submission(context, book)
 
@@ -101,10 +107,24 @@ class _Submission:
     """A book that has been checked and hashed, which takes long and so is done outside the transaction."""
 
     def __init__(self, context: Context, book: Book) -> None:
-        check_text(book.text, f"The text of {book.id}")
+        check_text(book.text, f"The text of {book.id}", book.language)
         if book.passes == [Pass.LAYERS]:
             check_taggable(book.text, f"The text of {book.id}")
-        self._context, self._book, self._language = context, book, main_language(book.text)
+        self._declared = declared_language(book.text, book.language)
+        known = [it for it in Language if it in (context.clearance.languages or Language)]
+        if (
+            self._declared not in known
+            and not book.language
+            and any(has_letters(book.text, it) for it in known)
+        ):
+            self._declared = None  # an old client's book keeps the language that it always had
+        self._language = self._declared or main_language(
+            book.text, among=[it for it in Language if not it.is_declared]
+        )
+        if not book.marks and (cited := self._language.rules.headings.citations(book.text)):
+            marks = [Mark(offset=offset, ref=f"{book.id} {ref}") for offset, ref in cited]
+            book = book.model_copy(update={"marks": marks})
+        self._context, self._book = context, book
         if context.clearance.languages and self._language not in context.clearance.languages:
             raise BadInputError(
                 f"The text of {book.id} is in {self._language.english_name}, which this version of the API "
@@ -112,7 +132,7 @@ class _Submission:
             )
         dates.check_readable(book.date or (book.file_details and book.file_details.date) or None)
         self._tagging = [Pass.LAYERS] if Pass.LAYERS in book.passes and can_have_layers(book.text) else []
-        content = content_hash(book.text, book.marks)
+        content = content_hash(book.text, book.marks, self._declared)
         self._digest = content.hexdigest()
         content.update(book.model_dump_json(exclude={"text", "marks"}, exclude_unset=True).encode())
         self.fingerprint = content.hexdigest()
@@ -201,7 +221,8 @@ class _Submission:
         return effect, revision
 
     def _write(self, revision: int) -> None:
-        self._context.files.write_text(revision, StoredText.of(self._book.text, self._book.marks))
+        text = StoredText.of(self._book.text, self._book.marks, self._declared)
+        self._context.files.write_text(revision, text)
 
     def _clear_up(self, stored: _Stored) -> None:
         """Delete a text that no work has taken. If that fails, the sweep does it."""

@@ -33,12 +33,14 @@ def tokenize(context: Context, leases: list[Lease]) -> None:
     [lease] = leases
     with context.database.autocommit() as connection:
         terms = read_method(connection).terms
-    [tokens] = context.services.tokenizer.tokenize([context.files.text(lease.revision).cut()], terms)
+    text = context.files.text(lease.revision)
+    [tokens] = context.services.tokenizer.tokenize([text.cut()], terms, text.language)
     _require_leases(context, leases)
     context.files.write_tokens(lease.revision, tokens)
     with context.database.writing_rows() as connection:
         tasks.finish(connection, lease, TaskResult())
-        revisions.measure(connection, lease.revision, tokens, math.ceil(len(tokens) / context.chunk_tokens))
+        chunks = math.ceil(len(tokens) / context.chunk_tokens)
+        revisions.measure(connection, lease.revision, len(tokens), text.language or tokens.language, chunks)
         jobs.advance(connection, lease.job)
 
 

@@ -3,6 +3,7 @@
 The protocols below say what each file offers. Other code reaches them as `language.rules.folding.fold(...)`.
 """
 
+from enum import Enum, auto
 from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
@@ -24,11 +25,93 @@ class Folded(NamedTuple):
     """From 1 to 7, which of the different characters that share the form it is; or `ANY_SENSE`."""
 
 
+class Recut(NamedTuple):
+    """Tokens that are not the parts of single words."""
+
+    starts: "Array"
+    ends: "Array"
+    sounds: "Array"
+    """uint32: code points, of which `sounds[first:last]` is folded in place of a token's own text."""
+    firsts: "Array"
+    lasts: "Array"
+
+
+class Closeness(Enum):
+    """How a place must agree with a query."""
+
+    STRICT = auto()
+    EXACT = auto()
+    UNMARKED = auto()
+    """But for diacritics."""
+    COGNATE = auto()
+    """But for the regular sound changes between the languages of a family."""
+
+
+class Sought(Protocol):
+    """A query whose token ids are too coarse to find it, and depend on the words around it."""
+
+    length: int
+    """In tokens."""
+    forms: dict[int, set[str]]
+    """For the tokens that a place may have otherwise, all the forms that each may take."""
+
+    def confirm(
+        self, points: "Array", starts: "Array", ends: "Array", firsts: "Array"
+    ) -> "tuple[Array, Array]":
+        """The starts and ends, in tokens, of the hits among the places that begin at the sorted `firsts`.
+
+        The other arrays are a text's code points and the offsets of all its tokens.
+        """
+
+
+class Thresholds(NamedTuple):
+    """The lengths, in tokens, and the evidence that the literal pass and search ask for.
+
+    The defaults are for tokens of about 9 bits. They were set by reading samples at each level from works
+    outside the bench set.
+    """
+
+    matches: int = 7
+    """The fewest matching words of a parallel."""
+    strong_bits: int = 44
+    repeat_bits: int = 64
+    """Inside one work, where an author's turns of phrase match each other."""
+    sentence_bits: int | None = None
+    """If it is given, so much is enough for a whole sentence or half-verse of either work."""
+    corridor_bits: int = 24
+    nearby_matches: int = 6
+    """In a corridor, an alignment starts from two equal tokens that have so many matches around them."""
+    longest_formula: int = 64
+    """A formula that is longer than this is a parallel, however many works have it."""
+    shortest_formula: int = 0
+    """No shorter formula is listed, and no shorter sentence is a parallel for being whole."""
+    stock_count: int | None = None
+    """If it is given, 14 tokens that the library has so often start no alignment, and prove little in one."""
+    stock_share: float = 1.0
+    """The share of its evidence that such wording keeps, besides what its recurrences cost it."""
+    sure_anchor: int = 8
+    """So many equal tokens in a row are always aligned. Fewer need evidence, with their flanks."""
+    phrase: int = 4
+    """The length of the wording whose recurrences in a text are counted."""
+    term: int = 6
+    """A query up to this long is a term. Where it occurs as it is, near misses would only be in the way."""
+    hit_matches: range = range(3, 9)
+    """The matches that a short query needs, by its length. The most are half a verse, which may be all that a
+    work quotes."""
+    shown: int = 12
+    """So many tokens are shown on each side of a hit."""
+
+
 class Letters(Protocol):
     """It imports nothing, since every command reads it."""
 
     RANGES: list[tuple[int, int]]
     """The code points of its letters, with both ends included."""
+    IF_DECLARED: list[tuple[int, int]]
+    """Code points that are its letters only in a text that is declared to be in it, as Latin letters are.
+
+    Such a language is read in no book of another.
+    """
     JOINER: str
     """What is written between two tokens of a word."""
 
@@ -36,6 +119,15 @@ class Letters(Protocol):
 class Splitting(Protocol):
     def split(self, text: str, points: "Array", is_letter: "Array") -> "tuple[Array, Array]":
         """The starts and ends of the words to fold, given the code points and which are letters."""
+
+
+class Sandhi(Protocol):
+    """Both give None in a language whose tokens do not depend on their neighbours."""
+
+    def recut(self, points: "Array", starts: "Array", ends: "Array") -> Recut | None:
+        """The tokens of these written words, whatever the spaces between them."""
+
+    def sought(self, query: str, closeness: Closeness) -> Sought | None: ...
 
 
 class Folding(Protocol):
@@ -98,8 +190,17 @@ class Romanisation(Protocol):
     def term_in_script(self, term: str, least: float) -> str | None:
         """The same for a glossary's term, of whose words the `least` share must be spelt right."""
 
+    def long_words(self, text: str) -> int | None:
+        """How many words of a query in Latin letters have several syllables.
+
+        None unless the language has `IF_DECLARED` letters, and every word could be its own.
+        """
+
     def in_latin(self, text: str) -> str:
         """The text with this language's script in its usual romanisation, if it has one."""
+
+    def in_script(self, text: str) -> str:
+        """The text with its `IF_DECLARED` letters in the language's own script."""
 
 
 class Frames(Protocol):
@@ -110,6 +211,9 @@ class Frames(Protocol):
 class Headings(Protocol):
     def numbers(self, title: str) -> tuple[int | None, int | None]:
         """A heading's own number among its siblings, and how many parts it announces."""
+
+    def citations(self, text: str) -> list[tuple[int, str]]:
+        """The verse numbers that stand in a text, each with the offset from which it holds."""
 
 
 class Traits(Protocol):
@@ -123,6 +227,9 @@ class Traits(Protocol):
     """Whether the taggers read it."""
     COLUMN_HEADING: str | None
     """A pattern for what a glossary calls the language's column, in the language's own script."""
+    FAMILY: str | None
+    """Languages of one family share token ids and a phrasing model, and so have literal parallels."""
+    THRESHOLDS: Thresholds
 
 
 class Rules:
@@ -139,6 +246,11 @@ class Rules:
     @cached_property
     def splitting(self) -> Splitting:
         rules: Splitting = self._import("splitting")
+        return rules
+
+    @cached_property
+    def sandhi(self) -> Sandhi:
+        rules: Sandhi = self._import("sandhi")
         return rules
 
     @cached_property

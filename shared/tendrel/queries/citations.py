@@ -36,6 +36,8 @@ def look_up(context: Context, ref: str, work: str | None, lines: int) -> Span:
 def work_and_place(is_work: Callable[[str], bool], ref: str, work: str | None = None) -> tuple[str, str]:
     """The library's own ids come first, unless one is only the volume of `T31, no. 1600`."""
     ref = " ".join(ref.split())
+    if ":" in ref and not is_work(ref) and is_work(named := ref.partition(":")[0]) and " " not in ref:
+        return named, ref  # a segment's id, such as mn10:2.1
     cuts = (at for at in reversed(range(len(ref) + 1)) if ref[at : at + 1] in ("", " "))
     cut = next((at for at in cuts if is_work(ref[:at].rstrip(","))), 0)
     own, canon = ref[:cut].rstrip(","), canon_work(tidied(ref))

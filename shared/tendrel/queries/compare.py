@@ -9,7 +9,7 @@ from tendrel.contracts import Services
 from tendrel.contracts.matches import Candidates, Neighbourhood, SpanMatches, SpanPairs
 from tendrel.options import Profile
 from tendrel.records import Method
-from tendrel.text.tokens import Tokens
+from tendrel.text.tokens import STOCK, Tokens
 
 REWORDED = Neighbourhood(limit=16, min_score=0.65, max_occurrences=64, needs_support=True, shares_limit=True)
 STORED = replace(REWORDED, needs_support=False)
@@ -33,6 +33,10 @@ def find_literal(
     services: Services, tokens: Tokens, revision: int | None, among: Sequence[int], peers: Sequence[int] = ()
 ) -> SpanMatches:
     """The `peers`, such as works that arrive later in the same batch, only count towards what is frequent."""
+    if revision is not None and (count := tokens.language.rules.traits.THRESHOLDS.stock_count):
+        others, peers = ([it for it in revisions if it != revision] for revisions in (among, peers))
+        is_stock = services.seeds.stock(tokens, others, peers, count)
+        tokens = replace(tokens, recurrences=np.where(is_stock, np.uint8(STOCK), tokens.recurrences))
     return services.aligner.literal(
         tokens, revision, services.seeds.candidates(tokens, revision, among, peers)
     )

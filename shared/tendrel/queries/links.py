@@ -4,6 +4,7 @@ import numpy as np
 
 from tendrel.context import Context
 from tendrel.errors import BadInputError, NotFoundError
+from tendrel.language import Language
 from tendrel.queries.alignments import AlignedSentences
 from tendrel.queries.parallels import SelectedParallels
 from tendrel.records import Links
@@ -20,7 +21,7 @@ def read_links(context: Context, work: str, other: str, where: ParallelFilter, l
     if limit < 1:
         raise BadInputError(f"The limit cannot be {limit}. Ask for 1 or more.")
     visible = context.visible_works()
-    if visible[work].language == visible[other].language:
+    if visible[other].language in Language(visible[work].language).family:
         rows = _parallels(SelectedParallels(context, work, where), visible[other].work)
     else:
         try:

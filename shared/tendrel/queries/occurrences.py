@@ -6,6 +6,8 @@ import numpy as np
 
 from tendrel.context import Context
 from tendrel.contracts.matches import Places
+from tendrel.lang import Closeness
+from tendrel.queries.joined import find_joined
 from tendrel.runtime.arrays import Array
 from tendrel.store.properties import has_old_tokens
 from tendrel.text.spelling import Spelling, confirm
@@ -24,6 +26,8 @@ def find_occurrences(
 
 
 def _places(context: Context, sought: Spelling, among: Sequence[int], strict: bool) -> Places:
+    if joined := sought.joined(Closeness.STRICT if strict else Closeness.EXACT):
+        return find_joined(context, joined, sought.tokens, among)
     surprisal = None if _has_old_seeds(context) else sought.tokens.surprisal
     places = context.services.seeds.places(sought.tokens.ids, among, surprisal)
 

@@ -10,9 +10,12 @@ import numpy as np
 from tendrel.context import Context
 from tendrel.contracts.matches import Places, SpanMatches
 from tendrel.errors import BadInputError, TooLargeError
-from tendrel.language import Language, listed_languages
+from tendrel.formats.schemes import to_iast
+from tendrel.language import listed_languages
+from tendrel.options import Scheme
 from tendrel.queries.occurrences import find_occurrences
 from tendrel.queries.parsing import ParsedQuery
+from tendrel.queries.typed import Typed, in_script, read_typed
 from tendrel.requests import Query
 from tendrel.runtime.arrays import Array, ranges
 from tendrel.runtime.threads import parallel_map
@@ -29,8 +32,13 @@ BATCH_TOKENS = 4_000_000
 
 
 class ParsedPattern:
-    def __init__(self, context: Context, text: str) -> None:
-        self._context = context
+    def __init__(self, context: Context, query: Query) -> None:
+        if query.scheme is Scheme.VELTHUIS:
+            raise BadInputError("A pattern cannot be in Velthuis, whose dots would be its signs. Use IAST.")
+        self._context, self._scheme, text = context, query.scheme, query.text
+        self._whole = read_typed(context, query, re.sub(r"[][.?*|(){}^\d,]|~(?=\s*\d)", " ", text))
+        self.searched = self._whole.languages
+        """The languages of the works to search, or none if any work may have it."""
         self._stretches: dict[str, ParsedQuery] = {}
         self._pattern = parse(text, self._count_tokens)
         if len(wordings := wordings_in(self._pattern)) > MOST_WORDINGS:
@@ -39,7 +47,8 @@ class ParsedPattern:
             )
         typed = self._spellings_in_one_script()
         self._spellings = {wording: self._spellings_of(wording, typed[wording.text]) for wording in wordings}
-        self.languages = {language for it in typed.values() for language in it.languages_used()}
+        used = (language for it in typed.values() for language in it.languages_used())
+        self.languages = {*used, *self.searched}
 
     def find(self, works: Sequence[ServedRevision], *, strict: bool) -> SpanMatches:
         works = sorted(works)
@@ -77,13 +86,17 @@ class ParsedPattern:
             return 0
         if text not in self._stretches:
             try:
-                stretch = ParsedQuery.of(self._context, Query(text=text))
+                stretch = self._parsed(to_iast(text, self._scheme) if self._scheme else text)
             except BadInputError as error:
                 raise _unreadable(text) from error
-            if re.search("[A-Za-z0-9]", stretch.cut(0, 2**31)):
+            if re.search("[0-9]" if self._whole.declared else "[A-Za-z0-9]", stretch.cut(0, 2**31)):
                 raise _unreadable(text)
             self._stretches[text] = stretch
         return len(self._stretches[text].tokens)
+
+    def _parsed(self, text: str) -> ParsedQuery:
+        typed = self._whole._replace(text=text) if self._whole.declared else Typed(in_script(text))
+        return ParsedQuery.of(self._context, Query(text=text), typed)
 
     def _spellings_in_one_script(self) -> dict[str, Tokens]:
         """Each stretch's tokens, with its script judged by the whole pattern: in 經.云, 云 is not 雲."""
@@ -102,14 +115,17 @@ class ParsedPattern:
 
     def _spellings_of(self, wording: Wording, tokens: Tokens) -> list[Spelling]:
         stretch = self._stretches[wording.text]
-        written = stretch.excerpt(wording.start, wording.end).text
+        written = stretch.cut(int(tokens.starts[wording.start]), int(tokens.ends[wording.end - 1]))
         if wording.end - wording.start < len(tokens):
-            stretch = ParsedQuery.of(self._context, Query(text=written))
+            stretch = self._parsed(written)
         return [Spelling(tokens[wording.start : wording.end], written), *stretch.spellings[1:]]
 
 
 def _unreadable(text: str) -> BadInputError:
-    return BadInputError(f"In the pattern, “{text.strip()[:40]}” cannot be read as {listed_languages()}.")
+    return BadInputError(
+        f"In the pattern, “{text.strip()[:40]}” cannot be read as {listed_languages()}. "
+        "If it is in Latin letters, name its language."
+    )
 
 
 def _on_one_line(places: Places) -> tuple[Array, Array]:
@@ -123,7 +139,7 @@ def _unpunctuated(files: Files, work: ServedRevision) -> Array:
     tokens, points = files.tokens(work.revision), files.text(work.revision).points
     apart = np.flatnonzero(tokens.starts[1:] > tokens.ends[:-1])
     starts, ends = tokens.ends[apart], tokens.starts[apart + 1]
-    joints = code_points("\r\n" + "".join(language.rules.letters.JOINER for language in Language))
+    joints = code_points("\r\n" + "".join(it.rules.letters.JOINER for it in tokens.languages_used()))
     is_mark = ~np.isin(points[ranges(starts, ends)], joints)
     cuts = np.unique(np.repeat(apart + 1, ends - starts)[is_mark])
     return np.column_stack([np.append(0, cuts), np.append(cuts, len(tokens))])

@@ -28,7 +28,7 @@ def warm_up(context: Context) -> None:
             text = context.files.text(work.revision)
             start = int(context.files.tokens(work.revision).starts[0])
             for size in PASSAGE_CHARACTERS:
-                search(context, Query(text=text.cut(start, start + size)), 0)
+                search(context, Query(text=text.cut(start, start + size), language=text.language), 0)
         if isinstance(context.files.blobs, Folder) and tokens <= OPENED_TOKENS:  # a bucket's would be fetched
             for work in works[-OPEN_FILES:]:
                 context.files.text(work.revision)

@@ -53,7 +53,9 @@ def shared(source: Wording, target: Wording) -> list["MatchingBlock"]:
 
 
 def differences(source: Wording, target: Wording) -> list[Difference]:
-    runs = _without_lookalikes(shared(source, target), source.tokens.flags, target.tokens.flags)
+    runs = _without_lookalikes(
+        shared(source, target), *(it.tokens.flags_of_passage() for it in (source, target))
+    )
     blocks = [(0, 0, 0), *runs, (len(source.ids), len(target.ids), 0)]
     return [
         Difference(source=source.excerpt(a + size, next_a), target=target.excerpt(b + size, next_b))

@@ -20,7 +20,6 @@ from tendrel.store.schema import (
     spans,
     works,
 )
-from tendrel.text.tokens import Tokens
 
 RESERVED_SECONDS = 3600
 """How long a reservation can be taken. After twice as long, the sweep deletes its text."""
@@ -112,9 +111,9 @@ def revise(connection: Connection, work: str, digest: str, reserved: int | None)
     return reserved if connection.execute(taken).rowcount else None
 
 
-def measure(connection: Connection, revision: int, tokens: Tokens, chunks: int) -> None:
+def measure(connection: Connection, revision: int, tokens: int, language: Language, chunks: int) -> None:
     row = update(revisions).where(revisions.c.id == revision)
-    connection.execute(row.values(tokens=len(tokens), language=tokens.language, chunks=chunks))
+    connection.execute(row.values(tokens=tokens, language=language, chunks=chunks))
 
 
 def note_token_count(connection: Connection, revision: int, count: int) -> None:

@@ -55,6 +55,10 @@ class VisibleWorks:
                 f"{work} and {other} are both in {Language(one.language).english_name}, and an alignment is "
                 "of works in two languages. Within a language, list their parallels."
             )
+        if another.language in Language(one.language).family:
+            raise BadInputError(
+                f"{work} and {other} are in languages so close that they have literal parallels. List those."
+            )
         return one, another
 
     def missing(self, work: str) -> NotFoundError:

@@ -3,16 +3,25 @@
 import re
 
 from tendrel.errors import BadInputError, TooLargeError
-from tendrel.language import SAMPLE, Language, count_letters, has_letters, listed_languages, tagged_language
+from tendrel.language import (
+    SAMPLE,
+    Language,
+    count_letters,
+    declared_language,
+    has_letters,
+    listed_languages,
+    tagged_language,
+)
 
 SIZE_LIMIT = 50_000_000
 """A text must have fewer code points than this."""
+QUERY_LIMIT = 2_000_000
 
 _NOT_TEXT = re.compile("[\x00\ud800-\udfff]")
 _LATIN = re.compile("[A-Za-z]")
 
 
-def check_text(text: str, name: str) -> None:
+def check_text(text: str, name: str, declared: Language | None = None) -> None:
     """Refuse what cannot be matched, calling it by `name`."""
     if len(text) >= SIZE_LIMIT:
         raise TooLargeError(
@@ -26,11 +35,30 @@ def check_text(text: str, name: str) -> None:
             f"{name} is binary, or not UTF-8: it has U+{ord(found[0]):04X} at offset {found.start()}. "
             "Save it as UTF-8, or name its encoding with --encoding."
         )
-    if not has_letters(text):
+    if language := declared_language(text, declared):
+        if not _has_tokens(text, language):
+            raise BadInputError(
+                f"{name} has no {language.english_name} syllable outside its references and its English."
+            )
+    elif not has_letters(text):
+        latin = [it for it in Language if it.is_declared]
         raise BadInputError(
-            f"{name} has no {listed_languages()} letters. If it is in a legacy font, or in a "
-            f"transliteration other than Wylie or ACIP, convert it to Unicode {listed_languages()} script."
+            f"{name} has no {listed_languages(it for it in Language if it not in latin)} letters, and no "
+            f"Devanāgarī. If it is in Latin letters, name its language with --language: "
+            f"{', '.join(f'{it} for {it.english_name}' for it in latin)}, or bo for a file or a query in "
+            "Wylie or ACIP. If it is in a legacy font, convert it to Unicode."
         )
+
+
+def _has_tokens(text: str, language: Language) -> bool:
+    """Most texts show it in their first lines."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", 2 * start + 200, 4 * start + 2000) + 1 or 4 * start + 2000
+        if language.rules.folding.folded_tokens(text[start:end]):
+            return True
+        start = end
+    return False
 
 
 def can_have_layers(text: str) -> bool:

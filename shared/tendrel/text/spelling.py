@@ -11,7 +11,7 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from tendrel.lang import ANY_SENSE
+from tendrel.lang import ANY_SENSE, Closeness, Sought
 from tendrel.runtime.arrays import Array, groups, ranges
 from tendrel.text.tokens import IN_NOTE, SENSE, SENSE_SHIFT, Tokens, code_points
 
@@ -57,6 +57,11 @@ class Spelling:
             flags[ours[language.rules.folding.open_senses(letters[ours], True)]] &= ~np.uint8(SENSE)
         return cls(replace(tokens, flags=flags), written)
 
+    def joined(self, closeness: Closeness) -> Sought | None:
+        """How to find it, if it is wholly in a language whose tokens depend on their neighbours."""
+        sought = self.tokens.language.rules.sandhi.sought(self.written, closeness)
+        return sought if sought and sought.length == len(self.tokens) else None
+
     @cached_property
     def points(self) -> Array:
         return code_points(self.written.replace("\r", "").replace("\n", ""))
@@ -88,7 +93,7 @@ def confirm(
     for revision, rows in groups(revisions):
         tokens = texts.tokens(revision)
         if strict:
-            offsets = tokens.offsets(starts[rows], ends[rows])
+            offsets = tokens.starts[starts[rows]], tokens.ends[ends[rows] - 1]
             confirmed[rows] = _are_written(sought.points, texts.text(revision).points, *offsets)
         else:
             confirmed[rows] = _have_senses(sought.tokens.flags, tokens.flags, starts[rows], ends[rows])

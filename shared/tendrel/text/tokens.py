@@ -1,4 +1,4 @@
-"""A text as tokens: Chinese characters and Tibetan syllables."""
+"""A text as tokens: Chinese characters, and the syllables of the other languages."""
 
 import zlib
 from dataclasses import dataclass
@@ -24,6 +24,12 @@ LACUNA = "〓"
 CONTEXTS = 4
 """A token's surprisal is known after 0, 1, 2 and 3 of the tokens before it."""
 STEPS_PER_BIT = 8
+STOCK = 255
+"""The most `recurrences`. During a comparison, wording that the library has again and again gets it too."""
+
+LONGEST_WORD = 40
+"""A span grows by at most so many tokens to reach the end of a word. Some editions have hardly any spaces."""
+_SHOWN_IN_WORDS = np.array([language.rules.letters.JOINER == " " for language in Language])
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +56,40 @@ class Tokens(Columns):
         return [language for language in Language if (self.languages == language.number).any()]
 
     def offsets(self, starts: Array, ends: Array) -> tuple[Array, Array]:
-        """Spans of tokens as spans of the text."""
-        return self.starts[starts], self.ends[ends - 1]
+        """Spans of tokens as spans of the text: of whole words, in a language that has spaces."""
+        return self.starts[self._word_edges(starts, -1)], self.ends[self._word_edges(ends - 1, 1)]
+
+    def span(self, start: int, end: int) -> tuple[int, int]:
+        """The `offsets` of one span."""
+        if not (_SHOWN_IN_WORDS[self.languages[start]] or _SHOWN_IN_WORDS[self.languages[end - 1]]):
+            return int(self.starts[start]), int(self.ends[end - 1])
+        first, last = max(0, start - LONGEST_WORD), end + LONGEST_WORD
+        before = np.flatnonzero(self.starts[first + 1 : start + 1] > self.ends[first:start])
+        later = self.starts[end:last]
+        after = np.flatnonzero(later > self.ends[end - 1 : end - 1 + len(later)])
+        return (
+            int(self.starts[first + before[-1] + 1 if len(before) else first]),
+            int(self.ends[end - 1 + (after[0] if len(after) else len(later))]),
+        )
+
+    def flags_of_passage(self) -> Array:
+        """Where words are joined by sandhi, the senses at a passage's ends are its neighbours' doing."""
+        flags = self.flags.copy()
+        for end in (0, -1) if len(flags) else ():
+            flags[end] &= ~np.uint8(SENSE * _SHOWN_IN_WORDS[self.languages[end]])
+        return flags
+
+    def _word_edges(self, tokens: Array, step: int) -> Array:
+        if not len(rows := np.flatnonzero(_SHOWN_IN_WORDS[self.languages[tokens]])):
+            return tokens
+        edges = np.array(tokens).reshape(-1)
+        for _ in range(LONGEST_WORD):
+            left = edges[rows] + min(step, 0)
+            touches = self.ends.take(left, mode="clip") == self.starts.take(left + 1, mode="clip")
+            if not len(rows := rows[touches & (left >= 0) & (left + 1 < len(self))]):
+                break
+            edges[rows] += step
+        return edges.reshape(np.shape(tokens))
 
     def within(self, starts: Array, ends: Array) -> tuple[Array, Array]:
         """Spans of the text as spans of the tokens that they touch."""

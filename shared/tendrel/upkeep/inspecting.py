@@ -54,7 +54,7 @@ def _salvaged(path: Path, digest: str | None) -> StoredText | None:
         stored = StoredText(**map_unchecked(path))
     except (DamagedError, TypeError):
         return None
-    return StoredText.of(stored.cut(), stored.marks()) if stored.digest() == digest else None
+    return StoredText.of(stored.cut(), stored.marks(), stored.language) if stored.digest() == digest else None
 
 
 def _seems_sound(path: Path, digest: str | None) -> bool:

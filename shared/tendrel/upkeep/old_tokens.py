@@ -38,7 +38,7 @@ def _retokenize(context: Context, revision: int, terms: list[str]) -> None:
     count = None
     with suppress(DamagedError):
         text = recovering(context, partial(context.files.text, revision))
-        [tokens] = context.services.tokenizer.tokenize([text.cut()], terms)
+        [tokens] = context.services.tokenizer.tokenize([text.cut()], terms, text.language)
         with suppress(FileNotFoundError):
             context.files.write_tokens(revision, tokens)
             count = len(tokens)

@@ -63,7 +63,8 @@ def rebuild(context: Context, file: str, owner: Revision | None) -> bool:
             text = recovering(context, lambda: context.files.text(owner.id))
             with context.database.autocommit() as connection:
                 terms = read_method(connection).terms
-            context.files.write_tokens(owner.id, context.services.tokenizer.tokenize([text.cut()], terms)[0])
+            [tokens] = context.services.tokenizer.tokenize([text.cut()], terms, text.language)
+            context.files.write_tokens(owner.id, tokens)
         elif salvaged := salvage_text(context.files, file, digest):
             context.files.write_text(owner.id, salvaged)
     if stored_problem(context.files, file, digest):

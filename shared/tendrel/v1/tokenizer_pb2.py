@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from tendrel.v1 import common_pb2 as tendrel_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1atendrel/v1/tokenizer.proto\x12\ntendrel.v1\x1a\x17tendrel/v1/common.proto\"O\n\x0fTokenizeRequest\x12\x1f\n\x05texts\x18\x01 \x03(\x0b\x32\x10.tendrel.v1.Text\x12\r\n\x05terms\x18\x02 \x03(\t\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"D\n\x10TokenizeResponse\x12\"\n\x06result\x18\x01 \x03(\x0b\x32\x12.tendrel.v1.Tokens\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"B\n\x12InflectionsRequest\x12\x1e\n\x04term\x18\x01 \x01(\x0b\x32\x10.tendrel.v1.Text\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"F\n\x13InflectionsResponse\x12!\n\x06result\x18\x01 \x03(\x0b\x32\x11.tendrel.v1.Array\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\x32\xaa\x01\n\tTokenizer\x12I\n\x08Tokenize\x12\x1b.tendrel.v1.TokenizeRequest\x1a\x1c.tendrel.v1.TokenizeResponse(\x01\x30\x01\x12R\n\x0bInflections\x12\x1e.tendrel.v1.InflectionsRequest\x1a\x1f.tendrel.v1.InflectionsResponse(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1atendrel/v1/tokenizer.proto\x12\ntendrel.v1\x1a\x17tendrel/v1/common.proto\"s\n\x0fTokenizeRequest\x12\x1f\n\x05texts\x18\x01 \x03(\x0b\x32\x10.tendrel.v1.Text\x12\r\n\x05terms\x18\x02 \x03(\t\x12\x15\n\x08language\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\x42\x0b\n\t_language\"D\n\x10TokenizeResponse\x12\"\n\x06result\x18\x01 \x03(\x0b\x32\x12.tendrel.v1.Tokens\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"B\n\x12InflectionsRequest\x12\x1e\n\x04term\x18\x01 \x01(\x0b\x32\x10.tendrel.v1.Text\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\"F\n\x13InflectionsResponse\x12!\n\x06result\x18\x01 \x03(\x0b\x32\x11.tendrel.v1.Array\x12\x0c\n\x04\x64\x61ta\x18\x0f \x01(\x0c\x32\xaa\x01\n\tTokenizer\x12I\n\x08Tokenize\x12\x1b.tendrel.v1.TokenizeRequest\x1a\x1c.tendrel.v1.TokenizeResponse(\x01\x30\x01\x12R\n\x0bInflections\x12\x1e.tendrel.v1.InflectionsRequest\x1a\x1f.tendrel.v1.InflectionsResponse(\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,13 +33,13 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'tendrel.v1.tokenizer_pb2', 
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_TOKENIZEREQUEST']._serialized_start=67
-  _globals['_TOKENIZEREQUEST']._serialized_end=146
-  _globals['_TOKENIZERESPONSE']._serialized_start=148
-  _globals['_TOKENIZERESPONSE']._serialized_end=216
-  _globals['_INFLECTIONSREQUEST']._serialized_start=218
-  _globals['_INFLECTIONSREQUEST']._serialized_end=284
-  _globals['_INFLECTIONSRESPONSE']._serialized_start=286
-  _globals['_INFLECTIONSRESPONSE']._serialized_end=356
-  _globals['_TOKENIZER']._serialized_start=359
-  _globals['_TOKENIZER']._serialized_end=529
+  _globals['_TOKENIZEREQUEST']._serialized_end=182
+  _globals['_TOKENIZERESPONSE']._serialized_start=184
+  _globals['_TOKENIZERESPONSE']._serialized_end=252
+  _globals['_INFLECTIONSREQUEST']._serialized_start=254
+  _globals['_INFLECTIONSREQUEST']._serialized_end=320
+  _globals['_INFLECTIONSRESPONSE']._serialized_start=322
+  _globals['_INFLECTIONSRESPONSE']._serialized_end=392
+  _globals['_TOKENIZER']._serialized_start=395
+  _globals['_TOKENIZER']._serialized_end=565
 # @@protoc_insertion_point(module_scope)

@@ -47,7 +47,7 @@ def test_no_other_code_chooses_by_language():
 def test_a_new_language_needs_only_its_folder_and_its_line(examples_folder, tmp_path):
     """It is added in another process, to a library that was made before it existed."""
     shutil.copytree(FOLDERS / "zh", folder := tmp_path / "lang/el")
-    (folder / "letters.py").write_text('RANGES = [(0x03B1, 0x03C9)]\nJOINER = ""\n')
+    (folder / "letters.py").write_text('RANGES = [(0x03B1, 0x03C9)]\nIF_DECLARED = []\nJOINER = ""\n')
     shutil.copytree(examples_folder, tmp_path / "library")
     script = Path(__file__).with_name("with_greek.py")
     run = subprocess.run([sys.executable, "-P", script, tmp_path], capture_output=True, text=True)

@@ -13,7 +13,7 @@ import tendrel.lang
 folder = sys.argv[1]
 tendrel.lang.__path__.append(f"{folder}/lang")
 spec = importlib.util.find_spec("tendrel.language")
-source = spec.loader.get_source(spec.name).replace('TIBETAN = "bo"\n', 'TIBETAN = "bo"\n    GREEK = "el"\n')
+source = spec.loader.get_source(spec.name).replace('PALI = "pi"\n', 'PALI = "pi"\n    GREEK = "el"\n')
 sys.modules[spec.name] = tendrel.language = importlib.util.module_from_spec(spec)
 exec(source, vars(tendrel.language))
 
@@ -57,7 +57,7 @@ def main():
     documents = (
         client.get(it).json()["components"]["schemas"] for it in ("/openapi.json", "/v2/openapi.json")
     )
-    assert [it["Language"]["enum"] for it in documents] == [["zh", "bo"], ["zh", "bo", "el"]]
+    assert [it["Language"]["enum"] for it in documents] == [["zh", "bo"], ["zh", "bo", "sa", "pi", "el"]]
     print("Greek works.")
 
 

@@ -6,8 +6,8 @@ from tendrel.errors import BadInputError, IncompleteWarning, TooLargeError
 from tendrel.language import letters_only
 from tendrel.queries import warming
 from tendrel.queries.cursors import page_of
-from tendrel.queries.parsing import QUERY_LIMIT
 from tendrel.requests import Book, Query
+from tendrel.text.limits import QUERY_LIMIT
 from tests.texts import EXAMPLES, literal_book, prose
 
 

@@ -24,4 +24,4 @@ export function timeLeft(seconds) {
   return `about ${minutes < 120 ? counted(minutes, "minute") : counted(Math.round(minutes / 60), "hour")} left`;
 }
 
-export const tokens = (number, language) => counted(number, language === "bo" ? "syllable" : "character");
+export const tokens = (number, language) => counted(number, language === "zh" ? "character" : "syllable");

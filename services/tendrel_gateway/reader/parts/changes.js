@@ -6,9 +6,9 @@ import { excerpt } from "../text/paint.js";
 import { languageOf, Passage } from "../text/script.js";
 
 /** A parallel of more code points than this is read in the panes, and not in its card. */
-const CARD = { zh: 80, bo: 300 };
+const CARD = { zh: 80, bo: 300, sa: 300 };
 /** Code points of a difference that its row shows. */
-const SHOWN = { zh: 12, bo: 40 };
+const SHOWN = { zh: 12, bo: 40, sa: 40 };
 
 export const isLong = ({ source }) => source.end - source.start > CARD[languageOf(source.text)];
 

@@ -26,7 +26,7 @@ const SORTS = {
 const LAYOUTS = { lines: "Concordance", cards: "Cards" };
 const COLUMNS = ["Work", "Before", "Hit", "After", "Citation"];
 /** A hit up to so many code points leaves room in a line for the words around it. */
-const SHORT = { zh: 16, bo: 40 };
+const SHORT = { zh: 16, bo: 40, sa: 60 };
 const PAIR_COLOURS = 4;
 
 /** The address parameters that change only the list. */

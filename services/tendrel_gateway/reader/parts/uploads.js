@@ -3,12 +3,13 @@
 import { button, checkbox, field, fill, h, select } from "../core/dom.js";
 import { loading, reporting } from "../core/notices.js";
 import { change, route } from "../core/route.js";
-import { label } from "../text/script.js";
+import { isIndic, label, SCHEMES } from "../text/script.js";
 import { delivery } from "./delivery.js";
 import { uploadReport } from "./submissions.js";
 import { accessInput } from "./works.js";
 
 const ENCODINGS = { "": "UTF-8", big5: "Big5", gb18030: "GB18030", "utf-16": "UTF-16" };
+const LATIN = { "": "As the files say", sa: "Sanskrit", pi: "Pāli", bo: "Wylie" };
 const PASSES = { "": "Everything", literal: "Literal parallels only (fastest)" };
 const WAITS = { check: "Reading the files…", upload: "Sending the files. You can go on reading meanwhile…" };
 
@@ -27,11 +28,20 @@ export function uploader(page, jobs) {
   if (delivery.isWaiting && delivery.fields.id !== (replacing ?? "")) delivery.dismiss();
   const before = delivery.isWaiting ? delivery.fields : {};
   const encoding = select(ENCODINGS, before.encoding, { name: "encoding" });
+  const language = select(LATIN, before.language, { name: "language" });
+  const scheme = select(SCHEMES, before.format, { name: "format" });
+  const typing = field("Typed in", scheme);
+  language.onchange = () => {
+    typing.hidden = !isIndic(language.value);
+    if (typing.hidden) scheme.value = "";
+  };
+  language.onchange();
   const passes = select(PASSES, before.passes, { name: "passes" });
   const access = accessInput({ name: "access", value: before.access, placeholder: "As it is, or public" });
   const keeping = checkbox("Do not replace any text", { checked: before.replace === false });
+  const controls = [encoding, language, scheme, passes, access[0]];
   const fields = () => ({
-    ...Object.fromEntries([encoding, passes, access[0]].map((it) => [it.name, it.value.trim()])),
+    ...Object.fromEntries(controls.map((it) => [it.name, it.value.trim()])),
     id: replacing ?? "",
     replace: !keeping.control.checked,
   });
@@ -51,9 +61,11 @@ export function uploader(page, jobs) {
           ? ["Drop the new text of ", label(replacing), " here"]
           : "Drop texts, folders or archives here",
       ),
-      h("small.muted", {}, "Plain text, CBETA, Derge, OpenPecha, Wylie, Word or a catalogue"),
+      h("small.muted", {}, "Plain text, CBETA, Derge, OpenPecha, Wylie, GRETIL, SuttaCentral, Word or a catalogue"),
     ),
     field("Encoding", encoding),
+    field("Latin letters", language),
+    typing,
     field("Find", passes),
     field("Access label", access),
     replacing ? button("Do not replace it", () => change({ replace: null })) : keeping,

@@ -3,8 +3,8 @@
 import { h } from "../core/dom.js";
 import { reporting } from "../core/notices.js";
 import { partedDifferences } from "./moved.js";
-import { isRomanised, respell } from "./romanising.js";
-import { languageOf, otherLanguage, Passage, TAGS } from "./script.js";
+import { isRespelt, respell } from "./romanising.js";
+import { languageOf, Passage, TAGS } from "./script.js";
 import { variants } from "./variants.js";
 
 /**
@@ -13,7 +13,7 @@ import { variants } from "./variants.js";
  */
 export function paint(passage, language, ranges, pins = []) {
   const inside = (offset) => offset >= passage.start && offset <= passage.end;
-  const marked = [...ranges, ...passage.runs(otherLanguage(language))]
+  const marked = [...ranges, ...passage.foreignRuns(language)]
     .filter(({ start, end }) => start < end && end > passage.start && start < passage.end)
     .map((range) => ({ ...range, ...passage.whole(range) }))
     .sort((a, b) => b.start - a.start);
@@ -47,7 +47,7 @@ export function excerpt({ text, start }, language, ranges = [], pins = []) {
   const nodes = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
   while (language === "zh" && nodes.nextNode())
     nodes.currentNode.data = nodes.currentNode.data.replace(/[\r\n]/g, "");
-  if (isRomanised()) reporting(respell)(element);
+  if (isRespelt(language)) reporting(respell)(element, language);
   return element;
 }
 

@@ -7,7 +7,7 @@ import { clamp } from "../core/numbers.js";
 import { linePins, marginWidth, separateCitations } from "./lines.js";
 import { paint } from "./paint.js";
 import { boxOf, offsetBelow, offsetOf, offsetUnder, rangeOf } from "./offsets.js";
-import { gloss, isRomanised, learn } from "./romanising.js";
+import { gloss, isRespelt, learn } from "./romanising.js";
 import { Passage, TAGS } from "./script.js";
 import { Scroller } from "./scroller.js";
 import { Strip } from "./strip.js";
@@ -215,7 +215,7 @@ export class Pane {
       this.#dress.isLate ? null : this.#fetch(client, index),
       fontLoaded(language),
     ]);
-    if (isRomanised()) await learn(span.text);
+    if (isRespelt(language)) await learn(span.text, language);
     const read = new Passage(span.text, span.start);
     const edge = (at) =>
       at > 0 && at < characters ? read.breakAfter(at, reach(language)) : Math.min(at, characters);
@@ -238,7 +238,7 @@ export class Pane {
       fetched ? this.#dress.paint(passage, fetched, pins) : paint(passage, this.#work.language, [], pins),
     );
     element.toggleAttribute("data-dressed", Boolean(fetched));
-    if (isRomanised()) gloss(element);
+    if (isRespelt(this.#work.language)) gloss(element, this.#work.language);
     if (!element.isConnected) return;
     separateCitations(element);
     for (const [name, { span }] of this.#lights) this.light(name, span);

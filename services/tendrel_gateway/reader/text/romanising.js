@@ -1,17 +1,37 @@
-/** Tibetan in Wylie, if the reader has chosen that. The gateway spells each syllable once. */
+/** Tibetan in Wylie, and Sanskrit or Pāli in the other script, if the reader has chosen that.
+ * The gateway spells each syllable or word once. */
 
 import { api } from "../core/api.js";
 import { h } from "../core/dom.js";
+import { isIndic } from "./script.js";
 
 const CHOICE = "tendrel-wylie";
-/** A syllable with its tsheg, or any other sign of the script. */
-const PIECES = /[\u0f00\u0f20-\u0f33\u0f35\u0f37\u0f39\u0f40-\u0fbc]+[་༌]?|[\u0f00-\u0fff]/gu;
-const BATCH = 5000;
+const SCRIPT = "tendrel-script";
+/** For each choice, the pieces that are spelt. */
+const PIECES = {
+  // A syllable with its tsheg, or any other sign of the script.
+  wylie: /[\u0f00\u0f20-\u0f33\u0f35\u0f37\u0f39\u0f40-\u0fbc]+[་༌]?|[\u0f00-\u0fff]/gu,
+  latin: /[\u0900-\u097f]+/gu,
+  devanagari: /(?:(?<=[eo] ?)['’])?\p{Script=Latin}[\p{Script=Latin}\u0300-\u036f\d_]*/gu,
+};
+const BATCH = 2000;
 
 const spellings = new Map();
-let batch = null;
+const batches = new Map();
 
-export const isRomanised = () => localStorage.getItem(CHOICE) !== null;
+const isRomanised = () => localStorage.getItem(CHOICE) !== null;
+
+const choiceFor = (language) => (isIndic(language) ? localStorage.getItem(SCRIPT) : isRomanised() && "wylie");
+
+export const isRespelt = (language) => Object.hasOwn(PIECES, choiceFor(language));
+
+export function offerScripts(control, reopen) {
+  control.value = localStorage.getItem(SCRIPT) ?? "";
+  control.onchange = () => {
+    localStorage.setItem(SCRIPT, control.value);
+    reopen();
+  };
+}
 
 export function offerWylie(control, reopen) {
   control.ariaPressed = isRomanised();
@@ -24,20 +44,24 @@ export function offerWylie(control, reopen) {
 }
 
 /** Fetch the spellings that a text needs. Texts that are asked for together share their requests. */
-export function learn(text) {
-  const unknown = (text.match(PIECES) ?? []).filter((it) => !spellings.has(it));
+export function learn(text, language) {
+  const choice = choiceFor(language);
+  const unknown = (text.match(PIECES[choice]) ?? []).filter((it) => !spellings.has(it));
   if (!unknown.length) return null;
-  batch ??= { pieces: new Set(), done: Promise.resolve().then(spellBatch) };
+  if (!batches.has(choice))
+    batches.set(choice, { pieces: new Set(), done: Promise.resolve(choice).then(spellBatch) });
+  const batch = batches.get(choice);
   for (const piece of unknown) batch.pieces.add(piece);
   return batch.done;
 }
 
-async function spellBatch() {
-  const pieces = [...batch.pieces];
-  batch = null;
+async function spellBatch(choice) {
+  const pieces = [...batches.get(choice).pieces];
+  const direction = choice === "devanagari" ? { into_script: "sa" } : {};
+  batches.delete(choice);
   while (pieces.length) {
     const asked = pieces.splice(0, BATCH);
-    const { texts } = await api().post(["romanisations"], { texts: asked });
+    const { texts } = await api().post(["romanisations"], { texts: asked, ...direction });
     asked.forEach((piece, place) => spellings.set(piece, texts[place]));
   }
 }
@@ -48,21 +72,22 @@ function textNodes(element) {
   return nodes;
 }
 
-/** Put Wylie in place of an element's Tibetan. */
-export async function respell(element) {
-  await Promise.all(textNodes(element).map((node) => learn(node.data)));
+/** Put the chosen script in place of an element's own. */
+export async function respell(element, language) {
+  const pieces = PIECES[choiceFor(language)];
+  await Promise.all(textNodes(element).map((node) => learn(node.data, language)));
   for (const node of textNodes(element))
-    node.data = node.data.replace(PIECES, (it) => spellings.get(it) ?? it);
+    node.data = node.data.replace(pieces, (it) => spellings.get(it) ?? it);
   for (const part of [element, ...element.querySelectorAll("[lang]")])
-    if (part.lang === "bo") part.lang = "bo-Latn";
+    if (part.lang === "bo" && !isIndic(language)) part.lang = "bo-Latn";
 }
 
-/** Set Wylie under each syllable that has been learnt. The text stays as it is, and so do its offsets. */
-export function gloss(element) {
+/** Set its spelling under each piece that has been learnt. The text and its offsets stay as they are. */
+export function gloss(element, language) {
   for (const node of textNodes(element)) {
-    const parts = node.data.split(new RegExp(`(${PIECES.source})`, "u"));
+    const parts = node.data.split(new RegExp(`(${PIECES[choiceFor(language)].source})`, "u"));
     const glossed = (part, place) =>
-      place % 2 ? h("span.glossed", { "data-gloss": spellings.get(part) }, part) : part;
+      place % 2 && spellings.get(part) !== part ? h("span.glossed", { "data-gloss": spellings.get(part) }, part) : part;
     if (parts.length > 1) node.replaceWith(...parts.map(glossed).filter(Boolean));
   }
 }

@@ -1,19 +1,32 @@
-/** What the two scripts need. The API counts code points, and JavaScript's strings UTF-16 units. */
+/** What the scripts need. The API counts code points, and JavaScript's strings UTF-16 units. */
 
 import { h } from "../core/dom.js";
 
-export const LANGUAGES = { zh: "Chinese", bo: "Tibetan" };
-export const TAGS = { zh: "zh-Hant", bo: "bo" };
+export const LANGUAGES = { zh: "Chinese", bo: "Tibetan", sa: "Sanskrit", pi: "Pāli" };
+export const TAGS = { zh: "zh-Hant", bo: "bo", sa: "sa", pi: "pi" };
+export const SCHEMES = { "": "IAST or Devanāgarī", hk: "Harvard-Kyoto", velthuis: "Velthuis", slp1: "SLP1" };
 
-const LETTERS = { zh: /\p{Script=Han}/u, bo: /\p{Script=Tibetan}/u };
+/** Letters do not tell Pāli from Sanskrit, and the two are set alike. */
+const LETTERS = {
+  zh: /\p{Script=Han}/u,
+  bo: /\p{Script=Tibetan}/u,
+  sa: /[\p{Script=Devanagari}\p{Script=Latin}]/u,
+};
+const OTHER = { zh: "bo", bo: "zh", sa: "pi", pi: "sa" };
 const RUNS = { zh: /\p{Script=Han}[\p{Script=Han}\p{M}，。、；：]*/gu, bo: /\p{Script=Tibetan}+/gu };
 /** Subjoined letters, vowel signs and variation selectors: all that belongs to the letter before it. */
 const ATTACHED = /[\p{M}\u200c\u200d]/u;
+const VIRAMA = "\u094d";
 const IN_SYLLABLE = /[\p{L}\p{M}]/u;
 /** After what a long line may be cut, the least obtrusive first. */
 const BREAKS = [/\n+/u, /[。？！][」』）]*|[།༎] +[།༎]+ */u, /[，；：]|[།༎༔]\s+/u, /[་༌](?![།༎])|\s/u];
 
-export const otherLanguage = (language) => (language === "zh" ? "bo" : "zh");
+export const otherLanguage = (language) => OTHER[language];
+
+export const isIndic = (language) => language === "sa" || language === "pi";
+
+/** Whether works of two languages have parallels, and not aligned sentences. */
+export const shareWording = (one, other) => one === other || (isIndic(one) && isIndic(other));
 
 export const languageOf = (text) => Object.keys(LETTERS).find((language) => LETTERS[language].test(text));
 
@@ -44,7 +57,9 @@ export class Passage {
 
   /** The nearest offset, in the direction of `step`, that is not inside a stack. */
   stackEdge(offset, step) {
-    while (offset > this.start && ATTACHED.test(this.at(offset))) offset += step;
+    const isInside = () =>
+      ATTACHED.test(this.at(offset)) || (this.at(offset - 1) === VIRAMA && IN_SYLLABLE.test(this.at(offset)));
+    while (offset > this.start && isInside()) offset += step;
     return offset;
   }
 
@@ -87,8 +102,13 @@ export class Passage {
     });
   }
 
+  /** The runs that need another font than that of a language. */
+  foreignRuns(language) {
+    return Object.keys(RUNS).flatMap((other) => (other === language ? [] : this.runs(other)));
+  }
+
   tagged() {
-    const runs = [...this.runs("zh"), ...this.runs("bo")].sort((a, b) => a.start - b.start);
+    const runs = this.foreignRuns().sort((a, b) => a.start - b.start);
     const nodes = runs.flatMap(({ start, end, lang }, place) => [
       this.cut(runs[place - 1]?.end, start),
       h("span", { lang }, this.cut(start, end)),

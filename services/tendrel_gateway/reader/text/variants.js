@@ -5,6 +5,7 @@ import { languageOf, pointCount } from "./script.js";
 const WORDS = {
   zh: /\[[^\][]*[-+*/@?][^\][]*\]|[\p{L}\p{Radical}\p{Co}]\p{M}*|[〓◇◆□■●\ufffd]+/gu,
   bo: /[\p{L}\p{M}]+|[〓◇◆□■●\ufffd]+/gu,
+  sa: /[\p{L}\p{M}]+|[〓◇◆□■●\ufffd]+/gu,
 };
 /** How many words of each side one variant may have, the likeliest first: པདྨ is written for པད་མ. */
 const SIZES = [
@@ -19,6 +20,8 @@ const SIZES = [
 
 /** In the shape of a pair's `differences`. Outside those, the two spans have the same tokens in order. */
 export function variants(pair) {
+  // Sanskrit and Pāli have whole words here, and their division is the editor's.
+  if (languageOf(pair.source.text) === "sa") return [];
   const [ours, theirs] = ["source", "target"].map((side) => agreeing(pair, side));
   return ours.flatMap((words, stretch) => spellings(words, theirs[stretch]));
 }

@@ -16,6 +16,7 @@ import { bookmark, resume } from "../text/bookmark.js";
 import { mainChain } from "../text/chain.js";
 import { heatWithDifferences } from "../text/differences.js";
 import { Pane } from "../text/pane.js";
+import { shareWording } from "../text/script.js";
 import { STRIP_BINS } from "../text/strip.js";
 import { following } from "../text/together.js";
 import { partners } from "./partners.js";
@@ -33,7 +34,7 @@ const chosen = () => SPAN.map((name) => route().span(name));
 export async function compare(page) {
   if (!route().get("other")) return partners(page);
   const other = await page.api.get(["works", route().get("other")]);
-  if (other.language === page.work.language) return sideBySide(page, [page.work, other]);
+  if (shareWording(other.language, page.work.language)) return sideBySide(page, [page.work, other]);
   // A work's language is that of most of it, so the rest may have parallels in a work of the other language.
   const [alignment, shared] = await Promise.all([
     alignmentWith(page, other),
@@ -152,7 +153,7 @@ class SideBySide {
       ]),
       button("Swap", swap),
       mayWrite &&
-        works[0].language !== works[1].language &&
+        !shareWording(works[0].language, works[1].language) &&
         button("Align sentences", () => change({ align: 1 })),
       filterMenu({ hasScope: false }),
       options,

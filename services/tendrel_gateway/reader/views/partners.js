@@ -6,7 +6,7 @@ import { counted, percent } from "../core/numbers.js";
 import { change, changed } from "../core/route.js";
 import { currentFilter } from "../parts/filters.js";
 import { named, suggesting, workChoices } from "../parts/works.js";
-import { LANGUAGES, otherLanguage } from "../text/script.js";
+import { isIndic, LANGUAGES, otherLanguage } from "../text/script.js";
 
 const SUGGESTED = 12;
 
@@ -55,16 +55,18 @@ export function partners(page) {
         h("button.primary", {}, "Open"),
       ),
       section("Sharing most with it", "None. Add more works to the library.", related),
-      section(
-        `Aligned with it, in ${language}`,
-        `None yet. Open a ${language} work to align the two.`,
-        aligned,
-      ),
-      section(
-        `Likely counterparts in ${language}`,
-        "None was found. Name one above, if you know it.",
-        counterparts,
-      ),
+      !isIndic(work.language) && [
+        section(
+          `Aligned with it, in ${language}`,
+          `None yet. Open a ${language} work to align the two.`,
+          aligned,
+        ),
+        section(
+          `Likely counterparts in ${language}`,
+          "None was found. Name one above, if you know it.",
+          counterparts,
+        ),
+      ],
     ),
   );
 }

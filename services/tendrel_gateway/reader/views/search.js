@@ -1,4 +1,4 @@
-/** Search: one box for Chinese, Tibetan or Wylie, within a language or across the two. */
+/** Search: one box for every language, within one or across two. */
 
 import { button, checkbox, field, fill, folded, form, h, select } from "../core/dom.js";
 import { keepFocus } from "../core/focus.js";
@@ -7,9 +7,16 @@ import { change, go, route } from "../core/route.js";
 import { CHART_STATE, countCharts, groupName, narrowing, worksOf } from "../parts/counts.js";
 import { answers, currentScope, scopeFields } from "../parts/filters.js";
 import { hitList, LIST_STATE } from "../parts/hits.js";
-import { languageOf, TAGS } from "../text/script.js";
+import { languageOf, LANGUAGES, SCHEMES, TAGS } from "../text/script.js";
 
-const TARGETS = { "": "In its own language", zh: "In Chinese", bo: "In Tibetan" };
+const TARGETS = {
+  "": "In its own language",
+  ...Object.fromEntries(Object.entries(LANGUAGES).map(([code, name]) => [code, `In ${name}`])),
+};
+const SCRIPTS = "Chinese, Tibetan, Wylie, Sanskrit or Pāli";
+const TYPED = { "": "Guess the language", bo: "From Wylie", sa: "From Sanskrit", pi: "From Pāli" };
+/** The choices that go into the query as they are. */
+const CHOICES = ["language", "scheme", "to", "min_score"];
 const MODES = { exact: "Exact wording", strict: "No variants", pattern: "Pattern" };
 const SIGNS = [
   [".", "any character or syllable"],
@@ -30,14 +37,14 @@ export async function search(page) {
   page.show(h("section.sheet.roomy", {}, box, charts, results));
   if (stored || sought.text.trim()) {
     const modes = Object.fromEntries(Object.keys(MODES).map((name) => [name, route().has(name)]));
-    const bounds = { to: route().get("to"), min_score: route().get("min_score") };
+    const bounds = Object.fromEntries(CHOICES.map((name) => [name, route().get(name)]));
     return showResults(page, { ...sought, ...currentScope(), ...modes, ...bounds }, charts, results);
   }
   box.elements.q.focus();
   results.append(
     empty(
       "Search the library",
-      "Type or paste a term, a passage or a whole draft, in Chinese, Tibetan or Wylie. Choose the other language to find its translation. ",
+      `Type or paste a term, a passage or a whole draft, in ${SCRIPTS}. Choose another language to find it there. `,
       "To compare sets of works, list their ",
       h("a", { href: "#/distinctive" }, "distinctive wordings"),
       ".",
@@ -47,7 +54,15 @@ export async function search(page) {
 
 /** A stored passage is sought as such until it is edited, because its neighbours help to translate it. */
 function searchBox(text, isStored) {
-  const tag = () => (input.lang = TAGS[languageOf(input.value)] ?? "");
+  const typed = [
+    select(TYPED, route().get("language"), { name: "language", "aria-label": "Language of the query" }),
+    select(SCHEMES, route().get("scheme"), { name: "scheme", "aria-label": "How the query is typed" }),
+  ];
+  const tag = () => {
+    const language = languageOf(input.value);
+    input.lang = TAGS[language] ?? "";
+    for (const choice of typed) choice.hidden = choice.disabled = language !== "sa";
+  };
   const onkeydown = (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();
@@ -59,11 +74,11 @@ function searchBox(text, isStored) {
     rows: 1,
     spellcheck: "false",
     autocapitalize: "off",
-    "aria-label": "Chinese, Tibetan or Wylie",
+    "aria-label": SCRIPTS,
   };
   const input = h(
     "textarea",
-    { ...about, placeholder: "Chinese, Tibetan or Wylie", onkeydown, oninput: tag },
+    { ...about, placeholder: SCRIPTS, onkeydown, oninput: tag },
     text,
   );
   const original = input.value;
@@ -72,7 +87,7 @@ function searchBox(text, isStored) {
       isStored && input.value === original && !data.has("pattern")
         ? route().values(["work", "span"])
         : { q: input.value };
-    const chosen = answers(data, ["to", "min_score", ...Object.keys(MODES)]);
+    const chosen = answers(data, [...CHOICES, ...Object.keys(MODES)]);
     go("search", { ...sought, ...chosen, ...answers(data), ...route().values(["by", "measure", "sort"]) });
   };
   const score = {
@@ -91,6 +106,7 @@ function searchBox(text, isStored) {
     h(
       "p.actions",
       {},
+      typed,
       select(TARGETS, route().get("to"), { name: "to", "aria-label": "Language to search" }),
       Object.entries(MODES).map(([name, words]) =>
         checkbox(words, { name, value: 1, checked: route().has(name) }),

@@ -9,6 +9,7 @@ from tendrel.errors import BadInputError
 from tendrel.formats.markup import parse_json
 from tendrel.formats.parts import FILE_LIMIT, Part, SourceFile
 from tendrel.formats.plain import read_file, undecodable
+from tendrel.language import declared_by
 from tendrel.requests import Book, Details
 from tendrel.text.ids import is_iri
 
@@ -40,6 +41,7 @@ def _part(line: str, name: str) -> Part:
     if not isinstance(record := parse_json(line, name), dict):
         raise BadInputError(f'{name} is not a book. Give each a line: {{"id": …, "text": …}}.')
     fields = {key: _as_label(it) for key, it in record.items() if key in Book.model_fields}
+    language = declared_by(fields.pop("language", None))  # which is metadata too, whatever it says
     others = {
         key: it for key, it in record.items() if key not in fields and isinstance(it, str | int | float)
     }
@@ -57,6 +59,7 @@ def _part(line: str, name: str) -> Part:
         raise BadInputError(f"{name}: {where}{fault['msg'].removeprefix('Value error, ')}.") from error
     part = Part(book.id, marks=[(mark.offset, mark.ref) for mark in book.marks], layers=book.layers)
     part.details = book.model_dump(include={*Details.model_fields, "passes"}, exclude_unset=True)
+    part.language = language
     part.write(book.text)
     return part
 

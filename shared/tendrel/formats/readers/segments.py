@@ -9,26 +9,54 @@ from itertools import groupby
 from tendrel.errors import BadInputError
 from tendrel.formats.markup import parse_json
 from tendrel.formats.parts import OtherFormatError, Part, SourceFile
+from tendrel.formats.readers import bilara
 from tendrel.formats.readers.romanised import FOLIO, write_wylie
 from tendrel.formats.readers.taisho import cleaned
-from tendrel.language import has_letters
+from tendrel.lang.bo.romanisation import LEAST_IN_QUERY, is_acip, is_wylie
+from tendrel.language import Language, has_letters
 from tendrel.text.ids import canonical, cbeta_ref
 
 _CHINESE = re.compile(r"(?:ZH_)?([A-Z]{1,2}\d{2,3})[n_](\w{4}[A-Za-z]?)(?:_\d+)?:(\w\d{3}[a-z]\d{2}).*")
+_DERGE = re.compile(r"D0*(\d+[a-z]?)(?![a-z\d])")
+_LANGUAGES = {"SA_": Language.SANSKRIT, "PA_": Language.PALI, "BO_": Language.TIBETAN}
 _PARAGRAPH = re.compile(r"\[\w\d{3}[a-z]\d{2}\] ?")
 
 
 def read(source: SourceFile) -> Iterator[Part]:
+    if bilara.is_bilara(source.path):
+        yield bilara.read_segments(source.path, _segments(source, in_order=True))
+        return
     by_file = defaultdict(list)
     for name, words in _segments(source):
         chinese = _CHINESE.fullmatch(name)
-        file, _, place = name.partition(":")
+        file = name.partition(":")[0]
         key = (f"{chinese[1]}n{chinese[2]}", True) if chinese else (file, False)
-        by_file[key].append((chinese[3] if chinese else _folio(place), words))
+        by_file[key].append((chinese[3] if chinese else name, words))
     for (file, is_chinese), segments in by_file.items():
-        part = (_chinese if is_chinese else _tibetan)(file, segments)
+        language = _LANGUAGES.get(file[:3]) or source.language
+        if is_chinese:
+            part = _chinese(file, segments)
+        elif language is Language.TIBETAN or (not language and _seems_tibetan(file, segments)):
+            part = _tibetan(file, [(_folio(name.partition(":")[2]), words) for name, words in segments])
+        else:
+            part = _as_they_are(file, segments, language)
         part.end_line()
         yield part
+
+
+def _seems_tibetan(file: str, segments: list[tuple[str, str]]) -> bool:
+    sample = " ".join(words for _, words in segments[:1000])
+    has_folios = any(_folio(name.partition(":")[2]) for name, _ in segments)
+    if _DERGE.search(file) or has_letters(sample, Language.TIBETAN) or is_wylie(sample) or is_acip(sample):
+        return True
+    return has_folios and is_wylie(sample, LEAST_IN_QUERY)
+
+
+def _as_they_are(file: str, segments: list[tuple[str, str]], language: Language | None) -> Part:
+    part = Part(file, language=language)
+    for name, words in segments:
+        part.line(name, words.strip())
+    return part
 
 
 def _chinese(file: str, segments: list[tuple[str, str]]) -> Part:
@@ -41,7 +69,7 @@ def _chinese(file: str, segments: list[tuple[str, str]]) -> Part:
 
 def _tibetan(file: str, segments: list[tuple[str, str]]) -> Part:
     """Segments end anywhere, even between a syllable and its shad, so Wylie is converted in longer runs."""
-    derge = re.search(r"D0*(\d+[a-z]?)(?![a-z\d])", file)
+    derge = _DERGE.search(file)
     part = Part(f"D{derge[1]}" if derge else file, cites_work=True)
     marks_folios = any(FOLIO.search(words) for _, words in segments)
     for (folio, is_script), run in groupby(
@@ -67,10 +95,12 @@ def _place(name: str) -> tuple[str, bool, str]:
     return file, place[:1].isdigit(), padded
 
 
-def _segments(source: SourceFile) -> list[tuple[str, str]]:
+def _segments(source: SourceFile, *, in_order: bool = False) -> list[tuple[str, str]]:
     match parse_json(source.text(), source.path):
         case dict(texts):
-            segments = sorted(texts.items(), key=lambda it: _place(it[0]))
+            segments = (
+                list(texts.items()) if in_order else sorted(texts.items(), key=lambda it: _place(it[0]))
+            )
         case list(rows) if all(isinstance(row, dict) for row in rows):
             segments = [(row.get("segmentnr"), row.get("original", row.get("segtext"))) for row in rows]
         case _:

@@ -1,4 +1,4 @@
-"""TEI P5: BDRC's e-texts, old and new, and any other. `cbeta` reads the text of CBETA's."""
+"""TEI P5: BDRC's e-texts, old and new, GRETIL's, and any other. `cbeta` reads the text of CBETA's."""
 
 import re
 from collections.abc import Iterator
@@ -7,11 +7,14 @@ from tendrel.formats.markup import XML_ID, Element, name_of, read_xml, text_of
 from tendrel.formats.parts import OtherFormatError, Part, SourceFile
 from tendrel.formats.readers import cbeta
 from tendrel.formats.readers.elements import Walk
+from tendrel.language import declared_by
 from tendrel.options import Layer
 
 _BLOCKS = {"p", "ab", "l", "head", "item", "entry", "row", "quote", "orth", "byline", "trailer", "div"}
 _BREAKS = {"line": "lb", "page": "pb", "folio": "pb"}
 """The elements for which milestones of these units stand."""
+_VERSE_NUMBER = re.compile(r"\w_\d")
+_XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 
 
@@ -22,7 +25,10 @@ def read(source: SourceFile) -> Iterator[Part]:
     if edition := cbeta.FILE_ID.fullmatch(root.get(XML_ID, "")):
         part = cbeta.read_text(root, text, edition)
     else:
-        _Pages(part := Part(source.path.stem, cites_work=True), text).through(text)
+        tags = (it.get(_XML_LANG) for it in (*text.findall("{*}body"), text, root))
+        part = Part(source.path.stem, cites_work=True, language=declared_by(next(filter(None, tags), None)))
+        is_spaced = part.language or (source.language and source.language.is_declared)
+        (_Verses if is_spaced else _Pages)(part, text).through(text)
         part.end_line()
     _describe(part, root)
     yield part
@@ -116,6 +122,33 @@ class _Pages(Walk):
     def _break(self, element: Element) -> None:
         if element.get("break") != "no":
             self.part.end_line()
+
+
+class _Verses(_Pages):
+    """Sanskrit and Pāli, as GRETIL has them. Verse numbers are cited where there are any, and else pages."""
+
+    def __init__(self, part: Part, text: Element) -> None:
+        super().__init__(part, text)
+        self._has_numbers = any(map(_verse_number, text.iter())) or bool(_VERSE_NUMBER.search(text_of(text)))
+
+    def words(self, text: str | None, parent: Element) -> None:
+        words = re.sub(r"\s+", lambda gap: "\n" if "\n" in gap[0] else " ", text or "")
+        self.part.write(words.lstrip() if self.part.last.isspace() else words)
+
+    def visit(self, name: str, element: Element) -> None:
+        if number := _verse_number(element):
+            self.part.cite(number)
+        if name == "note" and element.get("type") == "commentary":
+            self.through(element)
+        elif self._has_numbers and _kind(element) in ("pb", "lb"):
+            self._break(element)
+        else:
+            super().visit(name, element)
+
+
+def _verse_number(element: Element) -> str | None:
+    is_text = name_of(element) in (*_BLOCKS, "lg") or element.get("type") == "commentary"
+    return element.get(XML_ID) if is_text and _VERSE_NUMBER.search(element.get(XML_ID, "")) else None
 
 
 def _kind(element: Element) -> str:

@@ -18,3 +18,7 @@ def numbers(title: str) -> tuple[int | None, int | None]:
     plain = "".join(f"{syllable}་" for syllable in folded_tokens(title))
     ordinal, parts = _ORDINAL.match(plain), _PARTS.search(plain)
     return _NUMBERS.get(ordinal[2], 1) if ordinal else None, _NUMBERS[parts[1]] if parts else None
+
+
+def citations(text: str) -> list[tuple[int, str]]:
+    return []

@@ -123,3 +123,11 @@ def _converter() -> Any:
     from pyewts import pyewts
 
     return pyewts()
+
+
+def in_script(text: str) -> str:
+    return text
+
+
+def long_words(text: str) -> int | None:
+    return None

@@ -3,3 +3,7 @@
 
 def numbers(title: str) -> tuple[int | None, int | None]:
     return None, None
+
+
+def citations(text: str) -> list[tuple[int, str]]:
+    return []

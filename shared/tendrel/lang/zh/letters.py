@@ -11,4 +11,5 @@ RANGES = [
     (0xF900, 0xFAFF),
     (0x20000, 0x3FFFD),
 ]
+IF_DECLARED: list[tuple[int, int]] = []
 JOINER = ""

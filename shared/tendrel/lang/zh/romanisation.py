@@ -11,3 +11,11 @@ def term_in_script(term: str, least: float) -> str | None:
 
 def in_latin(text: str) -> str:
     return text
+
+
+def in_script(text: str) -> str:
+    return text
+
+
+def long_words(text: str) -> int | None:
+    return None

@@ -1,0 +1,1 @@
+"""Pāli. It has the rules of Sanskrit, whose token ids it shares, so that each finds the other."""

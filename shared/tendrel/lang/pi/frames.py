@@ -1,0 +1,5 @@
+"""As in Sanskrit."""
+
+from tendrel.lang.sa.frames import naming_tokens
+
+__all__ = ["naming_tokens"]

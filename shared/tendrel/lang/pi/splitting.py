@@ -1,0 +1,5 @@
+"""As in Sanskrit."""
+
+from tendrel.lang.sa.splitting import split
+
+__all__ = ["split"]

@@ -1,0 +1,77 @@
+"""What editors put into the line: references, page marks, tags, and remarks in English."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from tendrel.runtime.arrays import Array, ranges, runs
+
+LONGEST_SIGLUM = 5
+"""In letters. A word that is longer and has a digit is text with the number of a note."""
+WORDS_PER_ENGLISH = 8
+"""A line is English if one in so many of its words is one of the commonest English ones."""
+
+_REFERENCE = re.compile(
+    r"[(\[{<](?:(?=[^()\[\]{}<>\d\n]{0,60}\d)[^()\[\]{}<>\n]{1,80}[)\]}>]|(?<=<)/?(?:[bijp]|br|em|sup)>)"
+)
+ENGLISH = "the of and by with from for this that which was how text input edition chapter based http https"
+_LONGEST_ENGLISH = max(map(len, ENGLISH.split()))
+_BRACKET = re.compile(r"[(\[{][^()\[\]{}]*[)\]}]")
+_KEYS = np.array([int.from_bytes(word.encode(), "little") for word in ENGLISH.split()], np.uint64)
+
+
+def find_apparatus(text: str, points: Array, is_letter: Array) -> Array:
+    """A mask of the code points that are no text."""
+    is_digit = (points - np.uint32(ord("0")) < 10) | (points - np.uint32(0x966) < 10)
+    starts, ends = runs(is_letter | is_digit | (points == ord("_")))
+    spans = [*(it.span() for it in _REFERENCE.finditer(text)), *_english(text, points, starts, ends)]
+    firsts, lasts = np.array(spans, np.int64).reshape(-1, 2).T
+    labels = _labels(points, is_digit, starts, ends)
+    mask = np.zeros(len(points), bool)
+    mask[ranges(np.append(firsts, starts[labels]), np.append(lasts, ends[labels]))] = True
+    return mask
+
+
+def _labels(points: Array, is_digit: Array, starts: Array, ends: Array) -> Array:
+    """The words that are references, such as MMK_1, 30r3, and the Vkn of Vkn 1.1."""
+    numbered, digits = np.unique(
+        np.searchsorted(starts, np.flatnonzero(is_digit), "right") - 1, return_counts=True
+    )
+    joined = np.searchsorted(starts, np.flatnonzero((points[:-1] == ord("_")) & is_digit[1:]), "right") - 1
+    sizes = ends[numbered] - starts[numbered]
+    is_short = sizes - digits <= np.where(_is_capital(points[starts[numbered]]), LONGEST_SIGLUM, 2)
+    numbers = numbered[is_digit[starts[numbered]] & (numbered > 0)]
+    names, gaps = numbers - 1, starts[numbers] - ends[numbers - 1]
+    is_siglum = _is_capital(points[starts[names]]) & (ends[names] - starts[names] <= LONGEST_SIGLUM)
+    is_siglum &= (gaps <= 2) & np.isin(points[starts[numbers] - 1], (ord(" "), ord(".")))
+    return np.concatenate([joined, numbered[is_short], names[is_siglum]])
+
+
+def _is_capital(points: Array) -> Array:
+    return np.asarray((points - np.uint32(ord("A")) < 26) | np.isin(points, list(map(ord, "ĀĪŪṚŚṢ"))))
+
+
+def _english(text: str, points: Array, starts: Array, ends: Array) -> Iterator[tuple[int, int]]:
+    """The lines that are English, and in other lines the brackets that have an English word."""
+    short = np.flatnonzero(ends - starts <= _LONGEST_ENGLISH)
+    starts, sizes, keys = starts[short], (ends - starts)[short], np.zeros(len(short), np.uint64)
+    for place in range(_LONGEST_ENGLISH):
+        letters = np.minimum(points.take(starts + place, mode="clip") | 0x20, 0xFF) * (place < sizes)
+        keys |= letters.astype(np.uint64) << np.uint64(8 * place)
+    if not len(found := starts[np.isin(keys, _KEYS)]):
+        return
+    breaks = np.concatenate([[-1], np.flatnonzero(points == ord("\n")), [len(points)]])
+    for line in np.unique(np.searchsorted(breaks, found)).tolist():
+        start, end = int(breaks[line - 1]) + 1, int(breaks[line])
+        outside = _count(found, start, end)
+        for bracket in _BRACKET.finditer(text, start, end):
+            if inside := _count(found, *bracket.span()):
+                outside -= inside
+                yield bracket.span()
+        if outside * WORDS_PER_ENGLISH >= len(text[start:end].split()):
+            yield start, end
+
+
+def _count(places: Array, start: int, end: int) -> int:
+    return int(np.searchsorted(places, end) - np.searchsorted(places, start))

@@ -1,0 +1,114 @@
+"""Parallels and search in Sanskrit and Pāli, and between them."""
+
+import warnings
+
+import pytest
+from starlette.testclient import TestClient
+
+from tendrel.errors import BadInputError, IncompleteWarning
+from tendrel.requests import Book, Query, StoredSpan
+from tendrel_gateway.app import create_app
+from tests.texts import EXAMPLE_FOLDER, EXAMPLES, literal_book
+
+COMMENTARY = """Notes on the lamp
+uktaṃ hi (Dst_12)
+na dīpaḥ kṣīyate datvā dīpānāṃ śatam arcciṣā /
+na puṇyaṁ kṣīyate datvā tasmād dadyād vicakṣaṇaḥ // Dv_1.1 //
+sarvadharmaśūnyataiva tac chūnyatāyāḥ phalam /
+rūpaṃ cānityaṃ so 'nityaḥ kāyo nityaḥ sa ca anityaḥ // Dv_1.2 //
+bodhy api karma kāmaḥ damaḥ suñatā gacchati /
+atha buddho vadati buddhaḥ iti // Dv_1.3 //
+"""
+
+
+def found(library, text, **query):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", IncompleteWarning)
+        hits = library.search(Query(text=text, **{"language": "sa"} | query))
+    return [hit.target.text for hit in hits]
+
+
+SEARCHES = [
+    ("śūnyatā", {}, ["शून्यतां", "sarvadharmaśūnyataiva", "chūnyatāyāḥ"]),
+    ("sunyata", {"exact": True}, ["शून्यतां", "sarvadharmaśūnyataiva", "chūnyatāyāḥ"]),
+    ("शून्यता", {"language": None}, ["शून्यतां", "sarvadharmaśūnyataiva", "chūnyatāyāḥ"]),
+    ("zUnyatA", {"scheme": "hk"}, ["शून्यतां", "sarvadharmaśūnyataiva", "chūnyatāyāḥ"]),
+    ("śunyata", {}, ["शून्यतां", "sarvadharmaśūnyataiva", "chūnyatāyāḥ"]),
+    ("śunyata", {"exact": True}, []),
+    ("anitya", {}, ["cānityaṃ", "'nityaḥ", "anityaḥ"]),
+    ("bodhi", {}, ["bodhy"]),
+    ("gacchati", {}, ["gacchati"]),
+    ("buddhaḥ", {}, ["buddho", "buddhaḥ"]),
+    ("karma", {}, ["karma"]),
+    ("śatamarciṣā", {}, ["शतमर्चिषा", "śatam arcciṣā"]),
+    ("arcciṣā", {"strict": True}, ["arcciṣā"]),
+    ("arciṣā", {"strict": True}, []),
+    (
+        "na (dīpaḥ|puṇyaṃ) kṣīyate",
+        {"pattern": True, "include": ["notes"]},
+        ["na dīpaḥ kṣīyate", "na puṇyaṁ kṣīyate"],
+    ),
+    ("karma ~2 damaḥ", {"pattern": True}, ["karma kāmaḥ damaḥ"]),
+    ("prajñā", {"to": "pi"}, ["paññā"]),
+    ("magga", {"language": "pi", "to": "sa"}, ["मार्गं"]),
+    ("kamma", {"language": "pi", "to": "sa"}, ["karma"]),
+    ("andhakare", {"language": None}, ["Andhakāre", "अन्धकारे"]),
+    ("andhakare", {"language": "pi"}, ["Andhakāre"]),
+]
+
+
+@pytest.mark.slow_in_the_suite
+def test_sanskrit_and_pali_have_what_the_first_languages_have(library, subtests):
+    library.ingest(EXAMPLE_FOLDER / "indic")
+    notes = Book(id="notes", text=COMMENTARY, language="sa")
+    library.ingest([notes, literal_book("ferry", EXAMPLES["ferry-verses"] + "པདྨ།")])
+    languages = {work.id: work.language for work in library.works()}
+    assert languages == {"dipa-pali": "pi", "dipa-sanskrit": "sa", "ferry": "bo", "notes": "sa"}
+
+    by_work = {it.target.work: it for it in library.parallels("dipa-sanskrit", differences=True).items}
+    assert by_work["notes"].target.text.startswith("na dīpaḥ")
+    assert (by_work["notes"].target.ref, by_work["notes"].source.ref) == ("notes Dv_1.1", "dipa-sanskrit 3")
+    assert by_work["notes"].differences == []
+    assert by_work["dipa-pali"].target.text.startswith("Andhakāre yathā dīpo,\nmaggaṁ")
+    assert by_work["dipa-pali"].target.ref == "dipa-pali:2.1"
+    assert library.look_up("dipa-pali:2.2").text == "maggaṁ dassayate nisi;\n"
+
+    for text, query, expected in SEARCHES:
+        with subtests.test(text=text, query=str(query)):
+            assert found(library, text, **query) == expected
+    counts = library.count(Query(text="śūnyatā", language="sa", exact=True))
+    assert [(it.work, it.count) for it in counts.by_work] == [("notes", 2), ("dipa-sanskrit", 1)]
+    verse = "Evaṁ paññā manussānaṁ, dhammaṁ dassayate sadā"
+    assert found(library, verse, language="pi", to="sa") == ["एवं प्रज्ञा मनुष्याणां धर्मं दर्शयते सदा"]
+    start = COMMENTARY.index("dīpānāṃ")
+    span = StoredSpan(work="notes", start=start, end=start + len("dīpānāṃ śatam"))
+    assert found(library, "", span=span, language=None) == ["दीपानां शतमर्चिषा", "dīpānāṃ śatam"]
+
+    with pytest.warns(IncompleteWarning, match="read as Wylie"):
+        assert library.search("padma")[0].target.work == "ferry"
+    with pytest.warns(IncompleteWarning, match="read as Sanskrit or Pāli"):
+        assert library.search("na dipo khiyate")[0].target.work == "dipa-pali"
+    with pytest.raises(BadInputError, match="Sanskrit"):
+        library.search("śūnyatā", language="sa", to="bo")
+    with pytest.raises(BadInputError, match="literal parallels"):
+        library.align("notes", "dipa-pali")
+
+    assert library.ingest(notes)[0].effect.outcome == "unchanged"
+    library.ingest(notes, language="pi")
+    assert library.work("notes").language == "pi"
+    library.finish([library.revert("notes")])
+    assert (library.work("notes").language, library.verify()) == ("sa", [])
+
+    client = TestClient(create_app(library), base_url="http://localhost")
+    assert [client.get(f"/{it}/works").json()["total"] for it in ("v1", "v2")] == [1, 4]
+    book = {"id": "new", "text": "धर्मचक्रप्रवर्तनम् 法"}
+    assert client.post("/v1/works", json=book | {"language": "sa"}).status_code == 422
+    assert client.post("/v1/works", json=book).status_code == 202
+    spelt = client.post("/v2/romanisations", json={"texts": ["so 'pi MMK_1"], "into_script": "sa"})
+    assert spelt.json()["texts"] == ["सो ऽपि MMK_1"]
+
+
+def test_a_pali_phrase_is_never_taken_for_wylie(examples):
+    with pytest.raises(BadInputError, match="sa for Sanskrit, pi for Pāli"):
+        examples.search("na hi verena verāni")
+    assert not examples.search("na hi verena verāni", language="bo", exact=True)
