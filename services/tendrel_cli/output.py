@@ -1,11 +1,13 @@
 """Data goes to standard output, and progress and errors to standard error."""
 
 import json
+import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
+from unicodedata import category, east_asian_width
 
 import typer
 
@@ -38,7 +40,13 @@ class RowFormat(StrEnum):
 
 
 def plain(text: object) -> str:
-    return str(text).translate(_ONE_LINE)
+    return re.sub(r"(?<=(.))\r?\n(?=(.))", _line_break, str(text)).translate(_ONE_LINE)
+
+
+def _line_break(found: re.Match[str]) -> str:
+    """Between two narrow letters it parts two words, and so shows as a space."""
+    is_narrow_letter = (category(it)[0] in "LM" and east_asian_width(it) != "W" for it in found.groups())
+    return " " if all(is_narrow_letter) else ""
 
 
 def shortened(text: str) -> str:

@@ -122,7 +122,7 @@ def test_own_gold_is_scored(examples_folder, tmp_path):
     ("arguments", "message"),
     [
         (["parallels", "lamp"], "no work 'lamp'"),
-        (["parallels", "lamp-sutra", "--start", "9", "--end", "3"], "start (9) is greater"),
+        (["parallels", "lamp-sutra", "--start", "9", "--end", "3"], "offsets (9) is greater"),
         (["search"], "one of TEXT"),
         (["search", "lamp"], "no Chinese or Tibetan"),
         (["ingest", EXAMPLE_FOLDER, "--passes", "fuzzy"], "unknown pass"),

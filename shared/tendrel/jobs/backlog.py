@@ -16,8 +16,8 @@ class Backlog(Collector):
         self._database, self._blobs = database, blobs
 
     def collect(self) -> Iterator[Metric]:
-        for name, is_up in self._blobs.check().items():
-            yield GaugeMetricFamily(f"tendrel_{name}_up", f"Whether the {name} answers.", is_up)
+        is_up = self._blobs.check().get("bucket")
+        yield GaugeMetricFamily("tendrel_bucket_up", "Whether the bucket answers, if there is one.", is_up)
         try:
             with self._database.reading() as connection:
                 queues, parked = tasks.open_queues(connection), jobs.count_parked(connection)

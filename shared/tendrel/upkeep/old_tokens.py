@@ -9,8 +9,9 @@ from functools import partial
 
 from tendrel.context import Context
 from tendrel.errors import DamagedError
+from tendrel.options import ChangeKind
 from tendrel.runtime.progress import Progress
-from tendrel.store import alignments, revisions
+from tendrel.store import alignments, catalogue, changes, revisions
 from tendrel.store.properties import note_retokenized, read_method, retokenized_up_to
 from tendrel.upkeep.recovery import recovering
 
@@ -30,10 +31,10 @@ def replace_old_tokens(context: Context, progress: Progress) -> None:
     for done, revision in enumerate(sizes):
         if revision > last:
             progress("tokenising", done, len(sizes))
-            _retokenize(context, revision, terms)
+            _retokenize(context, revision, sizes[revision], terms)
 
 
-def _retokenize(context: Context, revision: int, terms: list[str]) -> None:
+def _retokenize(context: Context, revision: int, old_count: int, terms: list[str]) -> None:
     """A text that is damaged keeps its old tokens, and one that is removed meanwhile needs none."""
     count = None
     with suppress(DamagedError):
@@ -45,6 +46,10 @@ def _retokenize(context: Context, revision: int, terms: list[str]) -> None:
     with context.database.writing() as connection:
         if count is not None:
             revisions.note_token_count(connection, revision, count)
+        if count not in (None, old_count) and revisions.read(connection, revision):
+            changes.announce(
+                connection, ChangeKind.UPDATED, [revision], catalogue.access_at(connection, revision)
+            )
         note_retokenized(connection, revision)
 
 

@@ -176,3 +176,18 @@ def test_a_stam_pecha_has_its_pages_too(tmp_path):
     store["annotations"][0]["data"] = [{"@id": "d"}]
     [mark] = read(tmp_path, files | {"I1/layers/B1/pagination-1.json": json.dumps(store)})["I1"].marks
     assert (mark.offset, mark.ref) == (14, "I1 img.9")
+
+
+@pytest.mark.parametrize(
+    ("terms", "said"),
+    [
+        ("access: http://purl.bdrc.io/admindata/AccessOpen, restrictedInChina: false", None),
+        ("access: http://purl.bdrc.io/admindata/AccessFairUse", "is AccessFairUse."),
+        ("restrictedInChina: true", "is restricted in China."),
+    ],
+)
+def test_a_pechas_own_terms_of_access_are_passed_on(tmp_path, terms, said):
+    files = samples.opf() | {"P1/P1.opf/meta.yml": f"source_metadata: {{{terms}}}"}
+    with Delivery() as delivery:
+        assert len(list(delivery.read(samples.save(tmp_path, files)).books())) == 1
+    assert [said in note for note in delivery.notes] == [True] * bool(said)

@@ -127,5 +127,5 @@ def test_slips_are_named(shelf):
         shelf.parallels(WORK, cursor="nonsense")
     with pytest.raises(BadInputError, match="sorted by position"):
         shelf.parallels(WORK, sort=Sort.LENGTH, cursor=shelf.parallels(WORK, limit=1).next_cursor)
-    with pytest.raises(ValueError, match=r"min_length \(9\) is greater"):
+    with pytest.raises(ValueError, match=r"lower bound of the length \(9\) is greater"):
         ParallelFilter(min_length=9, max_length=8)

@@ -43,6 +43,7 @@ def read(source: SourceFile) -> Iterator[Part]:
             title=_first(about.get("title")), author=_first(about.get("authors") or about.get("author"))
         )
     whole.layers = {}
+    whole.notes += _restrictions(folder, _mapping(meta.get("source_metadata")))
     volumes = {name: _read_base(source, base, meta) for name, base in _bases(folder, meta).items()}
     # Each volume counts its pages anew, and one without pages must not seem to be the last page of another.
     has_volumes = any(part.marks for part in list(volumes.values())[:-1])
@@ -54,6 +55,15 @@ def read(source: SourceFile) -> Iterator[Part]:
         whole.end_line()
         whole.append(part)
     yield whole
+
+
+def _restrictions(folder: Path, about: dict[str, Any]) -> list[str]:
+    """BDRC's terms of access. Which label stands for them is the librarian's choice."""
+    access = str(about.get("access")).rpartition("/")[2]
+    terms = [access] * (access not in (*_NULLS, "AccessOpen"))
+    terms += ["restricted in China"] * (str(about.get("restrictedInChina")).lower() == "true")
+    advice = "That gives the work no access label. Give it one, unless everyone may read it."
+    return [f"{folder.name} says that it is {' and '.join(terms)}. {advice}"] if terms else []
 
 
 def _bases(folder: Path, meta: dict[str, Any]) -> dict[int, Path]:
