@@ -9,6 +9,8 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+import pyarrow.parquet as pq
+
 from benchmarks import reference
 from benchmarks.measuring import report, rows, run_parts, scratch, timed
 from benchmarks.planted import Plant, is_found
@@ -16,6 +18,7 @@ from tendrel.language import Language
 from tendrel.library import Library
 from tendrel.records import Parallel
 from tendrel.requests import Book, ParallelFilter
+from tendrel.store.files import Files
 from tendrel_cli.wiring import open_library
 from tendrel_tokenizer.splitting import split
 
@@ -159,16 +162,17 @@ def _covering_most(parallels: list[Parallel], start: int, end: int) -> Parallel 
     return best if 3 * shared(best := max(parallels, key=shared)) >= end - start else None
 
 
-def sample_parallels(library: Library, language: str) -> None:
-    """Each parallel of the library is as likely as any other."""
-    rng, works = random.Random(0), [work.id for work in library.works()]
-    totals = [library.parallels(work, limit=1).total for work in works]
-    report("Parallels, each counted from both of its ends", sum(totals))
-    chosen = [rng.choice(list(library.all_parallels(it))) for it in rng.choices(works, totals, k=SAMPLE)]
-    write_sample(
-        language,
-        ((f"{it.source.work} {it.source.text}", f"{it.target.work} {it.target.text}") for it in chosen),
-    )
+def sample_parallels(folder: Path, language: str) -> None:
+    """Each stored parallel is as likely as any other. Listing them all through views would take minutes."""
+    blocks = sorted(folder.glob("revisions/*/literal-*.parquet"))
+    sizes = [pq.read_metadata(block).num_rows for block in blocks]
+    report("Parallels", sum(sizes))
+    rng, files, pairs = random.Random(0), Files(folder), []
+    for block in rng.choices(blocks, sizes, k=SAMPLE):
+        row = rng.choice(pq.read_table(block).to_pylist())
+        source = files.text(int(block.parent.name)).cut(row["source_from"], row["source_to"])
+        pairs.append((source, files.text(row["target"]).cut(row["target_from"], row["target_to"])))
+    write_sample(language, pairs)
 
 
 def literal_pass(name: str, library: Path, *arguments: object) -> float:
@@ -195,7 +199,7 @@ def whole() -> None:
             literal_pass(language.english_name, folder, folder_of(language), "--language", language)
             with open_library(folder) as library:
                 report_quoted(library, gold, "in the corpus")
-                sample_parallels(library, language)
+            sample_parallels(folder, language)
 
 
 if __name__ == "__main__":

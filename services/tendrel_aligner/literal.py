@@ -27,7 +27,12 @@ VERBATIM_TOKENS = {language: language.rules.traits.VERBATIM_TOKENS for language 
 LONG_CHAIN = 16
 
 
-def chains_to_paths(pairs: Pairs, chains: Candidates, min_words: int) -> Paths:
+def _ends(limits: Thresholds) -> Scoring:
+    costs = ("mismatch", "gap_open", "gap_extend", "drop")
+    return ENDS._replace(**{name: getattr(ENDS, name) * limits.edge_costs for name in costs})
+
+
+def chains_to_paths(limits: Thresholds, pairs: Pairs, chains: Candidates, min_words: int) -> Paths:
     """Extend an alignment from the start of each chain, best chain first.
 
     A long chain is also extended from its end, unless the first alignment reached that end.
@@ -39,17 +44,17 @@ def chains_to_paths(pairs: Pairs, chains: Candidates, min_words: int) -> Paths:
     pair = boxes[chain, PAIR]
     order = sort_order(pair, -chains.score[chain].astype(np.int32), i, j)
     points = points_at(pair, i, j).take(order, axis=0)
-    paths = points_to_paths(pairs, NO_SYNONYMS, ENDS, points, min_words)
+    paths = points_to_paths(pairs, NO_SYNONYMS, _ends(limits), points, min_words)
     return replace(paths, origin=chain[order[paths.origin]])
 
 
 def literal_boxes(limits: Thresholds, pairs: Pairs, chains: Candidates) -> Array:
     """Return the parallels that have enough evidence alone, and the weaker parallels in their corridors."""
-    paths = chains_to_paths(pairs, chains, limits.matches)
+    paths = chains_to_paths(limits, pairs, chains, limits.matches)
     folded = chains.frequent[paths.origin] & (paths.last - paths.first <= limits.longest_formula)
     strong = _with_evidence(limits, pairs, paths[~folded], limits.strong_bits)
     points = corridor_points(pairs, strong[~pairs.are_same(strong[:, PAIR])], limits.nearby_matches)
-    paths = points_to_paths(pairs, NO_SYNONYMS, ENDS, points, limits.matches)
+    paths = points_to_paths(pairs, NO_SYNONYMS, _ends(limits), points, limits.matches)
     return uncovered(by_pair(strong, _with_evidence(limits, pairs, paths, limits.corridor_bits)))
 
 

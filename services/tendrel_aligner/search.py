@@ -26,7 +26,7 @@ def literal_hits(limits: Thresholds, pairs: Pairs, chains: Candidates) -> Array:
     if _query_length(pairs) > SHORT_QUERY:
         return boxes
     least, most = limits.hit_matches[0], limits.hit_matches[-1]
-    covering = chains_to_paths(pairs, chains, min(most, max(least, _needed(pairs, LITERAL_COVERAGE))))
+    covering = chains_to_paths(limits, pairs, chains, min(most, max(least, _needed(pairs, LITERAL_COVERAGE))))
     return uncovered(by_pair(boxes, _longest_first(covering)))
 
 

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 from pathlib import Path
+from string import digits, punctuation
 from typing import TYPE_CHECKING, TypeVar
 from unicodedata import category, east_asian_width
 
@@ -23,6 +24,7 @@ R = TypeVar("R", bound="BaseModel")
 
 SHOWN = 240
 """Code points of a span in the text format. JSON Lines has all of it."""
+_SPACED_SIGNS = punctuation + digits + "।॥‘’“”—…"
 # A text's line breaks are the page's, and its control codes must not reach the terminal.
 _ONE_LINE = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], "\ufffd") | {0x0A: "", 0x0D: "", 0x09: " "}
 
@@ -44,8 +46,11 @@ def plain(text: object) -> str:
 
 
 def _line_break(found: re.Match[str]) -> str:
-    """Between two narrow letters it parts two words, and so shows as a space."""
-    is_narrow_letter = (category(it)[0] in "LM" and east_asian_width(it) != "W" for it in found.groups())
+    """Between two narrow letters, or beside Western punctuation or a daṇḍa, it shows as a space."""
+    is_narrow_letter = (
+        it in _SPACED_SIGNS or (category(it)[0] in "LM" and east_asian_width(it) != "W")
+        for it in found.groups()
+    )
     return " " if all(is_narrow_letter) else ""
 
 

@@ -105,6 +105,7 @@ def _run_of(ranges: Iterable[tuple[int, int]]) -> re.Pattern[str]:
 
 
 _RUN_OF_LETTERS = _run_of(it for ranges in LETTERS.values() for it in ranges)
+_DECLARING_LETTERS = _run_of(it for language in Language if language.is_declared for it in LETTERS[language])
 _RUNS = {language: _run_of(LETTERS[language]) for language in Language}
 
 
@@ -128,6 +129,8 @@ def main_language(
     Latin letters count for the `declared` language. So a Chinese book stays Chinese whatever is declared.
     """
     sample = text[:: len(text) // SAMPLE + 1]
+    if declared and declared.is_declared and not _RUN_OF_LETTERS.search(sample):
+        return declared
     counts = {language: count_letters(sample, language) for language in among}
     if declared and declared.is_declared:
         latin = sum(map(len, _run_of(declared.rules.letters.IF_DECLARED).findall(sample)))
@@ -138,7 +141,7 @@ def main_language(
 
 def declared_language(text: str, declared: Language | None = None) -> Language | None:
     """The text's main language, if the tokeniser must be told of it."""
-    if not (declared or any(has_letters(text, it) for it in Language if it.is_declared)):
+    if not (declared or _DECLARING_LETTERS.search(text[:: len(text) // SAMPLE + 1])):
         return None
     return language if (language := main_language(text, declared)).is_declared else None
 

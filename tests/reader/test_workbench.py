@@ -14,7 +14,7 @@ from tendrel.requests import Book, Edit, KeyRequest
 from tests.books import FIRST, HEADING, TREATISE, place
 from tests.reader.driving import box_of, drop, is_in_view, lit, soon, state, visit
 from tests.reader.shelf import DOUBTFUL, GLOSS, NOTE, ROOT, VERSES
-from tests.texts import EXAMPLES, literal_book, misread, prose
+from tests.texts import EXAMPLE_FOLDER, EXAMPLES, literal_book, misread, prose
 
 pytestmark = pytest.mark.slow
 
@@ -490,3 +490,28 @@ def test_axe_finds_nothing_serious_in_any_view(page, site, scheme):
         ]
     page.emulate_media(color_scheme="light")
     assert serious == []
+
+
+def test_sanskrit_and_pali_are_compared_searched_and_shown_in_either_script(page, site, added):
+    pali = "Andhakāre yathā dīpo, maggaṁ dassayate nisi;\nEvaṁ paññā manussānaṁ, dhammaṁ dassayate sadā."
+    sanskrit = (EXAMPLE_FOLDER / "indic/dipa-sanskrit.txt").read_text(encoding="utf-8")
+    added(literal_book("stava", sanskrit), literal_book("gatha", pali, language="pi"))
+    visit(page, "compare", work="stava", other="gatha")
+    expect(page.locator(".text[lang=pi]")).to_contain_text("Andhakāre")
+
+    visit(page, "search")
+    page.get_by_role("textbox").fill("prajJA")
+    page.get_by_label("Language of the query").select_option("sa")
+    page.get_by_label("How the query is typed").select_option("hk")
+    page.get_by_label("Language to search").select_option("pi")
+    page.get_by_role("textbox").press("Enter")
+    expect(page.locator("main .excerpt", has_text="paññā").first).to_be_visible()
+    script = page.get_by_label("Script of Sanskrit and Pāli")
+    try:
+        script.select_option("devanagari")
+        expect(page.locator("main .excerpt", has_text="पञ्ञा").first).to_be_visible()
+        script.select_option("latin")
+        visit(page, "text", work="stava")
+        expect(page.locator(".glossed", has_text="प्रज्ञा")).to_have_attribute("data-gloss", "prajñā")
+    finally:
+        script.select_option("")

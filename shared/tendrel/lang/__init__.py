@@ -73,6 +73,8 @@ class Thresholds(NamedTuple):
 
     matches: int = 7
     """The fewest matching words of a parallel."""
+    edge_costs: float = 1.0
+    """The share of their usual cost that mismatches and gaps have where an alignment's ends are sought."""
     strong_bits: int = 44
     repeat_bits: int = 64
     """Inside one work, where an author's turns of phrase match each other."""

@@ -88,7 +88,7 @@ class _Marks:
 
     def _range(self, written: str) -> tuple[re.Match[str], re.Match[str]] | None:
         """The marks of the first line and the last."""
-        literal = rf"(?:[\n ]|(?<![a-z])p){re.escape(written)}(?!\d)"
+        literal = rf"(?:[\n :]|(?<![a-z])p){re.escape(written)}(?!\d)"
         if not written:
             return (first := self._matches("\n")[0]), first
         if not self._is_cbeta and (exact := self._matches(literal)):

@@ -5,7 +5,7 @@ from tendrel.contracts.matches import Neighbourhood
 from tendrel.errors import BadInputError, ConflictError
 from tendrel.language import Language
 from tendrel.options import Profile
-from tendrel.queries.translations import indexed, works_in
+from tendrel.queries.translations import check_translated, indexed, works_in
 from tendrel.records import Counterpart
 from tendrel.requests import Scope
 from tendrel.store.properties import read_method
@@ -30,6 +30,7 @@ def list_counterparts(context: Context, work: str, scope: Scope, to: Language | 
     works = works_in(context, scope, to)
     with context.database.autocommit() as connection:
         method = read_method(connection, terms=False)
+    check_translated(method, language, to)
     if not (among := indexed(context, method, to, list(works))):
         raise ConflictError(
             f"No {to.english_name} work has been indexed by meaning. Add them again with every pass, to a "

@@ -14,7 +14,7 @@ from tendrel.contracts.bilingual import (
 )
 from tendrel.contracts.matches import Candidates, Neighbourhood, Passages
 from tendrel.errors import BadInputError, NotFoundError, TooLargeError
-from tendrel.language import Language, LanguagePair
+from tendrel.language import FIRST_PAIR, Language, LanguagePair
 from tendrel.options import HitSort, Pass, Profile, SearchMethod
 from tendrel.queries.ordering import sort_keys
 from tendrel.queries.parsing import ParsedQuery, excerpt, in_context
@@ -54,6 +54,7 @@ def find_translations(
             f"The query has {len(asked.sought):,} characters or syllables, and the limit across languages is "
             f"{LONGEST_QUERY:,}. Add it to the library, and align it with its counterpart."
         )
+    check_translated(asked.method, *languages)
     works = works_in(context, query, languages.second)
     sought = TranslationQuery(asked.tokens, asked.start, asked.end, query.top, query.term, languages.second)
     if query.method is SearchMethod.PROJECTION:
@@ -69,6 +70,16 @@ def find_translations(
     )
     convincing = CONVINCING_PAGE if len(asked.sought) > SENTENCE_TOKENS else CONVINCING_SENTENCE
     return _hits(context, query, asked, works, found, index, convincing)
+
+
+def check_translated(method: Method, *languages: Language) -> None:
+    """The bundled encoder has the first two languages. A library has any other only with its own models."""
+    for language in languages:
+        if language not in FIRST_PAIR and not method.knows(language):
+            raise BadInputError(
+                f"This library's models have not been trained on {language.english_name}, so it has no "
+                "translations. Its parallels are found by their wording."
+            )
 
 
 def works_in(context: Context, scope: Scope, language: Language) -> dict[int, ServedRevision]:

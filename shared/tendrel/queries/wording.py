@@ -56,11 +56,14 @@ def differences(source: Wording, target: Wording) -> list[Difference]:
     runs = _without_lookalikes(
         shared(source, target), *(it.tokens.flags_of_passage() for it in (source, target))
     )
-    blocks = [(0, 0, 0), *runs, (len(source.ids), len(target.ids), 0)]
+    ends = len(source.ids), len(target.ids)
+    blocks = [(0, 0, 0), *runs, (*ends, 0)]
+    # Sandhi may have given a passage's first or last syllable to the word beside it.
+    slack = int(source.tokens.language.is_declared)
     return [
         Difference(source=source.excerpt(a + size, next_a), target=target.excerpt(b + size, next_b))
         for (a, b, size), (next_a, next_b, _) in pairwise(blocks)
-        if (a + size, b + size) != (next_a, next_b)
+        if next_a - a + next_b - b - 2 * size > (slack if not size or (next_a, next_b) == ends else 0)
     ]
 
 

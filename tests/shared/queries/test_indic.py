@@ -16,7 +16,7 @@ na dīpaḥ kṣīyate datvā dīpānāṃ śatam arcciṣā /
 na puṇyaṁ kṣīyate datvā tasmād dadyād vicakṣaṇaḥ // Dv_1.1 //
 sarvadharmaśūnyataiva tac chūnyatāyāḥ phalam /
 rūpaṃ cānityaṃ so 'nityaḥ kāyo nityaḥ sa ca anityaḥ // Dv_1.2 //
-bodhy api karma kāmaḥ damaḥ suñatā gacchati /
+bodhy api karma kāmaḥ damaḥ suñatā śūnyato gacchati /
 atha buddho vadati buddhaḥ iti // Dv_1.3 //
 """
 
@@ -30,10 +30,10 @@ def found(library, text, **query):
 
 SEARCHES = [
     ("śūnyatā", {}, ["शून्यतां", "sarvadharmaśūnyataiva", "chūnyatāyāḥ"]),
-    ("sunyata", {"exact": True}, ["शून्यतां", "sarvadharmaśūnyataiva", "chūnyatāyāḥ"]),
+    ("sunyata", {"exact": True}, ["शून्यतां", "sarvadharmaśūnyataiva", "chūnyatāyāḥ", "śūnyato"]),
     ("शून्यता", {"language": None}, ["शून्यतां", "sarvadharmaśūnyataiva", "chūnyatāyāḥ"]),
     ("zUnyatA", {"scheme": "hk"}, ["शून्यतां", "sarvadharmaśūnyataiva", "chūnyatāyāḥ"]),
-    ("śunyata", {}, ["शून्यतां", "sarvadharmaśūnyataiva", "chūnyatāyāḥ"]),
+    ("śunyata", {}, ["शून्यतां", "sarvadharmaśūnyataiva", "chūnyatāyāḥ", "śūnyato"]),
     ("śunyata", {"exact": True}, []),
     ("anitya", {}, ["cānityaṃ", "'nityaḥ", "anityaḥ"]),
     ("bodhi", {}, ["bodhy"]),
@@ -71,7 +71,11 @@ def test_sanskrit_and_pali_have_what_the_first_languages_have(library, subtests)
     assert by_work["notes"].differences == []
     assert by_work["dipa-pali"].target.text.startswith("Andhakāre yathā dīpo,\nmaggaṁ")
     assert by_work["dipa-pali"].target.ref == "dipa-pali:2.1"
-    assert library.look_up("dipa-pali:2.2").text == "maggaṁ dassayate nisi;\n"
+    assert (
+        library.look_up("dipa-pali:2.2").text
+        == library.look_up("dipa-pali 2.2").text
+        == "maggaṁ dassayate nisi;\n"
+    )
 
     for text, query, expected in SEARCHES:
         with subtests.test(text=text, query=str(query)):
@@ -90,6 +94,8 @@ def test_sanskrit_and_pali_have_what_the_first_languages_have(library, subtests)
         assert library.search("na dipo khiyate")[0].target.work == "dipa-pali"
     with pytest.raises(BadInputError, match="Sanskrit"):
         library.search("śūnyatā", language="sa", to="bo")
+    with pytest.raises(BadInputError, match="trained on Pāli"):
+        library.align("ferry", "dipa-pali")
     with pytest.raises(BadInputError, match="literal parallels"):
         library.align("notes", "dipa-pali")
 

@@ -5,6 +5,7 @@ import { reporting } from "../core/notices.js";
 import { figure } from "../core/numbers.js";
 import { note, route } from "../core/route.js";
 import { onKeys } from "../core/shortcuts.js";
+import { isIndic } from "../text/script.js";
 
 const PAGE = 1000;
 /** More hits than this are left to Search. */
@@ -18,7 +19,8 @@ export function findBox({ api, work, signal }, pane) {
   let current = null;
 
   async function search(text) {
-    const [spans, query] = [[], { text, exact: true, include: [work.id], limit: PAGE }];
+    const language = isIndic(work.language) ? work.language : undefined;
+    const [spans, query] = [[], { text, language, exact: true, include: [work.id], limit: PAGE }];
     let page = { total: 0 };
     while (text && (!spans.length || page.next_cursor) && spans.length < MOST_HITS) {
       page = await api.post(["search"], { ...query, cursor: page.next_cursor });

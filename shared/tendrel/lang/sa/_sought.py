@@ -22,6 +22,7 @@ _LAST = {"aḥ": "(?:a[ḥsśṣr]|o)", "as": "(?:a[ḥsśṣ]|o)", "ḥ": "[ḥ
 _LAST |= {"a": "[aāeoEO]", "ā": "[āeoEO]", "i": "[iīy]", "ī": "[īy]", "u": "[uūv]", "ū": "[ūv]"}
 _LAST |= {"t": "[tdcjl]|ṃ(?=n)|n(?=m)", "d": "[tdcjl]|ṃ(?=n)|n(?=m)", "k": "[kgṅ]", "n": "[nṃ]"}
 _LAST |= {"m": "[mṃ]", "ṃ": "[mṃ]"}
+_E_AND_O = list(map(ord, "eoēōेो"))
 
 
 class SoughtSounds:
@@ -57,6 +58,9 @@ class SoughtSounds:
         tails = np.minimum(heads + self.length - 1, final)
         begins, stops = heard.with_consonants()
         kept = self._fitting(heard.points, begins[heads], stops[tails], strict=False)
+        if self._sounds[-1] == "ā":  # at a word's end, no sandhi has made it e or o
+            is_last = starts.take(lasts, mode="clip") != ends[lasts - 1]
+            kept &= ~(is_last & np.isin(points[ends[lasts - 1] - 1], _E_AND_O))
         # A syllable that sandhi shares with a neighbouring word may have its offsets there.
         if self.length > 1 and self._sounds[0] in VOWELS:
             firsts = firsts + (heard.offsets[heard.ends[heads] - 1] >= token_starts[own + 1])

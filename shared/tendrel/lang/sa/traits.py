@@ -11,6 +11,7 @@ FAMILY: str | None = "indic"
 # A syllable's skeleton has half the bits of a Chinese character, and a word has three or four syllables.
 THRESHOLDS = Thresholds(
     matches=11,
+    edge_costs=0.65,
     strong_bits=76,
     repeat_bits=120,
     sentence_bits=44,
