@@ -47,7 +47,7 @@ def test_a_later_book_costs_more_and_a_caller_hears_each_stage_from_start_to_end
     worker.run_next(context)
     worker.run_next(context)
     with context.database.reading() as connection:
-        first, second = connection.scalars(select(schema.tasks.c.cost).order_by(schema.tasks.c.id))
+        first, second = connection.scalars(select(schema.tasks.c.cost).order_by(schema.tasks.c.revision))
     assert first < second
     worker.finish(context, [job.id for job in jobs], lambda *report: heard.append(report))
     assert {stage for stage, _, _ in heard} == {"literal"}

@@ -76,5 +76,5 @@ def test_the_translation_is_the_first_counterpart_both_ways(wired):
 
 def test_counterparts_need_vectors(library):
     library.ingest([literal_book("zh", SUTRA), literal_book("bo", TIBETAN)])
-    with pytest.raises(ConflictError, match="--passes vectors"):
+    with pytest.raises(ConflictError, match="Add them again with every pass"):
         library.counterparts("zh")
