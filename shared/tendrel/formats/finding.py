@@ -124,15 +124,16 @@ def format_of(source: SourceFile) -> BookFormat:
     if known := format_by_suffix(source.path):
         return known
     head = read_file(source.path, HEAD, source.encoding)
-    if known := _format_of_markup(source.path, head):
+    known = _format_of_markup(source.path, head)
+    if (not known or source.path.suffix.lower() in documents.WEB_PAGES) and gretil.HEADER.search(head):
+        return BookFormat.GRETIL
+    if known:
         return known
     marked: dict[BookFormat, Callable[[str], object]] = {
         BookFormat.LINE_HEADS: taisho.has_line_heads,
         BookFormat.KANRIPO: kanripo.MANDOKU.search,
         BookFormat.DERGE: derge.FOLIO_LINE.search,
     }
-    if gretil.HEADER.search(head):
-        return BookFormat.GRETIL
     letters = len(letters_only(head))
     if letters and (known := next((form for form, sign in marked.items() if sign(head)), None)):
         return known

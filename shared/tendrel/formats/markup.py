@@ -27,7 +27,10 @@ def read_xml(source: SourceFile) -> Element:
 
 
 def parse_xml(content: bytes, name: object, encoding: str | None = None) -> Element:
-    parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True, encoding=encoding)
+    # Some of GRETIL's files give two verses one id, which is an error only if ids are collected.
+    parser = etree.XMLParser(
+        resolve_entities=False, remove_comments=True, remove_pis=True, encoding=encoding, collect_ids=False
+    )
     refusal = BadInputError(f"{name} declares XML entities, which could expand without end. Write them out.")
     try:
         root = etree.fromstring(content.lstrip(b" \t\r\n"), parser)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tendrel.formats.books import Delivery
+from tendrel.formats.books import Delivery, read_one
 from tendrel.language import Language
 from tendrel.options import BookFormat
 
@@ -41,6 +41,18 @@ def test_gretils_plain_text_loses_its_header(tmp_path):
     [book], _ = read(tmp_path, {"dst.txt": PLAIN})
     assert (book.language, book.text) == ("sa", f"{LINE} // Dst_1 //\n")
     assert (book.file_details.author, book.file_details.title) == ("Dīpaṃkara", "Dīpastava")
+
+
+def test_two_verses_may_have_one_id(tmp_path):
+    [book], _ = read(tmp_path, {"dst.xml": TEI.replace("Dst_1.2", "Dst_1.1")})
+    assert [ref for ref, _ in cited(book)] == ["dst Dst_1.1"] * 2
+
+
+def test_an_older_web_page_of_gretil_loses_its_header(tmp_path):
+    address = "http://gretil.sub.uni-goettingen.de/gretil.htm"
+    header = f'THIS <a href="{address}">GRETIL</a> TEXT FILE IS FOR REFERENCE<br>long a ā<p>{address}</p>'
+    (page := tmp_path / "dst_u.htm").write_text(f"<html><body>{header}{LINE}</body></html>", "utf-8")
+    assert read_one(page, language=Language.SANSKRIT).text.strip() == LINE
 
 
 def test_only_the_root_file_of_bilara_is_a_book(tmp_path):

@@ -1,15 +1,17 @@
-"""GRETIL's plain text, and Sanskrit or Pāli in a scheme of ASCII letters."""
+"""GRETIL's plain text and its older web pages, and Sanskrit or Pāli in a scheme of ASCII letters."""
 
 import re
 from collections.abc import Iterator
 
 from tendrel.formats.parts import Part, SourceFile
+from tendrel.formats.readers import documents
 from tendrel.formats.schemes import to_iast
 from tendrel.language import Language, declared_by
 from tendrel.options import Scheme
 
 HEADER = re.compile(
-    r"plain text transformation of \S*gretil\S*/(?P<language>\w\w)_|GRETIL TEXT FILE IS FOR REFERENCE", re.I
+    r"plain text transformation of \S*gretil\S*/(?P<language>\w\w)_|GRETIL(?:</a>)? TEXT FILE IS FOR REFERENCE",
+    re.I,
 )
 LONGEST_HEADER = 20_000
 
@@ -19,7 +21,9 @@ _LICENCE = re.compile(r"^## Licence:\n(.*?)\n\n", re.MULTILINE | re.DOTALL)
 
 
 def read(source: SourceFile) -> Iterator[Part]:
-    text, part = source.text(), Part(source.path.stem.strip())
+    is_page = source.path.suffix.lower() in documents.WEB_PAGES
+    text = next(documents.read_xhtml(source)).text if is_page else source.text()
+    part = Part(source.path.stem.strip())
     end = _HEADER_END.search(text, 0, LONGEST_HEADER)
     header = text[: end.end() if end else 0]
     if (found := HEADER.search(header)) and found["language"]:
