@@ -56,7 +56,7 @@ def test_an_older_web_page_of_gretil_loses_its_header(tmp_path):
 
 
 def test_only_the_root_file_of_bilara_is_a_book(tmp_path):
-    segments = {"dhp9:0.1": "Dīpavagga ", "dhp9:1": "Na <supplied>dī</supplied>po ", "dhp10:1": "khīyate. "}
+    segments = {"dhp10:1": "khīyate. ", "dhp9:0.1": "Dīpavagga ", "dhp9:1": "Na <supplied>dī</supplied>po "}
     files = {"dhp9-10_root-pli-ms.json": segments, "dhp9-10_translation-en-x.json": {"dhp9:1": "No lamp"}}
     [book], refusals = read(tmp_path, files)
     assert (book.id, book.language, book.text, refusals) == (

@@ -24,7 +24,7 @@ _PARAGRAPH = re.compile(r"\[\w\d{3}[a-z]\d{2}\] ?")
 
 def read(source: SourceFile) -> Iterator[Part]:
     if bilara.is_bilara(source.path):
-        yield bilara.read_segments(source.path, _segments(source, in_order=True))
+        yield bilara.read_segments(source.path, _segments(source))
         return
     by_file = defaultdict(list)
     for name, words in _segments(source):
@@ -91,16 +91,14 @@ def _folio(place: str) -> str:
 def _place(name: str) -> tuple[str, bool, str]:
     """Tools reorder an object's keys. Numbers count as numbers, and a preface's lettered pages go first."""
     file, _, place = name.partition(":")
-    padded = re.sub(r"\d+", lambda digits: digits[0].zfill(9), place)
+    file, padded = (re.sub(r"\d+", lambda digits: digits[0].zfill(9), it) for it in (file, place))
     return file, place[:1].isdigit(), padded
 
 
-def _segments(source: SourceFile, *, in_order: bool = False) -> list[tuple[str, str]]:
+def _segments(source: SourceFile) -> list[tuple[str, str]]:
     match parse_json(source.text(), source.path):
         case dict(texts):
-            segments = (
-                list(texts.items()) if in_order else sorted(texts.items(), key=lambda it: _place(it[0]))
-            )
+            segments = sorted(texts.items(), key=lambda it: _place(it[0]))
         case list(rows) if all(isinstance(row, dict) for row in rows):
             segments = [(row.get("segmentnr"), row.get("original", row.get("segtext"))) for row in rows]
         case _:
