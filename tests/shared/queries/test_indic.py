@@ -1,5 +1,6 @@
 """Parallels and search in Sanskrit and Pāli, and between them."""
 
+import random
 import warnings
 
 import pytest
@@ -112,6 +113,29 @@ def test_sanskrit_and_pali_have_what_the_first_languages_have(library, subtests)
     assert client.post("/v1/works", json=book).status_code == 202
     spelt = client.post("/v2/romanisations", json={"texts": ["so 'pi MMK_1"], "into_script": "sa"})
     assert spelt.json()["texts"] == ["सो ऽपि MMK_1"]
+
+
+def syllables(count, seed):
+    rng = random.Random(seed)
+    return "".join(
+        rng.choice("kgcjtdnpmyrvsh") + rng.choice("aiue") + " " * (rng.random() < 0.3) for _ in range(count)
+    )
+
+
+@pytest.mark.slow_in_the_suite
+def test_a_pericope_is_a_formula_and_drowns_no_rare_passage(library):
+    pericope, rare = syllables(40, "pericope"), syllables(40, "rare")
+
+    def sutta(number):
+        passages = [pericope] * 4 + [rare] * (number < 2)
+        text = "".join(f"{syllables(60, f'{number} {at}')} {it} " for at, it in enumerate(passages))
+        return literal_book(f"sutta-{number}", text, language="pi")
+
+    library.ingest(map(sutta, range(4)))
+    [parallel] = library.all_parallels("sutta-0")
+    assert (parallel.target.work, rare.strip() in parallel.target.text) == ("sutta-1", True)
+    [formula] = library.formulas("sutta-0")
+    assert (formula.source.text, formula.count) == (pericope.strip(), 16)
 
 
 def test_a_pali_phrase_is_never_taken_for_wylie(examples):

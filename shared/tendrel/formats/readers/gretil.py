@@ -10,7 +10,8 @@ from tendrel.language import Language, declared_by
 from tendrel.options import Scheme
 
 HEADER = re.compile(
-    r"plain text transformation of \S*gretil\S*/(?P<language>\w\w)_|GRETIL(?:</a>)? TEXT FILE IS FOR REFERENCE",
+    r"plain text transformation of \S*gretil\S*/(?P<language>\w\w)_"
+    r"|GRETIL(?:</a>)? TEXT FILE IS FOR REFERENCE",
     re.I,
 )
 LONGEST_HEADER = 20_000
