@@ -2,7 +2,7 @@
 
 Usage: python -m benchmarks.versus CHECKOUT [PART...]
 
-Times are CPU seconds, those of child processes included, which hold even on a machine that has other work.
+Times are CPU seconds, those of child processes included, which depend little on the load.
 """
 
 import os

@@ -103,7 +103,7 @@ def test_a_damaged_text_is_named_and_left_out_until_it_is_sent_again(library, fo
                 read("lamp-sutra")
         [fault] = library.verify(repair=True)
         assert (fault.work, fault.file, fault.repaired) == ("lamp-sutra", "revisions/1/text.arrow", False)
-        assert {it.name: it.samples[0].value for it in library.backlog().collect()}["tendrel_faults"] == 1
+        assert {it.name: it for it in library.backlog().collect()}["tendrel_faults"].samples[0].value == 1
 
         [job] = library.ingest([SUTRA])
         assert (job.effect.outcome, job.effect.repaired, job.revision) == ("unchanged", True, 1)

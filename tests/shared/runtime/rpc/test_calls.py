@@ -32,13 +32,13 @@ class Watched(TokenizerService):
     def __init__(self):
         self.calls, self.released, self.error = [], threading.Event(), None
 
-    def tokenize(self, texts, terms=()):
+    def tokenize(self, texts, terms=(), language=None):
         self.calls.append(logs.request_id.get())
         if texts == ["wait"]:
             self.released.wait(60)
         if self.error:
             raise self.error
-        return super().tokenize(texts, terms)
+        return super().tokenize(texts, terms, language)
 
 
 @pytest.fixture
