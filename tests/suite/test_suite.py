@@ -192,10 +192,9 @@ def test_the_alerts_and_the_dashboard_use_metrics_that_the_processes_have(client
     }
     assert all("tendrel_rpc_requests_total{" in scraped[name] for name in SERVICES)
     offered = set(re.findall(r"^(\w+)[{ ]", "\n".join(scraped.values()), re.MULTILINE))
-    # These have no value in a suite without a bucket or a Qdrant server.
-    for name, part in (("tendrel_bucket_up", "gateway"), ("tendrel_dependency_up", "index")):
-        assert f"# TYPE {name} gauge" in scraped[part]
-        offered.add(name)
+    # This suite has no Qdrant server, and no bucket. The bucket's own tests read its metric.
+    assert "# TYPE tendrel_dependency_up gauge" in scraped["index"]
+    offered |= {"tendrel_dependency_up", "tendrel_bucket_up"}
     for file in ("prometheus/alerts.yml", "grafana/dashboard.json"):
         used = set(re.findall(r"\b(?:tendrel|process)_\w+", (DEPLOY / file).read_text()))
         assert len(used) > 5

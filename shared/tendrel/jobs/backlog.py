@@ -16,8 +16,8 @@ class Backlog(Collector):
         self._database, self._blobs = database, blobs
 
     def collect(self) -> Iterator[Metric]:
-        is_up = self._blobs.check().get("bucket")
-        yield GaugeMetricFamily("tendrel_bucket_up", "Whether the bucket answers, if there is one.", is_up)
+        if (is_up := self._blobs.check().get("bucket")) is not None:
+            yield GaugeMetricFamily("tendrel_bucket_up", "Whether the bucket answers.", is_up)
         try:
             with self._database.reading() as connection:
                 queues, parked = tasks.open_queues(connection), jobs.count_parked(connection)
