@@ -63,7 +63,8 @@ def test_each_language_gets_its_own_passages(tokenize, embedder):
     tokens = tokenize(EXAMPLES["lamp-sutra"] + EXAMPLES["ferry-verses"])
     for language in Language:
         [passages] = embedder.passages([tokens], language, embedder.models()[ENCODER], Profile.DEFAULT)
-        assert set(tokens.languages[(passages.start + passages.end) // 2]) == {language.number}
+        expected = {language.number} if language in (Language.CHINESE, Language.TIBETAN) else set()
+        assert set(tokens.languages[(passages.start + passages.end) // 2]) == expected
 
 
 def test_wording_with_no_known_token_gets_no_vector(tokenize, embedder):

@@ -45,7 +45,7 @@ def test_a_large_text_goes_in_small_frames_and_half_of_it_is_refused():
     texts = ["𠀀佛" * FRAME_BYTES, "", "法"]
     frames = list(TOKENIZE.pack_request({"texts": texts}))
     assert max(map(len, frames)) < FRAME_BYTES + 10
-    assert TOKENIZE.unpack_request(frames) == {"texts": texts, "terms": []}
+    assert TOKENIZE.unpack_request(frames) == {"texts": texts, "terms": [], "language": None}
     with pytest.raises(BadInputError, match="malformed"):
         TOKENIZE.unpack_request(frames[:-1])
 
