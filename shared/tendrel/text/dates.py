@@ -10,12 +10,14 @@ from tendrel.runtime import notices
 Period = Literal["earlier", "contemporary", "later", "undated"]
 """Of another work beside this one. Dates that overlap are contemporary, and it takes two to tell."""
 
+LAST_CENTURY = 21
+
 _POINT = re.compile(
     r"""(?:(?:ca?|circa|fl|about|around|early|mid|late)[.-]?\s*|大?[約约]\s*)*
     (?:(?P<before>(?:[公西]元|紀元|纪元)?前|b\.?c\.?(?:e\.?)?)|[公西]元|西[暦曆历]|a\.?d\.?|སྤྱི་ལོ་?)?\s*
-    (?P<number>\d{1,4})(?:st|nd|rd|th)?\??\s*
+    (?P<number>\d{1,4})(?P<ordinal>st|nd|rd|th)?\??\s*
     (?:(?P<decade>'?s|年代)|(?P<century>c(?:ent)?\.?|century|centuries|世[紀纪][初中末]?)
-      |年(?:\d\d?月(?:\d\d?日)?)?|ལོ[་།]?)?
+      |(?P<year>年(?:\d\d?月(?:\d\d?日)?)?|ལོ[་།]?))?
     \s*(?:頃|ごろ|左右|前[後后]|[間间])?\s*
     (?:(?P<after>b\.?c\.?(?:e\.?)?)|(?P<common>c\.?e\.?|a\.?d\.?))?""",
     re.VERBOSE,
@@ -28,7 +30,7 @@ _DYNASTY = re.compile(
     r"(?:han|wei|wu|jin|qin|liang|song|qi|chen|zhou|sui|tang|liao|yuan|ming|qing)\b(?:\sdynasty)?"
 )
 _GLOSSED = re.compile(
-    r"[^()\[\]]*(?<![國国曆历暦])[(\[]([^()\[\]]*\d{3}[^()\[\]]*)[)\]]年?|\D+年[ ,]+(\d{3}.*)"
+    r"[^()\[\]]*+(?<![國国曆历暦])[(\[]((?=[^()\[\]]*\d{3})[^()\[\]]*+)[)\]]年?|\D+年[ ,]+(\d{3}.*)"
 )
 """A year of the common era after a date of another calendar: `弘始七年(405)`."""
 _HAN_DIGITS = str.maketrans("〇○零一二三四五六七八九", "000123456789")
@@ -78,20 +80,38 @@ def _range(written: str) -> tuple[int, int] | None:
     if len(ends) > 2 or not (one and other):
         return None
     first, last = int(one["number"]), int(other["number"])
+    is_year = one["decade"] or one["year"] or (one["after"] and not one["ordinal"])
+    begins_in_century = bool(one["century"] or (other["century"] and first <= LAST_CENTURY and not is_year))
     is_bce = bool(one["before"] or one["after"] or other["before"] or other["after"])
-    ends_bce = bool(other["before"] or other["after"]) or (is_bce and not other["common"] and last <= first)
-    if last < first and not is_bce and len(other["number"]) < len(one["number"]):
-        last = int(one["number"][: -len(other["number"])] + other["number"])
-        if last < first:  # a month, as in 1410-03, or the next century, as in 695-04
-            last = first if len(one["number"]) == 4 else last + 10 ** len(other["number"])
-    if not (first and last):
+    if last < first and not (is_bce or begins_in_century or other["century"]):
+        last = _written_out(one["number"], other["number"])
+    start = _span(first, begins_in_century, bool(one["decade"]))
+    end = _span(last, bool(other["century"]), bool(other["decade"]))
+    if not (start and end):
         return None
-    found = []
-    for number, is_before, point in ((first, is_bce, one), (last, ends_bce, other)):
-        span = (100 * number - 99, 100 * number) if other["century"] else (number, number)
-        span = (number, number + 9) if point["decade"] else span
-        found += [-it if is_before else it for it in span]
-    return min(found), max(found)
+    if other["before"] or other["after"] or (is_bce and not other["common"] and end[1] <= start[1]):
+        return (-start[1], -end[0]) if end[0] <= start[1] else (-end[1], -start[0])
+    if is_bce:
+        return -start[1], end[1]
+    # A range that runs backwards is a slip, or lacks its BCE.
+    return (start[0], end[1]) if start[0] <= end[1] else None
+
+
+def _written_out(first: str, last: str) -> int:
+    """The year for which the end of `650-59` stands, or the end as it is if it can be no abbreviation."""
+    if len(last) >= len(first):
+        return int(last)
+    if (year := int(first[: -len(last)] + last)) < int(first):
+        if len(first) == 4 and len(last) <= 2 and 1 <= int(last) <= 12:  # a month, as in 1410-03
+            return int(first)
+        year += 10 ** len(last)  # the next century, as in 695-04
+    return year if year - int(first) < 100 else int(last)
+
+
+def _span(number: int, is_century: bool, is_decade: bool) -> tuple[int, int] | None:
+    if not number or (is_century and number > LAST_CENTURY):
+        return None
+    return (100 * number - 99, 100 * number) if is_century else (number, number + 9 * is_decade)
 
 
 @lru_cache(4096)
