@@ -103,6 +103,12 @@ def test_cognates_share_their_ids_and_differ_in_sense(sanskrit, pali):
         "(vi. va. 1225-1227; pe. va. 204)",
         "\nVkn 1.1",
         "30r3",
+        "12ab a1 3va",
+        "\nPāy.12",
+        "\nNidSa 1",
+        "; Du 1.1",
+        "// Manu 1.2 //",
+        "Page 12",
         "<b></b>",
         "॥ १२ ॥",
         "\nThe story of Devadatta\n",
@@ -111,6 +117,14 @@ def test_cognates_share_their_ids_and_differ_in_sense(sanskrit, pali):
 )
 def test_what_editors_add_is_no_text(apparatus):
     assert spelt(f"na svato nāpi parataḥ {apparatus} iti bhāvāḥ") == spelt("na svato nāpi parata iti bhāvāḥ")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Sādhu. 12. sati", "āyasmā Rādho. 12.", "āyasmā Rādho 1.2", "Evaṃ1 me2 sutaṃ", "Āsīt 3", "एवं मे२ सुतं"],
+)
+def test_a_word_beside_a_number_is_text(text):
+    assert spelt(text) == spelt("".join(it for it in text if not it.isdigit()))
 
 
 @given(st.text("aiṛḥṃrkh '’_1(\n/\u0304\u0323कि्ंॐऐऽ〓法", max_size=30))
