@@ -26,6 +26,7 @@ from tendrel.formats.joining import Entry, carry_page, in_order, reaching_into
 from tendrel.formats.parts import OtherFormatError, Part, SourceFile
 from tendrel.formats.plain import check_encoding
 from tendrel.formats.readers.documents import WEB_PAGES
+from tendrel.formats.schemes import likely_scheme
 from tendrel.formats.sheets import is_called_catalogue, sheets_of
 from tendrel.language import Language, declared_by, main_language
 from tendrel.options import BookFormat
@@ -36,6 +37,7 @@ from tendrel.text.ids import work_key
 from tendrel.text.limits import check_text
 
 _PACKED = (BookFormat.EPUB, BookFormat.DOCX)
+_ROMANISATIONS = {BookFormat.WYLIE: "Wylie", BookFormat.ACIP: "ACIP"}
 
 
 class Refusal(NamedTuple):
@@ -325,8 +327,16 @@ class Delivery:
             check_text(whole.text, name, declared)
             whole.language = declared if declared and declared.is_declared else None
             if whole.language and (found := main_language(whole.text, declared)) is not declared:
-                self.notes.append(f"{work} is taken as {found.english_name}, in whose script most of it is.")
+                cause = "in whose script most of it is"
+                if romanisation := _ROMANISATIONS.get(entries[0].form):
+                    cause = f"since it is in {romanisation}, though declared as {whole.language.english_name}"
+                self.notes.append(f"{work} is taken as {found.english_name}, {cause}.")
                 whole.language = None
+            if whole.language and (scheme := likely_scheme(whole.text)):
+                self.notes.append(
+                    f"{work} looks like {scheme}, but is read as IAST. If it is not IAST, give it again as "
+                    "a text file, and name its scheme as the format."
+                )
         except TendrelError as error:
             self._refuse(work, error)
             return None

@@ -16,6 +16,7 @@ from tendrel.formats.headers import (
     is_restricting,
 )
 from tendrel.formats.sheets import Sheet
+from tendrel.language import declared_by
 from tendrel.options import PUBLIC
 from tendrel.requests import Details
 from tendrel.text.ids import is_iri
@@ -60,6 +61,8 @@ class Catalogue:
                 self._merged(self.listings[key], listing) if key in self.listings else listing
             )
         others = dict.fromkeys(name for it in own.values() for name in it.details.metadata)
+        if any(declared_by(it.details.metadata.get("language")) for it in own.values()):
+            del others["language"]
         if others and "access" not in header[1]:
             self.notes.append(
                 f"{sheet.name} has no column named access, so it restricts nothing. These columns are kept "

@@ -50,6 +50,9 @@ HEAD = 20_000
 """So many code points at the beginning of a text file tell its format."""
 STRAY_LETTERS = 0.1
 """The share of a transliterated file that may be in script, as its title or a gloss often is."""
+FOREIGN_WORDS = 0.1
+"""A file is tried as Wylie if more than this share of its words cannot be in its declared language."""
+SAMPLE_WORDS = 500
 
 _BY_SUFFIX = {
     ".xml": BookFormat.TEI,
@@ -137,12 +140,21 @@ def format_of(source: SourceFile) -> BookFormat:
     letters = len(letters_only(head))
     if letters and (known := next((form for form, sign in marked.items() if sign(head)), None)):
         return known
-    if letters > STRAY_LETTERS * len(head) or (source.language and source.language.is_declared):
+    if letters > STRAY_LETTERS * len(head) or _could_be_as_declared(head, source.language):
         return BookFormat.TEXT
     if romanisation.is_acip(head):
         return BookFormat.ACIP
     is_wylie = source.language is Language.TIBETAN or romanisation.is_wylie(head)
     return BookFormat.WYLIE if is_wylie else BookFormat.TEXT
+
+
+def _could_be_as_declared(head: str, language: Language | None) -> bool:
+    """A catalogue may give the language of a translation's original, and so call Wylie Sanskrit."""
+    if not (language and language.is_declared):
+        return False
+    words = [it for it in re.findall(r"[\w\u0300-\u036f']+", head) if it.isalpha()][:SAMPLE_WORDS]
+    foreign = sum(language.rules.romanisation.long_words(it) is None for it in words)
+    return foreign <= FOREIGN_WORDS * len(words)
 
 
 def _format_of_markup(path: Path, head: str) -> BookFormat | None:

@@ -96,3 +96,34 @@ def test_a_catalogue_declares_even_what_looks_like_wylie_but_never_what_is_chine
 def test_a_named_scheme_leaves_references_alone(tmp_path):
     [book], _ = read(tmp_path, {"a.txt": "zUnyatAM tAM // MMK_24.18 //"}, form=BookFormat.HARVARD_KYOTO)
     assert (book.language, book.text) == ("sa", "śūnyatāṃ tāṃ // MMK_24.18 //")
+
+
+def notes_on(folder, files, **choices):
+    for name, content in files.items():
+        (folder / name).write_text(content, "utf-8")
+    with Delivery(**choices) as delivery:
+        return list(delivery.read([folder]).books()), delivery.notes
+
+
+@pytest.mark.parametrize(("case", "name"), [(str.lower, "Wylie"), (str.upper, "ACIP")])
+@pytest.mark.parametrize("language", [None, Language.SANSKRIT])
+def test_what_is_plainly_wylie_is_tibetan_whatever_is_declared(tmp_path, case, name, language):
+    files = {"a.txt": case("sangs rgyas chos dang"), "z.csv": "id,language\na,Sanskrit\n"}
+    [book], notes = notes_on(tmp_path, files, language=language)
+    assert (book.language, book.text.strip()) == (None, "སངས་རྒྱས་ཆོས་དང་")
+    assert notes == [f"a is taken as Tibetan, since it is in {name}, though declared as Sanskrit."]
+
+
+def test_a_scheme_that_is_not_named_is_noticed(tmp_path):
+    texts = [
+        "na hi vaireNa vairANi zAmyantIha",
+        'na hi vaire.na vairaa.ni "saamyantiiha',
+        LINE,
+        "Evam me sutam",
+    ]
+    files = {f"{name}.txt": text for name, text in zip("abcd", texts, strict=True)}
+    _, notes = notes_on(tmp_path, files, language=Language.SANSKRIT)
+    assert [it.partition(",")[0] for it in notes] == [
+        "a looks like Harvard-Kyoto or SLP1",
+        "b looks like Velthuis",
+    ]
