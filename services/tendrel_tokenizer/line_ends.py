@@ -17,7 +17,7 @@ LEAN_TO_PARTING = 3
 AROUND = 2
 """So many tokens on each side are read with it."""
 
-_HALVES = re.compile(r"(\S+)\s*\n\s*(\w\S*)")
+_HALVES = re.compile(r"(\S++)[^\S\n]*+\n\s*+(\w\S*+)")
 
 
 def find_parted(

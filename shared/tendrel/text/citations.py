@@ -27,7 +27,7 @@ _CHINESE_FORMS = [
     re.compile(rf"{_CANON}(?:{_NO})?{_NUMBER}{_BEFORE_PAGE}"),
 ]
 _DERGE = re.compile(r"(?i:toh(?:oku)?|derge|dege|sde dge|d)\.? ?(?:[Nn]o\.? ?)?(\d{1,4}[a-z]?)(?:[ ,:;]+|$)")
-_FOLIO = re.compile(r"\d+\.? ?x?[abrv](?![a-z])")
+_FOLIO = re.compile(r"(?<!\d)\d++\.? ?x?[abrv](?![a-z])")
 _KANRIPO = re.compile(r"(KR\d[a-z]\d{4})[_ ](?:[A-Za-z@]+_)?(\d{3})-(?=\d)")
 _UNIT = re.compile(
     r"(?<![a-z])(?:(?<!\d)(?:pp?|ff?|ll?)|fols?|folios?|pages?|lines?|cols?)(?![a-z])|[頁页行]"

@@ -1,6 +1,7 @@
 """Reading a pattern: the bounded part of the usual regular expressions, over tokens, and `A ~n B`."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -23,11 +24,11 @@ _PIECE = re.compile(
     | (?P<sign>\[\^|.)""",  # Wylie has `g.y`, `pad+ma` and `hU~M`
     re.VERBOSE | re.DOTALL,
 )
-_BOUNDS = re.compile(r"\{\s*(\d{0,9})\s*(?:([,，])\s*(\d{0,9})\s*)?\}")
+_BOUNDS = re.compile(r"\{\s*+(\d{0,9}+)\s*+(?:([,，])\s*+(\d{0,9}+)\s*+)?\}")
 _LIKE_A_PATTERN = re.compile(
-    r"""\.?\{\s*\d*\s*[,，]?\s*\d+\s*\} | \.[*+?] | ~\s*\d+ | (?<=[\w\u0f00-\u0fff])\s*\|\s*(?=[^\x00-\x7f])
-    | \([^()]*\|[^()]*\) | \[\^?[^][\x00-\x29\x2a-\x40]+\]
-    | (?<=[^\x00-\x7f])(?:\.+|[*?])(?=[^\x00-\x7f])(?![^][]*\]) | (?<=\s)\.+(?=\s)""",
+    r"""\.?\{\s*+(?:\d*+\s*+[,，]\s*+)?\d++\s*+\} | \.[*+?] | ~\s*+\d+
+    | (?<=[\w\u0f00-\u0fff])\s*+\|\s*+(?=[^\x00-\x7f]) | \([^()|]*+\|[^()]*+\) | \[\^?[^][\x00-\x40]++\]
+    | (?<=[^\x00-\x7f])(?:\.++|[*?])(?=[^\x00-\x7f])(?![^][]*+\]) | (?<=\s)\.++(?=\s)""",
     re.VERBOSE,
 )
 _UNBOUNDED = "has no upper bound. Give one, as in .{0,20}"
@@ -96,6 +97,15 @@ def parse(text: str, count_tokens: Callable[[str], int]) -> Pattern:
     return pattern
 
 
+def pieces_of(text: str) -> list[re.Match[str]]:
+    """A pattern's signs, and the stretches between them, which have the group `letters`."""
+    return list(_PIECE.finditer(text.translate(_NARROW)))
+
+
+def is_punctuation(stretch: str) -> bool:
+    return all(unicodedata.category(it)[0] in "PZC" for it in stretch)
+
+
 def signs_in(text: str) -> str | None:
     """The first thing in a plain query that looks as if it were meant as a pattern.
 
@@ -146,7 +156,7 @@ class _Parser:
 
     def __init__(self, text: str, count_tokens: Callable[[str], int]) -> None:
         self._count_tokens = count_tokens
-        self._pieces = list(_PIECE.finditer(text.translate(_NARROW)))[::-1]
+        self._pieces = pieces_of(text)[::-1]
 
     def whole(self) -> Pattern:
         pattern = self._choice(0)

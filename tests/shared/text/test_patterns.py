@@ -157,3 +157,10 @@ def test_the_signs_of_a_pattern_are_noticed_in_a_plain_query(query):
 )
 def test_notes_composed_characters_and_punctuation_are_no_signs(query):
     assert not signs_in(query)
+
+
+@pytest.mark.parametrize("query", ["無{" + " " * 990 + "忍", "無{" + "1 " * 490, "無(" + "|" * 990])
+def test_looking_for_signs_takes_no_time(query):
+    started = time.process_time()
+    signs_in(query)
+    assert time.process_time() - started < 0.1

@@ -10,7 +10,7 @@ from tendrel.language import Language, declared_by
 from tendrel.options import Scheme
 
 HEADER = re.compile(
-    r"plain text transformation of \S*gretil\S*/(?P<language>\w\w)_"
+    r"plain text transformation of (?>\S{0,200}?gretil)\S{0,200}/(?P<language>\w\w)_"
     r"|GRETIL(?:</a>)? TEXT FILE IS FOR REFERENCE",
     re.I,
 )
@@ -18,7 +18,7 @@ LONGEST_HEADER = 20_000
 
 # The files before 2020 end their header with a table of letters and two addresses.
 _HEADER_END = re.compile(r"^# Text[ \t]*\n\s*|gretil\.sub\.uni-goettingen\.de/gretil\.htm\s*", re.MULTILINE)
-_LICENCE = re.compile(r"^## Licence:\n(.*?)\n\n", re.MULTILINE | re.DOTALL)
+_LICENCE = re.compile(r"^## Licence:\n(.*?)(?:\n\n|\Z)", re.MULTILINE | re.DOTALL)
 
 
 def read(source: SourceFile) -> Iterator[Part]:

@@ -49,7 +49,8 @@ def _converted(word: str, source: str, target: str) -> str:
 
 def long_words(text: str) -> int | None:
     plain = unicodedata.normalize("NFC", text[:SAMPLE]).lower().replace("ṁ", "m").translate(PLAIN)
-    words = re.findall(r"(?:[^\W\d_]|\+|(?<!\w)')+", re.sub(r"\S*\d\S*", " ", plain))[: SAMPLE // 20]
+    plain = re.sub(r"(?<!\S)[^\s\d]*+\d\S*+", " ", plain)
+    words = re.findall(r"(?:[^\W\d_]|\+|(?<!\w)')+", plain)[: SAMPLE // 20]
     if not words or not all("+" not in it and _WORD.fullmatch(it) and _ENDING.search(it) for it in words):
         return None
     return sum(len(re.findall("[aiueo]+|(?<=[^aiueo])r(?=[^aiueo])", it)) > 1 for it in words)
