@@ -47,6 +47,27 @@ class Closeness(Enum):
     """But for the regular sound changes between the languages of a family."""
 
 
+class Sign(Enum):
+    """What a pattern has at a `Seam`."""
+
+    BRACKET = auto()
+    """Only brackets and bars, so that a hit has the one stretch straight after the other."""
+    GAP = auto()
+    """Any token. The stretch on its side is empty."""
+    REPEAT = auto()
+    """A repeat of the last token of `before`."""
+    LIST = auto()
+    """Square brackets around `before`."""
+
+
+class Seam(NamedTuple):
+    """A place where a sign of a pattern meets its wording. The stretches keep their spaces."""
+
+    before: str
+    sign: Sign
+    after: str = ""
+
+
 class Sought(Protocol):
     """A query whose token ids are too coarse to find it, and depend on the words around it."""
 
@@ -124,12 +145,15 @@ class Splitting(Protocol):
 
 
 class Sandhi(Protocol):
-    """Both give None in a language whose tokens do not depend on their neighbours."""
+    """All give None in a language whose tokens do not depend on their neighbours."""
 
     def recut(self, points: "Array", starts: "Array", ends: "Array") -> Recut | None:
         """The tokens of these written words, whatever the spaces between them."""
 
     def sought(self, query: str, closeness: Closeness) -> Sought | None: ...
+
+    def seam_fault(self, seam: Seam) -> str | None:
+        """Why a pattern with this seam would give wrong hits, and what to write instead."""
 
 
 class Folding(Protocol):

@@ -1,7 +1,6 @@
 """Searching for a pattern. Each of its wordings is found as an exact search finds it, and they are joined."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,6 +10,7 @@ from tendrel.context import Context
 from tendrel.contracts.matches import Places, SpanMatches
 from tendrel.errors import BadInputError, TooLargeError
 from tendrel.formats.schemes import to_iast
+from tendrel.lang import Seam
 from tendrel.language import listed_languages
 from tendrel.options import Scheme
 from tendrel.queries.occurrences import find_occurrences
@@ -21,7 +21,8 @@ from tendrel.runtime.arrays import Array, ranges
 from tendrel.runtime.threads import parallel_map
 from tendrel.store.files import Files, ServedRevision, batches_of
 from tendrel.text.pattern_matching import WordingPlaces, match
-from tendrel.text.patterns import Wording, parse, wordings_in
+from tendrel.text.pattern_seams import seams_in
+from tendrel.text.patterns import Wording, is_punctuation, parse, wordings_in
 from tendrel.text.spelling import Spelling
 from tendrel.text.tokens import Tokens, code_points
 
@@ -29,6 +30,11 @@ MOST_WORDINGS = 32
 """Each may take a scan of the library."""
 BATCH_TOKENS = 4_000_000
 """Works are matched about so many tokens at a time, since a gap may let a hit begin at every one of them."""
+
+
+class _UnreadableError(Exception):
+    def __init__(self, stretch: str) -> None:
+        self.stretch = stretch
 
 
 class ParsedPattern:
@@ -40,11 +46,16 @@ class ParsedPattern:
         self.searched = self._whole.languages
         """The languages of the works to search, or none if any work may have it."""
         self._stretches: dict[str, ParsedQuery] = {}
-        self._pattern = parse(text, self._count_tokens)
+        try:
+            self._pattern = parse(text, self._count_tokens)
+        except _UnreadableError as error:
+            self._check_seams(text, beside=error.stretch)  # a part of a syllable cannot be read either
+            raise _unreadable(error.stretch) from error
         if len(wordings := wordings_in(self._pattern)) > MOST_WORDINGS:
             raise TooLargeError(
                 f"The pattern has {len(wordings)} wordings, and the limit is {MOST_WORDINGS}."
             )
+        self._check_seams(text)
         typed = self._spellings_in_one_script()
         self._spellings = {wording: self._spellings_of(wording, typed[wording.text]) for wording in wordings}
         used = (language for it in typed.values() for language in it.languages_used())
@@ -80,17 +91,31 @@ class ParsedPattern:
             bounds = [(work.revision << 32) + np.array([[0, work.tokens]]) for work in works]
         return match(self._pattern, places, *np.concatenate(bounds).T)
 
+    def _check_seams(self, text: str, beside: str = "") -> None:
+        """Refuse what the language cannot answer rightly: anywhere, or only `beside` one stretch."""
+        if not (language := self._whole.declared):
+            return
+        for before, sign, after in seams_in(text):
+            if beside.strip() in before or beside.strip() in after:
+                seam = Seam(self._in_iast(before), sign, self._in_iast(after))
+                if fault := language.rules.sandhi.seam_fault(seam):
+                    shown = "…".join(filter(None, (before.strip()[-20:], after.strip()[:20])))
+                    raise BadInputError(f"At “{shown}”, the pattern {fault}")
+
+    def _in_iast(self, text: str) -> str:
+        return to_iast(text, self._scheme) if self._scheme else text
+
     def _count_tokens(self, text: str) -> int:
         """Punctuation has none. Any other sign that no hit would have is a slip."""
-        if all(unicodedata.category(it)[0] in "PZC" for it in text):
+        if is_punctuation(text):
             return 0
         if text not in self._stretches:
             try:
-                stretch = self._parsed(to_iast(text, self._scheme) if self._scheme else text)
+                stretch = self._parsed(self._in_iast(text))
             except BadInputError as error:
-                raise _unreadable(text) from error
+                raise _UnreadableError(text) from error
             if re.search("[0-9]" if self._whole.declared else "[A-Za-z0-9]", stretch.cut(0, 2**31)):
-                raise _unreadable(text)
+                raise _UnreadableError(text)
             self._stretches[text] = stretch
         return len(self._stretches[text].tokens)
 

@@ -1,13 +1,15 @@
 """The language of a typed query, which Latin letters leave open."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from tendrel.context import Context
-from tendrel.formats.schemes import to_iast
-from tendrel.language import Language, declared_language, has_letters, listed_languages
+from tendrel.formats.schemes import likely_scheme, to_iast
+from tendrel.language import Language, declared_language, has_letters, listed_languages, main_language
 from tendrel.queries.occurrences import find_occurrences
 from tendrel.requests import Query
 from tendrel.runtime import notices
+from tendrel.store.files import ServedRevision
 from tendrel.text.limits import QUERY_LIMIT
 from tendrel.text.spelling import Spelling
 
@@ -34,6 +36,15 @@ class Typed(NamedTuple):
 def read_typed(context: Context, query: Query, text: str) -> Typed:
     if len(text) > QUERY_LIMIT:
         return Typed(text)
+    typed = _read(context, query, text)
+    if typed.declared and not query.scheme and (scheme := likely_scheme(text)):
+        notices.tell(
+            f"The query looks like {scheme}, but is read as IAST. If it is not IAST, name its scheme."
+        )
+    return typed
+
+
+def _read(context: Context, query: Query, text: str) -> Typed:
     named = query.language
     if query.scheme:
         text = to_iast(text, query.scheme)
@@ -65,28 +76,32 @@ def _is_plainly_other(text: str) -> bool:
 
 
 def _guess(context: Context, query: Query, text: str) -> Typed:
-    """What could be Wylie and Sanskrit alike, as `padma` could, is Wylie if a work has it so."""
+    """What could be Wylie and Sanskrit alike, as `bla ma` and `padma` could, goes by the works to search."""
     converted, language = in_script(text), _first_declared()
     if (long_words := language.rules.romanisation.long_words(text)) is None:
         return Typed(converted)
-    works = context.visible_works().works.values()
-    may_be = not query.to and any(work.language in language.family for work in works)
+    visible, converts = context.visible_works(), converted != text
+    with notices.collecting():  # the search itself says which works it leaves out
+        searched = [] if query.to else visible.within(query)
+    languages = {work.language for work in searched}
+    if languages.isdisjoint(language.family):
+        is_wylie = converts and (
+            long_words < LONG_WORDS_OF_A_PHRASE or _occurs(context, converted, visible.works.values())
+        )
+        return Typed(converted if is_wylie else text)
     names = listed_languages(language.family)
-    if converted != text:
-        if not (may_be or long_words >= LONG_WORDS_OF_A_PHRASE):
-            return Typed(converted)
-        if _occurs(context, converted):
-            if may_be and long_words:
-                notices.tell(f"The query is read as Wylie. If it is {names}, name its language.")
-            return Typed(converted)
-    if not may_be:
-        return Typed(text)
+    # Without long words no exact hit is asked for, since a particle, a near hit or a pattern may be meant.
+    if converts and (
+        (not long_words and main_language(converted) in languages) or _occurs(context, converted, searched)
+    ):
+        notices.tell(f"The query is read as Wylie. If it is {names}, name its language.")
+        return Typed(converted)
     notices.tell(f"The query is read as {names}. To search only one, or for Wylie, name its language.")
     return Typed(text, language, is_certain=False)
 
 
-def _occurs(context: Context, text: str) -> bool:
+def _occurs(context: Context, text: str, works: Iterable[ServedRevision]) -> bool:
     [tokens] = context.services.tokenizer.tokenize([text])
-    visible = context.visible_works()
-    among = [work.revision for work in visible.works.values() if work.revision not in visible.damaged]
+    damaged = context.visible_works().damaged
+    among = [work.revision for work in works if work.revision not in damaged]
     return bool(len(tokens) and len(find_occurrences(context, [Spelling.of(text, tokens)], among)))

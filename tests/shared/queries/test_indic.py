@@ -115,6 +115,54 @@ def test_sanskrit_and_pali_have_what_the_first_languages_have(library, subtests)
     assert spelt.json()["texts"] == ["सो ऽपि MMK_1"]
 
 
+REFUSED = [
+    *("(ka|dha)rma", "dharm[aā]", "buddh[ae].", "(kar|dhar)ma", "(ka|dha)ma", "dh.rma", ".rma", "[kg]arma"),
+    *("dharmaḥ?", "dharma(ḥ|ṃ)", "[karma dharma]", "a?nitya", "धर्म[ाो]", "(क|ध)र्म"),
+]
+ANSWERED = {
+    "(karma|dharma) ca": ["karma ca", "dharmaś ca"],
+    "dharma(kāya|dhātu)": ["dharmadhātuḥ"],
+    "karma [ca tu] dharma": ["karma ca dharmaś"],
+    "karma tu? ca": ["karma ca"],
+    "dharma.tuḥ": ["dharmadhātuḥ"],
+    "(karma) (ca|tu)": ["karma ca"],
+}
+JOINED = {
+    "ṛṣi": ["maharṣiḥ", "rājarṣi", "ṛṣiḥ"],
+    "maharṣi": ["maharṣiḥ", "mahā ṛṣiḥ"],
+    "ṛddhi": ["maharddhikaḥ"],
+    "pitṛ": ["pitrartham"],
+}
+WORDS = (
+    "karma ca dharmaś ca dharmā maharṣiḥ / rājarṣi / mahā ṛṣiḥ / maharddhikaḥ pitrartham dharmadhātuḥ sati"
+)
+
+
+@pytest.mark.slow_in_the_suite
+def test_signs_sandhi_and_wylie_in_a_library_of_both(library, subtests):
+    tibetan = literal_book("lam", "བླ་མའི་ལམ་རིམ་གྱི་དོན། ས་ཏི། ཆོས་སྐུའི།")
+    library.ingest([literal_book("words", WORDS, language="sa"), tibetan])
+    for pattern in REFUSED:
+        with subtests.test(pattern), pytest.raises(BadInputError, match=r"as in \(karma\|dharma\)"):
+            found(library, pattern, pattern=True)
+    with pytest.raises(BadInputError, match="between two vowels"):
+        found(library, "ca (api|eva)", pattern=True)
+    assert {it: found(library, it, pattern=True) for it in ANSWERED} == ANSWERED
+    assert {it: found(library, it, exact=True) for it in JOINED} == JOINED
+
+    for text, query, reading, works in [
+        ("bla ma", {}, "read as Wylie", ["lam"]),
+        ("chos sku", {}, "read as Wylie", ["lam"]),
+        ("lam rim [gyi gi]", {"pattern": True}, "read as Wylie", ["lam"]),
+        ("ca", {}, "read as Wylie", []),
+        ("ca", {"include": ["words"]}, "read as Sanskrit", ["words"] * 2),
+        ("sati", {"include": ["words"]}, "read as Sanskrit", ["words"]),
+        ("dharmadhAtuH", {"language": "sa"}, "looks like Harvard-Kyoto", ["words"]),
+    ]:
+        with subtests.test(text), pytest.warns(IncompleteWarning, match=reading):
+            assert [it.target.work for it in library.search(Query(text=text, **query))] == works
+
+
 def syllables(count, seed):
     rng = random.Random(seed)
     return "".join(

@@ -1,6 +1,6 @@
 """A Tibetan token does not depend on its neighbours."""
 
-from tendrel.lang import Closeness, Recut, Sought
+from tendrel.lang import Closeness, Recut, Seam, Sought
 from tendrel.runtime.arrays import Array
 
 
@@ -9,4 +9,8 @@ def recut(points: Array, starts: Array, ends: Array) -> Recut | None:
 
 
 def sought(query: str, closeness: Closeness) -> Sought | None:
+    return None
+
+
+def seam_fault(seam: Seam) -> str | None:
     return None

@@ -1,5 +1,5 @@
 """As in Sanskrit."""
 
-from tendrel.lang.sa.sandhi import recut, sought
+from tendrel.lang.sa.sandhi import recut, seam_fault, sought
 
-__all__ = ["recut", "sought"]
+__all__ = ["recut", "seam_fault", "sought"]

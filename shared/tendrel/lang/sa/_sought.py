@@ -17,11 +17,11 @@ _FINALS = ("", *"kgtdnṃrḥc")
 _ONSETS = ("", "gh", "jh", "dh", "bh", *"kgcjtdnpmyrlvsh")
 # What sandhi may make of a word's first sound, and of its last sounds.
 _FIRST = {"a": "[aā']", "'": "[aā']", "i": "[iīe]", "ī": "[īe]", "u": "[uūo]", "ū": "[ūo]", "e": "[eE]"}
-_FIRST |= {"o": "[oO]"}
+_FIRST |= {"o": "[oO]", "ṛ": "[ṛṝ]"}
 _LAST = {"aḥ": "(?:a[ḥsśṣr]|o)", "as": "(?:a[ḥsśṣ]|o)", "ḥ": "[ḥsśṣr]", "s": "[ḥsśṣr]", "r": "[ḥsśṣr]"}
 _LAST |= {"a": "[aāeoEO]", "ā": "[āeoEO]", "i": "[iīy]", "ī": "[īy]", "u": "[uūv]", "ū": "[ūv]"}
 _LAST |= {"t": "[tdcjl]|ṃ(?=n)|n(?=m)", "d": "[tdcjl]|ṃ(?=n)|n(?=m)", "k": "[kgṅ]", "n": "[nṃ]"}
-_LAST |= {"m": "[mṃ]", "ṃ": "[mṃ]"}
+_LAST |= {"m": "[mṃ]", "ṃ": "[mṃ]", "ṛ": "[ṛṝ]|r(?=[aāiīuūeoEO])"}
 _E_AND_O = list(map(ord, "eoēōेो"))
 
 
@@ -37,7 +37,7 @@ class SoughtSounds:
             self._sounds = re.sub("(?<=[aiueoEO])h$", "ḥ", self._sounds).replace("sh", "s")
         self.length = len(syllables.nuclei)
         self.forms = self._forms(syllables.spelt()) if self.length else {}
-        self._pattern = re.compile(self._as_compared(_pattern(respell(self._sounds))))
+        self._pattern = re.compile(self._as_compared(_pattern(self._sounds)))
         self._fits = cache(self._is_cognate if closeness is Closeness.COGNATE else self._is_spelt)
 
     def confirm(self, points: Array, starts: Array, ends: Array, firsts: Array) -> tuple[Array, Array]:
@@ -64,7 +64,7 @@ class SoughtSounds:
         # A syllable that sandhi shares with a neighbouring word may have its offsets there.
         if self.length > 1 and self._sounds[0] in VOWELS:
             firsts = firsts + (heard.offsets[heard.ends[heads] - 1] >= token_starts[own + 1])
-        if self.length > 1 and self._sounds[-1] in "iīuū":
+        if self.length > 1 and self._sounds[-1] in "iīuūṛ":
             is_in_next = heard.offsets[heard.nuclei[tails] - 1] < token_starts[own + self.length - 1]
             lasts = np.maximum(lasts - is_in_next, firsts + 1)
         return firsts[kept], lasts[kept]
@@ -93,7 +93,7 @@ class SoughtSounds:
         if self._as_compared(self._sounds.replace("H", "ḥ")) in self._as_compared(sounds.replace("H", "ḥ")):
             return True
         readings = {sounds, re.sub("^[cñ]ch", "ś", sounds)}  # tac chūnyam
-        return any(self._pattern.match(self._as_compared(respell(it))) for it in readings)
+        return any(self._pattern.match(self._as_compared(_joined(it))) for it in readings)
 
     def _is_cognate(self, sounds: str) -> bool:
         """Pāli keeps the weight of a syllable: karma is kamma and not kāma, and mārga is magga."""
@@ -122,16 +122,29 @@ def _after_a_word(syllable: str) -> set[str]:
 
 
 def _before_a_word(syllable: str) -> set[str]:
-    if glide := {"i": "y", "ī": "y", "u": "v", "ū": "v"}.get(syllable[-1]):
+    if glide := {"i": "y", "ī": "y", "u": "v", "ū": "v", "ṛ": "r"}.get(syllable[-1]):
         return {syllable, *(syllable.rstrip(VOWELS) + glide + vowel for vowel in "aiue")}
     if (open_syllable := re.sub("(?<=[aā])[ḥh]$", "", syllable))[-1] in VOWELS:
         return {syllable, *(open_syllable + vowel for vowel in "aiu")}
     return {syllable}
 
 
-def _pattern(spelling: str) -> str:
-    """For the respelt sounds of a place, which begin with any consonants of the word before."""
-    first = _FIRST.get(spelling[:1]) if len(spelling) > 1 else None
+def _joined(sounds: str) -> str:
+    """Respelt, and with the one sandhi of vowels that leaves a consonant: mahā ṛṣi is maharṣi."""
+    return respell(re.sub("[aā]H?ṛ", "ar", sounds))
+
+
+def _pattern(sounds: str) -> str:
+    """For the joined sounds of a place, which begin with any consonants of the word before."""
+    spelling = _joined(sounds)
+    if len(spelling) < 2:
+        return _beginning_with(None, spelling)
+    pattern = _beginning_with(_FIRST.get(spelling[0]), spelling)
+    return pattern + f"|{_beginning_with('a', _joined('a' + sounds))}" if spelling[0] == "ṛ" else pattern
+
+
+def _beginning_with(first: str | None, spelling: str) -> str:
+    """`first` is a pattern that takes the place of the first sound."""
     rest = spelling[bool(first) :].replace("'", "")
     end = next((it for it in _LAST if rest.endswith(it)), "")
     middle = re.sub("[eo]", r"\g<0>'?", rest.removesuffix(end))

@@ -3,9 +3,12 @@
 import numpy as np
 
 from tendrel.lang import Closeness, Recut, Sought
+from tendrel.lang.sa._seams import seam_fault
 from tendrel.lang.sa._sought import SoughtSounds
 from tendrel.lang.sa._sounds import IS_CODA, read_syllables
 from tendrel.runtime.arrays import Array, ranges
+
+__all__ = ["recut", "seam_fault", "sought"]
 
 _OTHER_SCRIPTS = 0xF00
 """From here on, only the Latin letters and the punctuation up to U+206F can stand inside a token."""
