@@ -30,7 +30,7 @@ INGEST_KERNELS = (
     "tendrel_index.neighbours",
     "tendrel_embedder.model",
     "tendrel.encoder",
-    *(f"tendrel_index.{name}" for name in ("chains", "anchors", "seeds")),
+    *(f"tendrel_index.{name}" for name in ("chains", "anchors", "lookup", "seeds")),
     "tendrel_tokenizer.phrasing",
     "tendrel_tokenizer.wordings",
     "tendrel.runtime.kernels",
