@@ -28,7 +28,13 @@ def create_app(context: Context, redis_url: str) -> Celery:
         worker_enable_remote_control=False,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
-        broker_transport_options={"socket_connect_timeout": REDIS_SECONDS, "socket_keepalive": True},
+        broker_transport_options={
+            "socket_connect_timeout": REDIS_SECONDS,
+            "socket_keepalive": True,
+            # An acknowledgement that cannot reach Redis keeps its place among the prefetched messages for
+            # good, and a worker with no place left takes nothing again. These stay in the process.
+            "ack_emulation": False,
+        },
     )
 
     @app.task(name=TAKE)

@@ -184,6 +184,21 @@ def test_a_request_id_shows_in_every_services_log(client, suite, http):
     assert eventually(tracing) == {"gateway", "worker", *SERVICES}
 
 
+def test_a_message_that_is_taken_as_redis_dies_leaves_room_for_the_next(suite):
+    with create_app(None, suite.environment["TENDREL_REDIS_URL"]).connection() as connection:
+        queue = connection.SimpleQueue("probe")
+        queue.channel.basic_qos(prefetch_count=1)
+        queue.put("a message")
+        message = queue.get_nowait()
+        assert not queue.channel.qos.can_consume()
+        suite.stop("redis", how=signal.SIGKILL)
+        try:
+            message.ack()
+        finally:
+            suite.start("redis")
+        assert queue.channel.qos.can_consume()
+
+
 def test_the_alerts_and_the_dashboard_use_metrics_that_the_processes_have(client, suite, http):
     client.ingest([SUTRA, COMMENTARY, Book(id="treatise", text=TREATISE)])
     scraped = {
