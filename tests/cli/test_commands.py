@@ -100,6 +100,7 @@ def test_tokens_shows_folding_and_compounds(tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_trained_vectors_can_be_used(tmp_path):
     (tmp_path / "corpus.txt").write_text(prose(20_000, 0), encoding="utf-8")
     options = "--language", "zh", "--output", tmp_path / "mine"

@@ -73,6 +73,7 @@ def compile_toy(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_helper_shares_the_first_compilation_and_a_later_run_shows_none(compile_toy):
     assert compile_toy() == [["0", "4", "compiling"], ["tail"]]
     assert compile_toy() == [["0", "4"], []]
@@ -83,6 +84,7 @@ def test_the_work_of_a_helper_that_fails_is_done_without_it(compile_toy):
     assert compile_toy(broken_helper) == [["0", "4", "compiling"], ["head", "tail"]]
 
 
+@pytest.mark.slow
 def test_code_that_an_image_was_built_with_is_used_although_its_folder_is_read_only(compile_toy, tmp_path):
     compile_toy()
     read_only = "import os; os.access = lambda *_: False"  # no mode of a file keeps root from writing

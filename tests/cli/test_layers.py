@@ -1,6 +1,7 @@
 import json
 
 import httpx2
+import pytest
 
 from benchmarks.measuring import serving
 from tests.books import FIRST, HEADING, TREATISE, VERSES, place
@@ -16,6 +17,7 @@ def test_a_file_is_tagged_without_a_library(tmp_path):
     assert "is not Tibetan" in tendrel("tag", EXAMPLE_FOLDER / "lamp-sutra.txt").stderr
 
 
+@pytest.mark.slow
 def test_layers_are_read_and_corrected_through_a_gateway(tmp_path):
     for name, text in {"treatise": TREATISE, "verses": VERSES}.items():
         (tmp_path / f"{name}.txt").write_text(text, encoding="utf-8")

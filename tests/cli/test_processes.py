@@ -57,6 +57,7 @@ def test_two_ingests_at_once_find_each_other(library, tmp_path, files, undisturb
     assert everything(library, kind="literal") == undisturbed
 
 
+@pytest.mark.slow
 def test_commands_work_beside_the_gateway_and_its_worker_ends_with_it(tmp_path):
     with (
         serving(tmp_path) as (server, url),

@@ -23,6 +23,7 @@ def serving(folder, *arguments, **options):
             server.terminate()
 
 
+@pytest.mark.slow
 def test_half_sent_headers_cannot_use_up_the_descriptors(tmp_path):
     def few_descriptors():
         resource.setrlimit(resource.RLIMIT_NOFILE, (128, 256))

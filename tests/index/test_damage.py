@@ -190,6 +190,7 @@ for kind in (seed_index, vector_index):
 """
 
 
+@pytest.mark.slow
 def test_an_index_on_a_read_only_mount_is_searched(sound):
     mounted = [
         "unshare",

@@ -79,6 +79,7 @@ def test_a_shard_gives_its_vectors_back_and_only_a_large_one_needs_a_process(tmp
     assert pool.call_count == 2 * (count > edge.INLINE_POINTS)
 
 
+@pytest.mark.slow
 def test_shards_are_merged_and_lose_what_is_removed(index, tmp_path):
     for revision in range(1, 7):
         index.add("c", {revision: passages(revision)})

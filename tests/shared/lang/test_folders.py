@@ -44,6 +44,7 @@ def test_no_other_code_chooses_by_language():
     assert [path for path in found if not path.startswith(MAY_NAME_A_LANGUAGE)] == []
 
 
+@pytest.mark.slow
 def test_a_new_language_needs_only_its_folder_and_its_line(examples_folder, tmp_path):
     """It is added in another process, to a library that was made before it existed."""
     shutil.copytree(FOLDERS / "zh", folder := tmp_path / "lang/el")
