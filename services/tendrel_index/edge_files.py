@@ -38,15 +38,16 @@ class KeptShards:
 
     def __init__(self) -> None:
         self._shards: dict[Path, _Kept] = {}
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         weakref.finalize(self, _close_all, self._shards)
 
     def __getitem__(self, folder: Path) -> edge.EdgeShard:
         with self._lock:
             kept = self._shards.get(folder)
             if not kept or any(check_part_file(path) != version for path, version in kept.linked.items()):
-                for stale in [it for it, old in self._shards.items() if it == folder or old.is_deleted()]:
-                    self._shards.pop(stale).shard.close()
+                if kept:
+                    self._shards.pop(folder).shard.close()
+                self.close_deleted()
                 self._shards[folder] = kept = _open(folder)
             return kept.shard
 
