@@ -1,10 +1,10 @@
-"""A route for each query that `tendrel.api.interface` declares."""
+"""A route for each query and change that `tendrel.api.interface` declares."""
 
 import inspect
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Path, Query
+from fastapi import APIRouter, Body, Path, Query
 from pydantic import create_model
 from pydantic.alias_generators import to_pascal
 
@@ -14,7 +14,7 @@ from tendrel.library import Library
 from tendrel.queries.cursors import page_of
 from tendrel.requests import Request
 from tendrel_gateway import examples, lanes
-from tendrel_gateway.parameters import LibraryToRead, Paging, WorkName
+from tendrel_gateway.parameters import LibraryToRead, LibraryToWrite, Paging, WorkName
 
 router = APIRouter()
 
@@ -25,7 +25,7 @@ _IN_PATH = {
 
 
 def _endpoint(query: DeclaredQuery) -> Callable[..., Any]:
-    """The fields of a filter, and each other parameter, are all read from the query string."""
+    """The fields of a filter, and each other parameter, are all read from the query string or the body."""
     in_query = [it for it in query.parameters if it.name not in query.path_names]
     filters = [
         it for it in in_query if isinstance(it.annotation, type) and issubclass(it.annotation, Request)
@@ -43,18 +43,27 @@ def _endpoint(query: DeclaredQuery) -> Callable[..., Any]:
         result = getattr(library, query.method.__name__)(**in_path, **arguments)
         return page_of(result, asked.limit, asked.cursor) if query.is_list else result
 
-    annotations: dict[str, Any] = {"library": LibraryToRead} | {
+    annotations: dict[str, Any] = {"library": LibraryToWrite if query.writes else LibraryToRead} | {
         name: _IN_PATH[name] for name in query.path_names
     }
     if model.model_fields:
-        annotations["asked"] = Annotated[model, Query()]
+        annotations["asked"] = Annotated[model, Body() if query.has_body else Query()]
     vars(endpoint)["__signature__"] = inspect.Signature(
         [
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, annotation=it)
             for name, it in annotations.items()
         ]
     )
+    if query.writes:
+        return lanes.writing(endpoint)
     return lanes.searching(endpoint) if query.is_search else endpoint
+
+
+def _answers(query: DeclaredQuery) -> dict[str, Any]:
+    if query.record is None:
+        return {"status_code": 204, "response_model": None}
+    example = (examples.page if query.is_list else examples.answer)(examples.of_type(query.record))
+    return {"response_model": query.answer, "responses": example}
 
 
 for _query in QUERIES:
@@ -64,6 +73,6 @@ for _query in QUERIES:
         name=_query.operation,
         description=inspect.getdoc(_query.method),
         tags=[_query.tag],
-        response_model=_query.answer,
-        responses=(examples.page if _query.is_list else examples.answer)(examples.of_type(_query.record)),
+        methods=[_query.verb],
+        **_answers(_query),
     )

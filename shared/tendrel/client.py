@@ -250,12 +250,19 @@ class RemoteLibrary(BaseLibrary):
         asked: dict[str, Any] = {}
         for name, value in arguments.items():
             if name not in declared.path_names:
-                asked |= _given(**_body(value)) if isinstance(value, BaseModel) else _given(**{name: value})
+                asked |= _body(value) if isinstance(value, BaseModel) else {name: value}
+        part, asked = ("json", asked) if declared.has_body else ("params", _given(**asked))
+        if declared.record is None:
+            self._send(declared.verb, *path, **{part: asked})
+            return None
         if not declared.is_list:
-            return self._ask(declared.record, "GET", *path, params=asked)
-        if declared.is_long:
-            return _fetched(lambda cursor: self._page(declared.answer, path, asked, PAGE, cursor))
-        return list(self._all(declared.answer, path, asked))
+            return self._ask(declared.record, declared.verb, *path, **{part: asked})
+
+        def page(cursor: str | None) -> Any:
+            paged = asked | _given(limit=PAGE, cursor=cursor)
+            return self._ask(declared.answer, declared.verb, *path, **{part: paged})
+
+        return _fetched(page) if declared.is_long else list(_fetched(page))
 
     def _page(
         self, shape: type[Page[R]], path: list[str], where: dict[str, Any], limit: int, cursor: str | None

@@ -6,11 +6,20 @@ from dataclasses import dataclass
 from functools import cached_property, wraps
 from importlib import import_module
 from string import Formatter
-from typing import Any, TypeVar, cast, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeVar, cast, get_args, get_origin
+
+from pydantic import Field
 
 from tendrel.records import Page
 
 F = TypeVar("F", bound=Callable[..., Any])
+Verb = Literal["GET", "POST", "PUT", "DELETE"]
+
+Start = Annotated[int, Field(ge=0, description="Where the range begins, in code points from 0.")]
+End = Annotated[
+    Annotated[int, Field(ge=0)] | None,
+    Field(description="The offset just past the range. By default, the end of the text."),
+]
 
 
 @dataclass(frozen=True)
@@ -18,7 +27,7 @@ class DeclaredQuery:
     method: Callable[..., Any]
     """The method of `BaseLibrary`, whose parameters, result and docstring are the query's."""
     path: str
-    """Of its GET route. Any parameter that is not in the path goes in the query string."""
+    """Of its route. Any parameter that is not in the path goes in the query string, or in the body."""
     function: str
     """The use case, as `module.name` inside `tendrel`. It takes a `Context`, and then the same parameters."""
     tag: str
@@ -27,6 +36,14 @@ class DeclaredQuery:
     """Whether it asks the index, and so takes its turn among the searches."""
     is_long: bool = False
     """Whether a client fetches the pages of its result only as they are read."""
+    verb: Verb = "GET"
+    """With POST or PUT, the parameters that are not in the path are sent as one JSON object."""
+    writes: bool = False
+    """Whether it changes the library, and so needs a key that may write."""
+
+    @property
+    def has_body(self) -> bool:
+        return self.verb in ("POST", "PUT")
 
     @cached_property
     def parameters(self) -> list[inspect.Parameter]:
@@ -68,12 +85,20 @@ QUERIES: list[DeclaredQuery] = []
 
 
 def query(
-    path: str, function: str, tag: str, *, is_search: bool = False, is_long: bool = False
+    path: str, function: str, tag: str, *, is_search: bool = False, is_long: bool = False, verb: Verb = "GET"
 ) -> Callable[[F], F]:
     """Make a method of `BaseLibrary` that has only a docstring into a query. See `DeclaredQuery`."""
+    return _declaring(path, function, tag, is_search=is_search, is_long=is_long, verb=verb)
 
+
+def change(verb: Verb, path: str, function: str, tag: str) -> Callable[[F], F]:
+    """The same for a method that changes the library. It returns a record or None."""
+    return _declaring(path, function, tag, verb=verb, writes=True)
+
+
+def _declaring(path: str, function: str, tag: str, **traits: Any) -> Callable[[F], F]:
     def declare(method: F) -> F:
-        QUERIES.append(declared := DeclaredQuery(method, path, function, tag, is_search, is_long))
+        QUERIES.append(declared := DeclaredQuery(method, path, function, tag, **traits))
         signature = inspect.signature(method)
 
         @wraps(method)

@@ -1,12 +1,12 @@
 """The one protocol of a library, whether it is in a folder or behind a gateway.
 
-A method with `@query` is declared here and nowhere else: `Library` runs its use case, `RemoteLibrary` asks
-its route, and the gateway makes that route. Each kind of library writes the abstract methods itself.
+A method with `@query` or `@change` is declared once, here or in the module of its topic. `Library` runs its
+use case, `RemoteLibrary` asks its route, and the gateway makes that route. Each kind of library writes the
+abstract methods itself.
 """
 
 # A query's body is its docstring.
 # mypy: disable-error-code="empty-body"
-# ruff: noqa: B027
 
 import inspect
 from abc import ABC, abstractmethod
@@ -18,15 +18,15 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import Field
 
 from tendrel.api.declaring import QUERIES as QUERIES
-from tendrel.api.declaring import DeclaredQuery, query
+from tendrel.api.declaring import DeclaredQuery, End, Start, query
+from tendrel.api.history import HistoryMethods
+from tendrel.api.layers import LayerMethods
+from tendrel.api.translations import TranslationMethods
+from tendrel.api.witnesses import WitnessMethods
 from tendrel.errors import BadInputError
-from tendrel.language import Language, romanised
+from tendrel.language import Language
 from tendrel.options import JobState, Kind, Profile, Rerun, Sort
 from tendrel.records import (
-    Alignment,
-    Annotation,
-    Correction,
-    Counterpart,
     Counts,
     Coverage,
     Distinctive,
@@ -37,7 +37,6 @@ from tendrel.records import (
     Hit,
     Job,
     Key,
-    LayerSpan,
     Links,
     Method,
     NewKey,
@@ -45,53 +44,34 @@ from tendrel.records import (
     Page,
     Parallel,
     Relative,
-    Section,
-    SentencePair,
     Share,
     Span,
     Webhook,
     Work,
 )
 from tendrel.requests import (
-    ALL_LAYERS,
     ALL_WORKS,
     BINS,
     EVERYTHING,
     LINKS,
     MIN_FORMULA_COUNT,
-    Annotating,
     Book,
     Contrast,
     Details,
-    Edit,
     Grouping,
     KeyRequest,
-    Label,
-    LayerFilter,
     Mark,
     ParallelFilter,
     Query,
-    Scope,
     WebhookRequest,
     WorkFilter,
 )
 from tendrel.runtime.progress import Progress, no_progress
-from tendrel.text.labelled import LabelledBook
 
 MOST_POINTS = 20_000
 """The most bins or links that a gateway gives in one answer."""
 
 BookOrPath = Book | str | PathLike[str]
-Start = Annotated[int, Field(ge=0, description="Where the range begins, in code points from 0.")]
-End = Annotated[
-    Annotated[int, Field(ge=0)] | None,
-    Field(description="The offset just past the range. By default, the end of the text."),
-]
-Ref = Annotated[
-    Label, Field(min_length=1, examples=["T31n1585_p0007c12"], description="A citation or a range.")
-]
-CitedWork = Annotated[Label | None, Field(description="Needed only if the work's id is not in the citation.")]
-Lines = Annotated[int, Field(ge=1, le=1000, description="At least so many lines, from the cited one on.")]
 By = Annotated[Grouping, Field(description="What each row sums up.")]
 Bins = Annotated[
     int,
@@ -102,11 +82,9 @@ LinkLimit = Annotated[
     Field(ge=1, le=MOST_POINTS, description="So many of the longest links. A narrower range has the rest."),
 ]
 MinCount = Annotated[int, Field(lt=2**31, description="The fewest occurrences in the library.")]
-To = Annotated[Language | None, Field(description="The language of the works that are sought.")]
-Placed = Annotated[bool | None, Field(description="False lists those whose passage the present text lacks.")]
 
 
-class BaseLibrary(ABC):
+class BaseLibrary(TranslationMethods, LayerMethods, HistoryMethods, WitnessMethods, ABC):
     """What `tendrel.open` and `tendrel.connect` return. It is safe to share between threads."""
 
     _PAGE_ROWS: ClassVar[int]
@@ -114,9 +92,9 @@ class BaseLibrary(ABC):
 
     def __init_subclass__(cls) -> None:
         """Each class lists the whole protocol as its own, for `help` and for the snapshots of releases."""
-        for name, method in vars(BaseLibrary).items():
+        for name, method in inspect.getmembers(BaseLibrary, inspect.isfunction):
             is_public = name == "__enter__" or not name.startswith("_")
-            if is_public and inspect.isfunction(method) and getattr(cls, name) is method:
+            if is_public and getattr(cls, name) is method:
                 setattr(cls, name, method)
 
     def __enter__(self) -> Self:
@@ -207,10 +185,6 @@ class BaseLibrary(ABC):
     @query("works/{work}/marks", "queries.ranges.list_marks", "works", is_long=True)
     def marks(self, work: str, start: Start = 0, end: End = None) -> Sequence[Mark]:
         """The citations that hold in a range. A work that came without marks has one for each line."""
-
-    @query("citations", "queries.citations.look_up", "works")
-    def look_up(self, ref: Ref, work: CitedWork = None, *, lines: Lines = 1) -> Span:
-        """The line that a citation names."""
 
     # Parallels and search
 
@@ -304,68 +278,6 @@ class BaseLibrary(ABC):
         self, work: str, other: str, where: ParallelFilter = EVERYTHING, *, limit: LinkLimit = LINKS
     ) -> Links:
         """The offsets of two works' longest parallels, or of their sentences if they have been aligned."""
-
-    # Translations
-
-    @query(
-        "works/{work}/counterparts", "queries.counterparts.list_counterparts", "translations", is_search=True
-    )
-    def counterparts(self, work: str, scope: Scope = EVERYTHING, *, to: To = None) -> list[Counterpart]:
-        """The works in another language that may translate the same text, the likeliest first."""
-
-    @abstractmethod
-    def align(self, work: str, other: str) -> Job:
-        """Queue the sentence alignment of two works in different languages, unless it is stored already."""
-
-    @abstractmethod
-    def remove_alignment(self, work: str, other: str) -> None:
-        """Delete the stored alignment of two works."""
-
-    def romanise(self, text: str) -> str:
-        """The text with its Tibetan in Wylie. Other scripts stay as they are."""
-        return romanised(text)
-
-    def in_script(self, text: str, language: str) -> str:
-        """Sanskrit or Pāli in Devanāgarī. References and plainly English words stay as they are."""
-        return Language(language).rules.romanisation.in_script(text)
-
-    @query("works/{work}/alignments", "queries.alignments.list_alignments", "translations")
-    def alignments(self, work: str) -> list[Alignment]:
-        """A summary of each stored alignment of a work."""
-
-    @query("works/{work}/alignments/{other}", "queries.alignments.list_sentences", "translations")
-    def sentences(self, work: str, other: str, start: Start = 0, end: End = None) -> Sequence[SentencePair]:
-        """The stored alignment of two works, or its part in a range of the first."""
-
-    # Layers
-
-    def annotate(self, asked: Annotating | str) -> list[Annotation]:
-        """The layers of a text, which is not stored."""
-        return self._annotate(Annotating(text=asked) if isinstance(asked, str) else asked)
-
-    @query("works/{work}/layers", "layers.reading.list_layers", "layers", is_long=True)
-    def layers(self, work: str, where: LayerFilter = ALL_LAYERS) -> Sequence[LayerSpan]:
-        """A work's spans as people have corrected them, with the sources of its quotations and root text."""
-
-    @query("works/{work}/outline", "layers.reading.read_outline", "layers")
-    def outline(self, work: str) -> list[Section]:
-        """A work's chapters and sabche, nested. The rows are those of the top level."""
-
-    @abstractmethod
-    def correct(self, work: str, edit: Edit) -> Correction:
-        """Accept, reject, move or add a span."""
-
-    @query("works/{work}/corrections", "layers.review.list_corrections", "layers")
-    def corrections(self, work: str, *, placed: Placed = None) -> list[Correction]:
-        """People's corrections of a work's layers, the oldest first."""
-
-    @abstractmethod
-    def undo(self, work: str, correction: int) -> None:
-        """Take back the correction with this id."""
-
-    @query("works/{work}/training", "layers.review.read_training_book", "layers")
-    def training_book(self, work: str) -> LabelledBook:
-        """The text with what people have marked in it: one line of a file for `tendrel train tagger`."""
 
     # Jobs
 
@@ -464,9 +376,6 @@ class BaseLibrary(ABC):
 
     @abstractmethod
     def _count(self, query: Query, index: int) -> Counts: ...
-
-    @abstractmethod
-    def _annotate(self, asked: Annotating) -> list[Annotation]: ...
 
 
 def _with_options(query: Query | str, include: Sequence[str] | str | None, **options: Any) -> Query:

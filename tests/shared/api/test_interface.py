@@ -17,26 +17,20 @@ from tendrel.library import Library
 from tendrel.records import Job, Page, Work
 from tendrel.requests import KeyRequest
 from tendrel_gateway.app import create_app
+from tests.calls import history, layers, translations, witnesses
 from tests.texts import EXAMPLE_FOLDER, EXAMPLES
 
 SUTRA = EXAMPLES["lamp-sutra"]
+TOPICS = translations, layers, history, witnesses
 ARGUMENTS = {
     "text": [("lamp-sutra",), ("lamp-sutra", 3, 20)],
     "marks": [("lamp-sutra", 30)],
-    "look_up": [("lamp-sutra 2",)],
     "related": [("lamp-sutra", tendrel.ParallelFilter(min_length=12))],
     "formulas": [("lamp-sutra", 2)],
     "shares": [("lamp-sutra",)],
     "coverage": [("lamp-sutra", tendrel.ParallelFilter(start=10, end=90))],
     "links": [("lamp-sutra", "lamp-commentary"), ("lamp-sutra", "lamp-translation")],
-    "counterparts": [("lamp-sutra",)],
-    "alignments": [("lamp-translation",)],
-    "sentences": [("lamp-sutra", "lamp-translation", 20, 200)],
-    "layers": [("ferry-commentary", tendrel.LayerFilter(min_confidence=0.1))],
-    "outline": [("ferry-commentary",)],
-    "corrections": [("ferry-commentary",)],
-    "training_book": [("ferry-commentary",)],
-}
+} | {name: asked for topic in TOPICS for name, asked in topic.ARGUMENTS.items()}
 
 
 @contextmanager
@@ -78,10 +72,8 @@ def either(request, tmp_path):
 def both(tmp_path_factory):
     with tendrel.open(tmp_path_factory.mktemp("both")) as opened:
         opened.ingest(sorted(EXAMPLE_FOLDER.glob("*.txt")))
-        opened.finish([opened.align("lamp-sutra", "lamp-translation")])
-        opened.correct(
-            "ferry-commentary", tendrel.Edit(revision=1, action="add", layer="chapter", start=0, end=9)
-        )
+        for topic in TOPICS:
+            topic.prepare(opened)
         with behind_a_gateway(opened) as url, tendrel.connect(url) as connected:
             yield opened, connected
 
@@ -98,7 +90,9 @@ def test_each_kind_has_every_method_with_the_protocols_parameters(kind):
             assert inspect.getdoc(getattr(kind, name))
 
 
-@pytest.mark.parametrize("query", QUERIES, ids=lambda query: query.method.__name__)
+@pytest.mark.parametrize(
+    "query", [it for it in QUERIES if not it.writes], ids=lambda query: query.method.__name__
+)
 def test_a_declared_query_gives_the_same_answers_and_errors_through_a_gateway(both, query):
     name = query.method.__name__
     assert list(inspect.signature(query.use_case()).parameters)[1:] == [it.name for it in query.parameters]
@@ -106,7 +100,7 @@ def test_a_declared_query_gives_the_same_answers_and_errors_through_a_gateway(bo
         here, there = (getattr(library, name)(*arguments) for library in both)
         assert here
         assert (list(here) == list(there)) if query.is_list else (here == there)
-    for library in both:
+    for library in both if query.parameters and query.parameters[0].name in ("work", "ref") else ():
         with pytest.raises(NotFoundError, match="Did you mean"):
             getattr(library, name)(arguments[0].replace("-", "_"), *arguments[1:])
 

@@ -1,19 +1,12 @@
-"""The examples in the OpenAPI document. They are built from the models, so they cannot drift from them."""
+"""Examples of works, jobs, parallels, searches and management."""
 
 from datetime import UTC, datetime
-from typing import Any
-
-from pydantic import BaseModel
 
 from tendrel.api.problems import Answer, Submission
-from tendrel.options import ChangeKind, EventKind, JobState, KeyScope, Kind, Layer, Origin, Pass, Stage
+from tendrel.options import ChangeKind, EventKind, JobState, KeyScope, Kind, Pass, Stage
 from tendrel.records import (
-    Alignment,
-    Annotation,
     Change,
-    Correction,
     Count,
-    Counterpart,
     Counts,
     Coverage,
     Distinctive,
@@ -26,17 +19,13 @@ from tendrel.records import (
     Hit,
     Job,
     Key,
-    LayerSpan,
     Links,
     NewKey,
     NewWebhook,
     Page,
     Parallel,
     Relative,
-    Section,
-    SentencePair,
     Share,
-    Source,
     Span,
     Webhook,
     Work,
@@ -44,7 +33,6 @@ from tendrel.records import (
     WorkSet,
 )
 from tendrel.requests import Mark
-from tendrel.text.labelled import LabelledBook
 
 LINE = "譬如有人，夜持明燈，入於空谷，燈不念暗，而暗自除。"
 BOOK = {"id": "lamp-sutra", "title": "空谷燈喻經", "category": "sūtra", "text": LINE}
@@ -158,47 +146,6 @@ JOB = Job(
 ANSWER = Answer(hits=Page[Hit](items=[HIT], total=1, next_cursor=None))
 VERSE = "མཚན་མོ་མར་མེ་ཐོགས་ཏེ་ལུང་སྟོང་དུ་ཞུགས།"
 TIBETAN = Span(work="lamp-tibetan", revision=1, start=0, end=len(VERSE), text=VERSE, ref="lamp-tibetan 1:1")
-SENTENCE_PAIR = SentencePair(chinese=SPAN, tibetan=TIBETAN, score=0.82, section=1)
-COUNTERPART = Counterpart(
-    work=TIBETAN.work, title=None, category=None, score=0.41, share=0.9, start=0, end=980, ref=TIBETAN.ref
-)
-ALIGNMENT = Alignment(
-    chinese=SPAN.work,
-    tibetan=TIBETAN.work,
-    model="encoder-5f0c3a52",
-    pairs=14,
-    omissions=1,
-    sections=1,
-    chinese_share=0.97,
-    tibetan_share=0.93,
-    score=0.58,
-)
-ALIGNING = JOB.model_copy(
-    update={"partner": TIBETAN.work, "stage": Stage.ALIGNMENT, "progress": 0, "passes": [], "passes_done": []}
-)
-ANNOTATION = Annotation(
-    layer=Layer.QUOTATION, start=0, end=len(VERSE), text=VERSE, confidence=0.97, model="compact-5f0c3a52"
-)
-LAYER_SPAN = LayerSpan(
-    **vars(TIBETAN) | vars(ANNOTATION) | {"work": "lamp-notes", "ref": "lamp-notes 1:1"},
-    origin=Origin.PREDICTED,
-    correction=None,
-    sources=[Source(target=TIBETAN, title=None, share=1, named=False, secondhand=False, differences=[])],
-)
-SECTION = Section(title="དང་པོ་དཔེ་ནི།", layer=Layer.SABCHE, start=0, end=980, ref=TIBETAN.ref, sections=[])
-EDIT = {"revision": 1, "action": "accept", "layer": "quotation", "start": 0, "end": len(VERSE)}
-CORRECTION = Correction(
-    **EDIT,
-    id=1,
-    work=LAYER_SPAN.work,
-    to_start=None,
-    to_end=None,
-    text=VERSE,
-    placed=True,
-    by=None,
-    created_at=JOB.created_at,
-)
-LABELLED = LabelledBook(id=LAYER_SPAN.work, text=VERSE, layers={Layer.QUOTATION: [(0, len(VERSE))]})
 SUBMISSION = Submission(work=JOB.work, job=JOB)
 FEED = Feed(
     items=[Change(work=QUOTED.work, kind=ChangeKind.PARALLELS, at=JOB.created_at)],
@@ -225,19 +172,3 @@ WEBHOOK = Webhook(
     error=None,
 )
 NEW_WEBHOOK = NewWebhook(**vars(WEBHOOK), secret="whsec_…")
-
-
-def of_type(kind: type[BaseModel]) -> BaseModel:
-    """The first example above that is a record of this type."""
-    for example in list(globals().values()):
-        if type(example) is kind:
-            return example
-    raise LookupError(f"{__file__} needs an example of {kind.__name__}, for the OpenAPI document.")
-
-
-def answer(record: BaseModel, status: int = 200) -> dict[int | str, dict[str, Any]]:
-    return {status: {"content": {"application/json": {"example": record.model_dump(mode="json")}}}}
-
-
-def page(record: BaseModel, status: int = 200) -> dict[int | str, dict[str, Any]]:
-    return answer(Page(items=[record], total=1, next_cursor=None), status)

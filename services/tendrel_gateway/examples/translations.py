@@ -1,0 +1,28 @@
+"""Examples of counterparts and alignments."""
+
+from tendrel.options import Stage
+from tendrel.records import (
+    Alignment,
+    Counterpart,
+    SentencePair,
+)
+from tendrel_gateway.examples.works import JOB, SPAN, TIBETAN
+
+SENTENCE_PAIR = SentencePair(chinese=SPAN, tibetan=TIBETAN, score=0.82, section=1)
+COUNTERPART = Counterpart(
+    work=TIBETAN.work, title=None, category=None, score=0.41, share=0.9, start=0, end=980, ref=TIBETAN.ref
+)
+ALIGNMENT = Alignment(
+    chinese=SPAN.work,
+    tibetan=TIBETAN.work,
+    model="encoder-5f0c3a52",
+    pairs=14,
+    omissions=1,
+    sections=1,
+    chinese_share=0.97,
+    tibetan_share=0.93,
+    score=0.58,
+)
+ALIGNING = JOB.model_copy(
+    update={"partner": TIBETAN.work, "stage": Stage.ALIGNMENT, "progress": 0, "passes": [], "passes_done": []}
+)

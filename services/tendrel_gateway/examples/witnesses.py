@@ -1,0 +1,1 @@
+"""Examples of collations and of the network."""

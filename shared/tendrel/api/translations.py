@@ -1,0 +1,58 @@
+"""The part of `BaseLibrary` that works across languages."""
+
+# A query's body is its docstring.
+# mypy: disable-error-code="empty-body"
+# ruff: noqa: B027
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import Field
+
+from tendrel.api.declaring import End, Start, query
+from tendrel.language import Language, romanised
+from tendrel.records import (
+    Alignment,
+    Counterpart,
+    Job,
+    SentencePair,
+)
+from tendrel.requests import (
+    EVERYTHING,
+    Scope,
+)
+
+To = Annotated[Language | None, Field(description="The language of the works that are sought.")]
+
+
+class TranslationMethods(ABC):
+    @query(
+        "works/{work}/counterparts", "queries.counterparts.list_counterparts", "translations", is_search=True
+    )
+    def counterparts(self, work: str, scope: Scope = EVERYTHING, *, to: To = None) -> list[Counterpart]:
+        """The works in another language that may translate the same text, the likeliest first."""
+
+    @abstractmethod
+    def align(self, work: str, other: str) -> Job:
+        """Queue the sentence alignment of two works in different languages, unless it is stored already."""
+
+    @abstractmethod
+    def remove_alignment(self, work: str, other: str) -> None:
+        """Delete the stored alignment of two works."""
+
+    def romanise(self, text: str) -> str:
+        """The text with its Tibetan in Wylie. Other scripts stay as they are."""
+        return romanised(text)
+
+    def in_script(self, text: str, language: str) -> str:
+        """Sanskrit or Pāli in Devanāgarī. References and plainly English words stay as they are."""
+        return Language(language).rules.romanisation.in_script(text)
+
+    @query("works/{work}/alignments", "queries.alignments.list_alignments", "translations")
+    def alignments(self, work: str) -> list[Alignment]:
+        """A summary of each stored alignment of a work."""
+
+    @query("works/{work}/alignments/{other}", "queries.alignments.list_sentences", "translations")
+    def sentences(self, work: str, other: str, start: Start = 0, end: End = None) -> Sequence[SentencePair]:
+        """The stored alignment of two works, or its part in a range of the first."""

@@ -1,0 +1,1 @@
+"""Collations, and the network of works."""

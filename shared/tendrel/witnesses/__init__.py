@@ -1,0 +1,1 @@
+"""Whole works beside each other: collations, and the network of a library."""

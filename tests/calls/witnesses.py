@@ -1,0 +1,5 @@
+ARGUMENTS = {}
+
+
+def prepare(library):
+    pass
