@@ -59,6 +59,7 @@ def upgrade() -> None:
     _add_platform_tables()
     _add_index_tables()
     _add_estimates()
+    _add_editors_tables()
     connection = op.get_bind()
     _normalise_keys(connection)
     _count_removed_revisions(connection, removed_works)
@@ -127,6 +128,28 @@ def _add_estimates() -> None:
         sa.Column("stage", sa.String),
         *(sa.Column(name, sa.Float, nullable=False) for name in ("cost", "seconds", "since")),
         sa.PrimaryKeyConstraint("stage", name="pk_paces"),
+    )
+
+
+def _add_editors_tables() -> None:
+    def to_work(table: str, column: str) -> sa.ForeignKeyConstraint:
+        return sa.ForeignKeyConstraint([column], ["works.id"], f"fk_{table}_{column}", ondelete="CASCADE")
+
+    op.add_column("corrections", sa.Column("level", sa.Integer))
+    op.create_table(
+        "root_texts",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("work", sa.String, nullable=False, index=True),
+        sa.Column("root", sa.String, index=True),
+        *(to_work("root_texts", name) for name in ("work", "root")),
+    )
+    op.create_table(
+        "fixed_pairs",
+        sa.Column("id", sa.Integer, primary_key=True),
+        *(sa.Column(name, sa.String, nullable=False, index=True) for name in ("first", "second")),
+        *(sa.Column(name, sa.Integer, nullable=False) for name in ("first_start", "second_start")),
+        *(sa.Column(name, sa.String, nullable=False) for name in ("first_text", "second_text")),
+        *(to_work("fixed_pairs", name) for name in ("first", "second")),
     )
 
 
