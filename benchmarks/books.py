@@ -2,9 +2,14 @@
 
 import json
 import lzma
+import random
+import re
 from collections.abc import Iterator
+from functools import partial
+from itertools import chain
 from typing import Any
 
+from benchmarks import reference
 from benchmarks.reference import DATA, ROOT
 from tendrel.evaluation.gold import Listed, read_gold
 from tendrel.evaluation.layers import on_list
@@ -15,6 +20,11 @@ from tendrel.text.labelled import LabelledBook, pairs
 FOLDER = DATA / "layers"
 FEWEST_QUOTATIONS = 25
 """A validation book with fewer has most of its quotations unmarked, and would punish finding them."""
+LONGEST_NAME = 50
+CANONICAL_WORKS = 40
+"""Training reads so many works of the Kangyur, and so many of the Tengyur."""
+SCORED = {"D3824": 27, "D3860": 27, "D176": 12, "D3871": 10, "D3846": 16}
+"""Works on which the finding of chapters is scored, with their numbers of chapters. Training sees none."""
 
 
 def records(name: str) -> Iterator[dict[str, Any]]:
@@ -43,8 +53,45 @@ def books(split: str) -> list[LabelledBook]:
     ]
 
 
+def mended(split: str) -> Iterator[LabelledBook]:
+    """The books to train or validate on, without two faults of their gold.
+
+    The report's cleaning left some headings displaced, which the realigned gold has in place. And some
+    editors marked the name of a source as a quotation.
+    """
+    for book, record in zip(books(split), records(f"books-{split}"), strict=True):
+        layers = dict(book.layers)
+        for layer in filter(layers.__contains__, CLEANED):
+            choices = (layers[layer], record.get("realigned", {}).get(layer) or layers[layer])
+            layers[layer] = min(choices, key=partial(_count_displaced, book.text))
+        if marked := layers.pop(Layer.QUOTATION, None):
+            quoted = [span for span in marked if not _is_name(book.text, *span)]
+            if len(quoted) > len(marked) / 3:  # otherwise the book's real quotations are unmarked
+                layers[Layer.QUOTATION] = quoted
+        yield LabelledBook(id=book.id, text=book.text, layers=layers)
+
+
+def _count_displaced(text: str, spans: list[tuple[int, int]]) -> int:
+    return sum(bool(re.fullmatch(".?[ཀ-ྼ]་?[ཀ-ྼ་]", text[max(start - 2, 0) : start + 1])) for start, _ in spans)
+
+
+def _is_name(text: str, start: int, end: int) -> bool:
+    return end - start < LONGEST_NAME and not re.search("[ཞཅཤ]ེས|གསུང", text[end - 4 : end + 10])
+
+
+def canon() -> Iterator[LabelledBook]:
+    """Canonical works, which teach what is no heading. None has a chapter's title, and no sūtra a sabche."""
+    sutras, sizes = set(reference.kangyur()), reference.sizes()
+    fitting = sorted(it for it in sizes if it[0] == "D" and 2000 < sizes[it] < 25_000 and it not in SCORED)
+    rng = random.Random(0)
+    for are_sutras, absent in ((True, [Layer.CHAPTER, Layer.SABCHE, Layer.TSAWA]), (False, [Layer.CHAPTER])):
+        chosen = rng.sample([it for it in fitting if (it in sutras) == are_sutras], CANONICAL_WORKS)
+        for work, text in reference.texts(chosen).items():
+            yield LabelledBook(id=work, text=text, layers={layer: [] for layer in absent})
+
+
 if __name__ == "__main__":
     (folder := ROOT / "build" / "books").mkdir(parents=True, exist_ok=True)
-    for name in ("train", "val"):
+    for name, chosen in (("train", chain(mended("train"), canon())), ("val", mended("val"))):
         with (folder / f"{name}.jsonl").open("w", encoding="utf-8") as output:
-            output.writelines(f"{book.model_dump_json()}\n" for book in books(name))
+            output.writelines(f"{book.model_dump_json()}\n" for book in chosen)

@@ -38,6 +38,14 @@ def train_tagger(
             metavar="MODEL", help="A Hugging Face encoder to fine-tune.", show_default="a compact model"
         ),
     ] = None,
+    start: Annotated[
+        str | None,
+        typer.Option(
+            metavar="MODEL",
+            help="A compact model to train further: `compact` for the bundled one, or a file.",
+            show_default="random weights",
+        ),
+    ] = None,
     scheme: Annotated[
         Scheme, typer.Option(help="With --base, the scheme of the labels.", case_sensitive=False)
     ] = Scheme.BIO,
@@ -52,16 +60,21 @@ def train_tagger(
         float | None,
         typer.Option(min=0, max=1, help="The learning rate.", show_default="0.003; with --base 0.00005"),
     ] = None,
-    patience: Annotated[int, typer.Option(min=1, help="Stop after N epochs without a better score.")] = 4,
+    patience: Annotated[int, typer.Option(min=1, help="Stop after N validations without a better score.")] = 4,
+    validate_every: Annotated[int, typer.Option(min=1, help="Validate after every N epochs.")] = 1,
     seed: Annotated[int, typer.Option(min=0, max=2**31, help="The seed of the random numbers.")] = 0,
     device: Device = None,
     form: Form = Format.TEXT,
 ) -> None:
     """Train a layer model. After an interruption, the same command goes on from the last epoch."""
+    from tendrel_tagger.choice import COMPACT
+    from tendrel_tagger.compact.model import BUNDLED, CompactModel
     from tendrel_tagger.devices import find_device
     from tendrel_tagger.training import compact, loop
 
-    check_output(output, *gold, *validation or [], Path(base or "."))
+    check_output(output, *gold, *validation or [], Path(base or start or "."))
+    if base and start:
+        raise BadInputError("--base fine-tunes a transformer, and --start a compact model. Give one of them.")
     if not base and (window or scheme is not Scheme.BIO):
         raise BadInputError("--scheme and --window are for a transformer. Name its encoder with --base.")
     if output.exists() and output.is_dir() != bool(base):
@@ -82,10 +95,12 @@ def train_tagger(
         learner = transformer.TransformerLearner(
             training, layers, where, base, labels=len(scheme), window=window, seed=seed
         )
-        schedule = loop.Schedule(epochs or transformer.EPOCHS, rate or transformer.RATE, patience, seed)
+        epochs, rate = epochs or transformer.EPOCHS, rate or transformer.RATE
     else:
-        learner = compact.CompactLearner(training, layers, where, seed)
-        schedule = loop.Schedule(epochs or compact.EPOCHS, rate or compact.RATE, patience, seed)
+        trained = CompactModel.load(BUNDLED if start == COMPACT else Path(start)) if start else None
+        learner = compact.CompactLearner(training, layers, where, seed, trained)
+        epochs, rate = epochs or compact.EPOCHS, rate or compact.RATE
+    schedule = loop.Schedule(epochs, rate, patience, seed, validate_every)
     note(f"Training on {len(training)} books, and validating on {len(held_out)}.")
     with progress() as show:
         state = loop.fit(learner, training, held_out, schedule, output, show, note)

@@ -10,6 +10,7 @@ from tendrel.errors import BadInputError
 from tendrel.options import Layer
 from tendrel.settings import Settings
 from tendrel.text.layer_spans import LayerSpans, Tagging
+from tendrel.text.pages import reflow
 from tendrel_tagger.choice import Model, choose
 from tendrel_tagger.compact.model import CompactModel
 
@@ -36,11 +37,16 @@ class TaggerService(Collector):
             for layer, model in self.models.items()
             if layer in layers
         }
+        reflowed = [reflow(text) for text in texts]
+        plain = [it.text for it in reflowed]
         found = [
-            model.tag(texts, offsets, [layer for layer in chosen if chosen[layer] is model])
+            model.tag(plain, offsets, [layer for layer in chosen if chosen[layer] is model])
             for model in dict.fromkeys(chosen.values())
         ]
-        spans = [LayerSpans.concatenate([it[text] for it in found]).in_order() for text in range(len(texts))]
+        spans = [
+            LayerSpans.concatenate([it[number] for it in found]).restored(text).in_order()
+            for number, text in enumerate(reflowed)
+        ]
         return Tagging(spans, {layer.value: model.name for layer, model in chosen.items()})
 
     def collect(self) -> Iterator[Metric]:

@@ -1,4 +1,8 @@
-"""What the compact network reads of a text. A change here needs a new `FORMAT`, and new weights."""
+"""What the compact network reads of a text.
+
+Users keep the models that they trained, so a feature never changes. A new one is added after the last sign,
+where an earlier model has no weights and so ignores it.
+"""
 
 import re
 import zlib
@@ -13,7 +17,8 @@ from tendrel.runtime.arrays import Array, Columns
 from tendrel.runtime.kernels import hash_spans
 from tendrel.text.words import LONGEST_GAP, Words, spellings
 
-FORMAT = "tendrel-tagger-1"
+FORMATS = ("tendrel-tagger-1", "tendrel-tagger-2")
+"""The first has 64 signs. Models are written in the last."""
 
 PARTS = 2048
 """Rows of the embedding for the hashed beginnings and endings of words, which survive a misread letter."""
@@ -37,7 +42,14 @@ _GAP_SIGNS = [
     )
 ]
 _WORD_SIGNS = [re.compile(sign) for sign in ("༷", "༵", "[0-9༠-༩]", "[^ༀ-࿚0-9]", "[ཊཋཌཎཥཱཾཿྃྜྚྞྵ]")]
-SIGNS = 64
+BREAK_COUNTS = np.array([2, 6])
+BREAK_SHARES = np.array([0.005, 0.03, 0.15, 0.4])
+"""A heading has a line to itself only in a text that has lines. These bounds tell how many it has."""
+VERSE_SHARES = np.array([0.1, 0.3, 0.5, 0.75])
+QUOTATIVE_SHARES = np.array([0.01, 0.03, 0.07])
+"""Bounds for the share of such clauses in the whole text, which tell a liturgy from a commentary."""
+LINE_LENGTHS = np.array([12, 30, 100, 1000])
+SIGNS = 96
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,12 +89,13 @@ class FeatureVocabulary:
 
         # A bare line break after a tsheg is a wrapped line, and does not end a clause.
         is_seam = np.array([gap.form.strip("\n") != "་" and gap.form != "" for gap in gaps])[gap_of]
-        opens = (
-            np.append(True, is_seam[:-1]) | np.array([word.form in _QUOTATIVES for word in spelt])[word_of]
-        )
+        is_quotative = np.array([word.form in _QUOTATIVES for word in spelt])[word_of]
+        opens = np.append(True, is_seam[:-1]) | is_quotative
         positions = np.arange(len(opens))
         opens = (positions - np.maximum.accumulate(positions * opens)) % LONGEST_CLAUSE == 0
         places = np.searchsorted(PLACES, np.cumsum(opens) + (0 if opens_book else PLACES[-1]))
+        breaks = is_seam & np.array(["\n" in gap.form for gap in gaps])[gap_of]
+        signs = np.hstack([signs, _layout(opens, breaks, is_quotative)])
         rows = np.column_stack([rows, gap_rows]).astype(np.int32)
         return Features(rows, np.packbits(signs, axis=1), opens, places.astype(np.uint8))
 
@@ -113,6 +126,39 @@ def _word(written: str) -> Form:
 def _gap(written: str) -> Form:
     form = re.sub(r"(.)\1{3,}", r"\1\1\1", written.translate(_PLAIN))
     return Form(form, [bool(sign.search(form)) for sign in _GAP_SIGNS])
+
+
+def _layout(opens: Array, breaks: Array, is_quotative: Array) -> Array:
+    """Return bool[n, 32]: the metre of each word's clause, the length of its line, and the kind of text."""
+    firsts = np.flatnonzero(opens)
+    lengths = np.diff(firsts, append=len(opens))
+    around = np.pad(lengths, 3)
+    alike = [around[3 + step : len(around) - 3 + step] == lengths for step in (-3, -2, -1, 1, 2, 3)]
+    is_verse = (lengths >= 5) & (np.sum(alike, axis=0) >= 2) & (alike[2] | alike[3])
+    quotes = np.flatnonzero(is_quotative[firsts])
+    clauses = np.arange(len(firsts))
+    to_quotative = np.append(quotes, 10**9)[np.searchsorted(quotes, clauses, "right")] - clauses
+    verse_ends = np.flatnonzero(np.append(~is_verse, True))
+    ends_verse_quoted = is_verse & np.isin(verse_ends[np.searchsorted(verse_ends, clauses)], quotes)
+    of_clause = np.column_stack(
+        [*alike, is_verse, lengths % 2 == 1, ends_verse_quoted, to_quotative[:, None] <= [1, 2, 4, 8, 16, 40]]
+    )
+    line_of = np.append(0, np.cumsum(breaks[:-1]))
+    of_text = np.concatenate(
+        [
+            breaks.sum() >= BREAK_COUNTS,
+            breaks.sum() / len(firsts) >= BREAK_SHARES,
+            is_verse.mean() >= VERSE_SHARES,
+            len(quotes) / len(firsts) >= QUOTATIVE_SHARES,
+        ]
+    )
+    return np.hstack(
+        [
+            np.repeat(of_clause, lengths, axis=0),
+            np.bincount(line_of)[line_of, None] < LINE_LENGTHS,
+            np.broadcast_to(of_text, (len(opens), len(of_text))),
+        ]
+    )
 
 
 def _recurrences(ids: Array) -> list[Array]:

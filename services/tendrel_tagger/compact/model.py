@@ -18,7 +18,7 @@ from tendrel.runtime.checksums import replacing
 from tendrel.runtime.kernels import Matrix, Writable, kernel
 from tendrel.text.layer_spans import LayerSpans
 from tendrel.text.words import read_words
-from tendrel_tagger.compact.features import FORMAT, Features, FeatureVocabulary
+from tendrel_tagger.compact.features import FORMATS, SIGNS, Features, FeatureVocabulary
 from tendrel_tagger.viterbi import Decoding, TokenScores
 
 BUNDLED = Path(__file__).parents[1] / "models" / "tagger.safetensors"
@@ -40,13 +40,15 @@ class CompactModel:
     def load(cls, path: Path = BUNDLED) -> Self:
         try:
             with safetensors.safe_open(path, "numpy") as file:
-                notes = json.loads(file.metadata()[FORMAT])
+                notes = json.loads(file.metadata().get(FORMATS[1]) or file.metadata()[FORMATS[0]])
                 weights = {name: file.get_tensor(name).astype(np.float32) for name in file.keys()}  # noqa: SIM118
-        except (OSError, safetensors.SafetensorError, KeyError, TypeError) as error:
+        except (OSError, safetensors.SafetensorError, KeyError, AttributeError) as error:
             raise BadInputError(
                 f"{path} cannot be loaded as a compact tagger ({error}). Give a file that "
                 "`tendrel train tagger` wrote."
             ) from error
+        signs = weights["signs.weight"]
+        weights["signs.weight"] = np.pad(signs, [(0, 0), (0, SIGNS - signs.shape[1])])
         decodings = {Layer(layer): Decoding(**settings) for layer, settings in notes["decodings"].items()}
         name = f"compact-{hashlib.sha256(path.read_bytes()).hexdigest()[:8]}"
         return cls(weights, FeatureVocabulary(notes["vocabulary"]), decodings, name)
@@ -58,7 +60,7 @@ class CompactModel:
         )
         halves = {name: np.ascontiguousarray(weight, np.float16) for name, weight in self.weights.items()}
         with replacing(path) as scratch:
-            scratch.write_bytes(save(halves, {FORMAT: notes}))  # `save_file` lets no other user read it
+            scratch.write_bytes(save(halves, {FORMATS[-1]: notes}))  # `save_file` lets no other user read it
 
     @property
     def layers(self) -> Collection[Layer]:

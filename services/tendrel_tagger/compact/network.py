@@ -5,13 +5,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from tendrel_tagger.compact.features import LONGEST_CLAUSE, PLACES, SIGNS, Features
+from tendrel_tagger.compact.features import LONGEST_CLAUSE, PARTS, PLACES, SIGNS, Features
 from tendrel_tagger.compact.model import DILATIONS, LABELS
 
 WIDTH = 96
 CLAUSE_WIDTH = 192
-MEMORIES = 2
+MEMORIES = 3
 DROPOUT = 0.15
+WORD_DROPOUT = 0.05
+"""The share of words that training reads as unknown, so that no one word decides."""
 PADDING = 1024
 """oneDNN prepares a convolution anew for each length, so lengths are rounded up to multiples of this."""
 
@@ -38,6 +40,13 @@ class Network(nn.Module):
         with torch.no_grad():
             self.head.bias.view(layers, LABELS).copy_(torch.tensor([3.0, -3.0, 0.0]))
 
+    def start_from(self, weights: dict[str, Tensor]) -> None:
+        """Take a trained model's weights. An LSTM that it lacks adds nothing until it is trained."""
+        own = self.state_dict()
+        for name in own.keys() - weights.keys():
+            own[name].chunk(4)[2].zero_()  # the cell's gate
+        self.load_state_dict(own | weights)
+
     def forward(self, features: Features, passages: int = 1) -> Tensor:
         """Return float[words, layers, labels].
 
@@ -47,6 +56,8 @@ class Network(nn.Module):
         firsts, lengths = (torch.tensor(column, device=device) for column in features.clauses())
         clause_of = torch.repeat_interleave(lengths)
         rows = torch.tensor(features.rows, device=device).long()
+        if self.training:
+            rows[:, 0].masked_fill_(torch.rand(len(rows), device=device) < WORD_DROPOUT, PARTS)
         words = self.signs(torch.tensor(np.unpackbits(features.signs, axis=1), device=device).float())
         embedded = self.embedding.index_select(0, rows.T.flatten()).view(-1, *words.shape).sum(0)
         words = self._convolve(self.before, words + embedded.to(words.dtype))

@@ -36,22 +36,33 @@ RARE = (Layer.CHAPTER, Layer.AUTHOR, Layer.BOOK_TITLE)
 
 class CompactLearner:
     weight_decay = 0.1
-    origin = "random weights"
 
     def __init__(
-        self, books: Sequence[LabelledBook], layers: Sequence[Layer], device: torch.device, seed: int = 0
+        self,
+        books: Sequence[LabelledBook],
+        layers: Sequence[Layer],
+        device: torch.device,
+        seed: int = 0,
+        start: CompactModel | None = None,
     ) -> None:
+        """A model to `start` from gives its weights and its vocabulary. It must have all the `layers`."""
+        self.origin = start.name if start else "random weights"
         self.layers, self._books = list(layers), books
         self.counts = np.zeros((len(layers), LABELS), np.int64)
         spread: Counter[str] = Counter()
         for book in books:
             words = read_words(book.text)
-            spread.update({entry.form for entries, _ in forms(book.text, words) for entry in entries})
+            if not start:
+                spread.update({entry.form for entries, _ in forms(book.text, words) for entry in entries})
             self.counts += count_labels(label(book, layers, words.starts, LABELS), LABELS)
         least = min(LEAST_BOOKS, len(books) / 4)
-        self._vocabulary = FeatureVocabulary(sorted(form for form, count in spread.items() if count >= least))
+        common = sorted(form for form, count in spread.items() if count >= least)
+        self._vocabulary = start.vocabulary if start else FeatureVocabulary(common)
         torch.manual_seed(seed)
-        self.network: nn.Module = Network(len(self._vocabulary), len(layers)).to(device)
+        network = Network(len(self._vocabulary), len(layers))
+        if start:
+            network.start_from(_weights_for(start, self.layers))
+        self.network: nn.Module = network.to(device)
 
     def batches(self, rng: np.random.Generator) -> list[Batch]:
         passages = []
@@ -95,3 +106,15 @@ class CompactLearner:
     def _model(self, network: nn.Module, decodings: dict[Layer, Decoding]) -> CompactModel:
         weights = {name: weight.cpu().numpy() for name, weight in network.state_dict().items()}
         return CompactModel(weights, self._vocabulary, decodings)
+
+
+def _weights_for(model: CompactModel, layers: Sequence[Layer]) -> dict[str, Tensor]:
+    """The model's weights, with outputs for these layers only."""
+    known = list(model.layers)
+    if missing := ", ".join(layer for layer in layers if layer not in known):
+        raise BadInputError(f"The model to start from does not mark {missing}. Train those from nothing.")
+    rows = [known.index(layer) * LABELS + label for layer in layers for label in range(LABELS)]
+    return {
+        name: torch.tensor(weight[rows] if name.startswith("head.") else weight)
+        for name, weight in model.weights.items()
+    }

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from tendrel.errors import ConflictError
+from tendrel.evaluation.wear import Worn
 from tendrel.options import Layer
 from tendrel.runtime.arrays import Array
 from tendrel.runtime.checksums import replacing
@@ -21,7 +22,7 @@ from tendrel.text.labelled import LabelledBook
 from tendrel.text.layer_spans import pieces
 from tendrel_tagger.devices import has_bfloat16
 from tendrel_tagger.training.targets import Loss, Targets
-from tendrel_tagger.training.tuning import tune
+from tendrel_tagger.training.tuning import Scored, tune
 from tendrel_tagger.viterbi import Decoding, TokenScores
 
 log = logging.getLogger(__name__)
@@ -58,8 +59,10 @@ class Schedule:
     epochs: int
     rate: float
     patience: int = 4
-    """Training stops after this many epochs without a better mean F1."""
+    """Training stops after this many validations without a better mean F1."""
     seed: int = 0
+    interval: int = 1
+    """The model is validated, and may be saved, after every so many epochs and after the last."""
 
 
 @dataclass
@@ -100,7 +103,7 @@ def fit(
     if state.epoch:
         tell(f"Going on after epoch {state.epoch}.")
 
-    while state.epoch < min(schedule.epochs, state.best_epoch + schedule.patience):
+    while state.epoch < min(schedule.epochs, state.best_epoch + schedule.patience * schedule.interval):
         torch.manual_seed(schedule.seed + state.epoch)
         batches = learner.batches(np.random.default_rng([schedule.seed, state.epoch]))
         decay = max(0, 1 - 1 / (AVERAGED_EPOCHS * len(batches)))
@@ -120,11 +123,12 @@ def fit(
             progress(f"epoch {state.epoch + 1}", step + 1, len(batches))
 
         state.epoch += 1
-        decodings, scores = _validate(learner, average.module, validation)
-        tell(f"Epoch {state.epoch}: " + ", ".join(f"{name} {f1:.3f}" for name, f1 in scores.items()))
-        if not state.best_epoch or sum(scores.values()) > sum(state.best.values()):
-            state.best_epoch, state.best = state.epoch, scores
-            learner.save(average.module, decodings, output)
+        if state.epoch % schedule.interval == 0 or state.epoch == schedule.epochs:
+            decodings, scores = _validate(learner, average.module, validation)
+            tell(f"Epoch {state.epoch}: " + ", ".join(f"{name} {f1:.3f}" for name, f1 in scores.items()))
+            if not state.best_epoch or sum(scores.values()) > sum(state.best.values()):
+                state.best_epoch, state.best = state.epoch, scores
+                learner.save(average.module, decodings, output)
         states = {name: part.state_dict() for name, part in parts.items()}
         with replacing(checkpoint) as scratch:
             torch.save({"recipe": recipe, "standing": asdict(state), **states}, scratch)
@@ -135,22 +139,21 @@ def fit(
 def _validate(
     learner: Learner, network: nn.Module, books: Sequence[LabelledBook]
 ) -> tuple[dict[Layer, Decoding], dict[str, float]]:
-    scored = [
-        (
-            book,
-            [
-                (
-                    piece,
-                    learner.score(network, book.text[piece.start : piece.end], opens_book=not piece.start),
-                )
-                for piece in pieces(len(book.text))
-            ],
-        )
-        for book in books
-    ]
+    def score(book: LabelledBook) -> Scored:
+        return book, [
+            (piece, learner.score(network, book.text[piece.start : piece.end], opens_book=not piece.start))
+            for piece in pieces(len(book.text))
+        ]
+
+    scored = [score(it) for book in books for it in (book, _as_scanned(book))]
     tuned = {layer: tune(scored, layer) for layer in learner.layers}
     scores = {layer.value: tuned[layer][1] for layer in tuned if any(layer in book.layers for book in books)}
     return {layer: decoding for layer, (decoding, _) in tuned.items()}, scores
+
+
+def _as_scanned(book: LabelledBook) -> LabelledBook:
+    """The book as a model gets it from a scan, after `reflow`: run on, and with misread letters."""
+    return Worn.of(book.text).run_on().corrupted(0.02, np.random.default_rng(0)).book(book)
 
 
 def _recipe(learner: Learner, books: Sequence[LabelledBook], schedule: Schedule) -> str:

@@ -12,6 +12,7 @@ from tendrel.options import Layer
 from tendrel.runtime.arrays import Array, Columns, ranges
 from tendrel.text.labelled import LabelledBook, Marked, pairs
 from tendrel.text.layer_spans import pieces
+from tendrel.text.pages import reflow
 from tendrel_tagger.viterbi import BEGIN, END, INSIDE, OUTSIDE
 
 UNKNOWN, UNMARKED = -2, -1
@@ -27,6 +28,8 @@ LEAST_COVERAGE = 0.1
 HEAVIEST_CLASS = 4.0
 PLAIN_SHARE = 0.3
 """The share of passages without any span that an epoch reads."""
+UNCLEANED_SHARE = 0.15
+"""The share of pieces that keep their wraps and running heads, since `reflow` does not know them all."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,21 +69,28 @@ def worn_pieces(book: LabelledBook, rng: np.random.Generator) -> Iterator[tuple[
     Each comes with the original position of every code point, and with its offset.
     """
     for piece in pieces(len(book.text)):
-        worn = Worn.of(book.text[piece.own_start : piece.own_end])
-        lines = rng.random()
-        if lines < 0.15:
-            worn = worn.run_on()
-        elif lines < 0.19:
-            worn = worn.run_on().wrapped(int(rng.integers(50, 300)))
-        elif lines < 0.23:
-            worn = worn.lines_as_spaces()
-        elif lines < 0.27:
-            worn = worn.without("\n")
-        if rng.random() < 0.1:
-            worn = worn.without("༼༽\u0f35\u0f37")  # a modern editor's additions
+        worn = _worn(Worn.of(book.text[piece.own_start : piece.own_end]), rng)
+        text, origins = worn.text, worn.origins
+        if rng.random() >= UNCLEANED_SHARE:
+            text, origins = (reflowed := reflow(text)).text, origins[reflowed.origins]
+        yield text, origins + piece.own_start, piece.own_start
+
+
+def _worn(worn: Worn, rng: np.random.Generator) -> Worn:
+    layout = rng.random()
+    if layout < 0.36:
+        worn = worn.run_on()
+    elif layout < 0.42:
+        worn = worn.lines_as_spaces()
+    elif layout < 0.48:
+        worn = worn.without("\n")
+    if rng.random() < (0.6 if layout < 0.48 else 0.1):
+        worn = worn.wrapped(int(rng.integers(50, 300)), anywhere=rng.random() < 0.2)
         if rng.random() < 0.6:
-            worn = worn.corrupted(rng.uniform(0, 0.04), rng)
-        yield worn.text, worn.origins + piece.own_start, piece.own_start
+            worn = worn.paged(int(rng.choice([5, 6, 7, 8, 24])), rng)
+    if rng.random() < 0.1:
+        worn = worn.without("༼༽\u0f35\u0f37")  # a modern editor's additions
+    return worn.corrupted(rng.uniform(0, 0.04), rng) if rng.random() < 0.7 else worn
 
 
 class Loss(nn.Module):

@@ -9,6 +9,7 @@ import numpy as np
 
 from tendrel.options import Layer
 from tendrel.runtime.arrays import Array, Columns
+from tendrel.text.pages import Reflowed
 
 PIECE = 120_000
 MARGIN = 6_000
@@ -44,6 +45,11 @@ class LayerSpans(Columns):
         """int[n, 2]: the starts and ends of one layer."""
         own = self[self.layers == layer.number]
         return np.column_stack([own.starts, own.ends])
+
+    def restored(self, text: Reflowed) -> Self:
+        """Convert spans of a reflowed text to spans of the text as it was given."""
+        starts, ends = text.restore(self.starts, self.ends)
+        return type(self)(self.layers, starts.astype(np.int32), ends.astype(np.int32), self.confidences)
 
     def in_order(self) -> Self:
         return self[np.lexsort((self.layers, -self.ends, self.starts))]
