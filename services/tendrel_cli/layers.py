@@ -13,7 +13,7 @@ from tendrel_cli.common import Data, Form, Origins, Top, Url, WorkName, given, l
 from tendrel_cli.output import Format, emit, emit_table, note, plain, shortened
 
 if TYPE_CHECKING:
-    from tendrel.records import Correction, LayerSpan, Section
+    from tendrel.records import Correction, LayerSpan, MissingPart, Section
 
 app = typer.Typer()
 
@@ -42,7 +42,7 @@ def layers(
     url: Url = None,
     form: Form = Format.TEXT,
 ) -> None:
-    """List a Tibetan work's layers, with the source of each quotation and piece of root text."""
+    """List a work's layers, with the source of each quotation and piece of root text."""
     from tendrel.requests import LayerFilter
 
     bounds = given(start=start, end=end, min_confidence=min_confidence, max_confidence=max_confidence)
@@ -58,13 +58,101 @@ def layers(
 
 
 @app.command()
-def outline(work: WorkName, data: Data = None, url: Url = None, form: Form = Format.TEXT) -> None:
-    """Show a Tibetan work's chapters and sabche, nested."""
+def outline(
+    work: WorkName,
+    fascicles: Annotated[
+        bool, typer.Option("--fascicles", help="Show the fascicles, or bam po, in place of the chapters.")
+    ] = False,
+    data: Data = None,
+    url: Url = None,
+    form: Form = Format.TEXT,
+) -> None:
+    """Show a work's chapters and sabche, nested, with the parts that are announced and not found."""
     with library(data, url) as books:
-        sections = books.outline(work)
+        sections = books.outline(work, fascicles=fascicles)
+        others = (
+            [] if fascicles or (sections and sections[0].is_fascicle) else books.outline(work, fascicles=True)
+        )
     emit(sections, form, lambda section: "\n".join(_headings(section, 0)))
     if not sections:
-        note(f"{work} has no chapters or sabche.")
+        note(f"{work} has no {'fascicles' if fascicles else 'chapters or sabche'}.")
+    every = list(_flattened(sections))
+    missing, unsure = (
+        sum(len(it.missing + it.missing_before) for it in every),
+        sum(bool(it.doubt) for it in every),
+    )
+    if missing or unsure:
+        note(
+            f"Parts not found: {missing:,}. Unsure headings: {unsure:,}. `tendrel correct` adds a heading, "
+            "or sets its level."
+        )
+    if others:
+        note(f"Fascicles: {len(others):,}. --fascicles lists them.")
+
+
+@app.command()
+def verses(
+    work: WorkName,
+    chapter: Annotated[int | None, typer.Option(min=1, help="Only the verses of this chapter.")] = None,
+    top: Top = None,
+    data: Data = None,
+    url: Url = None,
+    form: Form = Format.TEXT,
+) -> None:
+    """List a work's verses, found by their metre and numbered in each chapter."""
+    with library(data, url) as books:
+        found = books.verses(work)
+        found = [it for it in found if it.number.startswith(f"{chapter}.")] if chapter else found
+        emit(
+            islice(found, top),
+            form,
+            lambda it: f"{typer.style(it.number, bold=True)}  {_in_one_line(it.text)}",
+        )
+    note(f"Verses in all: {len(found):,}.")
+
+
+@app.command()
+def root(
+    work: WorkName,
+    roots: Annotated[
+        list[str] | None, typer.Argument(metavar="[ROOT]...", help="Name these works as its root texts.")
+    ] = None,
+    none: Annotated[bool, typer.Option("--none", help="Say that it has no root text.")] = False,
+    by_evidence: Annotated[
+        bool, typer.Option("--by-evidence", help="Take back what was said, and let the evidence decide.")
+    ] = False,
+    data: Data = None,
+    url: Url = None,
+    form: Form = Format.TEXT,
+) -> None:
+    """Show which works a commentary explains, or name them. That decides what is root text in it."""
+    if (wishes := bool(roots) + none + by_evidence) > 1:
+        raise BadInputError("Give the root texts, or --none, or --by-evidence, but only one of these.")
+    with library(data, url) as books:
+        found = (
+            books.name_root_texts(work, [] if none else roots or None) if wishes else books.root_texts(work)
+        )
+    emit_table(
+        found.roots,
+        form,
+        {
+            "root": lambda it: it.work,
+            "passages": lambda it: it.passages,
+            "share of it": lambda it: f"{it.share:.0%}",
+            "title": lambda it: it.title or "",
+        },
+    )
+    if found.named:
+        note(
+            "An editor has named "
+            + ("this." if len(found.roots) == 1 else "these." if found.roots else "none.")
+        )
+    else:
+        note(
+            "This rests on evidence."
+            if found.roots
+            else f"No work of the library shows as the root of {work}."
+        )
 
 
 @app.command()
@@ -85,11 +173,15 @@ def correct(
             help="Refuse unless this is the span's last correction. 0 means that it has none.",
         ),
     ] = None,
+    level: Annotated[
+        int | None,
+        typer.Option(min=0, help="Put a heading on this level of the outline, from 1. 0 takes that back."),
+    ] = None,
     data: Data = None,
     url: Url = None,
     form: Form = Format.TEXT,
 ) -> None:
-    """Accept, reject, move or add a span of a layer."""
+    """Accept, reject, move or add a span of a layer, or set a heading's level."""
     from tendrel.requests import Edit, SeenSpan
 
     (start, end), (to_start, to_end) = _range(span), _range(to) if to else (None, None)
@@ -104,6 +196,7 @@ def correct(
             to_start=to_start,
             to_end=to_end,
             seen=None if seen is None else SeenSpan(correction=seen or None),
+            level=level,
         )
         _print_corrections([books.correct(work, edit)], form)
 
@@ -155,11 +248,37 @@ def _span(it: "LayerSpan") -> str:
     return "\n  ".join(lines)
 
 
+def _in_one_line(text: str) -> str:
+    return plain(" ".join(text.split()))
+
+
+def _flattened(sections: list["Section"]) -> Iterator["Section"]:
+    for section in sections:
+        yield section
+        yield from _flattened(section.sections)
+
+
 def _headings(section: "Section", depth: int) -> Iterator[str]:
-    title = typer.style(shortened(section.title), bold=section.layer is Layer.CHAPTER)
-    yield f"{'  ' * depth}{title}  {typer.style(plain(section.ref), dim=True)}"
+    yield from (_missing(it, depth) for it in section.missing_before)
+    is_chapter = section.layer is Layer.CHAPTER
+    number = f"{section.number}. " * bool(section.number)
+    title = typer.style(number + shortened(section.title), bold=is_chapter)
+    remarks = [section.ref, *[f"{section.verses:,} verses"] * bool(section.verses)]
+    if section.heading:
+        remarks.append(f"{section.heading.start}-{section.heading.end}")
+    doubt = typer.style(f"  ? {section.doubt}", fg="yellow") * bool(section.doubt)
+    yield f"{'  ' * depth}{title}  {typer.style(plain('  '.join(remarks)), dim=True)}{doubt}"
+    missing = list(section.missing)
     for part in section.sections:
+        while missing and missing[0].end <= part.start:
+            yield _missing(missing.pop(0), depth + 1)
         yield from _headings(part, depth + 1)
+    yield from (_missing(it, depth + 1) for it in missing)
+
+
+def _missing(it: "MissingPart", depth: int) -> str:
+    words = f"{it.number}. {shortened(it.title or '')}".rstrip()
+    return "  " * depth + typer.style(f"{words}  not found: look in {it.start}-{it.end}", fg="yellow")
 
 
 def _print_corrections(listed: list["Correction"], form: Format) -> None:
@@ -169,7 +288,7 @@ def _print_corrections(listed: list["Correction"], form: Format) -> None:
         {
             "id": lambda it: it.id,
             "work": lambda it: it.work,
-            "action": lambda it: it.action,
+            "action": lambda it: it.action + f", level {it.level}" * bool(it.level),
             "layer": lambda it: it.layer,
             "span": lambda it: f"{it.start}-{it.end}" + f" → {it.to_start}-{it.to_end}" * bool(it.to_end),
             "placed": lambda it: "yes" if it.placed else f"no, of revision {it.revision}",

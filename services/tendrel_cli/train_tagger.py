@@ -60,7 +60,9 @@ def train_tagger(
         float | None,
         typer.Option(min=0, max=1, help="The learning rate.", show_default="0.003; with --base 0.00005"),
     ] = None,
-    patience: Annotated[int, typer.Option(min=1, help="Stop after N validations without a better score.")] = 4,
+    patience: Annotated[
+        int, typer.Option(min=1, help="Stop after N validations without a better score.")
+    ] = 4,
     validate_every: Annotated[int, typer.Option(min=1, help="Validate after every N epochs.")] = 1,
     seed: Annotated[int, typer.Option(min=0, max=2**31, help="The seed of the random numbers.")] = 0,
     device: Device = None,

@@ -51,7 +51,7 @@ def test_another_tsheg_and_other_line_ends_change_nothing(tagger):
 def test_numpy_runs_the_network_that_pytorch_trained():
     model = CompactModel.load()
     network = Network(len(model.vocabulary), len(Layer)).eval()
-    network.load_state_dict({name: torch.tensor(weight) for name, weight in model.weights.items()})
+    network.start_from({name: torch.tensor(weight) for name, weight in model.weights.items()})
     features = model.vocabulary.read(TREATISE, read_words(TREATISE), opens_book=True)
     assert np.allclose(model.logits(features), network(features).detach(), atol=0.01)
 

@@ -5,8 +5,11 @@ from tendrel.records import (
     Annotation,
     Correction,
     LayerSpan,
+    RootText,
+    RootTexts,
     Section,
     Source,
+    Verse,
 )
 from tendrel.text.labelled import LabelledBook
 from tendrel_gateway.examples.works import JOB, TIBETAN, VERSE
@@ -21,6 +24,8 @@ LAYER_SPAN = LayerSpan(
     sources=[Source(target=TIBETAN, title=None, share=1, named=False, secondhand=False, differences=[])],
 )
 SECTION = Section(title="དང་པོ་དཔེ་ནི།", layer=Layer.SABCHE, start=0, end=980, ref=TIBETAN.ref, sections=[])
+NUMBERED_VERSE = Verse(**vars(TIBETAN), number="1.2", lines=4)
+ROOT_TEXTS = RootTexts(named=False, roots=[RootText(work=TIBETAN.work, title=None, passages=12, share=0.9)])
 EDIT = {"revision": 1, "action": "accept", "layer": "quotation", "start": 0, "end": len(VERSE)}
 CORRECTION = Correction(
     **EDIT,

@@ -10,13 +10,15 @@ from typing import Annotated
 
 from pydantic import Field
 
-from tendrel.api.declaring import query
+from tendrel.api.declaring import End, Start, change, query
 from tendrel.records import (
     Annotation,
     Correction,
     LayerSpan,
+    RootTexts,
     Section,
     Span,
+    Verse,
 )
 from tendrel.requests import (
     ALL_LAYERS,
@@ -33,12 +35,19 @@ Ref = Annotated[
 CitedWork = Annotated[Label | None, Field(description="Needed only if the work's id is not in the citation.")]
 Lines = Annotated[int, Field(ge=1, le=1000, description="At least so many lines, from the cited one on.")]
 Placed = Annotated[bool | None, Field(description="False lists those whose passage the present text lacks.")]
+Fascicles = Annotated[bool, Field(description="List the fascicles, or bam po, in place of the chapters.")]
+Roots = Annotated[
+    Annotated[list[Label], Field(max_length=10)] | None,
+    Field(
+        description="The ids of the works. An empty list says that there is none, and null asks the evidence."
+    ),
+]
 
 
 class LayerMethods(ABC):
-    @query("citations", "queries.citations.look_up", "works")
+    @query("citations", "layers.numbered.look_up", "works")
     def look_up(self, ref: Ref, work: CitedWork = None, *, lines: Lines = 1) -> Span:
-        """The line that a citation names."""
+        """The line or the verse that a citation names."""
 
     def annotate(self, asked: Annotating | str) -> list[Annotation]:
         """The layers of a text, which is not stored."""
@@ -48,9 +57,21 @@ class LayerMethods(ABC):
     def layers(self, work: str, where: LayerFilter = ALL_LAYERS) -> Sequence[LayerSpan]:
         """A work's spans as people have corrected them, with the sources of its quotations and root text."""
 
-    @query("works/{work}/outline", "layers.reading.read_outline", "layers")
-    def outline(self, work: str) -> list[Section]:
+    @query("works/{work}/outline", "layers.outline.read_outline", "layers")
+    def outline(self, work: str, *, fascicles: Fascicles = False) -> list[Section]:
         """A work's chapters and sabche, nested. The rows are those of the top level."""
+
+    @query("works/{work}/verses", "layers.numbered.list_verses", "layers", is_long=True)
+    def verses(self, work: str, start: Start = 0, end: End = None) -> Sequence[Verse]:
+        """The verses that begin in a range of a work, found by their metre and numbered in each chapter."""
+
+    @query("works/{work}/roots", "layers.naming.read_root_texts", "layers")
+    def root_texts(self, work: str) -> RootTexts:
+        """The works that a commentary explains, as an editor has named them or as the evidence shows."""
+
+    @change("PUT", "works/{work}/roots", "layers.naming.name_root_texts", "layers")
+    def name_root_texts(self, work: str, roots: Roots) -> RootTexts:
+        """Say which works a commentary explains. That decides which of its passages are root text."""
 
     @abstractmethod
     def correct(self, work: str, edit: Edit) -> Correction:

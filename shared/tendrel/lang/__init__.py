@@ -68,6 +68,57 @@ class Seam(NamedTuple):
     after: str = ""
 
 
+class Step(NamedTuple):
+    """One heading of an outline. "The second has three parts; the first is..." is two."""
+
+    offset: int = 0
+    """Where in the marked span it begins."""
+    number: int | None = None
+    """Its ordinal among its siblings."""
+    name: frozenset[str] = frozenset()
+    """The telling tokens of its subject. There are none in "this has two parts"."""
+    parts: int | None = None
+    """How many parts it announces."""
+    part_names: tuple[str, ...] = ()
+    """The names of those parts as they are written, if it lists them all."""
+
+
+class Division(NamedTuple):
+    """The title of a chapter or a fascicle."""
+
+    start: int
+    end: int
+    number: int | None
+    unit: str = ""
+    """The word for its kind, where a language has several kinds that nest."""
+    closes_at: int | None = None
+    """If the title stands in a colophon, where that ends. The chapter is then the text before it."""
+    is_fascicle: bool = False
+
+
+class VerseLines(NamedTuple):
+    """The clauses of a text that are set or punctuated as lines of verse."""
+
+    starts: "Array"
+    ends: "Array"
+    lengths: "Array"
+    """In syllables."""
+    finality: "Array"
+    """1 for a line that ends a sentence, -1 for one that cannot, and otherwise 0."""
+    homage_ends: "Array"
+    """Which lines end a homage."""
+
+
+class Lemma(NamedTuple):
+    """The words by which a commentary names the passage that it explains next."""
+
+    start: int
+    end: int
+    first: str
+    last: str
+    """The passage's first and last words. There are no last words if it is given whole."""
+
+
 class Sought(Protocol):
     """A query whose token ids are too coarse to find it, and depend on the words around it."""
 
@@ -235,8 +286,25 @@ class Frames(Protocol):
 
 
 class Headings(Protocol):
-    def numbers(self, title: str) -> tuple[int | None, int | None]:
-        """A heading's own number among its siblings, and how many parts it announces."""
+    def steps(self, heading: str) -> list[Step]:
+        """The headings in a marked span, of which there is at least one."""
+
+    def name(self, written: str) -> frozenset[str]:
+        """The telling tokens of an announced part, to compare with a `Step.name`."""
+
+    def find_heading(self, text: str, number: int) -> int | None:
+        """Where in a passage the first clause begins that reads as a heading with this ordinal."""
+
+    def divisions(self, text: str) -> list[Division]:
+        """The chapters and fascicles that a whole text names, in order."""
+
+    def division(self, title: str, after: str) -> Division:
+        """Read a title that somebody has marked, given the text after it. Offsets count from its start."""
+
+    def verse_lines(self, text: str) -> VerseLines | None:
+        """None in a language whose verses are numbered by their editors."""
+
+    def lemmas(self, text: str) -> list[Lemma]: ...
 
     def citations(self, text: str) -> list[tuple[int, str]]:
         """The verse numbers that stand in a text, each with the offset from which it holds."""

@@ -1,16 +1,17 @@
-"""Reading a stored work's layers and its outline."""
+"""Reading a stored work's layers."""
 
 from collections.abc import Sequence
 from functools import cache, partial
 
 from tendrel.context import Context
 from tendrel.errors import BadInputError, DamagedError
-from tendrel.layers.outline import outline
+from tendrel.layers.inferred import Inferred, infer
+from tendrel.layers.lemmas import Explained
 from tendrel.layers.review import ReviewedSpan, reviewed_spans
 from tendrel.layers.sources import BORROWED, Sources
 from tendrel.options import Layer, LayerSort, Origin
 from tendrel.queries.cursors import LazyList
-from tendrel.records import LayerSpan, Section, Source
+from tendrel.records import LayerSpan, Source
 from tendrel.requests import LayerFilter
 from tendrel.store import spans
 from tendrel.store.files import ServedRevision
@@ -20,10 +21,11 @@ from tendrel.upkeep.recovery import recovering
 def list_layers(context: Context, work: str, where: LayerFilter) -> Sequence[LayerSpan]:
     """Texts are cut, and sources sought, only for the spans that are read."""
     served = context.visible_works()[work]
+    inferred = infer(context, served)
     origins = set(where.origin) or set(Origin) - {Origin.REJECTED}
     chosen = [
         it
-        for it in _standing(context, served, where)
+        for it in _standing(context, served, where, inferred)
         if it.origin in origins and where.min_confidence <= _confidence(it) <= where.max_confidence
     ]
     if where.sort is LayerSort.CONFIDENCE:
@@ -32,6 +34,8 @@ def list_layers(context: Context, work: str, where: LayerFilter) -> Sequence[Lay
     sources = cache(lambda: Sources(context, served))
 
     def find_sources(it: ReviewedSpan) -> list[Source]:
+        if it.layer == Layer.TSAWA and (explained := inferred.explained.get(it.start)):
+            return [_explained_source(context, explained)]
         try:
             return sources().of(it.start, it.end)[: where.sources]
         except DamagedError:
@@ -49,25 +53,21 @@ def list_layers(context: Context, work: str, where: LayerFilter) -> Sequence[Lay
     return LazyList(len(chosen), span)
 
 
-def read_outline(context: Context, work: str) -> list[Section]:
-    served = context.visible_works()[work]
-    text = context.files.text(served.revision)
-    found = _standing(context, served, LayerFilter(layer=[Layer.CHAPTER, Layer.SABCHE]))
-    headings = (
-        (Layer(it.layer), it.start, text.cut(it.start, it.end))
-        for it in sorted(found, key=lambda it: (it.start, it.layer))
-        if it.origin is not Origin.REJECTED and it.start < it.end
-    )
-    return outline(headings, served.characters, lambda offset: text.cite(served.work, offset))
-
-
-def _standing(context: Context, work: ServedRevision, where: LayerFilter) -> list[ReviewedSpan]:
+def _standing(
+    context: Context, work: ServedRevision, where: LayerFilter, inferred: Inferred
+) -> list[ReviewedSpan]:
     with context.database.reading() as connection:
-        found = reviewed_spans(connection, work, where.start, where.end)
+        found = reviewed_spans(connection, work, where.start, where.end, inferred)
         known = {*map(str, Layer), *spans.imported_layers(connection, work.revision)}
     for layer in set(where.layer) - known:
         raise BadInputError(f"{work.work} has no layer {layer!r}. Choose from {', '.join(sorted(known))}.")
     return [it for it in found if not where.layer or it.layer in where.layer]
+
+
+def _explained_source(context: Context, it: Explained) -> Source:
+    """A lemma gives only the ends of its passage, which no parallel would show."""
+    target = context.files.span(it.root, it.root_start, it.root_end)
+    return Source(target=target, title=it.root.title, share=1, named=False, secondhand=False, differences=[])
 
 
 def _confidence(span: ReviewedSpan) -> float:

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from tendrel.context import Context
 from tendrel.errors import BadInputError, ConflictError, NotFoundError
+from tendrel.layers.inferred import NOTHING, RULES_OF_BORROWING, Inferred, infer
 from tendrel.options import Action, ChangeKind, Layer, Origin
 from tendrel.records import Correction
 from tendrel.requests import Edit
@@ -36,17 +37,27 @@ class ReviewedSpan(NamedTuple):
     model: str | None
     origin: Origin
     correction: int | None = None
+    level: int | None = None
+    """A heading's level in the outline, if a correction has set it."""
 
 
 def reviewed_spans(
-    connection: Connection, work: ServedRevision, start: int | None = None, end: int | None = None
+    connection: Connection,
+    work: ServedRevision,
+    start: int | None = None,
+    end: int | None = None,
+    inferred: Inferred = NOTHING,
 ) -> list[ReviewedSpan]:
     """The spans that overlap a range, rejected ones included, in the order of the text."""
     verdicts = _Verdicts(corrections.read(connection, work.work))
     low, high = start or 0, work.characters if end is None else end
     standing = [it for it in verdicts.shown.values() if it.end > low and it.start < high]
-    for row in spans.read(connection, work.revision, start, end):
+    rows = [it for it in spans.read(connection, work.revision, start, end) if it.layer not in inferred.layers]
+    rows += [it for it in inferred.spans if it.end > low and it.start < high]
+    for row in rows:
         stored = ReviewedSpan(*row, Origin.PREDICTED if row.model else Origin.IMPORTED)
+        if row.model in RULES_OF_BORROWING and verdicts.is_marked_otherwise(stored):
+            continue
         left = verdicts.remainder(stored)
         if left and (left == stored or (left.end > low and left.start < high)):
             standing.append(left)
@@ -61,13 +72,26 @@ class _Verdicts:
         left: set[Place] = set()
         for it in (it for it in made if it.placed):
             place = (it.layer.value, it.start, it.end)
+            level = self.shown[place].level if it.level is None and place in self.shown else it.level or None
             if it.to_end:
                 left.add(place)
                 self.shown.pop(place, None)
                 place = (place[0], it.to_start or 0, it.to_end)
-            self.shown[place] = ReviewedSpan(*place, None, None, _ORIGINS[it.action], it.id)
+            self.shown[place] = ReviewedSpan(*place, None, None, _ORIGINS[it.action], it.id, level)
         self._places = sorted(left | self.shown.keys())
         self._longest = max((end - start for _, start, end in self._places), default=0)
+
+    def is_marked_otherwise(self, span: ReviewedSpan) -> bool:
+        """Whether people have made a quotation of what a rule takes for root text, or the reverse."""
+        other = Layer.QUOTATION if span.layer == Layer.TSAWA else Layer.TSAWA
+        return any(
+            place in self.shown and self.shown[place].origin is not Origin.REJECTED and place[2] > span.start
+            for place in self._near(other, span.start, span.end)
+        )
+
+    def _near(self, layer: str, start: int, end: int) -> list[Place]:
+        low, high = (bisect_left(self._places, (layer, it, 0)) for it in (start - self._longest, end))
+        return self._places[low:high]
 
     def remainder(self, span: ReviewedSpan) -> ReviewedSpan | None:
         """What is left of a stored span.
@@ -75,10 +99,7 @@ class _Verdicts:
         It gives way to any verdict on a span like it, and to a marked span inside or around it. A marked
         neighbour that reaches into it takes only the part that they share.
         """
-        low, high = (
-            bisect_left(self._places, (span.layer, it, 0)) for it in (span.start - self._longest, span.end)
-        )
-        near, start, end = self._places[low:high], span.start, span.end
+        near, start, end = self._near(span.layer, span.start, span.end), span.start, span.end
         for place in near:
             verdict, (_, first, last) = self.shown.get(place), place
             if verdict and verdict.origin is not Origin.REJECTED and first < end and start < last:
@@ -98,9 +119,8 @@ def _are_alike(place: Place, start: int, end: int) -> bool:
 def correct(context: Context, work: str, edit: Edit, by: str | None) -> Correction:
     named = (edit.layer.value, edit.start, edit.end)
     start, end = (edit.to_start or 0, edit.to_end) if edit.to_end else named[1:]
-    text = context.files.text(
-        (seen := context.visible_works()[work]).revision
-    )  # which may have to be fetched
+    seen = context.visible_works()[work]
+    text, inferred = context.files.text(seen.revision), infer(context, seen)  # before anything is locked
     with context.database.writing_rows() as connection:
         catalogue.lock_named(connection, work)
         served = VisibleWorks(connection, context.clearance)[work]
@@ -114,7 +134,7 @@ def correct(context: Context, work: str, edit: Edit, by: str | None) -> Correcti
                 f"The span {start} to {end} must lie in the {served.characters:,} code points of "
                 f"{served.work}, and have {LONGEST_SPAN:,} at most."
             )
-        near = reviewed_spans(connection, served, min(start, edit.start), max(end, edit.end))
+        near = reviewed_spans(connection, served, min(start, edit.start), max(end, edit.end), inferred)
         if edit.seen:
             _check_unchanged(served, edit, edit.seen.correction, near)
         if edit.action is not Action.ADD and named not in [it[:3] for it in near]:
@@ -128,7 +148,7 @@ def correct(context: Context, work: str, edit: Edit, by: str | None) -> Correcti
                     f"That overlaps the {it.origin} {it.layer} from {it.start} to {it.end}. "
                     "Move or reject it first."
                 )
-        _announce(connection, served)
+        announce(connection, served)
         return corrections.add(connection, served.work, edit, text.cut(start, end), by)
 
 
@@ -159,7 +179,7 @@ def undo(context: Context, work: str, identifier: int) -> None:
             raise ConflictError(
                 f"Without it, the {layer} from {start} to {end} would overlap another. Reject one first."
             )
-        _announce(connection, served)
+        announce(connection, served)
 
 
 def _overlaps(connection: Connection, work: ServedRevision) -> set[Place]:
@@ -179,9 +199,10 @@ def list_corrections(context: Context, work: str, placed: bool | None) -> list[C
 
 def read_training_book(context: Context, work: str) -> LabelledBook:
     """What people marked is gold, and what they rejected is wrong. Other predictions are unsure."""
+    inferred = infer(context, served := context.visible_works()[work])
     with context.database.reading() as connection:
-        served = VisibleWorks(connection, context.clearance)[work]
-        found, access = reviewed_spans(connection, served), catalogue.access_of(connection, served.work)
+        found = reviewed_spans(connection, served, inferred=inferred)
+        access = catalogue.access_of(connection, VisibleWorks(connection, context.clearance)[work].work)
     kinds: dict[str, Marked] = {"layers": {}, "unsure": {}, "rejected": {}}
     judged = {it.layer for it in found if it.origin is not Origin.PREDICTED}.intersection(Layer)
     for it in found:
@@ -193,7 +214,7 @@ def read_training_book(context: Context, work: str) -> LabelledBook:
     )
 
 
-def _announce(connection: Connection, work: ServedRevision) -> None:
+def announce(connection: Connection, work: ServedRevision) -> None:
     changes.announce(
         connection, ChangeKind.LAYERS, [work.revision], catalogue.access_at(connection, work.revision)
     )

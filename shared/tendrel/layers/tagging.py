@@ -4,6 +4,8 @@ import itertools
 from collections.abc import Sequence
 
 from tendrel.contracts import Tagger
+from tendrel.language import tagged_language
+from tendrel.layers.divisions import CHAPTER_RULE, RULE_CONFIDENCE, chapters_by_rule, read_divisions
 from tendrel.options import Layer
 from tendrel.records import Annotation
 from tendrel.requests import Annotating
@@ -24,7 +26,14 @@ def tag_text(
         progress("tagging", next(counter), len(parts))
         return piece.keep(tagging.spans[0])
 
-    return united(parallel_map(tag, parts)), models
+    spans = united(parallel_map(tag, parts))
+    if Layer.CHAPTER in layers:
+        divisions = read_divisions(text, tagged_language())
+        if chapters := chapters_by_rule(divisions, spans.pairs(Layer.CHAPTER)[:, 0].tolist(), len(text)):
+            ruled = LayerSpans.of_rows((Layer.CHAPTER, it.start, it.end, RULE_CONFIDENCE) for it in chapters)
+            spans = LayerSpans.concatenate([spans[spans.layers != Layer.CHAPTER.number], ruled]).in_order()
+            models[Layer.CHAPTER] = CHAPTER_RULE
+    return spans, models
 
 
 def annotate(tagger: Tagger, asked: Annotating, progress: Progress = no_progress) -> list[Annotation]:

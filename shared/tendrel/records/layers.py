@@ -38,11 +38,35 @@ class LayerSpan(Span):
     confidence: float | None
     """From 0 to 1: how sure the tagger is. Null for a span that people have marked."""
     model: str | None
-    """The name of the model that predicted it."""
+    """The name of the model or the rule that predicted it."""
     correction: int | None
     """The id of the correction that last touched it."""
     sources: list[Source] | None = None
     """Where a quotation or root text may be from, the likeliest first. Null unless asked for."""
+
+
+class MissingPart(Record):
+    """A heading that the numbering calls for, and that is not marked."""
+
+    number: int
+    """Its ordinal among its siblings."""
+    title: str | None
+    """Its name, if the book lists the parts."""
+    start: int
+    """The offset from which to look for it, in code points from 0."""
+    end: int
+    """The offset before which it must begin."""
+    ref: str
+    """The citation of `start`."""
+
+
+class Heading(Record):
+    """The span of a layer that a section's title is read from. One sabche may hold several titles."""
+
+    start: int
+    """The offset where it begins, in code points from 0."""
+    end: int
+    """The offset just past its end, in code points."""
 
 
 class Section(Record):
@@ -60,6 +84,55 @@ class Section(Record):
     """The citation of its beginning."""
     sections: list["Section"]
     """The sections under it."""
+    number: int | None = None
+    """Its ordinal among its siblings, if the book gives it or implies it."""
+    parts: int | None = None
+    """How many parts it announces."""
+    heading: Heading | None = None
+    """The span to correct. Null for a later title in the same span, which follows the first."""
+    is_fascicle: bool = False
+    """Whether it is a fascicle or a bam po, and no chapter. Its `layer` is `chapter` all the same."""
+    is_placed_by_editor: bool = False
+    """Whether a correction has set its level."""
+    doubt: str | None = None
+    """Why its place in the tree is unsure, in a sentence."""
+    missing: list[MissingPart] = []
+    """Its parts that are announced, or skipped by the numbering, and not found."""
+    missing_before: list[MissingPart] = []
+    """The same for its earlier siblings, if the section that announces them is not its parent here."""
+    verses: int = 0
+    """For a chapter, how many numbered verses it has."""
+
+
+class Verse(Span):
+    """A verse that is found by its metre."""
+
+    number: str
+    """Such as `24.18`, or `18` in a work without chapters. An opening homage is verse 0."""
+    lines: int
+    """How many lines it has, usually four."""
+
+
+class RootText(Record):
+    """A work that a commentary explains."""
+
+    work: str
+    """The work's id."""
+    title: str | None
+    """The work's title."""
+    passages: int
+    """How many of the commentary's passages or lemmas are found in it."""
+    share: float
+    """From 0 to 1: the share of it that those passages cover."""
+
+
+class RootTexts(Record):
+    """The works that a commentary explains."""
+
+    named: bool
+    """True if an editor has named them, or has said that there is none. Otherwise they rest on evidence."""
+    roots: list[RootText]
+    """The works, the best attested first."""
 
 
 class Correction(Record):
@@ -91,3 +164,5 @@ class Correction(Record):
     """The id of the key that made it."""
     created_at: datetime
     """When it was made."""
+    level: int | None = None
+    """For a heading, the level in the outline that it was given, from 1. 0 takes back an earlier level."""

@@ -15,6 +15,9 @@ from tendrel.options import (
 )
 from tendrel.requests.base import LayerName, Offset, Request
 
+DEEPEST_LEVEL = 40
+"""Outlines in print reach about 30 levels."""
+
 
 class Annotating(Request):
     """A text to tag."""
@@ -77,6 +80,8 @@ class Edit(Request):
     """For a move, the offset just past its new end."""
     seen: SeenSpan | None = None
     """If it is given, the edit is refused when somebody else has changed the span since."""
+    level: Annotated[int, Field(ge=0, le=DEEPEST_LEVEL)] | None = None
+    """For a chapter or a sabche, its level in the outline, from 1. 0 lets the numbering place it again."""
 
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
@@ -84,4 +89,7 @@ class Edit(Request):
             raise ValueError("to_start and to_end are for a move, which needs both")
         if self.start >= self.end or (self.to_end is not None and self.to_end <= (self.to_start or 0)):
             raise ValueError("a span must end after it starts")
+        is_heading = self.layer in (Layer.CHAPTER, Layer.SABCHE) and self.action is not Action.REJECT
+        if self.level is not None and not is_heading:
+            raise ValueError("a level is for a chapter or a sabche that is accepted, moved or added")
         return self

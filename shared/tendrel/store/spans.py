@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, func, insert, select
 
 from tendrel.store.schema import spans
 from tendrel.text.layer_spans import LayerSpans
@@ -44,16 +44,29 @@ def write_imported(
 
 
 def read(
-    connection: Connection, revision: int, start: int | None = None, end: int | None = None
+    connection: Connection,
+    revision: int,
+    start: int | None = None,
+    end: int | None = None,
+    layer: str | None = None,
 ) -> list[SpanRow]:
     """The spans that overlap a range. A layer that came with the book hides the tagger's."""
     shown = _IMPORTED | spans.c.layer.not_in(imported_layers(connection, revision))
     query = select(*_COLUMNS).where(spans.c.revision == revision, shown)
+    if layer:
+        query = query.where(spans.c.layer == str(layer))
     if start is not None:
         query = query.where(spans.c.end > start)
     if end is not None:
         query = query.where(spans.c.start < end)
     return list(map(SpanRow._make, connection.execute(query)))
+
+
+def fingerprint(connection: Connection, revision: int) -> tuple[object, ...]:
+    """A value that changes when the revision's spans do."""
+    sums = (func.sum(column) for column in (spans.c.start, spans.c.end, func.length(spans.c.layer)))
+    query = select(func.count(), func.count(spans.c.model), func.max(spans.c.model), *sums)
+    return tuple(connection.execute(query.where(spans.c.revision == revision)).one())
 
 
 def read_imported(connection: Connection, revision: int) -> dict[str, list[tuple[int, int]]]:

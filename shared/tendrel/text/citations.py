@@ -9,6 +9,8 @@ from tendrel.text.ids import canonical
 
 Place = tuple[int | str, ...]
 """The numbers and letters of a place, from the largest unit on: `(465, "a", 12)`, `("vol", 14, 1, "b")`."""
+VerseNumber = tuple[int | None, int]
+"""A chapter, if there is one, and a verse in it."""
 
 CBETA_REF = re.compile(r"([A-Z]{1,2}\d{2,3}n\w{4}[A-Za-z]?_?p)(\w\d{3})([a-z])(\d\d)")
 
@@ -33,6 +35,13 @@ _UNIT = re.compile(
     r"(?<![a-z])(?:(?<!\d)(?:pp?|ff?|ll?)|fols?|folios?|pages?|lines?|cols?)(?![a-z])|[頁页行]"
 )
 _AFTER_UNIT = re.compile(r"(?<=[ .])")
+_VERSES = re.compile(
+    r"(?P<word>(?-i:vv?|kk?|[Vv]erses?)(?:\. ?| |(?=\d)))?"
+    r"(?:(?P<chapter>\d{1,4}|(?-i:[IVXLC]{1,9}))[.,] ?)?(?P<first>\d{1,6})"
+    r"(?: ?- ?(?:(?P<other>\d{1,4}|[IVXLC]{1,9})[.,] ?)?(?P<last>\d{1,6}))?",
+    re.IGNORECASE | re.ASCII,
+)
+_ROMAN = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100}
 _SHORT_UNITS = {"volume": "vol", "image": "img"}
 
 
@@ -78,6 +87,21 @@ def read_place(written: str) -> Place:
     written = re.sub(r"\bp(?=[a-z]\d{3}[a-z])", "", written.lower())  # a preface's page: pa001a01
     words = re.findall(r"\d{1,9}|[^\W\d_]+", _UNIT.sub(" ", written))
     return tuple(int(it) if it.isdecimal() else _SHORT_UNITS.get(it, it) for it in words)
+
+
+def read_verses(place: str) -> tuple[VerseNumber, VerseNumber] | None:
+    """The first and last verse of `24.18`, `XXIV.18-19`, `24.40-25.1` or, without chapters, `v. 18`."""
+    if not (found := _VERSES.fullmatch(place.strip())) or not (found["word"] or found["chapter"]):
+        return None
+    chapter, other = (_chapter_number(found[name]) for name in ("chapter", "other"))
+    return (chapter, int(found["first"])), (other or chapter, int(found["last"] or found["first"]))
+
+
+def _chapter_number(written: str | None) -> int | None:
+    if not written or written.isdecimal():
+        return int(written) if written else None
+    values = [_ROMAN[letter] for letter in written.upper()]
+    return sum(-it if it < later else it for it, later in zip(values, [*values[1:], 0], strict=True))
 
 
 def range_ends(first: Place, last: Place) -> Iterator[Place]:

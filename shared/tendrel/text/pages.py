@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from rapidfuzz import fuzz, process
 
 from tendrel.runtime.arrays import Array, ranges
 from tendrel.text.tokens import code_points
@@ -108,6 +107,8 @@ def _furniture(lines: list[str], short: Array) -> Array:
             is_furniture[number] = not lines[number].rstrip().endswith("།") or "༄" in lines[number]
     heads = [words for words, numbers in places.items() if _are_evenly_spaced(numbers)]
     if heads:
+        from rapidfuzz import fuzz, process
+
         similarity = process.cdist(list(places), heads, scorer=fuzz.ratio).max(axis=1)
         for numbers, score in zip(places.values(), similarity, strict=True):
             is_furniture[numbers] = score >= HEAD_SIMILARITY

@@ -1,5 +1,14 @@
 """As in Sanskrit."""
 
-from tendrel.lang.sa.headings import citations, numbers
+from tendrel.lang.sa.headings import (
+    citations,
+    division,
+    divisions,
+    find_heading,
+    lemmas,
+    name,
+    steps,
+    verse_lines,
+)
 
-__all__ = ["citations", "numbers"]
+__all__ = ["citations", "division", "divisions", "find_heading", "lemmas", "name", "steps", "verse_lines"]

@@ -3,6 +3,8 @@
 import re
 from itertools import pairwise
 
+from tendrel.lang import Division, Lemma, Step, VerseLines
+
 LONGEST_VERSE = 6
 """In lines. Where more stand between two numbers, the verse is the last two, and the rest is commentary."""
 
@@ -11,8 +13,32 @@ _NUMBER = re.compile(r"(?:[/|।]{2}|॥) ?(\d{1,5}(?:[.,]\d{1,5}){0,3}) ?(?:[/|
 _LONGEST_LABEL = 20
 
 
-def numbers(title: str) -> tuple[int | None, int | None]:
-    return None, None
+def steps(heading: str) -> list[Step]:
+    return [Step(name=name(heading))]
+
+
+def name(written: str) -> frozenset[str]:
+    return frozenset(written.split())
+
+
+def find_heading(text: str, number: int) -> int | None:
+    return None
+
+
+def divisions(text: str) -> list[Division]:
+    return []
+
+
+def division(title: str, after: str) -> Division:
+    return Division(0, len(title), None)
+
+
+def verse_lines(text: str) -> VerseLines | None:
+    return None
+
+
+def lemmas(text: str) -> list[Lemma]:
+    return []
 
 
 def citations(text: str) -> list[tuple[int, str]]:
