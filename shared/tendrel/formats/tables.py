@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from tempfile import TemporaryDirectory, TemporaryFile
 
 from pydantic import BaseModel
@@ -21,19 +21,27 @@ CELL_LENGTH = 16_000
 ROWS_AT_ONCE = 500
 
 
-def _span(name: str) -> list[str]:
+def span_columns(name: str) -> list[str]:
     return [f"{name}.{field}" for field in ("work", "revision", "ref", "start", "end", "text")]
 
 
-PARALLELS = [*_span("source"), *_span("target"), "similarity", "length", "cooccurrences", "kind", "model"]
-PARALLELS += ["source.citation", "target.citation"]
+PARALLELS = [
+    *span_columns("source"),
+    *span_columns("target"),
+    "similarity",
+    "length",
+    "cooccurrences",
+    "kind",
+    "model",
+]
+PARALLELS += ["source.citation", "target.citation", "stock", "direction", "direction_reason"]
 HITS = [
     "query",
     "rank",
     "score",
     "kind",
-    *_span("source")[3:],
-    *_span("target"),
+    *span_columns("source")[3:],
+    *span_columns("target"),
     "before",
     "after",
     "equivalent",
@@ -45,9 +53,10 @@ HITS = [
 DISTINCTIVE = [
     *("text", "length", "keyness", "count", "works", "rate"),
     *("shared_count", "shared_works", "against_count", "against_rate"),
-    *_span("first"),
+    *span_columns("first"),
 ]
-SENTENCES = [*_span("chinese"), *_span("tibetan"), "score", "section", "chinese.citation", "tibetan.citation"]
+SENTENCES = [*span_columns("chinese"), *span_columns("tibetan"), "score", "section"]
+SENTENCES += ["chinese.citation", "tibetan.citation"]
 
 
 def count_columns(by: CountBy) -> list[str]:
@@ -62,6 +71,11 @@ def table(records: Iterable[BaseModel], columns: Sequence[str], form: TableForma
         return joined(record.model_dump_json() + "\n" for record in records)
     rows = ([_cell(record, column) for column in columns] for record in records)
     header = [column.replace(".", "_") for column in columns]
+    return spreadsheet(header, rows, form)
+
+
+def spreadsheet(header: list[str], rows: Iterable[list[object]], form: TableFormat) -> Iterator[bytes]:
+    """Rows of cells as CSV or XLSX."""
     return joined(_csv(header, rows)) if form is TableFormat.CSV else _xlsx(header, rows)
 
 
@@ -82,8 +96,8 @@ def joined(lines: Iterator[str]) -> Iterator[bytes]:
 
 def _csv(header: list[str], rows: Iterable[list[object]]) -> Iterator[str]:
     """Without the byte-order mark, Excel would read it in the system's own encoding."""
-    yield "\ufeff" + ",".join(header) + "\r\n"
-    for row in rows:
+    yield "\ufeff"
+    for row in chain([list[object](header)], rows):
         csv.writer(line := io.StringIO()).writerow(as_text(it) if isinstance(it, str) else it for it in row)
         yield line.getvalue()
 
@@ -93,7 +107,8 @@ def _xlsx(header: list[str], rows: Iterable[list[object]]) -> Iterator[bytes]:
     from xlsxwriter import Workbook
 
     with TemporaryDirectory(prefix="tendrel-") as folder, TemporaryFile() as file:
-        with Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True}) as book:
+        options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
+        with Workbook(file, options | {"strings_to_formulas": False, "strings_to_urls": False}) as book:
 
             def new_sheet() -> None:
                 (sheet := book.add_worksheet()).write_row(0, 0, header, book.add_format({"bold": True}))
