@@ -32,6 +32,7 @@ HEADINGS = {
         "align": "alignments",
         "export": "exports",
     },
+    "The history of a passage": {"trace": "history", "cited": "history", "quoted": "history"},
     "Layers of Tibetan books": {
         "layers": "layers",
         "outline": "layers",

@@ -2,8 +2,9 @@
 
 import gc
 import os
+import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -87,6 +88,18 @@ def _bound(text: str, most: int | None = None) -> Any:
 
 
 PassKind = Annotated[Kind | None, typer.Option(help="Only the parallels that this pass found.")]
+Stock = Annotated[
+    bool | None,
+    typer.Option(
+        "--stock/--no-stock",
+        help="Only stock wording, such as refrains, colophons and titles, or none of it.",
+        show_default="both",
+    ),
+]
+Direction = Annotated[
+    Literal["from", "to", "unknown"] | None,
+    typer.Option(help="Only what WORK has from other works, or what went from it to others."),
+]
 MinSimilarity = Annotated[float | None, _bound("The lowest similarity. 1 means the same wording.", 1)]
 MaxSimilarity = Annotated[float | None, _bound("The highest similarity.", 1)]
 MinLength = Annotated[int | None, _bound("The shortest length, in characters or syllables.")]
@@ -182,6 +195,13 @@ def published(*path: str) -> Path:
             "Name a file of gold, or set TENDREL_REFERENCE_DATA to the published gold's folder."
         )
     return folder.joinpath(*path)
+
+
+def stored_span(written: str) -> dict[str, object]:
+    """The fields of a `StoredSpan`, from --span."""
+    if not (parts := re.fullmatch(r"(.+):(\d{1,10})[-–](\d{1,10})", written.strip())):
+        raise BadInputError(f"--span {written!r} is not of the form WORK:START-END, as in T0251:120-160.")
+    return {"work": parts[1], "start": int(parts[2]), "end": int(parts[3])}
 
 
 def scope_fields(*values: object) -> dict[str, Any]:

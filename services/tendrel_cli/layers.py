@@ -17,6 +17,16 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+REASONS = {
+    "earliest": "the earliest",
+    "verse": "in a run of verses",
+    "unquoted": "its own words",
+    "wording": "the closest wording",
+    "later": "later than this book",
+    "quoted": "quoted there too",
+    "edition": "has this book's own words too",
+}
+
 
 @app.command()
 def layers(
@@ -237,12 +247,9 @@ def _span(it: "LayerSpan") -> str:
     heading = typer.style(plain(f"{it.layer}  {it.ref}"), bold=True)
     lines = [f"{heading}  {typer.style(f'{it.start}-{it.end}  {figure}', dim=True)}", shortened(it.text)]
     for source in it.sources or ():
-        remarks = [
-            f"{source.share:.0%}",
-            *["named"] * source.named,
-            *["quoted there too"] * source.secondhand,
-        ]
-        lines.append(plain(f"← {source.target.ref} {source.title or ''} ({', '.join(remarks)})"))
+        remarks = [f"{source.share:.0%}", *(REASONS.get(reason, reason) for reason in source.reasons)]
+        sign = "←" if source.role == "source" else "fellow quoter:"
+        lines.append(plain(f"{sign} {source.target.ref} {source.title or ''} ({', '.join(remarks)})"))
         if readings := [f"{one.source.text or '∅'} ] {one.target.text or '∅'}" for one in source.differences]:
             lines.append(f"  {shortened(' · '.join(readings))}")
     return "\n  ".join(lines)

@@ -10,6 +10,7 @@ from tendrel_cli.common import (
     Author,
     Category,
     Data,
+    Direction,
     Form,
     MaxCooccurrences,
     MaxLength,
@@ -22,6 +23,7 @@ from tendrel_cli.common import (
     Output,
     PassKind,
     Rows,
+    Stock,
     Top,
     Url,
     Without,
@@ -79,6 +81,8 @@ def parallels(
     period: Annotated[
         Period | None, typer.Option(help="Only works of this period, compared with the date of WORK.")
     ] = None,
+    stock: Stock = None,
+    direction: Direction = None,
     evidence: Annotated[
         bool, typer.Option("--evidence", help="Also weigh the evidence for each reworded parallel.")
     ] = False,
@@ -105,6 +109,8 @@ def parallels(
         start=start,
         end=end,
         period=period,
+        stock=stock,
+        direction=direction,
         kind=kind,
         min_similarity=min_similarity,
         max_similarity=max_similarity,
@@ -136,6 +142,8 @@ def related(
     min_similarity: MinSimilarity = None,
     min_length: MinLength = None,
     max_cooccurrences: MaxCooccurrences = None,
+    stock: Stock = None,
+    direction: Direction = None,
     top: Top = None,
     data: Data = None,
     url: Url = None,
@@ -148,6 +156,8 @@ def related(
         **scope_fields(without, category, without_category, author, without_author, min_year, max_year),
         kind=kind,
         min_similarity=min_similarity,
+        stock=stock,
+        direction=direction,
         min_length=min_length,
         max_cooccurrences=max_cooccurrences,
     )
@@ -223,10 +233,14 @@ def show(
 
 
 def _parallel(parallel: "Parallel") -> str:
-    refs = typer.style(plain(f"{parallel.source.citation}  ↔  {parallel.target.citation}"), bold=True)
+    arrow = {"from": "←", "to": "→"}.get(parallel.direction or "", "↔")
+    refs = typer.style(plain(f"{parallel.source.citation}  {arrow}  {parallel.target.citation}"), bold=True)
     figures = (
         f"{parallel.kind}, similarity {parallel.similarity:.2f}, length {parallel.length}, "
         f"co-occurrences {parallel.cooccurrences}"
     ) + f", evidence {parallel.evidence} bits" * (parallel.evidence is not None)
+    figures += ", stock wording" * parallel.stock + f", by {parallel.direction_reason}" * bool(
+        parallel.direction
+    )
     spans = "".join(f"\n  {shortened(span.text)}" for span in (parallel.source, parallel.target))
     return f"{refs}  {typer.style(figures, dim=True)}{spans}\n"

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
         ParallelFilter,
         Query,
         Scope,
+        Tracing,
         WorkFilter,
     )
 
@@ -40,6 +41,7 @@ __all__ = [
     "Query",
     "Scope",
     "TendrelError",
+    "Tracing",
     "WorkFilter",
     "connect",
     "open",

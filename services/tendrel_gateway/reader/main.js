@@ -14,8 +14,8 @@ import { offerScripts, offerWylie } from "./text/romanising.js";
 // The other views are fetched when first shown. This one brings the modules that most of them share.
 import "./views/text.js";
 
-const WORK_VIEWS = new Set(["text", "compare", "table", "layers", "overview"]);
-const VIEWS = new Set(["library", "search", "distinctive", "manage", "keys", ...WORK_VIEWS]);
+const WORK_VIEWS = new Set(["text", "compare", "table", "layers", "cited", "overview"]);
+const VIEWS = new Set(["library", "search", "trace", "distinctive", "manage", "keys", ...WORK_VIEWS]);
 const main = document.querySelector("main");
 
 let shown = null;

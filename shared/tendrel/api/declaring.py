@@ -40,6 +40,8 @@ class DeclaredQuery:
     """With POST or PUT, the parameters that are not in the path are sent as one JSON object."""
     writes: bool = False
     """Whether it changes the library, and so needs a key that may write."""
+    columns: Sequence[str] = ()
+    """If a list has them, `PATH/csv`, `PATH/xlsx` and `PATH/jsonl` give all of it as a file."""
 
     @property
     def has_body(self) -> bool:
@@ -85,10 +87,17 @@ QUERIES: list[DeclaredQuery] = []
 
 
 def query(
-    path: str, function: str, tag: str, *, is_search: bool = False, is_long: bool = False, verb: Verb = "GET"
+    path: str,
+    function: str,
+    tag: str,
+    *,
+    is_search: bool = False,
+    is_long: bool = False,
+    verb: Verb = "GET",
+    columns: Sequence[str] = (),
 ) -> Callable[[F], F]:
     """Make a method of `BaseLibrary` that has only a docstring into a query. See `DeclaredQuery`."""
-    return _declaring(path, function, tag, is_search=is_search, is_long=is_long, verb=verb)
+    return _declaring(path, function, tag, is_search=is_search, is_long=is_long, verb=verb, columns=columns)
 
 
 def change(verb: Verb, path: str, function: str, tag: str) -> Callable[[F], F]:

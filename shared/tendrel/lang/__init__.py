@@ -8,6 +8,8 @@ from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
+from tendrel.lang.framing import Frames
+
 if TYPE_CHECKING:
     from tendrel.runtime.arrays import Array
 
@@ -278,11 +280,6 @@ class Romanisation(Protocol):
 
     def in_script(self, text: str) -> str:
         """The text with its `IF_DECLARED` letters in the language's own script."""
-
-
-class Frames(Protocol):
-    def naming_tokens(self, before: str) -> frozenset[str]:
-        """The folded tokens, just before a quotation, that may name its source."""
 
 
 class Headings(Protocol):

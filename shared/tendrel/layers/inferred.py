@@ -1,6 +1,7 @@
-"""The spans that rules find in a stored work, in place of the tagger's: chapters, lemmas and root text.
+"""The spans that rules find in a stored work, in place of the tagger's: chapters, lemmas, root text, and
+the quotations of a language that has no tagger.
 
-Root text depends on the other works that a reader may see, so none of this is stored.
+Much of it depends on the other works that a reader may see, so none of it is stored.
 """
 
 import re
@@ -17,6 +18,7 @@ from tendrel.errors import ConflictError
 from tendrel.language import Language
 from tendrel.layers.divisions import CHAPTER_RULE, RULE_CONFIDENCE, chapters_by_rule
 from tendrel.layers.lemmas import Explained, likeliest_root, place_lemmas
+from tendrel.layers.quotations import find_quotations
 from tendrel.layers.roots import Root, RootFinder, candidates, root_spans
 from tendrel.layers.structure import divisions_of, lemmas_of
 from tendrel.options import Layer
@@ -75,8 +77,9 @@ def infer(context: Context, work: ServedRevision) -> Inferred:
         names = root_texts.read(connection, work.work, visible.works)
         stored = spans.fingerprint(connection, work.revision)
     named = None if names is None else tuple(visible[name] for name in names)
+    titles = context.snapshots.titles(context.clearance, Language(work.language))
     # A view's file is named for all that it was made of.
-    key = ref(context.files.text(work.revision)), view.file, tuple(view.partners), named, stored
+    key = ref(context.files.text(work.revision)), view.file, tuple(view.partners), named, stored, ref(titles)
     with _lock:
         inferred = _remembered.get(key) if view.file else None
     if not inferred:
@@ -92,6 +95,8 @@ def _infer(context: Context, view: View, named: Sequence[ServedRevision] | None)
         stored = [it for it in spans.read(connection, work.revision) if it.layer in _BORROWED]
         imported = _BORROWED.intersection(spans.imported_layers(connection, work.revision))
     chapters, explained = infer_chapters(context, work), {}
+    if not (stored or Language(work.language).rules.traits.HAS_LAYERS):
+        stored = find_quotations(context, work)
     if named != () and lemmas_of(files, work):
         explained, roots = _explained(files, view, named)
         found = stored + [

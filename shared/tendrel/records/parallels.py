@@ -6,6 +6,7 @@ from tendrel.options import (
     Kind,
 )
 from tendrel.records.base import Difference, Open, Record, Span
+from tendrel.records.history import Direction, DirectionReason
 from tendrel.text.dates import Period
 
 
@@ -26,6 +27,14 @@ class Parallel(Record):
     """The pass that found it: `literal` for shared wording, and `semantic` for rewording."""
     model: str | None
     """The names of the models that found a semantic parallel. Null for a literal one."""
+    stock: bool = False
+    """Whether it is stock wording: a refrain, a formula, a colophon, a title or a commentator's scaffolding."""
+    direction: Open[Direction] | None = None
+    """`from` if the target has the passage first, and `to` if the work that was asked about does. The one may
+    still have it through a third. Null without evidence, for stock wording, and where both quote it."""
+    direction_reason: Open[DirectionReason] | None = None
+    """The evidence: the works' dates, a name that one gives the other, the frames of quotations, the works'
+    shape, or the age of their terms."""
     differences: list[Difference] | None = Field(None, exclude_if=lambda value: value is None)
     """Where the two spans differ in wording. It is there only if it was asked for."""
     evidence: int | None = Field(None, exclude_if=lambda value: value is None)

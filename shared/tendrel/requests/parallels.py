@@ -44,6 +44,10 @@ class ParallelFilter(Scope):
     """Only the parallels of this pass."""
     period: Period | None = None
     """Only the parallels with other works of this period, compared with the date of the work asked about."""
+    stock: bool | None = None
+    """False leaves out stock wording, such as refrains and colophons, and true keeps only that."""
+    direction: Literal["from", "to", "unknown"] | None = None
+    """Only what the work has `from` others, or what went `to` others from it, or what has no direction."""
 
     @model_validator(mode="after")
     def _bounds_in_order(self) -> Self:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tendrel.contracts.matches import SpanPairs
 from tendrel.errors import DamagedError
 from tendrel.options import Kind, Sort
 from tendrel.runtime import checksums
@@ -18,10 +19,11 @@ from tendrel.store.blocks import read_parallels
 from tendrel.store.cooccurrences import cooccurrences
 from tendrel.store.files import Files, ServedRevision, file_name
 from tendrel.store.ledger import BlockListing
+from tendrel.store.stock import is_stock
 from tendrel.store.visible_works import VisibleWorks
 
-LAYOUT = 1
-"""Raise it when `Rows` changes."""
+LAYOUT = 2
+"""Raise it when `Rows`, or the rules of `stock`, change."""
 SIMILARITY_STEPS = 10_000
 
 PassAndModel = tuple[Kind, str | None]
@@ -44,6 +46,8 @@ class Rows(Columns):
     similarity: Array
     length: Array
     cooccurrences: Array
+    stock: Array
+    """uint8: 1 for stock wording."""
     by_length: Array
     by_target: Array
     by_similarity: Array
@@ -138,7 +142,8 @@ def _gather(
         return np.concatenate([np.empty(0, np.int32), *(getattr(it, name) for it in blocks)])
 
     partner_of = np.zeros(max((work.revision for work in partners), default=0) + 1, np.int32)
-    partner_of[[work.revision for work in partners]] = range(len(partners))
+    partner_revisions = np.array([work.revision for work in partners], np.int32)
+    partner_of[partner_revisions] = range(len(partners))
     partner: Array = partner_of.take(column("target"))
     start, end, target_start, target_end = map(
         column, ("source_from", "source_to", "target_from", "target_to")
@@ -149,6 +154,8 @@ def _gather(
     )
     # Rounded as it is shown, so that a filter set to a value on the page keeps that row.
     steps = np.rint(column("similarity") * SIMILARITY_STEPS).astype(np.uint16).take(order)
+    counts = cooccurrences(*files.tokens(source.revision).within(start, end))
+    spans = SpanPairs(partner_revisions.take(partner), start, end, target_start, target_end)
     return Rows(
         source_start=start,
         source_end=end,
@@ -159,7 +166,8 @@ def _gather(
         origin=origin,
         similarity=steps / SIMILARITY_STEPS,
         length=length,
-        cooccurrences=cooccurrences(*files.tokens(source.revision).within(start, end)),
+        cooccurrences=counts,
+        stock=is_stock(files, source, spans, counts).view(np.uint8),
         by_length=_ordered(-length),
         by_target=_ordered(partner, target_start),
         by_similarity=_ordered(SIMILARITY_STEPS - steps),

@@ -1,6 +1,7 @@
-/** The filter of parallels. The URL has it under the names that the API gives it. */
+/** The filter of parallels. The URL has it under the names that the API gives it, but for `wording`. */
 
 import { button, checkbox, field, form, h, select } from "../core/dom.js";
+import { counted } from "../core/numbers.js";
 import { change, route } from "../core/route.js";
 import { label } from "../text/script.js";
 import { authorChoices, categoryChoices, suggesting, workChoices } from "./works.js";
@@ -21,6 +22,8 @@ const LISTS = [
   ["Not these authors", "exclude_author", authorChoices],
 ];
 const KINDS = { "": "Any", literal: "Literal", semantic: "Reworded" };
+const WORDINGS = { "": "Left out", all: "Shown too", stock: "Shown alone" };
+const DIRECTIONS = { "": "Any", from: "From others", to: "From this work to others", unknown: "Unknown" };
 
 export const PERIODS = {
   earlier: "Earlier",
@@ -31,8 +34,34 @@ export const PERIODS = {
 
 const MEASURES = [...BOUNDS.flatMap(([, least, most]) => [least, most]), "kind"];
 const SCOPE = [...LISTS.map(([, name]) => name), "min_year", "max_year"];
+const STANDING = ["period", "direction", "wording"];
 
-export const currentFilter = () => route().values([...MEASURES, ...SCOPE, "period"]);
+export const currentFilter = () => route().values([...MEASURES, ...SCOPE, ...STANDING]);
+
+/** The filter as the API takes it. The reader leaves stock wording out unless `wording` asks for it. */
+export function askedFilter() {
+  const { wording, ...filter } = currentFilter();
+  return { ...filter, stock: route().get("wording") === "all" ? null : route().get("wording") === "stock" };
+}
+
+/** Says that stock wording is left out, with how many `parallels` of it if they were counted. */
+export const stockNote = (parallels) =>
+  !route().has("wording") &&
+  parallels !== 0 &&
+  h(
+    "p.muted.stock",
+    {},
+    `Stock wording is left out${parallels ? `: ${counted(parallels, "parallel")}` : ""}. `,
+    button("Show it", () => change({ wording: "all" }), { class: "quiet" }),
+  );
+
+/** How many of a work's parallels under a query `stockNote` has to tell of. */
+export async function countStock(api, work, query) {
+  if (route().has("wording")) return 0;
+  const asked = { ...query, stock: true, limit: 1 };
+  return (await api.get(["works", work.id, "parallels"], asked)).total;
+}
+
 export const currentMeasures = () => route().values(MEASURES);
 
 /**
@@ -46,7 +75,8 @@ export function filterFor(work) {
   const include = filter.include?.includes(work)
     ? filter.include.map((it) => (it === work ? here : it))
     : null;
-  return { ...currentMeasures(), include, exclude: filter.exclude?.filter((it) => it !== here) };
+  const exclude = filter.exclude?.filter((it) => it !== here);
+  return { ...currentMeasures(), include, exclude, wording: filter.wording };
 }
 
 /** Where a view has several sets of works, a `prefix` tells each one's names apart. */
@@ -72,18 +102,18 @@ export function answers(data, names = SCOPE) {
 }
 
 export function filterForm({ hasRange = false, hasScope = true } = {}) {
-  const names = [...MEASURES, ...(hasScope ? [...SCOPE, "period"] : []), ...(hasRange ? RANGE.slice(1) : [])];
+  const names = [...MEASURES, ...(hasScope ? [...SCOPE, ...STANDING] : []), ...(hasRange ? RANGE.slice(1) : [])];
   return form(
     ".filters",
     (data) => change(answers(data, names)),
     [...BOUNDS, ...(hasRange ? [RANGE] : [])].map(boundsField),
-    field("Kind", select(KINDS, route().get("kind"), { name: "kind" })),
+    choice("Kind", KINDS, "kind"),
     hasScope && scopeFields(),
-    hasScope &&
-      field(
-        "Beside this work",
-        select({ "": "Any date", ...PERIODS }, route().get("period"), { name: "period" }),
-      ),
+    hasScope && [
+      choice("Beside this work", { "": "Any date", ...PERIODS }, "period"),
+      choice("Direction", DIRECTIONS, "direction"),
+      choice("Stock wording", WORDINGS, "wording"),
+    ],
     h(
       "p.actions",
       {},
@@ -100,6 +130,8 @@ export function filterMenu({ hasScope = true } = {}) {
   const words = count ? `Filters (${count})` : "Filters";
   return [h("button", { popovertarget: popover.id, class: count ? "primary" : null }, words), popover];
 }
+
+const choice = (words, choices, name) => field(words, select(choices, route().get(name), { name }));
 
 function boundsField([words, least, most, limits]) {
   const input = (name, side) => {

@@ -10,6 +10,7 @@ const TABS = {
   layers: "Layers",
   compare: "Side by side",
   table: "Table",
+  cited: "Cited",
   overview: "Overview",
 };
 

@@ -9,6 +9,8 @@ export const MEANINGS = {
     "counts for much, and each difference against. An average character or syllable is worth 9 bits.",
   Length: "The characters or syllables of the shorter passage.",
   "Co‑occurrences": "How many other parallels cover the same words here. Many mean a stock phrase.",
+  "Stock wording": "A refrain, a colophon, a title, a commentator's scaffolding or a worn phrase.",
+  Direction: "Which work has the passage first. It does not prove that the one took it from the other.",
 };
 
 export function parallelLegend() {

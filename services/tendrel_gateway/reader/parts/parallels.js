@@ -54,10 +54,26 @@ const STRENGTHS = [
 
 export const strengthOf = ({ evidence }) => STRENGTHS.find(([least]) => evidence >= least)[1];
 
+const fact = (name, words) => h("span", { title: MEANINGS[name] }, words);
+
+const DIRECTIONS = { from: "Earlier there", to: "Later there" };
+const GROUNDS = {
+  date: "the dates",
+  name: "a citation",
+  frame: "the marks of quoting",
+  shape: "the works' shapes",
+  terms: "the terminology",
+};
+
+/** Whether it is stock wording, and which work has it first. */
+export const standingOf = ({ stock, direction, direction_reason: reason }) => [
+  stock && fact("Stock wording", "Stock wording"),
+  direction && fact("Direction", `${DIRECTIONS[direction]}, by ${GROUNDS[reason] ?? reason}`),
+];
+
 /** Each figure of a parallel, with what it means as its title. */
 export function factsOf(parallel) {
   const { source, similarity, length, kind, cooccurrences, differences, evidence } = parallel;
-  const fact = (name, words) => h("span", { title: MEANINGS[name] }, words);
   const sameness = isIdentical(parallel) ? "Same wording" : "Same but for variant forms";
   const weighed = evidence !== undefined && `, on ${strengthOf(parallel)} evidence (${evidence} bits)`;
   return [
@@ -66,6 +82,7 @@ export function factsOf(parallel) {
       : fact("Alike", differences.length ? `${percent(similarity)} alike` : sameness),
     fact("Length", tokens(length, languageOf(source.text))),
     cooccurrences > 0 && fact("Co‑occurrences", counted(cooccurrences, "co-occurrence")),
+    ...standingOf(parallel),
   ];
 }
 

@@ -4,8 +4,21 @@ import { button, field, h, select } from "../core/dom.js";
 import { percent } from "../core/numbers.js";
 import { href, written } from "../core/route.js";
 import { layerName, LAYERS } from "../text/book.js";
+import { label } from "../text/script.js";
 import { citation } from "./citations.js";
 import { pairCard } from "./parallels.js";
+import { traceAddress } from "./quoted.js";
+
+const REASONS = {
+  named: "named by the book",
+  earliest: "the earliest",
+  verse: "in a run of verses",
+  unquoted: "its own words there",
+  wording: "the closest wording",
+  later: "later than this book",
+  quoted: "a quotation there too",
+  edition: "has this book's own words too",
+};
 
 export const ORIGINS = {
   predicted: "Predicted",
@@ -34,18 +47,21 @@ export function sources(span) {
   const card = (found) => {
     const facts = [
       `${percent(found.share)} of its wording`,
-      found.named && "named by the book",
-      found.secondhand && "a quotation there too",
+      found.date && label(found.date),
+      ...found.reasons.map((it) => REASONS[it] ?? it),
     ];
     return pairCard({ ...found, source: span }, facts);
   };
-  if (span.sources.length)
-    return [
-      h("h3", {}, span.sources.length > 1 ? "Sources, the likeliest first" : "Source"),
-      h("ol.cards", {}, span.sources.map(card)),
-    ];
+  const { source = [], fellow = [] } = Object.groupBy(span.sources, (it) => it.role);
+  const listed = (all, one, several) =>
+    all.length > 0 && [h("h3", {}, all.length > 1 ? several : one), h("ol.cards", {}, all.map(card))];
   const search = h("a", { href: href("search", { work: span.work, span: written(span) }) }, "search for it");
-  return h("p.muted", {}, "The library has no source for it. Add the work that it quotes, or ", search, ".");
+  return [
+    listed(source, "Source", "Sources, the likeliest first") ||
+      h("p.muted", {}, "The library has no source for it. Add the work that it quotes, or ", search, "."),
+    listed(fellow, "A fellow quoter", "Fellow quoters"),
+    span.sources.length > 0 && h("p", {}, h("a", { href: traceAddress(span) }, "Trace it through the library")),
+  ];
 }
 
 /** The reviewer's buttons for the chosen span, each with its key. */

@@ -4,7 +4,7 @@ import { button, h } from "../core/dom.js";
 import { empty, load } from "../core/notices.js";
 import { counted, percent, tokens } from "../core/numbers.js";
 import { change, href, route } from "../core/route.js";
-import { currentFilter, filterMenu, PERIODS } from "../parts/filters.js";
+import { askedFilter, currentFilter, filterMenu, PERIODS, stockNote } from "../parts/filters.js";
 import { workName } from "../parts/works.js";
 import { label } from "../text/script.js";
 
@@ -21,6 +21,7 @@ export function overview(page) {
       "section.sheet.wide",
       {},
       h("header.results", {}, h("p.facts", {}, facts.map(label)), filterMenu()),
+      stockNote(),
       charts,
     ),
   );
@@ -28,7 +29,7 @@ export function overview(page) {
 }
 
 async function draw({ api, work }) {
-  const shares = (by) => api.all(["works", work.id, "shares"], { ...currentFilter(), by });
+  const shares = (by) => api.all(["works", work.id, "shares"], { ...askedFilter(), by });
   const [periods, works, categories, details] = await Promise.all([
     ...["period", "work", "category"].map(shares),
     api.all(["works"]).then((all) => new Map(all.map((it) => [it.id, it]))),

@@ -6,10 +6,10 @@ import { counted, figure, percent } from "../core/numbers.js";
 import { change, route } from "../core/route.js";
 import { citation, textAddress } from "../parts/citations.js";
 import { downloads } from "../parts/downloads.js";
-import { currentFilter, filterForm } from "../parts/filters.js";
+import { askedFilter, countStock, currentFilter, filterForm, stockNote } from "../parts/filters.js";
 import { MEANINGS, parallelLegend } from "../parts/legends.js";
 import { paged } from "../parts/paged.js";
-import { KINDS, pairAddress, strengthOf, wording } from "../parts/parallels.js";
+import { KINDS, pairAddress, standingOf, strengthOf, wording } from "../parts/parallels.js";
 import { named } from "../parts/works.js";
 
 const SORTS = {
@@ -41,16 +41,14 @@ export function table(page) {
 
 async function rows({ api, work }) {
   const path = ["works", work.id, "parallels"];
-  const query = { ...currentFilter(), ...route().values(["start", "end", "sort"]) };
+  const query = { ...askedFilter(), ...route().values(["start", "end", "sort"]) };
   const fetchPage = (cursor) =>
     api.get(path, { ...query, differences: true, evidence: true, limit: PAGE, cursor });
-  const first = await fetchPage();
+  const [first, stock] = await Promise.all([fetchPage(), countStock(api, work, query)]);
   if (!first.total) {
-    const isFiltered = Object.keys(query).some((name) => name !== "sort");
-    return empty(
-      "No parallels",
-      isFiltered ? "Loosen or clear the filters." : "Add more works to the library.",
-    );
+    const isFiltered = Object.keys({ ...currentFilter(), ...route().values(["start", "end"]) }).length > 0;
+    const advice = isFiltered ? "Loosen or clear the filters." : "Add more works to the library.";
+    return [empty("No parallels", advice), stockNote(stock)];
   }
   const [body, count] = [h("tbody"), h("h2.count")];
   const footer = paged(
@@ -69,6 +67,7 @@ async function rows({ api, work }) {
       select(SORTS, route().get("sort"), { onchange, "aria-label": "Sort" }),
       downloads(`${work.id}-parallels`, path, { query }),
     ),
+    stockNote(stock),
     parallelLegend(),
     h(
       "table.parallels",
@@ -113,6 +112,7 @@ function row(parallel) {
       {},
       h("header", {}, citation(target), h("a", { href: textAddress(target) }, named(target.work))),
       wording(parallel, "target"),
+      h("small.muted.facts", {}, standingOf(parallel)),
     ),
     evidence === undefined
       ? measure(2, percent(similarity), h("small.muted", {}, KINDS[kind]))

@@ -6,11 +6,12 @@ import { counted, percent } from "../core/numbers.js";
 import { change, go, href, route, written } from "../core/route.js";
 import { onKeys } from "../core/shortcuts.js";
 import { citation, citationBox } from "../parts/citations.js";
-import { currentFilter, filterMenu } from "../parts/filters.js";
+import { askedFilter, countStock, currentFilter, filterMenu, stockNote } from "../parts/filters.js";
 import { findBox } from "../parts/find.js";
 import { parallelLegend } from "../parts/legends.js";
 import { paged } from "../parts/paged.js";
 import { parallelCard } from "../parts/parallels.js";
+import { traceAddress } from "../parts/quoted.js";
 import { steps } from "../parts/steps.js";
 import { bookmark, resume } from "../text/bookmark.js";
 import { heat, heatLegend } from "../text/heat.js";
@@ -26,12 +27,12 @@ const SHOWN = 300;
 
 export function text(page) {
   const { work, api, signal } = page;
-  const filter = currentFilter();
+  const filter = askedFilter();
   const pane = new Pane(work, heat(work, filter), signal);
   const panel = h("aside.panel", { "aria-label": "Parallels" });
   const coverage = api.get(["works", work.id, "coverage"], { ...filter, bins: STRIP_BINS });
   const choose = (values) => change({ pick: null, span: null, at: pane.offsetAt(), ...values });
-  const jump = (span) => go("text", { work: span.work, ...filter, span: written(span) });
+  const jump = (span) => go("text", { work: span.work, ...currentFilter(), span: written(span) });
 
   /** Choose the next stretch of text that has parallels, in the direction of `step`. */
   async function advance(step) {
@@ -61,9 +62,15 @@ export function text(page) {
       "Search for the chosen passage, and for its translation",
       ({ key }) => panel.querySelector(`[data-key=${key}]`)?.click(),
     ],
+    ["h", "Trace its history", () => panel.querySelector("[data-key=h]")?.click()],
     ["c", "Copy its citation", () => panel.querySelector(".citation")?.click()],
     ["Escape", "Close the parallels", () => choose({})],
   ]);
+
+  async function overall() {
+    const [whole, stock] = await Promise.all([coverage, countStock(api, work, filter)]);
+    return [summary(work, whole, stock), stockNote(stock)];
+  }
 
   let listed = null;
   page.follow(["at", "pick", "span", "order", "find"], () => {
@@ -76,7 +83,7 @@ export function text(page) {
     pane.light("pointed", null);
     panel.classList.toggle("idle", !span);
     load(panel, async () =>
-      span ? listing(page, pane, span, () => choose({})) : summary(work, await coverage),
+      span ? listing(page, pane, span, () => choose({})) : overall(),
     );
   });
 }
@@ -86,7 +93,7 @@ function chosen() {
   return pick === null ? route().span("span") : { start: pick, end: pick + 1 };
 }
 
-function summary(work, { parallels, shares }) {
+function summary(work, { parallels, shares }, stock) {
   if (parallels) {
     const share = shares.reduce((sum, it) => sum + it) / shares.length;
     const title = `${counted(parallels, "parallel")}, over ${percent(share)} of the text`;
@@ -97,6 +104,7 @@ function summary(work, { parallels, shares }) {
   }
   if (Object.keys(currentFilter()).length)
     return empty("No parallels pass the filters", "Loosen or clear them.");
+  if (stock) return empty("It shares only stock wording", "That is refrains, colophons, titles and the like.");
   if (!work.passes.includes("literal") && !work.passes.includes("semantic")) {
     return empty(
       "It has not been compared yet",
@@ -113,11 +121,12 @@ function summary(work, { parallels, shares }) {
 
 async function listing({ api, work }, pane, span, close) {
   const sort = route().get("order") ?? "similarity";
-  const query = { ...currentFilter(), ...span, sort, differences: true, evidence: true, limit: PAGE };
+  const query = { ...askedFilter(), ...span, sort, differences: true, evidence: true, limit: PAGE };
   const fetchPage = (cursor) => api.get(["works", work.id, "parallels"], { ...query, cursor });
-  const [first, passage] = await Promise.all([
+  const [first, passage, stock] = await Promise.all([
     fetchPage(),
     api.get(["works", work.id, "text"], { start: span.start, end: Math.min(span.end, span.start + SHOWN) }),
+    countStock(api, work, { ...askedFilter(), ...span }),
   ]);
   const card = (parallel) => {
     const [point, leave] = [parallel.source, null].map((it) => () => pane.light("pointed", it));
@@ -144,6 +153,7 @@ async function listing({ api, work }, pane, span, close) {
           "No parallels here",
           "Select the passage to search for it, or press n for the next that has some.",
         ),
+    stockNote(stock),
     first.total > 0 && parallelLegend(),
     list,
     paged(list, first, fetchPage, card),
@@ -155,11 +165,12 @@ function searches(work, span, passage) {
     const address = href("search", { work: work.id, span: written(span), to });
     return h("a.button", { href: address, "data-key": key }, `Search in ${LANGUAGES[to]}`);
   };
+  const trace = h("a.button", { href: traceAddress({ ...span, work: work.id }), "data-key": "h" }, "Trace");
   return h(
     "section.chosen",
     {},
     h("blockquote", {}, excerpt(passage, work.language), passage.end < span.end && "…"),
-    h("p.actions", {}, link(work.language, "s"), link(otherLanguage(work.language), "t")),
+    h("p.actions", {}, link(work.language, "s"), link(otherLanguage(work.language), "t"), trace),
   );
 }
 

@@ -1,5 +1,23 @@
-"""As in Sanskrit."""
+"""Pāli frames its quotations as Sanskrit does."""
 
-from tendrel.lang.sa.frames import naming_tokens
+from tendrel.lang.sa.frames import (
+    CLOSINGS,
+    NEWER_TERMS,
+    OLDER_TERMS,
+    SCAFFOLDING,
+    SHORT_TITLES,
+    frames,
+    quotation_end,
+    read_title,
+)
 
-__all__ = ["naming_tokens"]
+__all__ = [
+    "CLOSINGS",
+    "NEWER_TERMS",
+    "OLDER_TERMS",
+    "SCAFFOLDING",
+    "SHORT_TITLES",
+    "frames",
+    "quotation_end",
+    "read_title",
+]

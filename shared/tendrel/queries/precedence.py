@@ -1,0 +1,126 @@
+"""Which of two works has a shared passage first. Dates decide, and without them the evidence is weighed.
+
+The weights are those of a logistic regression on half of the Taishō's pairs of works, rounded.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from tendrel.context import Context
+from tendrel.contracts.matches import SpanPairs
+from tendrel.lang.framing import COMMENTARY
+from tendrel.language import Language
+from tendrel.queries.names import works_named_in
+from tendrel.records import Direction, DirectionReason
+from tendrel.runtime.arrays import Array, groups, sort_order
+from tendrel.store.files import ServedRevision
+from tendrel.store.framing import reach_of
+from tendrel.store.views import View
+from tendrel.store.visible_works import VisibleWorks
+from tendrel.text.dates import period_of
+from tendrel.text.titles import read_title
+
+NAME, FRAME, GENRE, COVER, TERMS = 0.9, 1.5, 0.7, 1.3, 0.75
+"""The weight of naming the other work, of the share of the parallels that a work frames as quotations, of a
+commentary's title, of the share of the other work that they cover, and of the log of the newer terms' share."""
+DECISIVE = 1.6
+"""Evidence that weighs less gives no direction."""
+FEW_PARALLELS, FEW_TERMS = 5, 12
+"""Added to the counts of which shares are taken, so that a handful proves little."""
+SIGNS = {"from": 1, "to": -1, "unknown": 0}
+
+
+class Verdict(NamedTuple):
+    direction: Direction
+    reason: DirectionReason
+
+
+def between(
+    context: Context, work: ServedRevision, other: ServedRevision, pairs: SpanPairs, *, by_dates: bool = True
+) -> Verdict | None:
+    """The direction of two works. `pairs` are all of their parallels in code points, with `work` as source."""
+    if by_dates and (period := period_of(other.date, work.date)) in ("earlier", "later"):
+        return Verdict("from" if period == "earlier" else "to", "date")
+    ours = _lateness(context, work, other, pairs.source_start, pairs.source_end)
+    theirs = _lateness(context, other, work, pairs.target_start, pairs.target_end)
+    weights = {reason: ours[reason] - theirs[reason] for reason in ours}
+    if abs(total := sum(weights.values())) < DECISIVE:
+        return None
+    return Verdict("from" if total > 0 else "to", max(weights, key=lambda it: weights[it] * total))
+
+
+def _lateness(
+    context: Context, work: ServedRevision, other: ServedRevision, starts: Array, ends: Array
+) -> dict[DirectionReason, float]:
+    """The signs that a work has some spans from the other."""
+    framing, reach = context.snapshots.framing(work), reach_of(work)
+    framed = int(framing.is_opened(starts, reach).sum() + framing.is_quoted(starts, ends, reach).sum())
+    genre = read_title(work.title, Language(work.language)).genre if work.title else None
+    order = sort_order(starts)
+    reached = np.maximum.accumulate(ends[order])
+    covered = int((reached - np.maximum(starts[order], np.append(0, reached[:-1]))).sum())
+    older, newer = framing.terms.tolist()
+    return {
+        "name": NAME * (other.work in works_named_in(context, work)),
+        "frame": FRAME * framed / (len(starts) + FEW_PARALLELS),
+        "shape": GENRE * (genre in (COMMENTARY, None)) - COVER * covered / work.characters,
+        "terms": TERMS * float(np.log((newer + 0.02 * (older + newer) + 1) / (older + newer + FEW_TERMS))),
+    }
+
+
+def quoting_rate(context: Context, work: ServedRevision) -> float:
+    """How often a work frames words as another's, in 1,000 tokens. A root text or a sūtra hardly does."""
+    framing = context.snapshots.framing(work)
+    return 1000 * (len(framing.openings) + len(framing.closings)) / max(work.tokens, 1)
+
+
+class Directions:
+    """The directions of one work's parallels. Only the partners that are asked about are read."""
+
+    def __init__(self, context: Context, visible: VisibleWorks, view: View, *, by_dates: bool = True) -> None:
+        self._context, self._visible, self._view, self._by_dates = context, visible, view, by_dates
+        self._known: dict[int, Verdict | None] = {}
+
+    def of_partner(self, partner: int) -> Verdict | None:
+        if partner not in self._known:
+            self._known[partner] = self._weigh(partner)
+        return self._known[partner]
+
+    def of_rows(self, chosen: Array) -> Array:
+        """The `SIGNS` of some rows. Stock wording has no direction, and nor has what both works quote."""
+        rows, source, signs = self._view.rows, self._view.source, np.zeros(len(chosen), np.int8)
+        is_quoted = self._is_quoted(source, rows.source_start[chosen])
+        for partner, places in groups(rows.partner[chosen]):
+            if verdict := self.of_partner(partner):
+                signs[places] = SIGNS[verdict.direction]
+                if len(quoted := places[is_quoted[places]]):
+                    starts = rows.target_start[chosen[quoted]]
+                    signs[quoted[self._is_quoted(self._view.partners[partner], starts)]] = 0
+        return np.asarray(signs * (rows.stock[chosen] == 0))
+
+    def verdicts(self, chosen: Sequence[int]) -> list[Verdict | None]:
+        rows = np.array(chosen, np.int64)
+        found = zip(self.of_rows(rows).tolist(), self._view.rows.partner[rows].tolist(), strict=True)
+        return [self.of_partner(partner) if sign else None for sign, partner in found]
+
+    def _is_quoted(self, work: ServedRevision, starts: Array) -> Array:
+        return self._context.snapshots.framing(work).is_opened(starts, reach_of(work))
+
+    def _weigh(self, partner: int) -> Verdict | None:
+        rows, work, other = self._view.rows, self._view.source, self._view.partners[partner]
+        if other == work or not self._visible.damaged.isdisjoint([work.revision, other.revision]):
+            return None
+        ours = rows.by_target[self._bounds[partner] : self._bounds[partner + 1]]
+        columns = rows.partner, rows.source_start, rows.source_end, rows.target_start, rows.target_end
+        pairs = SpanPairs(*(it[ours] for it in columns))
+        return between(self._context, work, other, pairs, by_dates=self._by_dates)
+
+    @cached_property
+    def _bounds(self) -> Array:
+        """Where each partner's rows begin in `by_target`."""
+        return np.append(
+            0, np.cumsum(np.bincount(self._view.rows.partner, minlength=len(self._view.partners)))
+        )
