@@ -32,10 +32,19 @@ HEADINGS = {
         "align": "alignments",
         "export": "exports",
     },
-    "The history of a passage": {"trace": "history", "cited": "history", "quoted": "history"},
-    "Layers of Tibetan books": {
+    "The history of a passage": {
+        "trace": "history",
+        "cited": "history",
+        "quoted": "history",
+        "collate": "collation",
+        "contents": "network",
+        "network": "network",
+    },
+    "Layers and outlines": {
         "layers": "layers",
         "outline": "layers",
+        "verses": "layers",
+        "root": "layers",
         "correct": "layers",
         "corrections": "layers",
         "tag": "tagging",

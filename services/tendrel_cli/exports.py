@@ -20,6 +20,7 @@ from tendrel_cli.common import (
     Origins,
     Output,
     PassKind,
+    Stock,
     Url,
     Without,
     WithoutAuthor,
@@ -77,6 +78,7 @@ def network(
     min_similarity: MinSimilarity = None,
     min_length: MinLength = None,
     max_cooccurrences: MaxCooccurrences = None,
+    stock: Stock = None,
     data: Data = None,
     url: Url = None,
 ) -> None:
@@ -87,4 +89,6 @@ def network(
     scope = scope_fields(without, category, without_category, author, without_author, min_year, max_year)
     bounds = given(min_similarity=min_similarity, min_length=min_length, max_cooccurrences=max_cooccurrences)
     with library(data, url) as books, progress() as show:
-        deliver(export_network(books, ParallelFilter(**scope, **bounds, kind=kind), show), output)
+        deliver(
+            export_network(books, ParallelFilter(**scope, **bounds, kind=kind, stock=stock), show), output
+        )

@@ -1,6 +1,7 @@
 """What `ingest` and `fetch` share: giving books to a library, and saying what became of each."""
 
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,11 +10,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tendrel.errors import ConflictError, NotFoundError
-from tendrel.options import Outcome
+from tendrel.options import Outcome, Pass
 from tendrel.runtime.compiling import compiling_in_parallel
 from tendrel_cli.common import given, library
 from tendrel_cli.compiling import INGEST_KERNELS
 from tendrel_cli.jobs import report_failures
+from tendrel_cli.network import in_words
 from tendrel_cli.output import Format, complain, emit_rows, note
 from tendrel_cli.progress import progress
 
@@ -29,6 +31,8 @@ Replace = Annotated[bool, typer.Option(help="Let a book replace a work's text, o
 WORK_COLUMNS = ("revision", "language", "tokens", "passes", "access", "category", "author", "date", "title")
 _JOB_COLUMNS = ("job", "state", "stage", "progress", "attempts", "error")
 _DESCRIBED = "described"
+MOST_EXAMINED, MOST_OVERLAPS = 20, 10
+"""The contents are told of so many books in one run, and so many works of each."""
 
 
 @dataclass(frozen=True)
@@ -67,10 +71,13 @@ class Intake:
                 note("Stopped. Nothing is lost: run the same command again to go on.")
                 raise
             works = {} if self.dry_run else {work.id: work for work in books.works(pending=True)}
+            overlaps = list(_overlaps(books, ended))
         failed = report_failures(ended)
         lost = {job.work for job in failed}
         shown = [it for it in report.items if not it.problem and it.work not in lost]
         self._print(sorted(shown, key=lambda it: (it.effect is not None) is self.wait), works)
+        for line in overlaps:
+            note(line)
         self._sum_up(report)
         if failed or any(it.problem for it in report.items):
             raise typer.Exit(1)
@@ -147,6 +154,23 @@ class Intake:
         else:
             undo = " `tendrel revert WORK` brings back a replaced text." * (Outcome.REPLACED in counts)
             note(f"Works: {words}.{undo}")
+
+
+def _overlaps(books: "BaseLibrary", ended: list["Job"]) -> Iterator[str]:
+    """The known works that the new books duplicate, contain or are parts of."""
+    works = [
+        it.work for it in ended if it.state == "done" and {Pass.LITERAL, Pass.SEMANTIC} & {*it.passes_done}
+    ]
+    if len(works) > MOST_EXAMINED:
+        yield "To see which known works a book duplicates or contains: tendrel contents WORK"
+        return
+    told = set()
+    for work in works:
+        found = [it for it in books.contents(work) if it.relation != "overlaps" and it.work not in told]
+        yield from map(in_words, found[:MOST_OVERLAPS])
+        if len(found) > MOST_OVERLAPS:
+            yield f"`tendrel contents {work}` lists {len(found) - MOST_OVERLAPS:,} more."
+        told.add(work)
 
 
 def work_cells(work: "Work") -> dict[str, object]:

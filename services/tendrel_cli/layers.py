@@ -22,6 +22,7 @@ REASONS = {
     "verse": "in a run of verses",
     "unquoted": "its own words",
     "wording": "the closest wording",
+    "lemma": "from its first to its last words",
     "later": "later than this book",
     "quoted": "quoted there too",
     "edition": "has this book's own words too",

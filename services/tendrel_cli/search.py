@@ -157,7 +157,7 @@ def search(
         exclude_author=without_author,
         min_year=min_year,
         max_year=max_year,
-        span=None if span is None else _span(span),
+        span=None if span is None else stored_span(span),
         top=top and min(top, MOST_TRANSLATIONS),
         language=language,
         scheme=scheme,
@@ -213,12 +213,6 @@ def search(
             emit_records(found(), form, output, HITS, _hit)
     if failed:
         raise typer.Exit(1)
-
-
-def _span(given: str) -> dict[str, object]:
-    if not (parts := re.fullmatch(r"(.+):(\d{1,10})[-–](\d{1,10})", given.strip())):
-        raise BadInputError(f"--span {given!r} is not of the form WORK:START-END, as in T0251:120-160.")
-    return {"work": parts[1], "start": int(parts[2]), "end": int(parts[3])}
 
 
 def _exact_hits(books: "BaseLibrary", query: "Query", hits: Sequence["Hit"]) -> int:

@@ -11,8 +11,9 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from tendrel import requests
-from tendrel.api.exports import export_layers, export_network
+from tendrel.api.exports import export_collation, export_layers, export_network
 from tendrel.formats import budget, network, tables
+from tendrel.formats.collations import CollationExport
 from tendrel.options import CountBy, LayerFormat, Origin, Sort, TableFormat
 from tendrel.records import Record
 from tendrel_gateway import examples, lanes
@@ -31,6 +32,13 @@ class SortedParallels(requests.ParallelFilter):
 class Cataloguing(requests.Request):
     works: Annotated[list[requests.WorkId], Field(max_length=budget.MOST_FILES)]
     """The ids of its rows. The library need not have them yet."""
+
+
+class Collating(requests.Request):
+    witnesses: requests.Witnesses
+    by: requests.CollateBy = None
+    spelling: requests.ShowsSpelling = True
+    differing: requests.OnlyDiffering = False
 
 
 class _Unlisted(Record):
@@ -119,6 +127,16 @@ def export_catalogue(
     rows = (known.get(work) or _Unlisted(id=work) for work in asked.works)
     content = tables.table(rows, CATALOGUE, TableFormat.XLSX)
     return download(content, "catalogue.xlsx", tables.MEDIA_TYPES[TableFormat.XLSX])
+
+
+@router.get("/collation/files/{form}", **downloads(*{it.media_type: None for it in CollationExport}))
+@lanes.exporting
+def export_readings(
+    library: LibraryToRead, form: CollationExport, asked: Annotated[Collating, Query()]
+) -> StreamingResponse:
+    """A collation as a synoptic spreadsheet, a TEI critical apparatus or CollateX's JSON."""
+    content = export_collation(library, form=form, **dict(asked))
+    return download(content, f"collation.{form.suffix}", form.media_type)
 
 
 @router.get("/network", **downloads(network.MEDIA_TYPE))

@@ -1,4 +1,7 @@
-ARGUMENTS = {}
+ARGUMENTS = {
+    "collate": [(["lamp-sutra:0-90", "lamp-commentary"],)],
+    "collation": [(["lamp-sutra", "lamp-translation"],)],
+}
 
 
 def prepare(library):

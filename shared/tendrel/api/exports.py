@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from tendrel.errors import ConflictError
+from tendrel.errors import BadInputError, ConflictError
+from tendrel.formats.collations import CollationExport
 from tendrel.formats.network import graphml
 from tendrel.formats.openpecha import Files, layer_files
 from tendrel.options import LayerFormat, Origin
-from tendrel.records import Relative
-from tendrel.requests import LayerFilter, ParallelFilter
+from tendrel.records import CollationRow, Relative
+from tendrel.requests import CollationUnit, LayerFilter, ParallelFilter
 from tendrel.runtime.progress import Progress, no_progress
 
 if TYPE_CHECKING:
@@ -21,6 +22,33 @@ def export_layers(library: "BaseLibrary", work: str, form: LayerFormat, origins:
     if text.revision != about.revision:
         raise ConflictError(f"{work} was replaced while it was being exported. Ask again.")
     return layer_files(form, about, text.text, spans, outline)
+
+
+def export_collation(
+    library: "BaseLibrary",
+    witnesses: list[str],
+    form: CollationExport,
+    *,
+    by: CollationUnit | None = None,
+    spelling: bool = True,
+    differing: bool = False,
+) -> Iterator[bytes]:
+    if differing and form.suffix in ("xml", "json"):
+        raise BadInputError(
+            "TEI and CollateX's JSON hold the whole text. Ask for all rows, or for a spreadsheet."
+        )
+    about = library.collation(witnesses, by=by, spelling=spelling)
+    revisions = {it.work: it.revision for it in about.witnesses}
+
+    def checked(row: CollationRow) -> CollationRow:
+        for span in filter(None, row.readings.values()):
+            if span.revision != revisions[span.work]:
+                raise ConflictError(f"{span.work} was replaced while it was being exported. Ask again.")
+        return row
+
+    return form.content(
+        about, map(checked, library.collate(witnesses, by=by, spelling=spelling, differing=differing))
+    )
 
 
 def export_network(

@@ -67,7 +67,16 @@ def _standing(
 def _explained_source(context: Context, it: Explained) -> Source:
     """A lemma gives only the ends of its passage, which no parallel would show."""
     target = context.files.span(it.root, it.root_start, it.root_end)
-    return Source(target=target, title=it.root.title, share=1, named=False, secondhand=False, differences=[])
+    return Source(
+        target=target,
+        title=it.root.title,
+        date=it.root.date,
+        share=1,
+        named=False,
+        secondhand=False,
+        differences=[],
+        reasons=["lemma"],
+    )
 
 
 def _confidence(span: ReviewedSpan) -> float:

@@ -38,12 +38,18 @@ class Verdict(NamedTuple):
     reason: DirectionReason
 
 
+def by_date(work: ServedRevision, other: ServedRevision) -> Verdict | None:
+    if (period := period_of(other.date, work.date)) in ("earlier", "later"):
+        return Verdict("from" if period == "earlier" else "to", "date")
+    return None
+
+
 def between(
     context: Context, work: ServedRevision, other: ServedRevision, pairs: SpanPairs, *, by_dates: bool = True
 ) -> Verdict | None:
     """The direction of two works. `pairs` are all of their parallels in code points, with `work` as source."""
-    if by_dates and (period := period_of(other.date, work.date)) in ("earlier", "later"):
-        return Verdict("from" if period == "earlier" else "to", "date")
+    if by_dates and (dated := by_date(work, other)):
+        return dated
     ours = _lateness(context, work, other, pairs.source_start, pairs.source_end)
     theirs = _lateness(context, other, work, pairs.target_start, pairs.target_end)
     weights = {reason: ours[reason] - theirs[reason] for reason in ours}

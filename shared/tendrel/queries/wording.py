@@ -1,8 +1,7 @@
-"""How two passages differ in wording, token by token. Punctuation and variant forms are no difference."""
+"""How two passages differ in wording, word by word. Punctuation and variant forms are no difference."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -11,11 +10,15 @@ from tendrel.records import Difference, Excerpt
 from tendrel.runtime.arrays import Array, ranges
 from tendrel.store.files import Files
 from tendrel.store.text import StoredText
+from tendrel.text.anchors import diagonal_runs
 from tendrel.text.spelling import senses_agree
 from tendrel.text.tokens import Tokens
+from tendrel.text.word_edges import Gap, whole_words, word_start
 
 if TYPE_CHECKING:
     from rapidfuzz.distance import MatchingBlock
+
+    from tendrel.text.matching import Run
 
 
 @dataclass(frozen=True)
@@ -53,29 +56,55 @@ def shared(source: Wording, target: Wording) -> list["MatchingBlock"]:
 
 
 def differences(source: Wording, target: Wording) -> list[Difference]:
-    runs = _without_lookalikes(
-        shared(source, target), *(it.tokens.flags_of_passage() for it in (source, target))
-    )
-    ends = len(source.ids), len(target.ids)
-    blocks = [(0, 0, 0), *runs, (*ends, 0)]
-    # Sandhi may have given a passage's first or last syllable to the word beside it.
-    slack = int(source.tokens.language.is_declared)
+    """Each is of whole words, and words that have changed places are one difference."""
+    from tendrel.text.matching import Version, common_runs, gaps
+
+    flags = [it.tokens.flags_of_passage() for it in (source, target)]
+    lengths = len(source.tokens), len(target.tokens)
+    if source.ids == target.ids and senses_agree(*flags).all():
+        return []
+    ours, theirs = Version.of(source.tokens), Version.of(target.tokens)
+    found = list(gaps(_without_lookalikes(common_runs(ours, theirs), *flags), *lengths))
+    has_sandhi = source.tokens.language.is_declared
+    if has_sandhi:  # it may have given a passage's first or last syllable to the word beside it
+        found = [
+            (a, next_a, b, next_b)
+            for a, next_a, b, next_b in found
+            if next_a - a + next_b - b > 1 or not (a == b == 0 or (next_a, next_b) == lengths)
+        ]
+    widened = whole_words(found, ours.edges, theirs.edges)
+    if has_sandhi:
+        widened = [_where_written(source, target, ours.edges, theirs.edges, it) for it in widened]
     return [
-        Difference(source=source.excerpt(a + size, next_a), target=target.excerpt(b + size, next_b))
-        for (a, b, size), (next_a, next_b, _) in pairwise(blocks)
-        if next_a - a + next_b - b - 2 * size > (slack if not size or (next_a, next_b) == ends else 0)
+        Difference(source=source.excerpt(a, next_a), target=target.excerpt(b, next_b))
+        for a, next_a, b, next_b in widened
     ]
 
 
-def _without_lookalikes(
-    blocks: list["MatchingBlock"], ours: Array, theirs: Array
-) -> list[tuple[int, int, int]]:
+def _where_written(source: Wording, target: Wording, ours: Array, theirs: Array, gap: Gap) -> Gap:
+    """A word's last consonant is in the first token of the next word, which may itself be the same."""
+    a, next_a, b, next_b = gap
+
+    def is_alike(a: int, next_a: int, b: int, next_b: int) -> bool:
+        return source.excerpt(a, next_a).text.lower() == target.excerpt(b, next_b).text.lower()
+
+    if a < next_a and b < next_b and is_alike(*gap) and a and b:
+        return word_start(ours, a - 1), a, word_start(theirs, b - 1), b
+    if a < next_a and b < next_b:
+        last_a, last_b = word_start(ours, next_a - 1), word_start(theirs, next_b - 1)
+        if (
+            (a, b) != (last_a, last_b)
+            and a <= last_a
+            and b <= last_b
+            and is_alike(last_a, next_a, last_b, next_b)
+        ):
+            return a, last_a, b, last_b
+    return gap
+
+
+def _without_lookalikes(runs: list["Run"], ours: Array, theirs: Array) -> list["Run"]:
     """The runs of equal ids, cut where the flags of the two texts show different characters, as 雲 and 云."""
-    a, b, sizes = np.array([(it.a, it.b, it.size) for it in blocks], np.int64).reshape(-1, 3).T
+    a, b, sizes = np.array(runs, np.int64).reshape(-1, 3).T
     a, b = ranges(a, a + sizes), ranges(b, b + sizes)
     agree = senses_agree(ours[a], theirs[b])
-    a, b = a[agree], b[agree]
-    firsts = np.flatnonzero((np.diff(a, prepend=-2) != 1) | (np.diff(b, prepend=-2) != 1))
-    return list(
-        zip(a[firsts].tolist(), b[firsts].tolist(), np.diff(firsts, append=len(a)).tolist(), strict=True)
-    )
+    return list(diagonal_runs(a[agree], b[agree]).tolist())

@@ -7,7 +7,9 @@ from tendrel.records.base import Difference, Open, Record, Span
 
 Direction = Literal["from", "to"]
 DirectionReason = Literal["date", "name", "frame", "shape", "terms"]
-SourceReason = Literal["named", "earliest", "verse", "unquoted", "wording", "later", "quoted", "edition"]
+SourceReason = Literal[
+    "named", "earliest", "verse", "unquoted", "wording", "lemma", "later", "quoted", "edition"
+]
 
 
 class Source(Record):
@@ -31,8 +33,9 @@ class Source(Record):
     """A `fellow` quoter has the passage from elsewhere too. If the first is one, the source is not at hand."""
     reasons: list[Open[SourceReason]] = []
     """Why it stands where it does. For it: the book has `named` it, it is the `earliest` by date, the passage
-    stands in a run of `verse`, it is `unquoted` there, or it has the closest `wording`. Against it: it is
-    `later` than the book, the passage is `quoted` there too, or it is another `edition` of the book's words."""
+    stands in a run of `verse`, it is `unquoted` there, it has the closest `wording`, or a `lemma` gives its first
+    and last words. Against it: it is `later` than the book, the passage is `quoted` there too, or it is another
+    `edition` of the book's words."""
 
 
 class Candidate(Record):

@@ -37,7 +37,7 @@ export function api(signal, shown) {
     get,
     post: (path, body) => json("POST", path, { body }),
     patch: (path, body) => json("PATCH", path, { body }),
-    put: (path) => json("PUT", path),
+    put: (path, body) => json("PUT", path, { body }),
     delete: (path, query) => json("DELETE", path, { query }),
 
     /** The items of every page. */

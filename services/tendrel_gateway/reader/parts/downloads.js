@@ -6,12 +6,13 @@ import { reporting } from "../core/notices.js";
 
 const TABLES = { csv: "CSV", xlsx: "Excel", jsonl: "JSON Lines" };
 
-/** The name of the format ends both the path and the file's name, which may have a `suffix` after it. */
+/** The name of the format ends both the path and the file's name, which may have a `suffix` after it, or its own in a map. */
 export function downloads(name, path, options, formats = TABLES, heading = "Export all", suffix = "") {
   const offer = ([format, words]) => {
     const save = async ({ currentTarget: control }) => {
       Object.assign(control, { disabled: true, textContent: "Exporting…" });
-      await reporting(download)(`${name}.${format}${suffix}`, [...path, format], options);
+      const ending = typeof suffix === "string" ? suffix : (suffix[format] ?? "");
+      await reporting(download)(`${name}.${format}${ending}`, [...path, format], options);
       Object.assign(control, { disabled: false, textContent: words });
     };
     return button(words, save);

@@ -40,13 +40,12 @@ export function showHeading(work) {
   document.title = `${work ? name + TABS[view] : site} · Tendrel`;
   const at = () => route().offset("at") ?? route().span("span")?.start;
   const tab = ([to, words]) => liveLink(to, work, at, { "aria-current": to === view && "page" }, words);
-  const tabs = Object.entries(TABS).filter(([to]) => to !== "layers" || work?.language === "bo");
   fill(
     document.querySelector("#work"),
     work && [
       h("h1", { title: work.title }, workName(work.id, work.title)),
       lacking(work),
-      h("nav", { "aria-label": "Views" }, tabs.map(tab)),
+      h("nav", { "aria-label": "Views" }, Object.entries(TABS).map(tab)),
     ],
   );
 }

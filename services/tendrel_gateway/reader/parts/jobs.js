@@ -7,6 +7,8 @@ import { counted, timeLeft } from "../core/numbers.js";
 import { href } from "../core/route.js";
 import { plainly } from "../core/wording.js";
 import { label } from "../text/script.js";
+import { overlapRow } from "./contents.js";
+import { stepwise } from "./submissions.js";
 
 const STAGES = {
   tokens: "reading the text",
@@ -49,6 +51,7 @@ export class JobList {
   #onChange;
   /** The jobs that this tab has begun or cancelled. They stay listed until they are done or dismissed. */
   #watched = new Map(recall("jobs")?.map((job) => [job.id, job]));
+  #overlaps = new Map();
   #drawn = null;
   #timer;
   #polls = 0;
@@ -82,6 +85,7 @@ export class JobList {
       ]);
       if (poll !== this.#polls) return;
       for (const job of own) if (job && this.#watched.has(job.id)) this.#watched.set(job.id, job);
+      await Promise.all(own.filter((job) => job?.state === "done").map((job) => this.#examine(job)));
       keep(
         "jobs",
         [...this.#watched.values()].filter((job) => job.state !== "done"),
@@ -95,6 +99,15 @@ export class JobList {
     }
     if (!signal.aborted && poll === this.#polls)
       this.#timer = setTimeout(() => this.#poll(), isBusy ? BUSY_MS : IDLE_MS);
+  }
+
+  /** Find the known works that a new book duplicates or contains. */
+  async #examine(job) {
+    if (this.#overlaps.has(job.id) || job.partner) return;
+    this.#overlaps.set(job.id, []);
+    if (!job.passes_done.some((it) => it === "literal" || it === "semantic")) return;
+    const found = await this.#page.api.all(["works", job.work, "contents"]).catch(this.#unwatching(job));
+    this.#overlaps.set(job.id, found?.filter((it) => it.relation !== "overlaps") ?? []);
   }
 
   /** A job that has gone with its work is no error. */
@@ -111,7 +124,7 @@ export class JobList {
     const unlisted = lists.reduce((sum, list) => sum + list.total, 0) - listed.length;
     const ended = JSON.stringify([doneCount, jobs.map((job) => job.passes_done)]);
     const shown = jobs.map((job) => ({ ...job, seconds_left: timeLeft(job.seconds_left) }));
-    const all = JSON.stringify([shown, unlisted]);
+    const all = JSON.stringify([shown, unlisted, [...this.#overlaps]]);
     if (this.#drawn && ended !== this.#drawn.ended) this.#onChange();
     if (all !== this.#drawn?.all) {
       fill(
@@ -139,6 +152,7 @@ export class JobList {
         (isOpen(job) ? button("Cancel", reporting(act("cancel"))) : button("Retry", reporting(act("retry")))),
       job.state === "cancelled" &&
         button("Dismiss", () => this.#watched.delete(job.id) && this.watch([]), { class: "quiet" }),
+      stepwise("ul.works", this.#overlaps.get(job.id) ?? [], overlapRow),
     );
   }
 }

@@ -57,7 +57,7 @@ export const strengthOf = ({ evidence }) => STRENGTHS.find(([least]) => evidence
 const fact = (name, words) => h("span", { title: MEANINGS[name] }, words);
 
 const DIRECTIONS = { from: "Earlier there", to: "Later there" };
-const GROUNDS = {
+export const GROUNDS = {
   date: "the dates",
   name: "a citation",
   frame: "the marks of quoting",

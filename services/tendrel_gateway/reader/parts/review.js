@@ -162,6 +162,14 @@ export class Review {
     return chosenSpan()?.layer && this.#correct("reject", chosenSpan());
   }
 
+  /** Put a section of the outline on a level, from 1. 0 takes that back. */
+  setLevel({ layer, heading }, level) {
+    return this.#act(async () => {
+      const made = await this.#post("accept", { layer, ...heading, level }, null, false);
+      await this.#done([made], level ? `The heading is set to level ${level}` : "Its level is reset", heading);
+    });
+  }
+
   undo() {
     return this.#act(async () => {
       if (!this.#made.length) return toast("Nothing has been corrected since this view was opened.");

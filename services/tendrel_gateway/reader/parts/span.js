@@ -15,6 +15,7 @@ const REASONS = {
   verse: "in a run of verses",
   unquoted: "its own words there",
   wording: "the closest wording",
+  lemma: "from the lemma's first words to its last",
   later: "later than this book",
   quoted: "a quotation there too",
   edition: "has this book's own words too",

@@ -9,17 +9,24 @@ const ROWS = 14;
 const TICKS = 8;
 const STEPS = [10, 25, 50, 100, 200, 500, 1000, 5000];
 
-const yearName = (year) => (year < 0 ? `${-year} BCE` : String(year));
+/** Round years that take in some others, and the `share` of the way along them at which a year lies. */
+export function yearAxis(years) {
+  const [least, most] = [Math.min(...years), Math.max(...years)];
+  const step = STEPS.find((it) => (most - least) / it < TICKS);
+  const first = Math.floor(least / step) * step;
+  const ticks = Array.from({ length: Math.floor((most - first) / step) + 2 }, (_, it) => first + it * step);
+  return {
+    ticks: ticks.map((year) => ({ year, name: year < 0 ? `${-year} BCE` : String(year) })),
+    share: (year) => (year - first) / (ticks.at(-1) - first),
+  };
+}
 
 /** `wordings` are lists of places. `show(row)` leads to one. Undated works stand apart from the line. */
 export function timeLine(wordings, show) {
   const years = wordings.flat().flatMap((it) => it.year ?? []);
   if (!years.length) return h("p.muted", {}, "None of these works has a date, so there is no time line.");
-  const [least, most] = [Math.min(...years), Math.max(...years)];
-  const step = STEPS.find((it) => (most - least) / it < TICKS);
-  const first = Math.floor(least / step) * step;
-  const ticks = Array.from({ length: Math.floor((most - first) / step) + 2 }, (_, it) => first + it * step);
-  const at = (year) => `${(100 * (year - first)) / (ticks.at(-1) - first)}%`;
+  const { ticks, share } = yearAxis(years);
+  const at = (year) => `${100 * share(year)}%`;
 
   const dot = ({ target, date, year, title, quoted }) => {
     const words = `${date}: ${target.work} ${title ?? ""}${quoted ? ", as a quotation" : ""}`;
@@ -41,7 +48,7 @@ export function timeLine(wordings, show) {
   };
   const commonest = [...wordings.keys()].sort((a, b) => wordings[b].length - wordings[a].length);
   const rows = commonest.slice(0, ROWS).sort((a, b) => a - b);
-  const axis = ticks.map((year) => h("small.muted", { "--at": at(year) }, yearName(year)));
+  const axis = ticks.map(({ year, name }) => h("small.muted", { "--at": at(year) }, name));
   const rest = wordings.length - rows.length;
   return h(
     "figure.timeline",

@@ -1,4 +1,4 @@
-/** A Tibetan text set as a book: headings and verses on lines of their own, and notes in small type. */
+/** A text set as a book: headings and verses on lines of their own, and notes in small type. */
 
 import { h } from "../core/dom.js";
 import { paint } from "./paint.js";

@@ -1,4 +1,4 @@
-/** Layers: a Tibetan book set as a book again, with its outline, its sources, and their review. */
+/** Layers: a book set as a book again, with its outline, its sources, and their review. */
 
 import { button, fill, h, select } from "../core/dom.js";
 import { keepFocus } from "../core/focus.js";
@@ -11,8 +11,9 @@ import { showCorrections } from "../parts/corrections.js";
 import { downloads } from "../parts/downloads.js";
 import { filterFor } from "../parts/filters.js";
 import { findBox } from "../parts/find.js";
-import { Outline } from "../parts/outline.js";
+import { faults, Outline } from "../parts/outline.js";
 import { chosenSpan, naming, Review } from "../parts/review.js";
+import { rootTexts } from "../parts/roots.js";
 import { controls, keyed, ORIGINS, sources, spanHeader } from "../parts/span.js";
 import { book, layerLegend, LAYERS } from "../text/book.js";
 import { bookmark, resume } from "../text/bookmark.js";
@@ -24,16 +25,6 @@ const SOURCES = 3;
 
 export function layers(page) {
   const { work, api, signal } = page;
-  if (work.language !== "bo") {
-    return page.show(
-      empty(
-        "Only Tibetan books have layers",
-        "Read this one as ",
-        h("a", { href: href("text", { work: work.id }) }, "text"),
-        ".",
-      ),
-    );
-  }
   const pane = new Pane(work, book(work), signal);
   const [queue, tools, about, detail] = [h("div.queue"), h("div.stack"), h("div"), h("div.stack")];
   const panel = h("aside.panel", { "aria-label": "The chosen span" }, queue, about, tools, detail);
@@ -46,12 +37,26 @@ export function layers(page) {
 
   let outline = null;
   async function readOutline() {
-    const sections = await api.all(["works", work.id, "outline"]);
-    outline = new Outline(sections, ({ start }) =>
-      href("layers", { work: work.id, ...filterFor(work.id), at: start }),
+    const path = ["works", work.id, "outline"];
+    const [sections, fascicles] = await Promise.all([api.all(path), api.all(path, { fascicles: true })]);
+    const hasBoth = fascicles.length > 0 && sections.length > 0 && !sections[0].is_fascicle;
+    const showsFascicles = fascicles.length > 0 && (route().has("fascicles") || !sections.length);
+    const shown = showsFascicles ? fascicles : sections;
+    const address = ({ start }) =>
+      href("layers", { work: work.id, ...filterFor(work.id), ...route().values(["fascicles"]), at: start });
+    outline = new Outline(shown, address, review && ((section, level) => review.setLevel(section, level)));
+    const other = () => change({ fascicles: showsFascicles ? null : 1, at: pane.offsetAt() });
+    fill(
+      navigation,
+      h(
+        "header",
+        {},
+        h("h2", {}, showsFascicles ? "Fascicles" : "Outline"),
+        hasBoth && button(showsFascicles ? "Chapters" : "Fascicles", other, { class: "quiet" }),
+      ),
+      h("p.muted", {}, h("small", {}, shown.length ? faults(shown) : "No chapters or headings were found.")),
+      shown.length > 0 && outline.element,
     );
-    const none = h("p.muted", {}, "No chapters or sabche are marked.");
-    fill(navigation, h("h2", {}, "Outline"), sections.length ? outline.element : none);
     markOutline();
   }
   const markOutline = () => outline?.mark(pane.offsetAt(READING_LINE + 0.03));
@@ -68,7 +73,10 @@ export function layers(page) {
   const review = page.mayWrite ? new Review(page, pane, redraw) : null;
 
   async function describe(span) {
-    if (!span) return welcome(work, review, await spans({ limit: 1, sources: 0 }));
+    if (!span) {
+      const [any, roots] = await Promise.all([spans({ limit: 1, sources: 0 }), rootTexts(page, reread)]);
+      return [welcome(work, review, any), !route().has("review") && roots];
+    }
     if (!span.layer) return null;
     const near = await spans({
       layer: span.layer,
@@ -89,6 +97,11 @@ export function layers(page) {
     }
     return sources(found);
   }
+
+  const reread = reporting(async () => {
+    load(detail, () => describe(chosenSpan()));
+    await pane.refresh({ start: 0, end: work.characters });
+  });
 
   /** The innermost span at an offset, and on another click the one around it. */
   async function pick(offset) {
@@ -198,9 +211,9 @@ function welcome(work, review, [any]) {
       "A quotation or a piece of root text shows its source.",
       review && " Press r to review the predictions.",
     );
-  if (work.passes.includes("layers"))
+  if (work.passes.includes("layers") || work.language !== "bo")
     return empty(
-      "The tagger found no layers",
+      "No layers were found",
       review ? "Select a passage to mark it." : "Read the work as text.",
     );
   return empty(

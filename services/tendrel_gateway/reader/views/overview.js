@@ -4,7 +4,10 @@ import { button, h } from "../core/dom.js";
 import { empty, load } from "../core/notices.js";
 import { counted, percent, tokens } from "../core/numbers.js";
 import { change, href, route } from "../core/route.js";
+import { overlapRow } from "../parts/contents.js";
+import { downloads } from "../parts/downloads.js";
 import { askedFilter, currentFilter, filterMenu, PERIODS, stockNote } from "../parts/filters.js";
+import { stepwise } from "../parts/submissions.js";
 import { workName } from "../parts/works.js";
 import { label } from "../text/script.js";
 
@@ -15,17 +18,32 @@ const NAMED_WORKS = 200;
 export function overview(page) {
   const { work } = page;
   const facts = [work.author, work.date, work.category, tokens(work.tokens, work.language)].filter(Boolean);
-  const charts = h("div");
+  const [contents, charts] = [h("div"), h("div")];
   page.show(
     h(
       "section.sheet.wide",
       {},
       h("header.results", {}, h("p.facts", {}, facts.map(label)), filterMenu()),
+      contents,
       stockNote(),
       charts,
     ),
   );
+  load(contents, () => knownWorks(page));
   load(charts, () => draw(page));
+}
+
+async function knownWorks({ api, work }) {
+  const path = ["works", work.id, "contents"];
+  const found = await api.all(path);
+  const network = h("a", { href: href("network", { around: work.id }) }, "See it in the network");
+  if (!found.length) return h("p", {}, network);
+  return h(
+    "section",
+    { "aria-label": "Known works" },
+    h("header.results", {}, h("h2", {}, "Known works"), network, downloads(`${work.id}-contents`, path, {})),
+    stepwise("ul.works", found, overlapRow),
+  );
 }
 
 async function draw({ api, work }) {

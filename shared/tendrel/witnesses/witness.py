@@ -1,0 +1,126 @@
+"""A witness: a stored work, or a range of one, as it is compared."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tendrel.context import Context
+from tendrel.errors import BadInputError, TooLargeError
+from tendrel.language import Language
+from tendrel.queries.ranges import range_in
+from tendrel.requests import MOST_WITNESSES, PART_OF_WORK
+from tendrel.runtime.arrays import Array, distinct, ranges
+from tendrel.store.files import ServedRevision
+from tendrel.store.text import StoredText
+from tendrel.text.anchors import scrambled
+from tendrel.text.matching import Version
+from tendrel.text.tokens import Tokens, code_points
+
+LONGEST_WITNESS = 1_000_000
+MOST_TOKENS = 4_000_000
+"""In one witness, and in all together. The figures' page gives the time and memory at these limits."""
+
+OPENING_MARKS = "“‘([" + "".join(language.rules.clauses.OPENING for language in Language)
+
+
+@dataclass(frozen=True, eq=False)
+class Witness:
+    served: ServedRevision
+    text: StoredText
+    start: int
+    end: int
+    tokens: Tokens
+    """The tokens from `start` to `end`."""
+
+    @property
+    def work(self) -> str:
+        return self.served.work
+
+    @property
+    def language(self) -> Language:
+        return Language(self.served.language)
+
+    @property
+    def ngram_size(self) -> int:
+        """So many tokens in a row seldom agree by chance."""
+        return self.language.rules.traits.THRESHOLDS.sure_anchor - 2
+
+    @cached_property
+    def version(self) -> Version:
+        return Version.of(self.tokens)
+
+    @cached_property
+    def written(self) -> Array:
+        """uint64[tokens + 1]: running sums of the hashes of its letters.
+
+        So two spans have equal differences if they are spelt alike, whatever their spaces, punctuation, case,
+        normal form or script.
+        """
+        starts, ends = self.tokens.starts, self.tokens.ends
+        places = ranges(starts, ends)
+        hashes = scrambled(self.text.points[places] + (places - np.repeat(starts, ends - starts) << 21))
+        totals = np.append(np.uint64(0), np.cumsum(hashes))[np.append(0, np.cumsum(ends - starts))]
+        examples, labels = distinct(np.diff(totals))
+        sums = np.array([self._letter_sum(starts[it], ends[it]) for it in examples.tolist()], np.uint64)
+        return np.append(np.uint64(0), np.cumsum(sums[labels]))
+
+    def offsets(self, cuts: Array) -> Array:
+        """Where to part the text before each of these tokens, so that punctuation stays with its words."""
+        lows, highs = self.around(cuts)
+        marks = np.flatnonzero(np.isin(self.text.points[self.start : self.end], code_points(OPENING_MARKS)))
+        opening = np.append(marks + self.start, self.end)[np.searchsorted(marks + self.start, lows)]
+        return np.where(
+            cuts == 0, self.start, np.where(cuts == len(self.tokens), self.end, opening.clip(max=highs))
+        )
+
+    def around(self, cuts: Array) -> tuple[Array, Array]:
+        """The start and end of the punctuation before each of these tokens."""
+        return np.append(self.start, self.tokens.ends)[cuts], np.append(self.tokens.starts, self.end)[cuts]
+
+    def _letter_sum(self, start: int, end: int) -> int:
+        rules, written = self.language.rules, self.text.cut(start, end)
+        if self.language.is_declared:
+            written = rules.folding.normalize(rules.romanisation.in_latin(written))
+        letters = (
+            it for it in unicodedata.normalize("NFD", written) if unicodedata.category(it)[0] not in "PZ"
+        )
+        return int(scrambled(code_points("".join("".join(letters).split()))).sum())
+
+
+def read_witnesses(context: Context, names: Sequence[str]) -> list[Witness]:
+    """A name is a work's id, or `WORK:START-END`. Whatever passes a limit is refused before it is read."""
+    if not 2 <= len(names) <= MOST_WITNESSES:
+        error = TooLargeError if len(names) > MOST_WITNESSES else BadInputError
+        raise error(f"A collation takes from 2 to {MOST_WITNESSES} witnesses, and not {len(names)}.")
+    witnesses = [_read_witness(context, name) for name in names]
+    works = [it.work for it in witnesses]
+    if twice := [work for work in dict.fromkeys(works) if works.count(work) > 1]:
+        raise BadInputError(f"{twice[0]} is named twice. Each witness must be another work.")
+    advice = "Collate a part at a time, naming each witness as WORK:START-END."
+    if long := [f"{it.work} has {len(it.tokens):,}" for it in witnesses if len(it.tokens) > LONGEST_WITNESS]:
+        raise TooLargeError(
+            f"A witness may have {LONGEST_WITNESS:,} characters or syllables, and {', '.join(long)}. {advice}"
+        )
+    if (total := sum(len(it.tokens) for it in witnesses)) > MOST_TOKENS:
+        longest = max(witnesses, key=lambda it: len(it.tokens))
+        raise TooLargeError(
+            f"The witnesses may have {MOST_TOKENS:,} characters or syllables together, and have {total:,}. "
+            f"The longest is {longest.work}, with {len(longest.tokens):,}. {advice}"
+        )
+    return witnesses
+
+
+def _read_witness(context: Context, name: str) -> Witness:
+    visible = context.visible_works()
+    part = None if name in visible else PART_OF_WORK.fullmatch(name)
+    served = visible[part[1] if part else name]
+    start, end = range_in(served, int(part[2]), int(part[3])) if part else (0, served.characters)
+    tokens = context.files.tokens(served.revision)
+    [first], [stop] = tokens.within(np.array([start]), np.array([end]))
+    if start == end or not len(tokens := tokens[first:stop]):
+        raise BadInputError(f"{name} has no letters to collate. Give a wider range.")
+    start, end = min(start, int(tokens.starts[0])), max(end, int(tokens.ends[-1]))
+    return Witness(served, context.files.text(served.revision), start, end, tokens)
