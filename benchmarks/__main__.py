@@ -2,6 +2,7 @@
 
 from benchmarks.bench_set import order, speed, tables
 from benchmarks.bilingual import bilingual
+from benchmarks.collation import collation
 from benchmarks.development import development
 from benchmarks.formats import formats
 from benchmarks.layers import layers
@@ -11,6 +12,7 @@ from benchmarks.planted import planted
 from benchmarks.projections import projections
 from benchmarks.reader import reader
 from benchmarks.repetitive import repetitive
+from benchmarks.structure import structure
 from benchmarks.suite import suite
 from benchmarks.training import training
 
@@ -27,6 +29,8 @@ run_parts(
     projections,
     training,
     layers,
+    structure,
+    collation,
     formats,
     reader,
 )

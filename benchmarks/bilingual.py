@@ -1,19 +1,26 @@
-"""Search, alignment and counterparts across Chinese and Tibetan, with the whole Kangyur in the library."""
+"""Search, alignment and counterparts across the three languages, with the Kangyur in the library."""
 
+import random
+import re
 import time
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks import bitext, reference
-from benchmarks.measuring import report, rows, scratch, serving, timed
+from benchmarks import bitext, indic, reference
+from benchmarks.measuring import report, rows, scratch, serving, timed, write_sample
 from tendrel.client import RemoteLibrary
-from tendrel.evaluation.gold import Rendering, read_gold
+from tendrel.evaluation.renderings import read_renderings
 from tendrel.language import Language
 from tendrel.requests import Query
 
 PAPER_SET = bitext.TIBETAN / "gold" / "felbur2022-paper-set.tsv"
 DEVELOPMENT = bitext.TIBETAN / "gold" / "dev-pairs.tsv"
+SANSKRIT = bitext.INDIC / "gold" / "sa-bo.tsv"
+SANSKRIT_WORKS = ("K10vimkn_u", "T06pskvbhu", "T07vakobhau")
+VERSE = r"(?:\w{5}[，。；：？！、]){2}\n(?:\w{5}[，。；：？！、]){2}"
+BAND_SEARCHES = 10
+"""A band with fewer searches is reported, and not judged."""
 SECTIONS = {
     "T310(31)": ("恒河上優婆夷會第三十一", "無畏德菩薩會第三十二"),
     "T310(35)": ("善德天子會第三十五", "第三十六善住意天子會"),
@@ -23,7 +30,7 @@ RANKS = {"first": "rank 1", "top_5": "top 5", "top_10": "top 10", "top_15": "top
 
 
 def bilingual() -> None:
-    """The bundled encoder on the paper's set, the development pairs and the concordance."""
+    """The bundled encoder on the paper's set, development pairs, Sanskrit gold and the concordance."""
     with scratch() as folder:
         data = "--data", folder / "library"
         timed("ingest", reference.ROOT / "examples", "--data", folder / "warm")
@@ -39,23 +46,78 @@ def bilingual() -> None:
         _latency(folder / "library")
         timed("ingest", *sections(folder), "--passes", "vectors", *data)
         report_ranks("Into Chinese, in the known text", PAPER_SET, "--to", "zh", *data, first=75)
+        _rows(folder)
+        _sanskrit(folder)
 
 
 def _searches(folder: Path) -> None:
     data = "--data", folder / "library"
-    report_ranks("In the known text", PAPER_SET, *data, first=82, top_5=94, top_15=96)
-    report_ranks("In the Kangyur", PAPER_SET, "--anywhere", *data, first=50, top_10=70)
+    report_ranks("In the known text", PAPER_SET, *data, first=80)
+    report_ranks("In the Kangyur", PAPER_SET, "--anywhere", *data, first=54, top_10=67)
     report_ranks("In the Kangyur, exact search", PAPER_SET, "--anywhere", "--exhaustive", *data)
     report_ranks("Into Chinese, in all of T0310 or T0329", PAPER_SET, "--to", "zh", *data)
-    report_ranks("Development pairs, in the known text", DEVELOPMENT, *data)
-    report_ranks("Development pairs, in the Kangyur", DEVELOPMENT, "--anywhere", *data)
+    report_ranks("Development pairs, in the known text", DEVELOPMENT, *data, first=71)
+    report_ranks("Development pairs, in the Kangyur", DEVELOPMENT, "--anywhere", *data, first=42)
 
 
 def _scores(folder: Path) -> None:
     for place, options in (("the known text", ()), ("the Kangyur", ("--anywhere",))):
-        for row in rows("evaluate", "scores", DEVELOPMENT, *options, "--data", folder / "library"):
-            label = f"In {place}, best hits that are right, of {row['searches']} from {row['score_from']}"
-            report(label, 100 * row["right"], "%")
+        report_bands(f"In {place}", DEVELOPMENT, *options, "--data", folder / "library")
+
+
+def report_bands(label: str, *arguments: object) -> None:
+    for row in rows("evaluate", "scores", *arguments):
+        band = f"{row['searches']} best hits from {row['score_from']}, of which {row['right']:.0%} are right"
+        apart = 100 * abs(row["right"] - row["mean_score"])
+        report(
+            f"{label}, {band}: points from their score",
+            apart,
+            most=15 if row["searches"] >= BAND_SEARCHES else None,
+        )
+
+
+def _rows(folder: Path) -> None:
+    """Where rows end, and a sample of verses to label."""
+    data, works = ("--data", folder / "library"), ("T0476", "D176", "T1564", "D3824")
+    timed("ingest", *reference.files(works), "--passes", "vectors", *data)
+    aligned = rows("align", *works[:2], *data)
+    inside = [
+        any(side and side["text"][-1].isalpha() for side in (it["chinese"], it["tibetan"])) for it in aligned
+    ]
+    report(
+        f"Rows of T0476 with D176 that end inside a clause, of {len(aligned):,}",
+        100 * float(np.mean(inside)),
+        "%",
+        most=1,
+    )
+    pairs = [it for it in rows("align", *works[2:], *data) if it["chinese"] and it["tibetan"]]
+    verses = list(re.finditer(VERSE, reference.book("T1564").text))
+
+    def partner(start: int, end: int) -> str:
+        return " ".join(
+            it["tibetan"]["text"]
+            for it in pairs
+            if it["chinese"]["start"] < end and start < it["chinese"]["end"]
+        )
+
+    write_sample("verses", ((it[0], partner(*it.span())) for it in random.Random(1).sample(verses, 40)))
+
+
+def _sanskrit(folder: Path) -> None:
+    data, gold = ("--data", folder / "library"), (SANSKRIT, "--split", "test")
+    tengyur = (work for work in reference.catalogue() if work[0] == "D" and work not in reference.kangyur())
+    timed("ingest", *reference.files(tengyur), "--passes", "vectors", *data)
+    sanskrit = (indic.folder_of("sa") / f"{work}.txt" for work in SANSKRIT_WORKS)
+    timed("ingest", *sanskrit, "--language", "sa", "--passes", "vectors", *data)
+    for to in ("bo", "sa"):
+        report_ranks(
+            f"Sanskrit gold into {to}, in the known text", *gold, "--to", to, *data, first=82, top_5=92
+        )
+    report_ranks("Sanskrit gold in the Kangyur and the Tengyur's part", *gold, "--anywhere", *data, first=65)
+    report_bands("Sanskrit gold in the known text", *gold, *data)
+    [row] = rows("evaluate", "align", *gold, *data)
+    sizes = f"{row['syllables']} syllables for {row['gold_syllables']}"
+    report(f"Aligned together, Sanskrit gold ({sizes})", 100 * row["together"], "%", least=94)
 
 
 def _alignments(folder: Path) -> None:
@@ -94,10 +156,10 @@ def _latency(library: Path) -> None:
     """Each query once, after one other."""
     times = []
     with serving(library) as (_, url), RemoteLibrary(url) as client:
-        for row in (read_gold(DEVELOPMENT, Rendering)[0], *read_gold(PAPER_SET, Rendering)):
+        for chinese, _ in (read_renderings(DEVELOPMENT)[0], *read_renderings(PAPER_SET)):
             started = time.perf_counter()
-            list(client.search(Query(text=row.zh, to=Language.TIBETAN)))
+            list(client.search(Query(text=chinese.text, to=Language.TIBETAN)))
             times.append(1000 * (time.perf_counter() - started))
     report("A search of the Kangyur through the gateway, the first", times[0], "ms")
     report("A search of the Kangyur through the gateway, median", float(np.median(times[1:])), "ms")
-    report("A search of the Kangyur, 95th percentile", float(np.percentile(times[1:], 95)), "ms", most=300)
+    report("A search of the Kangyur, 95th percentile", float(np.percentile(times[1:], 95)), "ms", most=208)

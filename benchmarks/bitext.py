@@ -2,6 +2,7 @@
 
 import csv
 import lzma
+import re
 import zlib
 from collections import Counter, defaultdict
 from functools import cache
@@ -13,20 +14,31 @@ from tendrel.evaluation.gold import taisho
 TIBETAN = reference.DATA / "tibetan"
 LISTS = TIBETAN / "glossaries"
 GLOSSARY = LISTS / "felbur2022-wordpairs.tsv"
-IN_GOLD = {"D56", "D71", "D75", "D79", "D341", "D555", "D556", "D557"} | {
-    f"T{number:04}" for number in (328, 329, 340, 474, 475, 476, 1558, 1559)
+INDIC = reference.DATA / "indic"
+FIRST = TIBETAN / "bitext/mitra-parallel-zh-bo.tsv.xz"
+FURTHER = TIBETAN / "bitext/mitra-parallel-zh-bo-more.tsv.xz"
+BITEXTS = (FIRST, FURTHER, INDIC / "bitext/mitra-sa-bo.tsv.xz", INDIC / "bitext/mitra-sa-zh.tsv.xz")
+IN_GOLD = {
+    *("K10vimkn_u", "K10bsu061_u", "K12bsu035_u", "T06pskvbhu", "T06bsa065_u"),
+    *("T07vakobhau", "T07vakobhku", "T07yabhkvyu"),
+    *(f"D{it}" for it in (56, 71, 75, 79, 176, 341, 555, 556, 557, 4059, 4064, 4066, 4067, 4068, 4421)),
+    *(f"D{it}" for it in range(4089, 4097)),
+    *(f"T{it:04}" for it in (202, 328, 329, 340, 474, 475, 476, 663, 664, 665, *range(1558, 1564))),
+    *(f"T{it}" for it in (1612, 1613, 1775, 1776, 1781, 1782, 1821, 1822, 1823, 2777)),
 }
+"""The works that the reference data holds out, since gold uses them or works that repeat them."""
 SMALL = 600
 """Only works with up to so many rows are taken out of the bitext, so that the test costs it little."""
 
 
 @cache
-def rows() -> list[tuple[str, str, str, str]]:
-    """The two works, the Chinese and the Tibetan."""
-    with lzma.open(TIBETAN / "bitext/mitra-parallel-zh-bo.tsv.xz", "rt", encoding="utf-8") as lines:
+def rows(path: Path = FIRST) -> list[tuple[str, str, str, str]]:
+    """The two works, and the sentence of each."""
+    with lzma.open(path, "rt", encoding="utf-8") as lines:
         cells = [line.rstrip("\n").split("\t") for line in lines][1:]
-    names = {work: taisho(work) for work in {row[0] for row in cells}}
-    return [(names[work], other, chinese, tibetan) for work, other, chinese, tibetan in cells]
+    works = {work for row in cells for work in row[:2]}
+    names = {it: taisho(it) if re.fullmatch(r"T\d+[a-zA-Z]?", it) else it for it in works}
+    return [(names[work], names[other], ours, theirs) for work, other, ours, theirs in cells]
 
 
 @cache
@@ -64,7 +76,9 @@ def withheld() -> set[str]:
     return IN_GOLD | {work for pair in unseen() for work in pair}
 
 
-def write_training_pairs(path: Path) -> None:
-    barred = withheld()
-    with path.open("w", encoding="utf-8") as output:
-        output.writelines("\t".join(row) + "\n" for row in rows() if barred.isdisjoint(row[:2]))
+def write_training_pairs(folder: Path) -> list[Path]:
+    barred, paths = withheld(), [folder / it.stem for it in BITEXTS]
+    for source, path in zip(BITEXTS, paths, strict=True):
+        with path.open("w", encoding="utf-8") as output:
+            output.writelines("\t".join(row) + "\n" for row in rows(source) if barred.isdisjoint(row[:2]))
+    return paths

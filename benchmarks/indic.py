@@ -5,14 +5,13 @@ import random
 import re
 import tarfile
 from collections import defaultdict
-from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
 import pyarrow.parquet as pq
 
 from benchmarks import reference
-from benchmarks.measuring import report, rows, run_parts, scratch, timed
+from benchmarks.measuring import report, rows, run_parts, scratch, timed, write_sample
 from benchmarks.planted import Plant, is_found
 from tendrel.language import Language
 from tendrel.library import Library
@@ -132,13 +131,6 @@ def planted() -> None:
 def verses(text: str) -> list[tuple[int, int]]:
     """The Dhammapada's verses: the lines up to a full stop, without the unpunctuated headings."""
     return [it.span() for it in re.finditer(r"(?:^.*[,;?][”’]*\n)+.*\.[”’]*$", text, re.MULTILINE)]
-
-
-def write_sample(name: str, pairs: Iterable[tuple[str, str]]) -> None:
-    """For labelling. A long span is cut short."""
-    lines = ("\t".join(" ".join(it.split())[:400] for it in pair) + "\n" for pair in pairs)
-    (path := FOLDER / f"{name}.tsv").write_text("".join(lines), encoding="utf-8")
-    print(f"A sample to label is in {path.relative_to(reference.ROOT)}.")
 
 
 def across() -> None:

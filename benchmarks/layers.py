@@ -18,11 +18,20 @@ from tendrel.settings import Settings
 from tendrel.text.labelled import LabelledBook, pairs
 from tendrel_tagger.service import TaggerService
 
-TARGETS = {"tsawa": 0.85, "sabche": 0.965, "chapter": 0.87, "quotation": 0.82, "yigchung": 0.55}
+TARGETS = {"tsawa": 0.92, "sabche": 0.96, "chapter": 0.87, "quotation": 0.82, "yigchung": 0.63}
+WORN_TARGETS = {"tsawa": 0.89, "sabche": 0.92, "chapter": 0.78, "quotation": 0.80, "yigchung": 0.61}
 WEAR: dict[str, Callable[[Worn], Worn]] = {
     "as they are": lambda text: text,
     "without line breaks": Worn.run_on,
-    "with 2% of letters corrupted": lambda text: text.corrupted(0.02, np.random.default_rng(0)),
+    "wrapped and corrupted": lambda text: (
+        text.run_on().wrapped(120).corrupted(0.02, np.random.default_rng(0))
+    ),
+    "the same with running heads": lambda text: (
+        text.run_on()
+        .wrapped(120)
+        .paged(7, np.random.default_rng(0))
+        .corrupted(0.02, np.random.default_rng(0))
+    ),
 }
 
 
@@ -31,7 +40,7 @@ def layers() -> None:
     tagger, test = TaggerService(Settings()), books.books("test")
     for name, wear in WEAR.items():
         for layer, tally in scores(tagger, [wear(Worn.of(it.text)).book(it) for it in test]).items():
-            least = TARGETS.get(layer) if name == "as they are" else None
+            least = (TARGETS if name == "as they are" else WORN_TARGETS).get(layer)
             report(f"Books {name}, {layer} ({_counts(tally)})", tally.f1, least=least)
     tally = scores(tagger, _qudt())[Layer.QUOTATION]
     report(f"QUDT, quotation ({_counts(tally)})", tally.f1)

@@ -6,7 +6,7 @@ import resource
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -123,3 +123,11 @@ def report(
         verdict = f"{'met' if value <= most else 'MISSED'}: at most {most:g}"
     shown = f"{value:,}" if isinstance(value, int) else f"{value:,.{1 if value > 1 else 3}f}"
     print(f"{name:<78} {shown:>10} {unit:<3} {verdict}".rstrip(), flush=True)
+
+
+def write_sample(name: str, pairs: Iterable[tuple[str, str]]) -> None:
+    """For labelling. A long span is cut short."""
+    lines = ("\t".join(" ".join(it.split())[:400] for it in pair) + "\n" for pair in pairs)
+    (path := reference.ROOT / "build" / "samples" / f"{name}.tsv").parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(lines), encoding="utf-8")
+    print(f"A sample to label is in {path.relative_to(reference.ROOT)}.")

@@ -28,7 +28,7 @@ class Site(NamedTuple):
 def plant(
     text: str, language: str, copies: int, seed: int, spacing: int = 40
 ) -> tuple[list[str], list[Site]]:
-    """A site has one or two new readings, each in some of the copies. They are words from elsewhere in the text.
+    """A site has one or two new readings, each in some of the copies. They are the text's own words.
 
     A reading that could be placed in two ways, as when it begins with the word after it, is not planted.
     """

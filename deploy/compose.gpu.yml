@@ -6,6 +6,7 @@ services:
     environment:
       TENDREL_TAGGER: ${TENDREL_TAGGER:-bdrc}
       TENDREL_DEVICE: cuda
+      HF_TOKEN: ${HF_TOKEN:-}  # without one, BDRC's two public models are used, and the bundled one for the rest
       HF_HOME: /var/cache/tendrel/models
     deploy:
       resources:

@@ -2,6 +2,7 @@
 
 from benchmarks.canon.accuracy import agamas, links, sources
 from benchmarks.canon.counting import counts, expressions
+from benchmarks.canon.history import directions, names, network, stock, trace
 from benchmarks.canon.ingests import literal, scaling, semantic, tibetan
 from benchmarks.canon.latency import arrival, commands, gateway
 from benchmarks.measuring import run_parts
@@ -19,4 +20,9 @@ run_parts(
     expressions,
     tibetan,
     sources,
+    stock,
+    directions,
+    names,
+    trace,
+    network,
 )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -30,11 +30,6 @@ _COUNTED = {
 }
 
 
-class Unit(StrEnum):
-    WORD = "word"
-    SENTENCE = "sentence"
-
-
 class CollationFormat(StrEnum):
     TEXT = "text"
     JSONL = "jsonl"
@@ -55,7 +50,7 @@ def collate(
         ),
     ],
     by: Annotated[
-        Unit | None,
+        Literal["word", "sentence"] | None,
         typer.Option(help="What the rows are made of.", show_default="word, or sentence for translations"),
     ] = None,
     spelling: Annotated[
@@ -78,9 +73,8 @@ def collate(
     url: Url = None,
 ) -> None:
     """Set the witnesses of a text, or its translations, side by side as one table of readings."""
-    unit: CollationUnit | None = by and by.value
     with library(data, url) as books:
-        _show(books, witnesses, unit, spelling, differing, _chosen(form, output), output)
+        _show(books, witnesses, by, spelling, differing, _chosen(form, output), output)
 
 
 def show_rivals(books: "BaseLibrary", works: list[str], form: str, output: Path | None) -> None:

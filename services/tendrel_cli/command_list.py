@@ -30,6 +30,7 @@ HEADINGS = {
         "show": "queries",
         "counterparts": "alignments",
         "align": "alignments",
+        "glossary": "glossary",
         "export": "exports",
     },
     "The history of a passage": {

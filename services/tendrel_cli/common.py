@@ -197,10 +197,10 @@ def published(*path: str) -> Path:
     return folder.joinpath(*path)
 
 
-def stored_span(written: str) -> dict[str, object]:
-    """The fields of a `StoredSpan`, from --span."""
+def stored_span(written: str, option: str = "--span") -> dict[str, object]:
+    """The fields of a `StoredSpan`, from the value of an option."""
     if not (parts := re.fullmatch(r"(.+):(\d{1,10})[-–](\d{1,10})", written.strip())):
-        raise BadInputError(f"--span {written!r} is not of the form WORK:START-END, as in T0251:120-160.")
+        raise BadInputError(f"{option} {written!r} is not of the form WORK:START-END, as in T0251:120-160.")
     return {"work": parts[1], "start": int(parts[2]), "end": int(parts[3])}
 
 

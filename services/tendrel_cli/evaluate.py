@@ -17,8 +17,8 @@ from tendrel_cli.output import Format, emit_rows
 
 if TYPE_CHECKING:
     from tendrel.contracts import Services
+    from tendrel.evaluation import renderings
     from tendrel.evaluation.bilingual import BilingualScorer
-    from tendrel.evaluation.gold import Rendering
     from tendrel.evaluation.recall import Recall
 
 app = typer.Typer(help="Score parallels, translations and methods against gold.", no_args_is_help=True)
@@ -29,6 +29,9 @@ Gold = Annotated[
     typer.Argument(help="A TSV file of gold answers.", show_default="the file in TENDREL_REFERENCE_DATA"),
 ]
 To = Annotated[Language, typer.Option(help="The language that is searched.")]
+Split = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Only the rows that have this in the column `split`.")
+]
 Anywhere = Annotated[
     bool, typer.Option("--anywhere", help="Search the whole library, and not only the pair's own work.")
 ]
@@ -87,6 +90,7 @@ def search(
     gold: Gold = None,
     to: To = FIRST_PAIR.second,
     anywhere: Anywhere = False,
+    split: Split = None,
     method: Annotated[SearchMethod, typer.Option(help="How to search.")] = SearchMethod.ENCODER,
     exhaustive: Annotated[
         bool, typer.Option("--exhaustive", help="Compare with every passage, without the HNSW graphs.")
@@ -95,10 +99,10 @@ def search(
     url: Url = None,
     form: Form = Format.TEXT,
 ) -> None:
-    """At what ranks a search finds each translation. Columns: zh_work, bo_work, zh, bo."""
+    """At what ranks a search finds each translation. Columns: zh_work, bo_work, zh, bo, or with sa."""
     from tendrel.requests import Query
 
-    rows = _renderings(gold)
+    rows = _renderings(gold, split)
     with _scorer(data, url) as scorer:
         ranks = scorer.ranks(rows, Query(to=to, method=method, exhaustive=exhaustive), anywhere=anywhere)
     emit_rows(list(map(asdict, ranks)), form)
@@ -109,22 +113,25 @@ def scores(
     gold: Gold = None,
     to: To = FIRST_PAIR.second,
     anywhere: Anywhere = False,
+    split: Split = None,
     data: Data = None,
     url: Url = None,
     form: Form = Format.TEXT,
 ) -> None:
-    """How often a search's best hit is right, by its score. Columns: zh_work, bo_work, zh, bo."""
+    """How often a search's best hit is right, by its score. Columns: zh_work, bo_work, zh, bo, or with sa."""
     from tendrel.requests import Query
 
-    rows = _renderings(gold)
+    rows = _renderings(gold, split)
     with _scorer(data, url) as scorer:
         emit_rows(list(map(asdict, scorer.bands(rows, Query(to=to), anywhere=anywhere))), form)
 
 
 @app.command()
-def align(gold: Gold = None, data: Data = None, url: Url = None, form: Form = Format.TEXT) -> None:
-    """How many pairs `tendrel align` aligns correctly. Columns: zh_work, bo_work, zh, bo."""
-    rows = _renderings(gold)
+def align(
+    gold: Gold = None, split: Split = None, data: Data = None, url: Url = None, form: Form = Format.TEXT
+) -> None:
+    """How many pairs `tendrel align` aligns correctly. Columns: zh_work, bo_work, zh, bo, or with sa."""
+    rows = _renderings(gold, split)
     with _scorer(data, url) as scorer:
         emit_rows([asdict(scorer.together(rows))], form)
 
@@ -137,18 +144,18 @@ def counterparts(
     url: Url = None,
     form: Form = Format.TEXT,
 ) -> None:
-    """How often `tendrel counterparts` ranks a right work first. Columns: zh_work, bo_work."""
-    from tendrel.evaluation.gold import WorkPair, read_gold
+    """How often `tendrel counterparts` ranks a right work first. Columns: zh_work, bo_work, or with sa."""
+    from tendrel.evaluation.renderings import read_renderings
 
-    rows = read_gold(gold, WorkPair)
+    rows = read_renderings(gold, has_texts=False)
     with _scorer(data, url) as scorer:
         emit_rows([asdict(scorer.firsts(rows, to))], form)
 
 
-def _renderings(gold: Path | None) -> list["Rendering"]:
-    from tendrel.evaluation.gold import Rendering, read_gold
+def _renderings(gold: Path | None, split: str | None) -> list["renderings.Gold"]:
+    from tendrel.evaluation.renderings import read_renderings
 
-    return read_gold(gold or _published(PAPER_SET, "tibetan"), Rendering)
+    return read_renderings(gold or _published(PAPER_SET, "tibetan"), split)
 
 
 def _published(name: str, folder: str = "chinese") -> Path:

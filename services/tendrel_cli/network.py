@@ -89,7 +89,8 @@ def network(
         sign = "=" if it.relation == "duplicates" else "←" if it.reason else "↔"
         facts = [f"{it.share:.0%} of the first", f"{it.target_share:.0%} of the second"]
         facts += [f"by {it.reason}"] * bool(it.reason)
-        return f"{plain(f'{titles[it.source]} {sign} {titles[it.target]}')}  {typer.style(', '.join(facts), dim=True)}"
+        works = plain(f"{titles[it.source]} {sign} {titles[it.target]}")
+        return f"{works}  {typer.style(', '.join(facts), dim=True)}"
 
     emit_records(found.links, form, output, LINKS, link)
     note(f"Links: {len(found.links):,}. Weaker links that are left out: {found.weaker_links:,}.")

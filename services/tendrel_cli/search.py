@@ -1,7 +1,9 @@
 """`tendrel search`, within one language or across languages."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from enum import StrEnum
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
@@ -28,6 +30,7 @@ from tendrel_cli.common import (
     given,
     library,
     read_book,
+    stored_span,
 )
 from tendrel_cli.counts import emit_counts, hits_in_all, summary
 from tendrel_cli.output import RowFormat, chosen_format, complain, emit_records, note, plain, shortened
@@ -41,11 +44,13 @@ app = typer.Typer()
 T = TypeVar("T")
 
 SHOWN_PAIRS = 12
+ALL = "all"
+Target = StrEnum("Target", {it: it for it in (*map(str, Language), ALL)})  # type: ignore[misc]
 _LIKE_A_TERM = re.compile("[\u3400-\u9fff]{1,8}|[\u0f0b\u0f40-\u0fbc]{1,36}")
 
 
 def _across(text: str, *names: str) -> Any:
-    return typer.Option(*names, help=text, rich_help_panel="In the other language", show_default=False)
+    return typer.Option(*names, help=text, rich_help_panel="In another language", show_default=False)
 
 
 def _windows(text: str) -> Any:
@@ -98,7 +103,8 @@ def search(
         Scheme | None, typer.Option(help="How Sanskrit or Pāli is typed.", show_default="IAST or Devanāgarī")
     ] = None,
     to: Annotated[
-        Language | None, typer.Option(help="The language to search.", show_default="the query's")
+        Target | None,
+        typer.Option(help="The language to search, or all of them.", show_default="the query's"),
     ] = None,
     include: Annotated[list[str] | None, typer.Option("--in", metavar="WORK", help="Only this work.")] = None,
     without: Without = None,
@@ -114,7 +120,7 @@ def search(
             min=1,
             max=2**31 - 1,
             help="Show only the first N hits, or rows of a count.",
-            show_default="all; 20 translations",
+            show_default="all; 20 translations, or 20 in each language",
         ),
     ] = None,
     term: Annotated[
@@ -162,12 +168,14 @@ def search(
         language=language,
         scheme=scheme,
         method=method,
+        all_languages=to == ALL or None,
         strict=strict or None,
         pattern=pattern or None,
         sort=sort,
         min_score=min_score,
         windows=given(stretch=stretch, short_stretch=short_stretch, short_below=short_below, cluster=cluster),
     )
+    sought_in = None if to in (None, ALL) else Language(str(to))
     failed, form = list[int](), chosen_format(form, output)
 
     def answers(ask: Callable[[Query, int], T]) -> Iterator[tuple[str, Query, T]]:
@@ -176,7 +184,9 @@ def search(
                 continue
             where = f"{queries}, line {index + 1}: " if queries else ""
             try:
-                query = Query(text=line, exact=exact, to=to, term=term, exhaustive=exhaustive, **options)
+                query = Query(
+                    text=line, exact=exact, to=sought_in, term=term, exhaustive=exhaustive, **options
+                )
                 answer = ask(query, index)
             except BadInputError as error:
                 complain(f"{where}{error}")
@@ -196,10 +206,19 @@ def search(
     def found() -> Iterator["Hit"]:
         for where, query, hits in answers(books.search):
             best = hits[0] if hits else None
-            if to and not to.is_declared and has_letters(query.text, to) and not (best and best.model):
+            if query.all_languages:
+                note(f"{where}{_by_language(hits)}")
+                yield from hits
+                continue
+            if (
+                (own := query.to)
+                and not own.is_declared
+                and has_letters(query.text, own)
+                and not (best and best.model)
+            ):
                 note(
-                    f"{where}The query is in {to.english_name} script itself, so no translation is sought. "
-                    f"For one, use --to {' or '.join(it for it in FIRST_PAIR if it is not to)}."
+                    f"{where}The query is in {own.english_name} script itself, so no translation is sought. "
+                    f"For one, use --to {' or '.join(it for it in FIRST_PAIR if it is not own)}."
                 )
             if form is RowFormat.TEXT or not queries:
                 total = hits_in_all(len(hits), _exact_hits(books, query, hits))
@@ -222,6 +241,16 @@ def _exact_hits(books: "BaseLibrary", query: "Query", hits: Sequence["Hit"]) -> 
     return books.count(query, exact=True).total.exact
 
 
+def _by_language(hits: Sequence["Hit"]) -> str:
+    counts = Counter(hit.language for hit in hits if hit.language)
+    convincing = {hit.language for hit in hits if hit.convincing is not False}
+    parts = (
+        f"{count:,} in {it.english_name}{', none convincing' * (it not in convincing)}"
+        for it, count in counts.items()
+    )
+    return f"Hits: {'; '.join(parts) or 'none'}."
+
+
 def _advice(hits: Sequence["Hit"], query: "Query", top: int | None) -> str:
     if not hits or hits[0].kind != "translation":
         return ""
@@ -238,7 +267,19 @@ def _advice(hits: Sequence["Hit"], query: "Query", top: int | None) -> str:
 def _hit(hit: "Hit") -> str:
     heading = typer.style(plain(f"{hit.rank}. {hit.target.citation}"), bold=True)
     kind = f"{hit.kind} {hit.equivalent}" if hit.equivalent else hit.kind
-    facts = plain(" · ".join(filter(None, [f"{kind}, score {hit.score:.2g}", hit.title, hit.date])))
+    facts = plain(
+        " · ".join(
+            filter(
+                None,
+                [
+                    hit.language and hit.language.english_name,
+                    f"{kind}, score {hit.score:.2g}",
+                    hit.title,
+                    hit.date,
+                ],
+            )
+        )
+    )
     lines = [
         f"{heading}  {typer.style(facts, dim=True)}",
         f"{plain(hit.before)}{typer.style(f'⟦{shortened(hit.target.text)}⟧', bold=True)}{plain(hit.after)}",

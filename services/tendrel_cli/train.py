@@ -62,25 +62,19 @@ def encoder(
     glossary: Annotated[list[Path] | None, typer.Option(help="Pairs of terms. May be repeated.")] = None,
     epochs: Annotated[int, typer.Option(min=1, help="The number of epochs to train.")] = 6,
 ) -> None:
-    """Train the bilingual encoder, with its lexicon and its ranker."""
+    """Train the encoder on pairs of Chinese, Tibetan and Sanskrit. Run it again to resume it."""
     from tendrel_aligner.bilingual.ranker_training import with_ranker
-    from tendrel_cli import bitexts
+    from tendrel_cli.bitexts import read_training_data
     from tendrel_embedder.encoder_training import train_encoder
-    from tendrel_tokenizer.splitting import stems
 
-    check_output(output, *pairs, *glossary or [])
-    sentences, held_out = bitexts.hold_out(bitexts.read_all(pairs, FIRST_PAIR, is_glossary=False))
-    sides, forms = bitexts.tokenised(
-        sentences + bitexts.read_all(glossary or [], FIRST_PAIR, is_glossary=True), FIRST_PAIR
-    )
-    inflections = {
-        it: stem
-        for language, side in zip(FIRST_PAIR, sides, strict=True)
-        for it, stem in stems(side.ids, forms, language).items()
-    }
+    checkpoint = output.with_name(f"{output.name}.checkpoint")
+    for written in (output, checkpoint):
+        check_output(written, *pairs, *glossary or [])
+    bitexts, held_out, stems = read_training_data(pairs, glossary or [])
     with progress() as show:
-        model = train_encoder(FIRST_PAIR, sides, inflections, len(sentences), epochs, show)
-        with_ranker(model, bitexts.tokenised(held_out, FIRST_PAIR)[0], show).save(output)
+        model = train_encoder(bitexts, stems, epochs, checkpoint, show)
+        with_ranker(model, bitexts, held_out, show).save(output)
+    checkpoint.unlink()
     note(f"Wrote {len(model.vectors):,} vectors to {output}. To use them, set TENDREL_ENCODER to it.")
     note("A library that has books keeps its encoder until `tendrel reprocess semantic`.")
 

@@ -19,7 +19,7 @@ SMOOTHING = 2.0
 
 
 def train_lexicon(
-    size: int, source: Array, source_bounds: Array, target: Array, target_bounds: Array
+    size: int, source: Array, source_bounds: Array, words: Array, target_bounds: Array
 ) -> tuple[Array, Array]:
     """Return the likeliest target words for each of `size` rows, and their odds.
 
@@ -29,7 +29,7 @@ def train_lexicon(
     order = np.argsort(features, kind="stable")
     occurrences = order // 2, np.searchsorted(features[order], np.arange(size + 1))
     sentence: Array = np.repeat(np.arange(len(source_bounds) - 1), np.diff(source_bounds))
-    words = np.ascontiguousarray(target[:, WORD])
+    words = np.ascontiguousarray(words)
     background = (np.bincount(words % size, minlength=size) / len(words) + 1e-7).astype(np.float32)
     table = np.full((size, CANDIDATES), NONE, np.int32), np.zeros((size, CANDIDATES), np.float32)
     for round_ in range(ROUNDS):

@@ -4,6 +4,7 @@ import numpy as np
 
 from tendrel.contracts.vectors import Pooling, unit
 from tendrel.encoder import Encoder
+from tendrel.language import Language
 from tendrel.runtime.arrays import Array
 from tendrel.runtime.kernels import Matrix, Vector, kernel
 from tendrel.text.tokens import CONTINUES_COMPOUND, STOP_WORD, Tokens
@@ -29,10 +30,10 @@ def pool(model: TokenVectors, tokens: Tokens, starts: Array, ends: Array, poolin
     return pooled
 
 
-def encode(encoder: Encoder, tokens: Tokens, starts: Array, ends: Array) -> Array:
-    """Like `pool`, but with the vectors of the bilingual encoder."""
-    rows = encoder.vocabulary.rows(tokens.ids, tokens.flags)
-    encoded = np.empty((len(starts), encoder.vectors.shape[1]), np.float16)
+def encode(encoder: Encoder, language: Language, tokens: Tokens, starts: Array, ends: Array) -> Array:
+    """Like `pool`, but with the vectors of the encoder."""
+    rows = encoder.vocabulary.rows(tokens.ids, tokens.flags, language)
+    encoded = np.empty((len(starts), encoder.dimensions), np.float16)
     for first in range(0, len(starts), _BATCH):
         batch = slice(first, first + _BATCH)
         encoded[batch] = unit(encoder.sums(rows, starts[batch], ends[batch]))

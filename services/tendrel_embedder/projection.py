@@ -2,10 +2,10 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from safetensors import SafetensorError
@@ -92,11 +92,24 @@ class Space:
         return cls(segmenter, tensors["keys"], tensors["vectors"] * tensors["scales"].astype(np.float32))
 
 
+class Standard(NamedTuple):
+    """What takes the direction that all of a language's words share out of them, and evens their spread."""
+
+    centre: Array
+    scaling: Array
+
+    def apply(self, space: Space) -> Space:
+        vectors = (space.vectors[:-1] - self.centre) @ self.scaling
+        return replace(space, vectors=np.pad(vectors, ((0, 1), (0, 0))))
+
+
 @dataclass(frozen=True, eq=False)
 class Projection:
     spaces: dict[Language, Space]
     matrix: Array
-    """Takes the vectors of the first language into the second's space."""
+    """Takes the vectors of the first language into the second's space, once both are standardised."""
+    standards: dict[Language, Standard] = field(default_factory=dict)
+    """A projection from release 0.1.0 has none, and takes the vectors as they are."""
     name: str = ""
 
     @property
@@ -105,13 +118,16 @@ class Projection:
 
     @cached_property
     def shared(self) -> dict[Language, Space]:
-        moved = self.spaces[first := self.languages.first]
-        return self.spaces | {first: replace(moved, vectors=moved.vectors @ self.matrix)}
+        spaces = self.spaces | {key: it.apply(self.spaces[key]) for key, it in self.standards.items()}
+        moved = spaces[first := self.languages.first]
+        return spaces | {first: replace(moved, vectors=moved.vectors @ self.matrix)}
 
     def save(self, path: Path) -> None:
         tensors = {
             f"{key}.{name}": it for key, space in self.spaces.items() for name, it in space.tensors().items()
         }
+        for key, standard in self.standards.items():
+            tensors |= {f"{key}.{name}": np.ascontiguousarray(it) for name, it in standard._asdict().items()}
         with replacing(path) as scratch:
             scratch.write_bytes(save(tensors | {"matrix": np.ascontiguousarray(self.matrix, np.float32)}))
 
@@ -127,7 +143,14 @@ class Projection:
             }
             if len(spaces) != len(LanguagePair._fields):
                 raise KeyError("it needs the words of two languages")
-            return cls(spaces, tensors["matrix"], f"projection-{hashlib.sha256(content).hexdigest()[:8]}")
+            standards = {
+                it: Standard(*(tensors[f"{it}.{name}"] for name in Standard._fields))
+                for it in spaces
+                if f"{it}.centre" in tensors
+            }
+            return cls(
+                spaces, tensors["matrix"], standards, f"projection-{hashlib.sha256(content).hexdigest()[:8]}"
+            )
         except (OSError, SafetensorError, KeyError) as error:
             raise BadInputError(
                 f"{path} is not a projection ({error}). Make one with `tendrel train projection`."

@@ -13,10 +13,12 @@ from tendrel.language import Language, LanguagePair
 from tendrel.runtime.arrays import Array, distinct
 from tendrel.runtime.kernels import hash_spans
 from tendrel.text.word_lists import WordList
-from tendrel_embedder.projection import Projection, Segmenter, Space
+from tendrel_embedder.projection import Projection, Segmenter, Space, Standard
 from tendrel_embedder.training import skip_gram
 
 FEWEST_PAIRS = 20
+EVENING = 0.25
+"""Each axis is divided by this power of its variance. On the development pairs, 0 and 0.5 both find less."""
 
 
 @dataclass(frozen=True)
@@ -75,28 +77,47 @@ def project(
 ) -> tuple[Projection, GlossaryCosines]:
     """Find the best rotation between the spaces. Neither repeated pairs nor their order matter.
 
-    A free least-squares map draws every word towards the mean, and finds a fifth as many translations.
+    A pair counts for less the more words its terms have, since their mean says little of any one.
     """
     terms = [[side.ids[start:end] for start, end in pairwise(side.bounds)] for side in glossary]
     pairs = {(a.tobytes(), b.tobytes()): (a, b) for a, b in zip(*terms, strict=True)}
-    means = (
-        [
-            spaces[language].mean(ids)
-            for language, ids in zip(LanguagePair(*spaces).in_order(), pairs[key], strict=True)
-        ]
+    languages = LanguagePair(*spaces).in_order()
+    words = (
+        [spaces[it].words(ids)[2] for it, ids in zip(languages, pairs[key], strict=True)]
         for key in sorted(pairs)
     )
-    known = np.array([pair for pair in means if pair[0] is not None and pair[1] is not None], np.float64)
+    sizes = [len(spaces[it].keys) for it in languages]
+    known = [
+        pair
+        for pair in words
+        if all(len(it) and it.max() < size for it, size in zip(pair, sizes, strict=True))
+    ]
     if len(known) < FEWEST_PAIRS:
         raise BadInputError(
             f"Only {len(known)} of the glossary's {len(pairs):,} pairs have words that occur in the texts, "
             f"and a projection needs {FEWEST_PAIRS}. Give a longer glossary, or more text."
         )
-    first, second = known[:, 0], known[:, 1]
-    left, _, right = np.linalg.svd(unit(first).T @ unit(second))
+    standards, means, weights = {}, [], np.ones(len(known))
+    for language, side in zip(languages, zip(*known, strict=True), strict=True):
+        rows, lengths = np.concatenate(side), np.array(list(map(len, side)))
+        standards[language] = standard = _standard(spaces[language], rows)
+        vectors = standard.apply(spaces[language]).vectors.astype(np.float64)
+        means.append(np.add.reduceat(vectors[rows], np.cumsum(lengths) - lengths))
+        weights /= lengths
+    first, second = means
+    left, _, right = np.linalg.svd(unit(first).T @ (unit(second) * weights[:, None]))
     matrix = left @ right
     cosines = (unit(first @ matrix) * unit(second)).sum(axis=1)
     figures = (round(float(figure(cosines)), 2) for figure in (np.max, np.min, np.median, np.mean, np.std))
-    return Projection(spaces, matrix.astype(np.float32)), GlossaryCosines(
+    return Projection(spaces, matrix.astype(np.float32), standards), GlossaryCosines(
         len(known), len(pairs) - len(known), *figures
     )
+
+
+def _standard(space: Space, used: Array) -> Standard:
+    """The rows that the glossary has `used` stand in for the frequencies of the words."""
+    vectors, counts = space.vectors[:-1], 1 + np.bincount(used, minlength=len(space.keys))
+    centre = np.average(vectors, axis=0, weights=counts)
+    variances, axes = np.linalg.eigh(np.cov(vectors.T, aweights=np.sqrt(counts)))
+    scaling = axes * (variances.clip(0) + 1e-3 * variances.mean()) ** -EVENING @ axes.T
+    return Standard(centre.astype(np.float32), scaling.astype(np.float32))

@@ -46,20 +46,24 @@ class EmbedderService:
         self._loading = threading.Lock()  # so that threads which arrive together find the synonyms once
 
     def models(self) -> dict[str, str]:
-        """Name the models. A language without token vectors is left out, and gets no semantic pass."""
+        """Name the models. A language that has no token vectors has the encoder's name, if that knows it.
+
+        Any other language is left out, and gets no semantic pass.
+        """
+        encoder = self._encoder()
         known = [it for it in Language if self._files.get(it) or bundled_vectors(it).exists()]
         models: dict[str, TokenVectors | Encoder] = {it.value: self._vectors(it) for it in known}
-        models[ENCODER] = self._encoder()
+        models[ENCODER] = encoder
         for model in models.values():
             if self._kept:
                 keep_model(self._kept, model.name, model.file)
+        models |= {it.value: encoder for it in encoder.languages if it not in known}
         return {key: model.name for key, model in models.items()}
 
     def synonyms(self, models: Mapping[str, str]) -> Synonyms:
         with self._loading:
-            return self._synonyms(
-                *((language, models[language]) for language in Language if language in models)
-            )
+            known = (it for it in Language if it in models and models[it] != models.get(ENCODER))
+            return self._synonyms(*((language, models[language]) for language in known))
 
     def passages(
         self, texts: Sequence[Tokens], language: Language, model: str, profile: Profile
@@ -68,15 +72,15 @@ class EmbedderService:
             table = self._vectors(language, model)
             embed = partial(pool, table, pooling=Pooling.HIERARCHICAL)
             return parallel_map(lambda it: _passages(it, language, *windows(it), embed), texts)
-        embed = partial(encode, self._encoder(model))
-        return parallel_map(lambda it: _passages(it, language, *clause_passages(it), embed), texts)
+        embed = partial(encode, self._encoder(model), language)
+        return parallel_map(lambda it: _passages(it, language, *clause_passages(it, language), embed), texts)
 
     def spans(self, tokens: Tokens, starts: Array, ends: Array, language: Language, encoder: str) -> Passages:
-        return _passages(tokens, language, starts, ends, partial(encode, self._encoder(encoder)))
+        return _passages(tokens, language, starts, ends, partial(encode, self._encoder(encoder), language))
 
     def windows(self, texts: Sequence[Tokens], size: int, pooling: Pooling) -> list[Array]:
         if pooling is Pooling.ENCODER:
-            return [encode(self._encoder(), tokens, *windows(tokens, size)) for tokens in texts]
+            return [encode(self._encoder(), it.language, it, *windows(it, size)) for it in texts]
         return [pool(self._vectors(it.language), it, *windows(it, size), pooling) for it in texts]
 
     def project(

@@ -37,9 +37,19 @@ class Language(StrEnum):
         return "Pāli" if self is Language.PALI else self.name.title()
 
     @property
+    def field_name(self) -> str:
+        """What its side is called in the records of an alignment."""
+        return self.name.lower()
+
+    @property
     def is_declared(self) -> bool:
         """Whether it is read only in the texts that are said, or found, to be in it."""
         return bool(self.rules.letters.IF_DECLARED)
+
+    @property
+    def has_spaces(self) -> bool:
+        """Whether it is written in words, of which its tokens are the syllables."""
+        return self.rules.letters.JOINER == " "
 
     @cached_property
     def family(self) -> "tuple[Language, ...]":

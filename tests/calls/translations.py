@@ -1,4 +1,8 @@
+from tendrel.requests import GlossaryQuery, PairFix
+
 ARGUMENTS = {
+    "fixes": [("lamp-sutra", "lamp-translation")],
+    "glossary": [(GlossaryQuery(term="燈", places=2),)],
     "counterparts": [("lamp-sutra",)],
     "alignments": [("lamp-translation",)],
     "sentences": [("lamp-sutra", "lamp-translation", 20, 200)],
@@ -6,4 +10,5 @@ ARGUMENTS = {
 
 
 def prepare(library):
-    library.finish([library.align("lamp-sutra", "lamp-translation")])
+    fix = PairFix(spans=[{"work": "lamp-sutra", "start": 0, "end": 5}])
+    library.finish([library.fix_pair("lamp-sutra", "lamp-translation", fix)])

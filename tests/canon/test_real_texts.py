@@ -6,7 +6,7 @@ from benchmarks import reference
 from benchmarks.bilingual import DEVELOPMENT
 from benchmarks.planted import is_found, plant
 from tendrel.evaluation.bilingual import BilingualScorer
-from tendrel.evaluation.gold import Rendering, read_gold
+from tendrel.evaluation.renderings import read_renderings
 from tendrel.language import letters_only
 from tendrel.requests import Book, ParallelFilter, Query
 from tendrel_tokenizer.service import TokenizerService
@@ -121,6 +121,6 @@ def test_the_projection_finds_many_development_pairs(library, canon):
     library.ingest(
         Book(id=work, text=text, passes=["literal"]) for work, text in canon("T0329", "D71").items()
     )
-    asking, gold = Query(to="bo", method="projection"), read_gold(DEVELOPMENT, Rendering)
+    asking, gold = Query(to="bo", method="projection"), read_renderings(DEVELOPMENT)
     ranks = BilingualScorer(library, TokenizerService()).ranks(gold, asking, anywhere=False)[1]
     assert (ranks.rule, ranks.top_15 > 0.6) == ("covers", True)

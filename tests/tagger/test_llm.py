@@ -19,24 +19,34 @@ from tests.books import FIRST, TREATISE, labelled, place, write_books
 from tests.processes import rows, tendrel
 
 BOOK = labelled(0, paragraphs=200)
+TOO_LONG = [
+    {
+        "type": "exceed_context_size_error",
+        "message": "request (9000 tokens) exceeds the available context size",
+    },
+    {"code": "context_length_exceeded", "message": "Please reduce the length of the messages."},
+    {"message": "This model's maximum context length is 4096 tokens."},
+]
 
 
-def completion(content, finish="stop"):
+def completion(content, finish="stop", tokens=None):
+    usage = tokens and {"prompt_tokens": tokens, "completion_tokens": 1, "total_tokens": tokens + 1}
     return 200, {
+        "usage": usage,
         "choices": [
             {"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": content}}
-        ]
+        ],
     }
 
 
-def knowing(text):
+def knowing(text, tokens=None):
     spans = [
         {"frame": it[1], "head": it[2][:20], "tail": it[2][-20:]}
         if len(it[2]) > 40
         else {"head": it[2], "tail": ""}
         for it in re.finditer("(.{4}ལས། )(.+?)ཞེས", text)
     ]
-    return completion(f"Here they are:\n```json\n{json.dumps({'spans': spans})}\n```")
+    return completion(f"Here they are:\n```json\n{json.dumps({'spans': spans})}\n```", tokens=tokens)
 
 
 @pytest.fixture
@@ -45,7 +55,7 @@ def server(monkeypatch, tmp_path):
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
-            text = json.loads(self.rfile.read(int(self.headers["content-length"])))["messages"][1]["content"]
+            text = json.loads(self.rfile.read(int(self.headers["content-length"])))["messages"][-1]["content"]
             http.asked.append(text)
             http.keys.add(self.headers["authorization"])
             status, body = http.mishaps.pop() if http.mishaps else http.answer(text)
@@ -93,6 +103,34 @@ def test_a_window_whose_reply_is_cut_off_is_asked_in_halves(server):
         knowing(text) if len(text) < 6000 else completion('{"spans": [{"he', "length")
     )
     assert quotations() == BOOK.layers["quotation"]
+    server.asked.clear()
+    assert (quotations(), server.asked) == (BOOK.layers["quotation"], [])
+    assert LanguageModel(Settings()).estimate(BOOK.text, [Layer.QUOTATION]).requests == 0
+
+
+def test_raising_the_limit_on_replies_takes_effect(server):
+    server.mishaps = [completion("{", "length")]
+    with pytest.raises(BadInputError, match="Raise its limit"):
+        quotations(TREATISE)
+    assert quotations(TREATISE) == [place(FIRST)]
+
+
+@pytest.mark.parametrize("refusal", TOO_LONG)
+def test_a_window_that_the_context_cannot_hold_is_asked_in_halves(server, refusal):
+    server.answer = lambda text: knowing(text) if len(text) < 6000 else (400, {"error": refusal})
+    assert quotations() == BOOK.layers["quotation"]
+
+
+@pytest.mark.parametrize(("rate", "context"), [(2, 4096), (0.3, 2000), (2, 28_672)])
+def test_a_prompt_that_the_server_cuts_in_silence_is_asked_in_halves(server, rate, context):
+    server.answer = lambda text: knowing(text[-int(context / rate) :], min(int(rate * len(text)), context))
+    assert quotations() == BOOK.layers["quotation"]
+
+
+def test_a_prompt_that_is_read_whole_is_not_halved(server):
+    server.answer = lambda text: knowing(text, len(text) // 4 + 300)
+    requests = LanguageModel(Settings()).estimate(BOOK.text, [Layer.QUOTATION]).requests
+    assert (quotations(), len(server.asked)) == (BOOK.layers["quotation"], requests + 2)
 
 
 @pytest.mark.parametrize(
@@ -117,6 +155,13 @@ def test_a_mishap_is_tried_again(server, mishap):
     [
         (completion("{]"), BadInputError, "not the JSON asked for"),
         (completion("{", "length"), BadInputError, "cuts off even short replies"),
+        ((400, {"error": TOO_LONG[0]}), BadInputError, "Give it a longer context"),
+        (completion(None, "content_filter"), BadInputError, "content filter"),
+        (
+            (400, {"error": {"code": "content_filter", "message": "Filtered"}}),
+            BadInputError,
+            "content filter",
+        ),
         ((401, {"error": {"message": "bad key"}}), BadInputError, "bad key"),
         ((500, {}), CutOffError, "does not answer"),
     ],

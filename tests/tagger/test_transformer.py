@@ -1,13 +1,15 @@
 """With a small ModernBERT that is built and trained here, and once with LaBSE's real weights."""
 
+import hashlib
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
 import torch
-from huggingface_hub import snapshot_download
+from huggingface_hub import constants, snapshot_download
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers, processors
 from transformers import ModernBertConfig, ModernBertForTokenClassification, PreTrainedTokenizerFast
 
@@ -24,6 +26,7 @@ from tendrel_tagger.training.transformer import TransformerLearner
 from tendrel_tagger.transformer.batches import Batcher
 from tendrel_tagger.transformer.labels import schemes
 from tendrel_tagger.transformer.model import PROBE, TokenClassifier, TransformerModel
+from tendrel_tagger.transformer.presets import BASE_TOKENIZER, PRESETS, preset_of
 from tests.books import FIRST, TREATISE, labelled, place, write_books
 from tests.processes import eventually, rows
 
@@ -129,6 +132,70 @@ def test_a_copy_of_a_bdrc_model_gets_its_preset(tmp_path):
     model = TransformerModel.load(folder)
     assert (list(model.layers), model._room, model._step) == (["quotation"], 8190, 4579)
     assert model._decodings["quotation"].break_cost == 0
+
+
+def test_the_yigchung_model_believes_the_first_window_that_has_a_token(tmp_path):
+    folder = build(tmp_path / "Bo-Yigchung-Detection", PROBE, ("O", "B-YIGCHUNG", "I-YIGCHUNG"), 8192)
+    model = TransformerModel.load(folder)
+    assert [it[2:] for it in model._windows(15_000)] == [(0, 8190), (8190, 13_104), (13_104, 15_000)]
+    assert model._decodings["yigchung"].break_cost == 8
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    """A local hub with small models under BDRC's names, of which three are only for the token `granted`."""
+    for preset in PRESETS:
+        build(tmp_path / preset.name, PROBE, ("O", f"B-{preset.layer}", f"I-{preset.layer}"))
+    build(tmp_path / BASE_TOKENIZER, PROBE)
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            name, _, file = self.path[1:].partition("/resolve/")
+            path, preset = tmp_path / name / file.partition("/")[2], preset_of(name)
+            is_open = not preset or preset.is_public or self.headers["authorization"] == "Bearer granted"
+            is_found = is_open and path.is_file()
+            content = path.read_bytes() if is_found else b""
+            self.send_response(200 if is_found else 404 if is_open else 401)
+            self.send_header("x-repo-commit", "0" * 40)
+            self.send_header("etag", hashlib.sha1(content).hexdigest())
+            self.send_header("content-length", str(len(content)))
+            if not is_found:
+                self.send_header("x-error-code", "EntryNotFound" if is_open else "RepoNotFound")
+            self.end_headers()
+            self.wfile.write(content * (self.command == "GET"))
+
+        do_HEAD = do_GET  # noqa: N815
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as http:
+        url = f"http://127.0.0.1:{http.server_port}"
+        monkeypatch.setattr(constants, "ENDPOINT", url)
+        monkeypatch.setattr(
+            constants, "HUGGINGFACE_CO_URL_TEMPLATE", url + "/{repo_id}/resolve/{revision}/{filename}"
+        )
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
+        threading.Thread(target=http.serve_forever, args=[0.01]).start()
+        yield
+        http.shutdown()
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("hub")
+def test_bdrc_is_the_models_that_can_be_had(monkeypatch, caplog):
+    def theirs(tagger):
+        return [
+            layer for layer, it in TaggerService(Settings(tagger=tagger)).models.items() if "BDRC" in it.name
+        ]
+
+    monkeypatch.setenv("HF_TOKEN", "")
+    assert theirs("bdrc") == ["tsawa", "yigchung"]
+    assert "sabche, chapter, quotation are not public" in caplog.text
+    with pytest.raises(BadInputError, match="HF_TOKEN"):
+        theirs("sabche=bdrc")
+    monkeypatch.setenv("HF_TOKEN", "granted")
+    assert theirs("bdrc") == [preset.layer for preset in PRESETS]
 
 
 @pytest.mark.parametrize(

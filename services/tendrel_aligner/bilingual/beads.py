@@ -2,279 +2,194 @@
 
 A bead is the field's word for a few sentences of one text together with their translation. First, similar
 windows of the two texts become anchors. Chains of anchors form sections. Then dynamic programming finds the
-beads along each section.
+beads along each section, and whatever is left of either text is listed without a partner.
 """
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 
-from tendrel.contracts.bilingual import Beads
+from tendrel.contracts.bilingual import CONTEXT_TOKENS, Beads
 from tendrel.contracts.matches import Candidates
-from tendrel.contracts.vectors import unit
-from tendrel.encoder import Encoder
-from tendrel.language import Language, LanguagePair
+from tendrel.encoder import FEATURES, NONE
+from tendrel.language import LanguagePair
+from tendrel.runtime import deadlines
 from tendrel.runtime.arrays import Array, runs
-from tendrel.runtime.kernels import Matrix, Vector, Writable, kernel, subroutine
 from tendrel.text.tokens import ENDS_CLAUSE, ENDS_SENTENCE
-from tendrel_aligner.bilingual.chains import sections
+from tendrel_aligner.bilingual.bead_paths import Side, best_path
+from tendrel_aligner.bilingual.chains import nearest_rows, sections
 from tendrel_aligner.bilingual.evidence import Passage, evidence
-from tendrel_aligner.bilingual.joined_text import JoinedText, clause_cuts, run_lengths
-from tendrel_aligner.bilingual.ranker import RankerNetwork, probabilities
+from tendrel_aligner.bilingual.joined_text import JoinedText
+from tendrel_aligner.bilingual.ranker import RankerNetwork, log_odds, logistic
+from tendrel_aligner.bilingual.texts import Text
 
-ANCHOR_CHARACTERS = 16
 MOST_ANCHORS = 6000
 NEIGHBOURS = 4
-BLOCK = 1024
-LONG_SENTENCE = 20
-"""A sentence with at least this many characters may be split at its clauses."""
-BAND = 12
-"""The beads may lie this many sentences away from the anchors, or beyond the first and last anchor."""
-MOST_SENTENCES = 3
-MOST_CLAUSES = 20
-# Chosen on the development pairs and on held-out pairs of the bitext.
-LEAST_COSINE = 0.1
-LENGTH_COST = 0.12
-GAP_COST = 0.8
-INSIDE_SENTENCE = 0.1
-INSIDE_CLAUSE = 0.3
+FIXED_ANCHOR = 4.0
+"""In a chain, a pair that a person has fixed counts as a hit with this cosine."""
+FORM_COST = 0.03
+"""For pairing verse with prose, as translators sometimes do."""
+ROOT_FORM_COST = 0.6
+"""The same if one text is a root text in verse, and the other has its verses among the prose."""
+MOSTLY_VERSE = 0.7
+LEAST_SECTION = 0.1
+"""A section whose beads have a lower mean score is a chance likeness."""
+LEAST_EDGE = 0.03
+"""A section begins and ends with a bead of at least this score."""
+UNPAIRED_LENGTH = 120
+"""A passage without a partner is listed in rows of about so many characters."""
 
 
-@dataclass(frozen=True, eq=False)
-class Text:
-    """A text to align. Its units are sentences, or clauses if its language does not mark sentences."""
+def align(first: Text, second: Text, fixed: Beads | None = None) -> Beads:
+    """Return rows that hold each token of both texts once. What has no partner is a bead with an empty side.
 
-    encoder: Encoder
-    language: Language
-    rows: Array
-    flags: Array
-
-    @cached_property
-    def cuts(self) -> Array:
-        inner = clause_cuts(self.encoder, self.rows, self.flags)
-        if self.language.rules.clauses.MARKS_SENTENCES:
-            closes = self.flags & ENDS_SENTENCE > 0
-            inner = inner[(closes | (run_lengths(closes) >= LONG_SENTENCE))[inner - 1]]
-        return np.union1d(inner, [0, len(self.rows)])
-
-    def boundary_costs(self, cuts: Array) -> Array:
-        """The cost of beginning or ending a bead at each of the cuts."""
-        flags = np.where(cuts % len(self.rows), self.flags[cuts - 1], ENDS_CLAUSE | ENDS_SENTENCE)
-        costs = INSIDE_SENTENCE * (flags & ENDS_SENTENCE == 0) + INSIDE_CLAUSE * (flags & ENDS_CLAUSE == 0)
-        return np.asarray(costs, np.float32)
-
-    @property
-    def characters(self) -> float:
-        """The text's length, on a scale that all languages share."""
-        return len(self.rows) / self._scale
-
-    def windows(self, most: int | None = None) -> tuple[Array, Array, Array]:
-        """The starts, ends and vectors of runs of whole clauses, of similar length in both languages."""
-        bounds, size = (
-            np.union1d(self.cuts, np.flatnonzero(self.flags & ENDS_CLAUSE) + 1),
-            ANCHOR_CHARACTERS * self._scale,
-        )
-        stride = max(size / 3, len(self.rows) / most if most else 0)
-        starts = bounds[:-1][np.diff(bounds[:-1] // stride, prepend=-1) > 0]
-        ends = bounds[np.searchsorted(bounds, np.minimum(starts + size, len(self.rows)))]
-        return starts, ends, unit(self.encoder.sums(self.rows, starts, ends))
-
-    @property
-    def _scale(self) -> float:
-        return self.language.rules.traits.RELATIVE_LENGTH
+    The `fixed` beads, which overlap in neither text, are among them as they are.
+    """
+    fixed = Beads.empty() if fixed is None else fixed
+    sides = (
+        Side(first, fixed.first_start, fixed.first_end),
+        Side(second, fixed.second_start, fixed.second_end),
+    )
+    return _with_omissions(_in_sections(paired(*sides), fixed[fixed.is_pair]), *sides)
 
 
-def align(first: Text, second: Text) -> Beads:
-    """Return the beads of all sections. A passage that one text omits is a bead with one empty side."""
-    found, taken = [], np.zeros(len(first.rows) + len(second.rows) + 2, np.int8)
-    for anchors in _sections(first, second):
-        beads = _beads(first, second, anchors)
+def paired(first: Side, second: Side, least: float = LEAST_SECTION) -> list[Beads]:
+    """Return the pairs of each section whose mean score is at least `least`, without the fixed pairs."""
+    texts, found = (first.text, second.text), []
+    taken, has_root = np.zeros(sum(len(it.rows) for it in texts) + 2, np.int8), _has_root(*texts)
+    for anchors in _sections(first, second, of_verse=has_root):
+        deadlines.check()
+        edges = best_path(first, second, anchors, ROOT_FORM_COST if has_root else FORM_COST)
         # A section goes on past its anchors, but must not overlap a better section.
-        edges = np.stack([beads.first_start, beads.first_end, beads.second_start, beads.second_end])
-        edges[2:] += len(first.rows)
-        used = np.append(0, np.cumsum(taken))[edges]
-        free = _longest_run((used[0] == used[1]) & (used[2] == used[3]))
-        if len(beads := beads[free]):
-            opening, closing = edges[:, free][:, [0, -1]].T
+        places = edges + np.array([[0], [0], [len(texts[0].rows)], [len(texts[0].rows)]])
+        used = np.append(0, np.cumsum(taken))[places]
+        kept = _longest_run((used[0] == used[1]) & (used[2] == used[3]))
+        is_fixed, scores = first.is_fixed[edges[0, kept]], _scores(*texts, edges[:, kept])
+        scores[is_fixed] = 1
+        if not len(sure := np.flatnonzero(scores >= LEAST_EDGE)):
+            continue
+        rows = np.arange(sure[0], sure[-1] + 1)
+        if scores[rows].mean() >= least or is_fixed.any():
+            opening, closing = places[:, kept[sure[[0, -1]]]].T
             taken[opening[0] : closing[1]] = taken[opening[2] : closing[3]] = 1
-            found.append(_with_omissions(replace(beads, score=_scores(first, second, beads))))
-    found.sort(key=lambda beads: beads.first_start[0])
-    return Beads.concatenate([replace(it, section=it.section + number) for number, it in enumerate(found, 1)])
+            rows = rows[~is_fixed[rows]]
+            found.append(Beads.of(edges[:, kept[rows]], scores[rows]))
+    return found
 
 
-def _sections(first: Text, second: Text) -> list[Array]:
+def _has_root(*texts: Text) -> bool:
+    """Whether one text is in verse, and the other is not but has enough verses to hold much of it."""
+    other, root = sorted(texts, key=lambda text: text.is_verse.mean())
+    is_enough = other.is_verse.mean() * other.characters >= root.characters / 2
+    return bool(root.is_verse.mean() >= MOSTLY_VERSE > other.is_verse.mean() and is_enough)
+
+
+def _sections(first: Side, second: Side, *, of_verse: bool) -> list[Array]:
     """Return the anchors of each section, best section first.
 
     Each is int[2, anchors]: positions in the first text and in the second. The windows of the shorter text
     are the queries.
     """
-    source, target = sorted((first, second), key=lambda text: text.characters)
-    (starts, ends, queries), (there, there_ends, vectors) = source.windows(MOST_ANCHORS), target.windows()
-    count = min(NEIGHBOURS, len(vectors))
-    nearest, scores = (
-        np.zeros((len(queries), count), np.int64),
-        np.full((len(queries), count), -2, np.float32),
-    )
-    for offset in range(0, len(vectors), BLOCK):
-        _keep_best(queries @ vectors[offset : offset + BLOCK].T, offset, nearest, scores)
-    asked, found = np.repeat(np.arange(len(queries)), count), nearest.ravel()
-    blank = np.zeros(len(asked), np.int32)
-    spans = starts[asked], ends[asked], there[found], there_ends[found]
-    hits = Candidates(blank, *spans, scores.ravel(), blank)
-    found_chains = sections(
-        hits, LanguagePair(source.language, target.language).stretch, len(source.rows) / len(queries)
-    )
-    chains = sorted(found_chains, key=lambda it: -it[0])
-    order = 1 if source is first else -1
-    return [np.stack([chain.source_start, chain.target_start][::order]) for _, chain in chains]
+    source, target = sorted((first, second), key=lambda side: side.text.characters)
+    starts, ends, queries = source.text.windows(MOST_ANCHORS, of_verse=of_verse)
+    there, there_ends, vectors = target.text.windows(of_verse=of_verse)
+    nearest, scores = nearest_rows(queries, vectors, NEIGHBOURS)
+    asked, found = np.repeat(np.arange(len(queries)), nearest.shape[1]), nearest.ravel()
+    spans = np.stack([starts[asked], ends[asked], there[found], there_ends[found]])
+    is_free = ~source.is_fixed[spans[0]] & ~target.is_fixed[spans[2]]
+    fixed = np.stack([source.starts, source.ends, target.starts, target.ends])
+    fixed = fixed[:, (fixed[0] < fixed[1]) & (fixed[2] < fixed[3])]
+    spans = np.hstack([spans[:, is_free], fixed])
+    cosines = np.append(scores.ravel()[is_free], np.full(fixed.shape[1], FIXED_ANCHOR))
+    places, size = spans, len(source.text.rows)
+    if of_verse:  # chained as if the prose were not there
+        ours, theirs = (np.append(0, np.cumsum(it.text.is_verse | it.is_fixed)) for it in (source, target))
+        places, size = np.vstack([ours[spans[:2]], theirs[spans[2:]]]), ours[-1]
+    hits = Candidates(*(np.zeros(len(cosines), np.int32), *places, cosines, np.arange(len(cosines))))
+    stretch = LanguagePair(source.text.language, target.text.language).stretch
+    chains = sorted(sections(hits, stretch, size / max(1, len(queries))), key=lambda it: -it[0])
+    return [spans[[0, 2] if source is first else [2, 0]][:, chain.frequent] for _, chain in chains]
 
 
-def _beads(first: Text, second: Text, anchors: Array) -> Beads:
-    sentence = np.searchsorted(first.cuts, anchors[0], "right") - 1
-    rows = np.arange(max(0, sentence[0] - 2 * BAND), min(len(first.cuts), sentence[-1] + 2 * BAND + 1))
-    here, stretch = first.cuts[rows], LanguagePair(first.language, second.language).stretch
-    # The band holds the whole rectangle between two anchors, and goes on at the usual slope outside them.
-    reach = BAND * stretch * len(first.rows) / len(first.cuts)
-    outside = stretch * (here - here.clip(anchors[0, 0], anchors[0, -1]))
-    following = np.searchsorted(anchors[0], here)
-    low = anchors[1, np.maximum(following - 1, 0)] + outside - reach
-    high = anchors[1, np.minimum(following, len(sentence) - 1)] + outside + reach
-    low, high = (np.searchsorted(second.cuts, edge).clip(max=len(second.cuts) - 1) for edge in (low, high))
-    there = second.cuts[low[0] : high[-1] + 1]
-    sentences = first.encoder.sums(first.rows, here[:-1], here[1:])
-    clauses = second.encoder.sums(second.rows, there[:-1], there[1:])
-    costs = first.boundary_costs(here), second.boundary_costs(there)
-    path = _best_path(sentences, clauses, here, there, *costs, low - low[0], high - low[0] + 1, stretch)
-    blank = np.zeros(len(path), np.int32)
-    return Beads(*np.vstack([here[path[:, :2].T], there[path[:, 2:].T], blank, blank]).astype(np.int32))
+def _scores(first: Text, second: Text, edges: Array) -> Array:
+    """Score each bead as a search for its translation would, if it found no rival."""
+    languages = LanguagePair(first.language, second.language)
+
+    def score(start: int, end: int, there: int, there_end: int) -> float:
+        ours, low = first[start:end], max(0, there - CONTEXT_TOKENS)
+        around = second[low : there_end + CONTEXT_TOKENS]
+        rows = np.vstack([np.full((1, FEATURES), NONE, np.int32), around.rows])
+        flags = np.append(np.uint8(ENDS_CLAUSE | ENDS_SENTENCE), around.flags)
+        searched = JoinedText(second.encoder, second.language, rows, flags, np.array([1]))
+        passage = Passage(first.encoder, languages, ours.rows, ours.flags, 0, end - start)
+        span = np.array([[there], [there_end]]) - low + 1
+        merit = RankerNetwork.of(passage)(evidence(passage, searched, *span))
+        return float(log_odds(passage, searched, span[0], span[1], merit)[0])
+
+    return logistic(np.array([score(*bead) for bead in edges.T.tolist()], np.float32))
 
 
-def _scores(first: Text, second: Text, beads: Beads) -> Array:
-    """Score each bead as a search for its translation would."""
-    rows = np.vstack([np.full((1, 3), -1, np.int32), second.rows])
-    flags = np.append(np.uint8(ENDS_CLAUSE | ENDS_SENTENCE), second.flags)
-    searched = JoinedText(second.encoder, rows, flags, np.array([1]))
-
-    def score(row: int) -> float:
-        ours = first.rows[beads.first_start[row] : beads.first_end[row]]
-        passage = Passage(first.encoder, LanguagePair(first.language, second.language), ours, 0, len(ours))
-        start, end = np.array([[beads.second_start[row]], [beads.second_end[row]]], np.int64) + 1
-        merit = RankerNetwork.of(passage)(evidence(passage, searched, start, end))
-        return float(probabilities(passage, searched, start, end, merit)[0])
-
-    return np.array(list(map(score, range(len(beads)))), np.float32)
+def _in_sections(found: list[Beads], fixed: Beads) -> Beads:
+    """All pairs in the order of the first text. A fixed pair belongs to the section that it continues."""
+    numbered = [replace(it, section=it.section + number) for number, it in enumerate(found, 1)]
+    ones = np.ones(len(fixed), np.float32)
+    beads = Beads.concatenate([*numbered, replace(fixed, score=ones, section=np.zeros(len(fixed), np.int32))])
+    if not len(beads := beads[np.argsort(beads.first_start)]):
+        return beads
+    rank = np.argsort(np.argsort(beads.second_start))
+    latest = beads.section[np.maximum.accumulate(np.arange(len(beads)) * (beads.section > 0))]
+    is_new = (np.diff(rank) != 1) | ((np.diff(latest) != 0) & (latest[:-1] > 0))
+    return replace(beads, section=np.cumsum(np.append(True, is_new)).astype(np.int32))
 
 
-def _with_omissions(beads: Beads) -> Beads:
-    before, after = beads[:-1], beads[1:]
-    blank = {"score": np.zeros(len(after), np.float32), "section": after.section}
-    first = Beads(before.first_end, after.first_start, before.second_end, before.second_end, **blank)
-    second = Beads(after.first_start, after.first_start, before.second_end, after.second_start, **blank)
-    beads = Beads.concatenate([beads, first, second])
-    beads = beads[(beads.first_start < beads.first_end) | (beads.second_start < beads.second_end)]
-    return beads[np.lexsort((beads.second_start, beads.first_start))]
+def _with_omissions(pairs: Beads, first: Side, second: Side) -> Beads:
+    """A row without a partner follows the pair that comes before it in its own text."""
+    parts, keys = [pairs], [np.stack([np.arange(len(pairs)), np.zeros(len(pairs)), pairs.first_start])]
+    for number, (side, own) in enumerate(((first, pairs), (second, pairs.swapped()))):
+        starts, ends = _unpaired(side, own)
+        order = np.argsort(own.first_start)
+        before = np.append(-1, order)[np.searchsorted(own.first_start[order], starts)]
+        # What opens a text comes just before the pair that follows it.
+        follows = np.where(before < 0, order[0] if len(order) else 0, before)
+        other_edges = np.where(
+            before < 0, *(np.append(it, 0)[follows] for it in (own.second_start, own.second_end))
+        )
+        rows = np.stack([starts, ends, other_edges, other_edges])
+        beads = Beads.of(rows, np.zeros(len(starts)), np.append(own.section, 1)[follows])
+        parts.append(beads.swapped() if number else beads)
+        keys.append(np.stack([follows, np.where(before < 0, number - 2, number + 1), starts]))
+    beads = Beads.concatenate(parts)[np.lexsort(np.hstack(keys)[::-1])]
+    # An empty side lies where the rows before it have got to.
+    reached = np.maximum.accumulate(np.where(beads.first_start < beads.first_end, beads.first_end, 0))
+    starts = np.where(beads.first_start < beads.first_end, beads.first_start, reached)
+    return replace(beads, first_start=starts.astype(np.int32), first_end=reached.astype(np.int32))
 
 
-def _longest_run(mask: Array) -> slice:
-    return max(map(slice, *runs(mask)), key=lambda run: run.stop - run.start, default=slice(0))
+def _unpaired(side: Side, pairs: Beads) -> tuple[Array, Array]:
+    """The rows of what no pair has, of the text that is first in `pairs`. They end where sentences do."""
+    text = side.text
+    changes = np.zeros(len(text.rows) + 1, np.int32)
+    changes[pairs.first_start] += 1
+    changes[pairs.first_end] -= 1
+    is_free = np.cumsum(changes)[:-1] == 0
+    gap_starts, gap_ends = runs(is_free)
+    cuts = side.cuts[1:-1][is_free[side.cuts[1:-1]] & ~side.is_fixed[side.cuts[1:-1]]]
+    gap = np.searchsorted(gap_starts, cuts, "right") - 1
+    size = UNPAIRED_LENGTH * text.scale
+    row = (cuts - gap_starts[gap]) // size
+    is_inside = (row > 0) & (gap_ends[gap] - cuts > size / 4)
+    order = np.lexsort((text.flags[cuts - 1] & ENDS_SENTENCE == 0, row, gap))
+    order = order[is_inside[order]]
+    is_best = (np.diff(gap[order], prepend=-1) != 0) | (np.diff(row[order], prepend=-1) != 0)
+    edges = [
+        gap_starts,
+        gap_ends,
+        cuts[order[is_best]],
+        *(it[side.starts < side.ends] for it in (side.starts, side.ends)),
+    ]
+    bounds = np.unique(np.concatenate(edges))
+    return bounds[:-1][is_free[bounds[:-1]]], bounds[1:][is_free[bounds[:-1]]]
 
 
-@kernel
-def _keep_best(
-    cosines: Matrix[np.float32],
-    offset: int,
-    nearest: Writable[Matrix[np.int64]],
-    scores: Writable[Matrix[np.float32]],
-) -> None:
-    """Update each row's best `scores`, and their columns in `nearest`, with a block of further columns."""
-    for row in range(len(cosines)):
-        worst = scores[row].argmin()
-        for column in range(cosines.shape[1]):
-            if cosines[row, column] > scores[row, worst]:
-                nearest[row, worst], scores[row, worst] = offset + column, cosines[row, column]
-                worst = scores[row].argmin()
-
-
-@kernel
-def _best_path(
-    sentences: Matrix[np.float32],
-    clauses: Matrix[np.float32],
-    here: Vector[np.int64],
-    there: Vector[np.int64],
-    costs_here: Vector[np.float32],
-    costs_there: Vector[np.float32],
-    low: Vector[np.int64],
-    high: Vector[np.int64],
-    stretch: float,
-) -> Array:
-    """Return int[beads, 4]: each bead's first and last cut in `here`, and then in `there`.
-
-    `sentences` and `clauses` are the vectors between the cuts. Cut i of `here` may be paired with the cuts of
-    `there` from `low[i]` up to `high[i]`. Each cell has two scores. `joined` is for a bead that ends in the
-    cell. `apart` is for a gap, which has a cost only where it opens.
-    """
-    bases = np.cumsum(high - low) - high
-    joined, apart = np.zeros((2, bases[-1] + high[-1]), np.float32)
-    sizes, latest = np.zeros((len(joined), 2), np.uint8), np.full((len(joined), 2), -1, np.int32)
-    lengths = _sum_lengths(clauses)
-    best, end = np.float32(0), (-1, -1)
-    for i in range(len(here)):
-        first = max(0, low[i] - MOST_CLAUSES)
-        dots = np.zeros((MOST_SENTENCES, high[i] - first), np.float32)
-        total = np.zeros(sentences.shape[1], np.float32)
-        for a in range(min(MOST_SENTENCES, i)):
-            total += sentences[i - a - 1]
-            scale = 1 / np.sqrt((total * total).sum() + 1e-9)
-            for j in range(first, high[i] - 1):
-                dot = np.float32(0)
-                for d in range(len(total)):
-                    dot += total[d] * clauses[j, d]
-                dots[a, j - first + 1] = dots[a, j - first] + dot * scale
-        for j in range(low[i], high[i]):
-            cell, score = bases[i] + j, np.float32(-np.inf)
-            for a in range(1, min(MOST_SENTENCES, i) + 1):
-                characters = here[i] - here[i - a]
-                for k in range(max(low[i - a], j - MOST_CLAUSES), min(high[i - a], j)):
-                    cosine = (dots[a - 1, j - first] - dots[a - 1, k - first]) / lengths[k, j - k - 1]
-                    ratio = np.log((there[j] - there[k]) / (characters * stretch))
-                    gain = (cosine - LEAST_COSINE - LENGTH_COST * ratio**2) * np.sqrt(characters)
-                    gain -= costs_here[i - a] + costs_here[i] + costs_there[k] + costs_there[j]
-                    gain += max(joined[bases[i - a] + k], apart[bases[i - a] + k])
-                    if gain > score:
-                        score, sizes[cell, 0], sizes[cell, 1] = gain, a, j - k
-            joined[cell] = score
-            if score > best:
-                best, end = score, (i, j)
-            for row, column in ((i - 1, j), (i, j - 1)):
-                if row >= 0 and low[row] <= column < high[row]:
-                    source = bases[row] + column
-                    if apart[source] > apart[cell]:
-                        apart[cell] = apart[source]
-                        latest[cell, 0], latest[cell, 1] = latest[source, 0], latest[source, 1]
-                    if joined[source] - GAP_COST > apart[cell]:
-                        apart[cell], latest[cell, 0], latest[cell, 1] = joined[source] - GAP_COST, row, column
-    path, count, (i, j) = np.empty((len(here), 4), np.int64), 0, end
-    while i >= 0:
-        a, b = sizes[bases[i] + j].astype(np.int64)
-        path[count, 0], path[count, 1], path[count, 2], path[count, 3] = i - a, i, j - b, j
-        count += 1
-        i, j = i - a, j - b
-        if apart[bases[i] + j] > joined[bases[i] + j]:
-            i, j = latest[bases[i] + j].astype(np.int64)
-    return path[:count][::-1]
-
-
-@subroutine
-def _sum_lengths(clauses: Array) -> Array:
-    """Return float32[n, MOST_CLAUSES]: the length of the sum of each run of 1, 2, 3... vectors."""
-    lengths = np.ones((len(clauses), MOST_CLAUSES), np.float32)
-    for first in range(len(clauses)):
-        total = np.zeros(clauses.shape[1], np.float32)
-        for count in range(min(MOST_CLAUSES, len(clauses) - first)):
-            square = np.float32(1e-9)
-            for d in range(len(total)):
-                total[d] += clauses[first + count, d]
-                square += total[d] * total[d]
-            lengths[first, count] = np.sqrt(square)
-    return lengths
+def _longest_run(mask: Array) -> Array:
+    return max(map(np.arange, *runs(mask)), key=len, default=np.arange(0))

@@ -8,7 +8,7 @@ import numpy as np
 from tendrel.contracts.bilingual import CounterpartScores
 from tendrel.contracts.matches import Candidates
 from tendrel.runtime.arrays import Array, groups
-from tendrel.runtime.kernels import Matrix, Vector, kernel
+from tendrel.runtime.kernels import Matrix, Vector, Writable, kernel
 
 # Chosen on the development pairs, and checked on listed pairs of the concordance that are not scored.
 CHANCE_COSINE = 0.3
@@ -26,6 +26,16 @@ SURPLUS_COST = 0.03
 
 So a sūtra ranks before a collection that contains it.
 """
+BLOCK = 1024
+
+
+def nearest_rows(queries: Array, vectors: Array, count: int) -> tuple[Array, Array]:
+    """For each query, the rows of up to `count` of the nearest vectors and their cosines, in no order."""
+    shape = len(queries), min(count, len(vectors))
+    nearest, scores = np.zeros(shape, np.int64), np.full(shape, -2, np.float32)
+    for offset in range(0, len(vectors), BLOCK):
+        _keep_best(queries @ vectors[offset : offset + BLOCK].T, offset, nearest, scores)
+    return nearest, scores
 
 
 def sections(hits: Candidates, stretch: float, step: float) -> Iterator[tuple[float, Candidates]]:
@@ -74,6 +84,24 @@ def counterpart_scores(
             )
     table = np.array(sorted(rows, key=lambda row: -row[3])).reshape(-1, 5).T
     return CounterpartScores(*table[:3].astype(np.int32), *table[3:])
+
+
+@kernel
+def _keep_best(
+    cosines: Matrix[np.float32],
+    offset: int,
+    nearest: Writable[Matrix[np.int64]],
+    scores: Writable[Matrix[np.float32]],
+) -> None:
+    """Update each row's best `scores`, and their columns in `nearest`, with a block of further columns."""
+    for row in range(len(cosines)):
+        own, worst = cosines[row], scores[row].argmin()
+        least = scores[row, worst]
+        for column in range(len(own)):
+            if own[column] > least:
+                nearest[row, worst], scores[row, worst] = offset + column, own[column]
+                worst = scores[row].argmin()
+                least = scores[row, worst]
 
 
 @kernel

@@ -1,6 +1,6 @@
 """The features that show whether a span translates a passage: vectors, words, length and punctuation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,8 +10,9 @@ from tendrel.contracts.vectors import unit
 from tendrel.encoder import NONE, PAIR, WORD, Encoder
 from tendrel.language import Language, LanguagePair
 from tendrel.runtime.arrays import Array
-from tendrel.runtime.kernels import Matrix, Vector, kernel, subroutine
+from tendrel.runtime.kernels import Matrix, Vector, Writable, kernel, subroutine
 from tendrel.text.tokens import ENDS_CLAUSE, ENDS_SENTENCE
+from tendrel_aligner.bilingual.coverage import Weighted, coverage, token_vectors
 from tendrel_aligner.bilingual.joined_text import JoinedText
 
 HUB_SHARPNESS = 10
@@ -29,6 +30,7 @@ class Passage:
     """The language of the passage, and the language of its translation."""
     around: Array
     """The encoder's rows for all the tokens, context included."""
+    flags: Array
     start: int
     end: int
 
@@ -43,6 +45,19 @@ class Passage:
     @property
     def has_context(self) -> bool:
         return len(self.around) > len(self.rows)
+
+    def alone(self) -> "Passage":
+        return replace(
+            self, around=self.rows, flags=self.flags[self.start : self.end], start=0, end=len(self.rows)
+        )
+
+    @cached_property
+    def clauses(self) -> int:
+        return 1 + int(np.count_nonzero(self.flags[self.start : self.end - 1] & ENDS_CLAUSE))
+
+    @cached_property
+    def token_vectors(self) -> list[Weighted]:
+        return token_vectors(self.encoder, self.language, self.rows, np.arange(len(self.rows)))
 
     @property
     def expected(self) -> float:
@@ -96,14 +111,18 @@ def evidence(passage: Passage, searched: JoinedText, starts: Array, ends: Array)
         ),
         np.full(len(starts), encoder.endings[passage.rows[-1, WORD]]),
         np.tile(passage.traits, (len(starts), 1)),
+        *_clause_evidence(passage, searched, starts, ends),
     ]
     return np.column_stack(figures).astype(np.float32)
 
 
 def word_evidence(passage: Passage, rows: Array, starts: Array, ends: Array) -> Array:
     """float32[spans, 2 * WORD_FIGURES]: how well each span explains the passage's words, and the reverse."""
+    if any(language.has_spaces for language in passage.languages):
+        return np.zeros((len(starts), 2 * WORD_FIGURES), np.float32)
     lexicon = passage.encoder.translations, passage.encoder.odds
-    return _word_evidence(passage.rows, rows, starts, ends, *lexicon)
+    slots = np.zeros(len(passage.encoder.odds), np.int32)  # which the system fills only where it is touched
+    return _word_evidence(passage.rows, rows, starts, ends, *lexicon, slots)
 
 
 def context_evidence(passage: Passage, searched: JoinedText, starts: Array, ends: Array) -> Array:
@@ -116,6 +135,23 @@ def context_evidence(passage: Passage, searched: JoinedText, starts: Array, ends
             for side, own in zip(sides, unit(passage.sums[1:]), strict=True)
         ]
     )
+
+
+def _clause_evidence(passage: Passage, searched: JoinedText, starts: Array, ends: Array) -> list[Array]:
+    """How the two sides cover each other, and how their numbers of clauses compare."""
+    marks = np.append(searched.clause_ends, len(searched.rows))
+    first, last = np.searchsorted(marks, starts, "right"), np.searchsorted(marks, ends)
+    edges = np.stack([starts, marks[first].clip(starts, ends), marks[last - 1].clip(starts, ends), ends])
+    limits = np.stack(
+        [np.minimum(searched.limits(starts)[0], starts), np.maximum(searched.limits(starts)[1], ends)]
+    )
+    surplus = np.log((1 + last - first) / passage.clauses) * (passage.clauses > 1)
+    return [
+        coverage(passage.encoder, passage.token_vectors, searched.language, searched.rows, edges, limits),
+        surplus,
+        abs(surplus),
+        np.full(len(starts), np.log(passage.clauses)),
+    ]
 
 
 def _edge_evidence(passage: Passage, searched: JoinedText, starts: Array, ends: Array, sums: Array) -> Array:
@@ -150,9 +186,9 @@ def _word_evidence(
     ends: Vector[np.int64],
     translations: Matrix[np.int32],
     odds: Matrix[np.float32],
+    slots: Writable[Vector[np.int32]],
 ) -> Array:
     figures = np.zeros((len(starts), 2, WORD_FIGURES), np.float32)
-    slots = np.full(len(translations), NONE, np.int32)
     for span in range(len(starts)):
         other = rows[starts[span] : ends[span]]
         _explain(passage, other, translations, odds, slots, figures[span, 0])
@@ -164,18 +200,18 @@ def _word_evidence(
 def _explain(words: Array, by: Array, translations: Array, odds: Array, slots: Array, figures: Array) -> None:
     """Add five features to `figures`, which say how well the text `by` translates `words`.
 
-    Both texts are int32[n, 3] rows. The first four features are the words' mean log odds: near the diagonal,
+    Both texts are int32[n, FEATURES] rows. Four features are the words' mean log odds: near the diagonal,
     anywhere, in the first quarter and in the last quarter. The fifth is the share of words with any
-    translation. `slots` is a working array by row, and is `NONE` before and after the call.
+    translation. `slots` is a working array by row, and is 0 before and after the call.
     """
     for i in range(len(words)):
         if words[i, WORD] != NONE:
-            slots[words[i, WORD]] = i
-    links = np.zeros((len(words), len(by)), np.float32)
+            slots[words[i, WORD]] = i + 1
+    links = np.zeros((len(words) + 1, len(by)), np.float32)
     for j in range(len(by)):
         for feature in (by[j, WORD], by[j, PAIR]):
             for k in range(translations.shape[1]):
-                if slots[translations[feature, k]] != NONE:
+                if slots[translations[feature, k]]:
                     links[slots[translations[feature, k]], j] += odds[feature, k] / 2
     quarter = max(1, len(words) // 4)
     for i in range(len(words)):
@@ -194,4 +230,4 @@ def _explain(words: Array, by: Array, translations: Array, odds: Array, slots: A
         figures[3] += gain / quarter * (i >= len(words) - quarter)
         figures[4] += (gain > 0) / len(words)
     for i in range(len(words)):
-        slots[words[i, WORD]] = NONE
+        slots[words[i, WORD]] = 0

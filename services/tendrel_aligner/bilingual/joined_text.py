@@ -7,16 +7,13 @@ from typing import Self
 
 import numpy as np
 
-from tendrel.encoder import NONE, WORD, Encoder
+from tendrel.encoder import NONE, Encoder
+from tendrel.language import Language
 from tendrel.runtime.arrays import Array, among_first
 from tendrel.runtime.kernels import Matrix, Vector, kernel
 from tendrel.text.tokens import ENDS_CLAUSE, ENDS_SENTENCE
+from tendrel_aligner.bilingual.cuts import clause_cuts
 
-LONG_CLAUSE = 9
-"""A span may also begin or end inside a clause of this many tokens, after a word that often ends one."""
-OFTEN_PAUSES = 0.15
-UNPUNCTUATED = 24
-"""In a run of this many tokens with no such place, a span may begin or end at every fourth token."""
 LENGTH_RANGE = 2.7
 """A span may be this many times as long or as short as expected."""
 LENGTH_PRIOR = 0.08
@@ -28,21 +25,22 @@ class JoinedText:
     """Each stretch comes after one blank token, whose flags say whether a span may begin there."""
 
     encoder: Encoder
+    language: Language
     rows: Array
     flags: Array
     firsts: Array
     """Where each stretch's own tokens begin."""
 
     @classmethod
-    def of(cls, encoder: Encoder, stretches: Sequence[tuple[Array, Array, bool]]) -> Self:
+    def of(cls, encoder: Encoder, language: Language, stretches: Sequence[tuple[Array, Array, bool]]) -> Self:
         """Each stretch is given as its ids, its flags, and whether a span may begin at its first token."""
         closed = np.uint8(ENDS_CLAUSE | ENDS_SENTENCE)
         ids = np.concatenate([np.append(np.uint32(0), ids) for ids, _, _ in stretches])
         flags = np.concatenate([np.append(closed * opens, flags) for _, flags, opens in stretches])
         firsts = np.cumsum([1, *(len(ids) + 1 for ids, _, _ in stretches)])[:-1]
-        rows = encoder.vocabulary.rows(ids, flags)
+        rows = encoder.vocabulary.rows(ids, flags, language)
         rows[firsts - 1] = NONE
-        return cls(encoder, rows, flags, firsts)
+        return cls(encoder, language, rows, flags, firsts)
 
     def stretch_of(self, positions: Array) -> Array:
         return np.asarray(np.searchsorted(self.firsts, positions, "right") - 1)
@@ -54,7 +52,15 @@ class JoinedText:
 
     @cached_property
     def cuts(self) -> Array:
-        return clause_cuts(self.encoder, self.rows, self.flags)
+        return clause_cuts(self.encoder, self.language, self.rows, self.flags)
+
+    @cached_property
+    def clause_ends(self) -> Array:
+        return np.flatnonzero(self.flags & ENDS_CLAUSE) + 1
+
+    def forget(self) -> None:
+        """Free the vectors that `nearest` has kept."""
+        vars(self).pop("_pieces", None)
 
     @cached_property
     def _pieces(self) -> tuple[Array, Array]:
@@ -65,28 +71,12 @@ class JoinedText:
         """Return the starts and ends of up to `most` spans, best first, with at most `each` at one place."""
         ends, scores = _best_ends(*self._pieces, self.cuts, query, expected)
         starts, ends, scores = np.repeat(self.cuts[:-1], ENDS_PER_START), ends.ravel(), scores.ravel()
-        order = np.argsort(-scores, kind="stable")[: min(np.count_nonzero(ends), most * each)]
+        count = min(int(np.count_nonzero(ends)), most * each)
+        order = np.sort(np.argpartition(-scores, count - 1)[:count]) if count else ends[:0]
+        order = order[np.argsort(-scores[order], kind="stable")]
         places = (starts[order] + ends[order]) // int(3 * expected + 16)
         order = order[among_first(places, each)][:most]
         return starts[order], ends[order]
-
-
-def clause_cuts(encoder: Encoder, rows: Array, flags: Array) -> Array:
-    """Return the positions where a span may begin or end.
-
-    They are the ends of clauses, the likely pauses in long clauses, and every fourth token in a long run that
-    has neither.
-    """
-    is_cut = flags & ENDS_CLAUSE > 0
-    is_cut |= (encoder.pauses[rows[:, WORD]] >= OFTEN_PAUSES) & (run_lengths(is_cut) >= LONG_CLAUSE)
-    is_cut[3::4] |= run_lengths(is_cut)[3::4] >= UNPUNCTUATED
-    return np.flatnonzero(is_cut) + 1
-
-
-def run_lengths(is_end: Array) -> Array:
-    """For each token, the length of the run that it lies in."""
-    lengths = np.diff(np.flatnonzero(np.append(is_end[:-1], True)), prepend=-1)
-    return np.repeat(lengths, lengths)
 
 
 def non_overlapping(starts: Array, ends: Array, scores: Array, most: int) -> Array:

@@ -1,17 +1,22 @@
-"""Ranking spans. A small network gives each span a merit, and a logistic curve makes that a probability."""
+"""Ranking spans. A small network gives each span a merit, and the merits of all rivals become chances."""
 
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from tendrel.encoder import direction_name
 from tendrel.runtime.arrays import Array
 from tendrel_aligner.bilingual.evidence import Passage, context_evidence, evidence
 from tendrel_aligner.bilingual.joined_text import JoinedText, non_overlapping
 
 USUAL_WORK = 15_000
-"""About the number of tokens in each text on which the curve is fitted."""
-SIZE_COST = 0.15
-"""A longer work has more similar spans by chance, so its odds fall with this power of its length."""
+"""About the number of tokens in each text on which the ranker is trained."""
+# Chosen on the development pairs.
+SEARCH_COST = 0.4
+"""Any one place is less likely in a larger search, so its odds fall with this power of the size."""
+LENGTH_COST = 0.4
+"""A long work repeats itself, so a place in it loses odds with this power of its length."""
+LONG_WORK = 100_000
 SPANS_PER_PLACE = 12
 SPARE_PLACES = 30
 """This many more places are ranked than were asked for, since vectors alone may not put the best first."""
@@ -27,10 +32,12 @@ class RankerNetwork(NamedTuple):
 
     @classmethod
     def of(cls, passage: Passage) -> Self:
-        return cls(*(passage.encoder.ranker[f"{passage.language}.{name}"] for name in cls._fields))
+        prefix = direction_name(passage.languages)
+        return cls(*(passage.encoder.ranker[f"{prefix}.{name}"] for name in cls._fields))
 
     def __call__(self, figures: Array) -> Array:
-        scaled = (figures - self.mean) / self.spread
+        """An older network reads only the first features, which are all that there were."""
+        scaled = (figures[:, : len(self.mean)] - self.mean) / self.spread
         return np.asarray(scaled @ self.direct + np.tanh(scaled @ self.inner + self.bias) @ self.outer)
 
 
@@ -46,23 +53,36 @@ def best_spans(passage: Passage, searched: JoinedText, top: int) -> tuple[Array,
 
 
 def curve_inputs(passage: Passage, searched: JoinedText, starts: Array, ends: Array, merits: Array) -> Array:
-    """The inputs of the logistic curve. Without context, only the merit differs between spans."""
+    """What a span's log odds are a weighted sum of. Without context, only the merit differs between spans."""
     context = [context_evidence(passage, searched, starts, ends)] if passage.has_context else []
     return np.column_stack([merits, *context, np.tile(np.append(passage.traits, 1), (len(starts), 1))])
 
 
-def probabilities(passage: Passage, searched: JoinedText, starts: Array, ends: Array, merits: Array) -> Array:
+def log_odds(passage: Passage, searched: JoinedText, starts: Array, ends: Array, merits: Array) -> Array:
+    """Of each span against there being no translation, in a search of one work of the usual size."""
     weights = passage.encoder.ranker[curve_name(passage)]
-    return logistic(curve_inputs(passage, searched, starts, ends, merits) @ weights)
+    return np.asarray(curve_inputs(passage, searched, starts, ends, merits) @ weights)
 
 
-def adjusted_for_size(sizes: Array, probabilities: Array) -> Array:
-    kept = probabilities * np.maximum(1, sizes / USUAL_WORK) ** -SIZE_COST
-    return np.asarray(kept / (kept + 1 - probabilities))
+def size_odds(works: Array, searched: int) -> Array:
+    """What is added to the log odds of places in works of these sizes, if so many tokens were searched."""
+    searched = max(searched, USUAL_WORK)
+    among_others = np.log(np.maximum(works, USUAL_WORK) / min(searched, LONG_WORK)) * (works < searched)
+    return np.asarray(-SEARCH_COST * np.log(searched / USUAL_WORK) - LENGTH_COST * among_others)
+
+
+def chances(odds: Array, wordings: Array) -> Array:
+    """Share out a chance of 1 among spans with these log odds, and there being no translation.
+
+    Spans that have the same one of the `wordings` are equally right, and so are no rivals.
+    """
+    order = np.argsort(-odds, kind="stable")
+    rivals = odds[order[np.unique(wordings[order], return_index=True)[1]]]
+    return np.asarray(np.exp(odds - np.logaddexp.reduce(rivals, initial=0)))
 
 
 def curve_name(passage: Passage) -> str:
-    return f"{passage.language}.{'in_context' if passage.has_context else 'alone'}"
+    return f"{direction_name(passage.languages)}.{'in_context' if passage.has_context else 'alone'}"
 
 
 def logistic(values: Array) -> Array:

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from tendrel.contracts.bilingual import (
-    SENTENCE_TOKENS,
+    Beads,
     Regions,
     TranslationHits,
     TranslationQuery,
@@ -15,16 +15,17 @@ from tendrel.contracts.bilingual import (
     WordPairs,
 )
 from tendrel.contracts.vectors import unit
-from tendrel.encoder import Encoder
-from tendrel.language import Language
+from tendrel.encoder import FORM, NONE, Encoder, term_keys
 from tendrel.runtime.arrays import Array, groups, ranges
 from tendrel.runtime.threads import parallel_map
-from tendrel.text.tokens import ENDS_CLAUSE, ENDS_SENTENCE, Tokens
+from tendrel.text.tokens import Tokens
 from tendrel_aligner.bilingual import terms, words
-from tendrel_aligner.bilingual.beads import Text, align
+from tendrel_aligner.bilingual.bead_paths import Side
+from tendrel_aligner.bilingual.beads import paired
 from tendrel_aligner.bilingual.evidence import Passage
 from tendrel_aligner.bilingual.joined_text import JoinedText, non_overlapping
-from tendrel_aligner.bilingual.ranker import adjusted_for_size, best_spans, probabilities
+from tendrel_aligner.bilingual.ranker import best_spans, chances, log_odds, size_odds
+from tendrel_aligner.bilingual.texts import text_of, tokens_in
 
 BLOCK_TOKENS = 200_000
 """Each thread reads this many tokens at a time."""
@@ -36,40 +37,25 @@ Scan = Callable[[JoinedText], tuple[Array, Array, Array, Array]]
 """Returns the starts and ends of spans, a key for each span's wording, and their scores."""
 
 
-def tokens_in(tokens: Tokens, language: Language, part: slice) -> tuple[Array, Array]:
-    """The ids and flags of a part.
-
-    Tokens of other languages become unknown, and the text's last token ends a sentence.
-    """
-    ids, flags = tokens.ids[part] * (tokens.languages[part] == language.number), tokens.flags[part].copy()
-    if part.stop >= len(tokens):
-        flags[-1:] |= ENDS_CLAUSE | ENDS_SENTENCE
-    return ids, flags
-
-
-def text_of(encoder: Encoder, tokens: Tokens, language: Language, start: int, end: int) -> Text:
-    ids, flags = tokens_in(tokens, language, slice(start, end))
-    return Text(encoder, language, encoder.vocabulary.rows(ids, flags), flags)
-
-
 class TranslationSearch:
     def __init__(self, encoder: Encoder, sought: TranslationQuery, stored: Callable[[int], Tokens]) -> None:
         self._encoder, self._sought, self._stored = encoder, sought, stored
         encoder.check_languages(languages := sought.languages)
         language, self._to = languages
-        around = text_of(encoder, sought.tokens, language, 0, len(sought.tokens))
-        self._passage = Passage(encoder, languages, around.rows, sought.start, sought.end)
-        self._text = Text(encoder, language, self._passage.rows, around.flags[sought.start : sought.end])
+        around = text_of(encoder, sought.tokens, language)
+        self._passage = Passage(encoder, languages, around.rows, around.flags, sought.start, sought.end)
+        self._text = around[sought.start : sought.end]
 
     @property
     def is_known(self) -> bool:
         return bool(self._passage.vector.any())
 
-    def within(self, regions: Regions) -> TranslationHits:
+    def within(self, regions: Regions, searched: int) -> TranslationHits:
+        """The regions were chosen from `searched` tokens."""
         sought = self._sought
         if terms.is_term(self._passage, self._text.flags) if sought.is_term is None else sought.is_term:
             return self._equivalents(regions)
-        if len(self._text.rows) > SENTENCE_TOKENS:
+        if sought.is_page:
             places = _best(self._scanned(regions, self._pages), sought.top + SPARE_PAGES)
             aligned = [self._aligned(places[row : row + 1]) for row in range(len(places))]
             found = TranslationSpans.concatenate([rendering for rendering, _ in aligned])
@@ -78,7 +64,9 @@ class TranslationSearch:
             return self._with_pairs(found[rows], [parts[row] for row in rows])
         found = self._scanned(regions, self._sentences)
         sizes = np.array([len(self._stored(revision)) for revision in found.revision.tolist()])
-        found = _best(replace(found, score=adjusted_for_size(sizes, found.score)), sought.top)
+        found = _best(replace(found, score=found.score + size_odds(sizes, searched)), len(found))
+        found = replace(found, score=chances(found.score, found.equivalent), equivalent=0 * found.equivalent)
+        found = found[: sought.top]
         whole = [
             np.array([[0, len(self._text.rows), *span]]) for span in zip(found.start, found.end, strict=True)
         ]
@@ -87,11 +75,14 @@ class TranslationSearch:
     def _equivalents(self, regions: Regions) -> TranslationHits:
         found = self._scanned(regions, partial(terms.equivalents, self._passage))
 
-        def rows_at(row: int) -> Array:
-            tokens, language = self._stored(int(found.revision[row])), self._to
-            return text_of(self._encoder, tokens, language, found.start[row], found.end[row]).rows
+        def text_at(row: int) -> tuple[Array, bool]:
+            tokens, start, end = self._stored(int(found.revision[row])), found.start[row], found.end[row]
+            rows = text_of(self._encoder, tokens, self._to, start, end).rows
+            if self._to.has_spaces:
+                return rows, tokens.span(start, end)[0] == tokens.starts[start]
+            return rows, rows[-1, FORM] == NONE
 
-        rows, ranks = terms.attested(self._encoder, found.equivalent, found.score, found.revision, rows_at)
+        rows, ranks = terms.attested(self._encoder, found.equivalent, found.score, found.revision, text_at)
         best = replace(found[rows], equivalent=ranks)[: self._sought.top]
         return TranslationHits(best, WordPairs.empty(), self._encoder.name)
 
@@ -103,7 +94,7 @@ class TranslationSearch:
                     *(column.tolist() for column in block.arrays().values()), strict=True
                 )
             ]
-            starts, ends, keys, scores = scan(searched := JoinedText.of(self._encoder, stretches))
+            starts, ends, keys, scores = scan(searched := JoinedText.of(self._encoder, self._to, stretches))
             stretch = searched.stretch_of(starts)
             shift = block.start[stretch] - searched.firsts[stretch]
             return TranslationSpans(block.revision[stretch], starts + shift, ends + shift, scores, keys)
@@ -114,12 +105,8 @@ class TranslationSearch:
 
     def _sentences(self, searched: JoinedText) -> tuple[Array, Array, Array, Array]:
         starts, ends, merits = best_spans(self._passage, searched, self._sought.top)
-        return (
-            starts,
-            ends,
-            np.zeros(len(starts), np.int32),
-            probabilities(self._passage, searched, starts, ends, merits),
-        )
+        keys = term_keys(searched.rows, starts, ends).view(np.int32)
+        return starts, ends, keys, log_odds(self._passage, searched, starts, ends, merits)
 
     def _pages(self, searched: JoinedText) -> tuple[Array, Array, Array, Array]:
         passage = self._passage
@@ -137,12 +124,9 @@ class TranslationSearch:
         tokens, margin = self._stored(int(place.revision[0])), int(PAGE_MARGIN * self._passage.expected)
         first, last = max(0, int(place.start[0]) - margin), int(place.end[0]) + margin
         other = text_of(self._encoder, tokens, self._to, first, last)
-        is_first = self._passage.languages == self._passage.languages.in_order()
-        beads = align(self._text, other) if is_first else align(other, self._text)
-        beads = beads[(beads.first_start < beads.first_end) & (beads.second_start < beads.second_end)]
-        sides = [(beads.first_start, beads.first_end), (beads.second_start, beads.second_end)]
-        ours, theirs = sides if is_first else sides[::-1]
-        spans = np.column_stack([*ours, theirs[0] + first, theirs[1] + first])
+        beads = Beads.concatenate(paired(Side(self._text), Side(other), least=0))
+        ours = beads.first_start, beads.first_end
+        spans = np.column_stack([*ours, beads.second_start + first, beads.second_end + first])
         if not len(spans):
             return place[:0], spans
         score = beads.score @ (ours[1] - ours[0]) / len(self._text.rows)
@@ -154,9 +138,7 @@ class TranslationSearch:
         for number, (revision, spans) in enumerate(zip(found.revision.tolist(), parts, strict=True)):
             for start, end, there, there_end in spans.tolist():
                 other = text_of(self._encoder, self._stored(revision), self._to, there, there_end)
-                pairs = words.word_pairs(
-                    self._encoder, text.rows[start:end], text.flags[start:end], other.rows, other.flags
-                )
+                pairs = words.word_pairs(text[start:end], other)
                 shifted = pairs + np.repeat([self._sought.start + start, there], 2)
                 rows.append(np.insert(shifted, 0, number, axis=1))
         return TranslationHits(found, WordPairs(*np.concatenate(rows).T), self._encoder.name)

@@ -12,6 +12,7 @@ from tendrel.contracts.bilingual import (
     Regions,
     TranslationHits,
     TranslationQuery,
+    TranslationSpans,
 )
 from tendrel.contracts.matches import Candidates
 from tendrel.encoder import load_encoder
@@ -21,7 +22,9 @@ from tendrel.runtime.blobs import Blobs
 from tendrel.runtime.model_copies import load_kept_model
 from tendrel_aligner.bilingual.beads import align
 from tendrel_aligner.bilingual.chains import counterpart_scores
-from tendrel_aligner.bilingual.search import TranslationSearch, text_of
+from tendrel_aligner.bilingual.renderings import renderings
+from tendrel_aligner.bilingual.search import TranslationSearch
+from tendrel_aligner.bilingual.texts import Text, text_of
 
 
 class CrossAlignerService:
@@ -29,11 +32,13 @@ class CrossAlignerService:
         self._stored = stored
         self._named = lru_cache(2)(lambda name: load_kept_model(kept, name, load_encoder))
 
-    def search(self, sought: TranslationQuery, regions: Regions, encoder: str) -> TranslationHits:
+    def search(
+        self, sought: TranslationQuery, regions: Regions, encoder: str, searched: int = 0
+    ) -> TranslationHits:
         search = TranslationSearch(self._named(encoder), sought, self._stored.tokens)
         if not search.is_known:
             raise BadInputError(UNKNOWN_TOKENS)
-        return search.within(regions)
+        return search.within(regions, searched or int((regions.end - regions.start).sum()))
 
     def counterparts(self, revision: int, passages: int, hits: Candidates) -> CounterpartScores:
         tokens = self._stored.tokens(revision)
@@ -44,7 +49,15 @@ class CrossAlignerService:
         sizes = {target: len(other) for target, other in others.items()}
         return counterpart_scores(hits, passages, len(tokens), languages.stretch, sizes)
 
-    def align(self, first: int, second: int, encoder: str) -> Beads:
+    def align(self, first: int, second: int, encoder: str, fixed: Beads | None = None) -> Beads:
+        return align(*self._texts(first, second, encoder), fixed)
+
+    def renderings(self, places: Regions, target: int, pairs: Beads, encoder: str) -> TranslationSpans:
+        ours, theirs = self._texts(int(places.revision[0]), target, encoder)
+        return renderings(ours, places, theirs, pairs)
+
+    def _texts(self, first: int, second: int, encoder: str) -> tuple[Text, Text]:
         model, texts = self._named(encoder), [self._stored.tokens(it) for it in (first, second)]
         model.check_languages(LanguagePair(*(tokens.language for tokens in texts)))
-        return align(*(text_of(model, tokens, tokens.language, 0, len(tokens)) for tokens in texts))
+        ours, theirs = (text_of(model, tokens, tokens.language) for tokens in texts)
+        return ours, theirs

@@ -15,7 +15,7 @@ import { offerScripts, offerWylie } from "./text/romanising.js";
 import "./views/text.js";
 
 const WORK_VIEWS = new Set(["text", "compare", "table", "layers", "cited", "overview"]);
-const VIEWS = new Set(["library", "search", "trace", "collate", "network", "distinctive", "manage", "keys", ...WORK_VIEWS]);
+const VIEWS = new Set(["library", "search", "glossary", "trace", "collate", "network", "distinctive", "manage", "keys", ...WORK_VIEWS]);
 const main = document.querySelector("main");
 
 let shown = null;

@@ -1,5 +1,7 @@
 """The compact network as it is trained. `model.py` runs the same weights without PyTorch."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -14,8 +16,6 @@ MEMORIES = 3
 DROPOUT = 0.15
 WORD_DROPOUT = 0.05
 """The share of words that training reads as unknown, so that no one word decides."""
-PADDING = 1024
-"""oneDNN prepares a convolution anew for each length, so lengths are rounded up to multiples of this."""
 
 
 class Network(nn.Module):
@@ -77,8 +77,34 @@ class Network(nn.Module):
         return logits.view(len(words), -1, LABELS)
 
     def _convolve(self, convolutions: nn.ModuleList, words: Tensor) -> Tensor:
-        spare = -len(words) % PADDING if self.training else 0
-        image = functional.pad(words, (0, 0, 0, spare))[None, None].permute(0, 3, 1, 2)  # channels last
-        for convolution in convolutions:
-            image = image + convolution(image).relu()
-        return image.permute(0, 2, 3, 1).reshape(-1, WIDTH)[: len(words)]
+        for convolution, step in zip(convolutions, DILATIONS, strict=True):
+            weights, bias = (it.to(words.dtype) for it in convolution.parameters())
+            weights = weights[:, :, 0].permute(2, 1, 0).contiguous()
+            words = ResidualConvolution.apply(words, weights, bias, step)  # type: ignore[no-untyped-call]
+        return words
+
+
+class ResidualConvolution(torch.autograd.Function):
+    """`words + relu(convolution(words))`, as matrix products. On AVX2, oneDNN's gradient is twice as slow.
+
+    `weights[3, inputs, outputs]` are for the word `step` places before, the word itself, and the one after.
+    """
+
+    @staticmethod
+    def forward(context: Any, words: Tensor, weights: Tensor, bias: Tensor, step: int) -> Tensor:
+        change = torch.addmm(bias, words, weights[1])
+        change[step:].addmm_(words[:-step], weights[0])
+        change[:-step].addmm_(words[step:], weights[2])
+        context.save_for_backward(words, weights, change.relu_())
+        context.step = step
+        return words + change
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
+        (words, weights, change), step = context.saved_tensors, context.step
+        inner = gradients[0] * change.sign()
+        of_words = torch.addmm(gradients[0], inner, weights[1].T)
+        of_words[:-step].addmm_(inner[step:], weights[0].T)
+        of_words[step:].addmm_(inner[:-step], weights[2].T)
+        of_weights = [words[:-step].T @ inner[step:], words.T @ inner, words[step:].T @ inner[:-step]]
+        return of_words, torch.stack(of_weights), inner.sum(0), None

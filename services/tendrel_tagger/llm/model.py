@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import openai
 
-from tendrel.errors import BadInputError, CutOffError
+from tendrel.errors import BadInputError
 from tendrel.language import has_letters, tagged_language
 from tendrel.options import Layer
 from tendrel.runtime.checksums import replacing
@@ -20,6 +19,7 @@ from tendrel.settings import Settings
 from tendrel.text.layer_spans import LayerSpans, Window, pieces, united, windows
 from tendrel.text.words import read_words
 from tendrel_tagger.llm.anchors import Found, Reply, locate
+from tendrel_tagger.llm.endpoint import Endpoint, TooLongError
 from tendrel_tagger.llm.prompts import FRONT_MATTER, prompt
 
 log = logging.getLogger(__name__)
@@ -27,13 +27,10 @@ log = logging.getLogger(__name__)
 WINDOW = 16_000
 OVERLAP = 2_000
 SHORTEST_WINDOW = 1_000
-"""If a reply is cut off, the window is sent again in halves, down to this many characters."""
-TRIES = 3
-"""The number of requests to make for a reply that is valid JSON."""
-RETRIES = 4
-"""How often the client retries a busy or failing endpoint, with back-off."""
+"""A window that is too long for the model is sent again in halves, down to this many characters."""
 AT_ONCE = 4
-TIMEOUT_SECONDS = 300
+CACHE_FORMAT = 2
+"""The replies that release 0.1.0 cached may answer a prompt that the server had cut, and are not used."""
 
 
 class Estimate(NamedTuple):
@@ -59,11 +56,7 @@ class LanguageModel:
             settings.llm_url,
             settings.llm_cache.expanduser(),
         )
-        # Always pass a key, or the client would send OPENAI_API_KEY to whichever endpoint this is.
-        key = settings.llm_key.get_secret_value().strip() if settings.llm_key else "none"
-        self._client = openai.OpenAI(
-            base_url=self._url, api_key=key, max_retries=RETRIES, timeout=TIMEOUT_SECONDS
-        )
+        self._endpoint = Endpoint(self._url, self.name, settings.llm_key)
 
     def tag(
         self, texts: Sequence[str], offsets: Sequence[int], layers: Collection[Layer]
@@ -85,70 +78,57 @@ class LanguageModel:
             for text, offset in parts
             for layer, window in _questions(text, offset, layers)
         ]
-        new = [(layer, text) for layer, text in asked if not self._kept(layer, text).exists()]
+        new = [(layer, text) for layer, text in asked if not self._is_cached(layer, text)]
         tokens = sum(len(prompt(layer)) // 4 + len(text) for layer, text in new)
         return Estimate(len(new), tokens, len(asked) - len(new))
 
     def _spans(self, layer: Layer, text: str) -> LayerSpans:
-        if (reply := self._reply(layer, text)) is None:
+        try:
+            reply = self._reply(layer, text)
+        except TooLongError as error:
             if len(text) < 2 * SHORTEST_WINDOW:
-                raise BadInputError(
-                    f"{self.name} cuts off even short replies. Raise its limit on output tokens."
-                )
-            size = len(text) * 9 // 16
-            halves = _at_shads(text, windows(len(text), size, size))
-            return united(half.keep(self._spans(layer, text[half.start : half.end])) for half in halves)
-        starts, ends, scores = np.array(list(locate(text, reply.spans))).reshape(-1, len(Found._fields)).T
+                raise BadInputError(f"{self.name} {error}") from error
+            reply = None
+        if reply is None:
+            return united(
+                half.keep(self._spans(layer, text[half.start : half.end])) for half in _halves(text)
+            )
+        found = list(locate(text, reply.spans))
+        if lost := len(reply.spans) - len(found):
+            log.warning(
+                "%s names %d spans of %s that the text lacks. They are left out.", self.name, lost, layer
+            )
+        starts, ends, scores = np.array(found).reshape(-1, len(Found._fields)).T
         words = read_words(text)
         firsts, stops = words.snap(starts, ends)
         kept = firsts < stops
         return LayerSpans.of(layer, *words.offsets(firsts[kept], stops[kept]), scores[kept])
 
     def _reply(self, layer: Layer, text: str) -> Reply | None:
-        """Return the model's reply, or None if it was cut off. Both outcomes are cached."""
+        """None if the text's halves are cached. Only whole replies are, so a raised limit takes effect."""
         kept = self._kept(layer, text)
         with suppress(FileNotFoundError, ValueError):
-            return Reply.model_validate_json(content) if (content := kept.read_bytes()) != b"null" else None
-        reply = self._ask(layer, text)
+            return Reply.model_validate_json(kept.read_bytes())
+        if self._are_halves_cached(layer, text):
+            return None
+        reply = self._endpoint.ask(layer, text)
         try:
             self._cache.mkdir(mode=0o700, parents=True, exist_ok=True)
             with replacing(kept) as scratch:
-                scratch.write_text(reply.model_dump_json() if reply else "null", encoding="utf-8")
+                scratch.write_text(reply.model_dump_json(), encoding="utf-8")
         except OSError as error:
             log.warning("A reply cannot be cached in %s: %s", self._cache, error.strerror)
         return reply
 
-    def _ask(self, layer: Layer, text: str) -> Reply | None:
-        for _ in range(TRIES):
-            # A proxy or a small server may answer 200 with anything at all.
-            with suppress(ValueError, AttributeError, TypeError, IndexError):
-                choice = self._complete(layer, text).choices[0]
-                if choice.finish_reason == "length":
-                    return None
-                content = (choice.message.content or "").rpartition("</think>")[2]
-                return Reply.model_validate_json(content[content.index("{") : content.rindex("}") + 1])
-        raise BadInputError(
-            f"{self.name} gave {TRIES} replies for {layer} that are not the JSON asked for. "
-            "Choose another model."
-        )
+    def _is_cached(self, layer: Layer, text: str) -> bool:
+        return self._kept(layer, text).exists() or self._are_halves_cached(layer, text)
 
-    def _complete(self, layer: Layer, text: str) -> openai.types.chat.ChatCompletion:
-        try:
-            return self._client.chat.completions.create(
-                model=self.name,
-                messages=[{"role": "system", "content": prompt(layer)}, {"role": "user", "content": text}],
-            )
-        except (openai.APIConnectionError, openai.RateLimitError, openai.InternalServerError) as error:
-            raise CutOffError(
-                f"The language model does not answer: {error.message[:200]} Try again."
-            ) from error
-        except openai.APIError as error:
-            raise BadInputError(
-                f"The language model refuses: {error.message[:200]} Check TENDREL_LLM_URL, _MODEL and _KEY."
-            ) from error
+    def _are_halves_cached(self, layer: Layer, text: str) -> bool:
+        halves = _halves(text) if len(text) >= 2 * SHORTEST_WINDOW else []
+        return bool(halves) and all(self._is_cached(layer, text[it.start : it.end]) for it in halves)
 
     def _kept(self, layer: Layer, text: str) -> Path:
-        question = json.dumps([self._url, self.name, prompt(layer), text])
+        question = json.dumps([CACHE_FORMAT, self._url, self.name, prompt(layer), text])
         return self._cache / f"{hashlib.sha256(question.encode()).hexdigest()}.json"
 
 
@@ -158,6 +138,11 @@ def _questions(text: str, offset: int, layers: Collection[Layer]) -> Iterator[tu
             yield from (
                 (layer, window) for layer in layers if layer not in FRONT_MATTER or not offset + window.start
             )
+
+
+def _halves(text: str) -> list[Window]:
+    size = len(text) * 9 // 16
+    return _at_shads(text, windows(len(text), size, size))
 
 
 def _at_shads(text: str, cuts: list[Window]) -> list[Window]:

@@ -6,12 +6,14 @@ from typing import Any, Self
 
 import numpy as np
 import torch
+from huggingface_hub import hf_hub_download
+from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError, RepositoryNotFoundError
 from transformers import AutoModelForTokenClassification, AutoTokenizer
 
 from tendrel.errors import BadInputError
 from tendrel.options import Layer
 from tendrel.runtime.arrays import Array
-from tendrel.text.layer_spans import LayerSpans, windows
+from tendrel.text.layer_spans import LayerSpans, Window, windows
 from tendrel.text.words import read_words
 from tendrel_tagger.devices import find_device, has_bfloat16
 from tendrel_tagger.transformer.batches import Batcher
@@ -88,6 +90,7 @@ class TransformerModel:
                 f"layer's, such as B-TSAWA. Train it first: tendrel train tagger --base {name}"
             )
         self._step = min(preset.step if preset else max(1, int(STEP * self._room)), self._room)
+        self._trusts_first_window = bool(preset and preset.trusts_first_window)
         tuned = getattr(config, NOTES, {}).get("decodings", {})
         usual = Decoding(preset.break_cost) if preset else USUAL
         self._decodings = {it: Decoding(**tuned[it]) if it in tuned else usual for it in self._schemes}
@@ -113,9 +116,9 @@ class TransformerModel:
         ]
 
     def score(self, texts: Sequence[str]) -> list[TokenScores]:
-        """Each token takes its scores from the window in which it has most context."""
+        """A token takes its scores from the window in which it has most context, unless a preset differs."""
         encoded = list(map(self._encoder.encode, texts))
-        cuts = [windows(len(ids), self._room, self._step) for ids, _ in encoded]
+        cuts = [self._windows(len(ids)) for ids, _ in encoded]
         rows = [
             self._encoder.framed(ids[window.start : window.end])
             for (ids, _), own in zip(encoded, cuts, strict=True)
@@ -130,6 +133,26 @@ class TransformerModel:
             by_layer = {layer: layer_logits(logits, scheme) for layer, scheme in self._schemes.items()}
             scored.append(TokenScores(words, firsts, stops, by_layer))
         return scored
+
+    def _windows(self, tokens: int) -> list[Window]:
+        cuts = windows(tokens, self._room, self._step)
+        if not self._trusts_first_window:
+            return cuts
+        reached = [0, *(it.end for it in cuts)]
+        return [
+            it._replace(own_start=start, own_end=it.end) for it, start in zip(cuts, reached, strict=False)
+        ]
+
+
+def is_open_to_us(name: str) -> bool:
+    """Whether the hub gives this model to the token in `HF_TOKEN`, if any, or the cache already has it."""
+    try:
+        hf_hub_download(name, "config.json")
+    except (RepositoryNotFoundError, LocalEntryNotFoundError):
+        return False
+    except HfHubHTTPError as error:
+        raise BadInputError(f"The hub does not answer for {name} ({error}). Try again.") from error
+    return True
 
 
 def pretrained(kind: Any, name: str, **options: object) -> Any:

@@ -13,6 +13,10 @@ class Preset(NamedTuple):
     step: int
     """In tokens, from one window of 8,190 to the next."""
     break_cost: float
+    is_public: bool = False
+    """The others need a Hugging Face token to which BDRC has given access."""
+    trusts_first_window: bool = False
+    """Whether a token takes its scores from the first window that covers it."""
 
     @property
     def name(self) -> str:
@@ -20,11 +24,11 @@ class Preset(NamedTuple):
 
 
 PRESETS = (
-    Preset(Layer.TSAWA, 5120, 4),
+    Preset(Layer.TSAWA, 5120, 4, is_public=True),
     Preset(Layer.SABCHE, 5120, 4),
     Preset(Layer.CHAPTER, 5120, 4),
     Preset(Layer.QUOTATION, 4579, 0),
-    Preset(Layer.YIGCHUNG, 4914, 1),
+    Preset(Layer.YIGCHUNG, 4914, 8, is_public=True, trusts_first_window=True),
 )
 
 

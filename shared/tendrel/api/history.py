@@ -48,4 +48,4 @@ class HistoryMethods:
 
     @query("quoted", "history.quoted.list_most_quoted", "history", is_search=True, columns=QUOTED)
     def most_quoted(self, scope: Scope = EVERYTHING, *, top: Top = 20) -> list[QuotedPassage]:
-        """The passages of the library that the most works quote. The scope chooses the works that are counted."""
+        """The library's passages that the most works quote. The scope chooses the works that count."""

@@ -10,20 +10,28 @@ from typing import Annotated
 
 from pydantic import Field
 
-from tendrel.api.declaring import End, Start, query
+from tendrel.api.declaring import End, Start, change, query
 from tendrel.language import Language, romanised
 from tendrel.records import (
     Alignment,
     Counterpart,
+    FixedPair,
+    GlossaryEntry,
     Job,
     SentencePair,
 )
 from tendrel.requests import (
     EVERYTHING,
+    GlossaryQuery,
+    PairFix,
     Scope,
 )
 
+GLOSSARY_COLUMNS = ["term", "name", "language", "rendering", "count", "share", "title", "author", "citations"]
+
 To = Annotated[Language | None, Field(description="The language of the works that are sought.")]
+FromRow = Annotated[int, Field(ge=0, description="Leave out the rows before the one with this number.")]
+FixId = Annotated[int, Field(description="The fix's `id`.")]
 
 
 class TranslationMethods(ABC):
@@ -39,7 +47,7 @@ class TranslationMethods(ABC):
 
     @abstractmethod
     def remove_alignment(self, work: str, other: str) -> None:
-        """Delete the stored alignment of two works."""
+        """Delete the stored alignment of two works. Their fixes stay, for when they are aligned again."""
 
     def romanise(self, text: str) -> str:
         """The text with its Tibetan in Wylie. Other scripts stay as they are."""
@@ -54,5 +62,25 @@ class TranslationMethods(ABC):
         """A summary of each stored alignment of a work."""
 
     @query("works/{work}/alignments/{other}", "queries.alignments.list_sentences", "translations")
-    def sentences(self, work: str, other: str, start: Start = 0, end: End = None) -> Sequence[SentencePair]:
+    def sentences(
+        self, work: str, other: str, start: Start = 0, end: End = None, *, from_row: FromRow = 0
+    ) -> Sequence[SentencePair]:
         """The stored alignment of two works, or its part in a range of the first."""
+
+    @change("POST", "works/{work}/fixes/{other}", "ingest.aligning.fix_pair", "translations")
+    def fix_pair(self, work: str, other: str, fix: PairFix) -> Job:
+        """Pair two passages, in place of any fixes that they overlap. A job aligns the works around them."""
+
+    @change("DELETE", "works/{work}/fixes/{other}", "ingest.aligning.undo_fix", "translations")
+    def undo_fix(self, work: str, other: str, fix: FixId) -> Job:
+        """Take back a fix. A job aligns the works without it."""
+
+    @query("works/{work}/fixes/{other}", "queries.alignments.list_fixes", "translations")
+    def fixes(self, work: str, other: str) -> list[FixedPair]:
+        """The pairs that people have fixed in the alignment of two works, the oldest first."""
+
+    @query(
+        "glossary", "queries.glossary.list_glossary", "translations", is_search=True, columns=GLOSSARY_COLUMNS
+    )
+    def glossary(self, asked: GlossaryQuery) -> list[GlossaryEntry]:
+        """How each work or translator renders a term, how often and where, from the stored alignments."""

@@ -62,7 +62,7 @@ class WitnessMethods:
         top: int = 200,
         progress: Progress = no_progress,
     ) -> Network:
-        """Works by date, joined by who draws on whom. After a change, a canon takes a minute or two to count."""
+        """Works by date, joined by who draws on whom. A whole canon takes minutes to count."""
         left = None
         while True:
             with notices.collecting() as told:

@@ -14,6 +14,7 @@ from tendrel.contracts.bilingual import (
     Regions,
     TranslationHits,
     TranslationQuery,
+    TranslationSpans,
     Windowing,
 )
 from tendrel.contracts.matches import (
@@ -164,14 +165,25 @@ class Aligner(Protocol):
 
 
 class CrossAligner(Protocol):
-    def search(self, sought: TranslationQuery, regions: Regions, encoder: str) -> TranslationHits:
-        """The best translations inside the regions."""
+    def search(
+        self, sought: TranslationQuery, regions: Regions, encoder: str, searched: int = 0
+    ) -> TranslationHits:
+        """The best translations inside the regions, which were chosen from `searched` tokens if not 0."""
 
     def counterparts(self, revision: int, passages: int, hits: Candidates) -> CounterpartScores:
         """Score each revision by how well the hits of evenly spaced `passages` follow its order."""
 
-    def align(self, first: int, second: int, encoder: str) -> Beads:
-        """Align two revisions of different languages, which come in the order of `Language`."""
+    def align(self, first: int, second: int, encoder: str, fixed: Beads | None = None) -> Beads:
+        """Align two revisions of different languages, which come in the order of `Language`.
+
+        The `fixed` beads are a person's, and are kept as they are.
+        """
+
+    def renderings(self, places: Regions, target: int, pairs: Beads, encoder: str) -> TranslationSpans:
+        """For each place of a term in one revision, the `target`'s span that renders it, or an empty one.
+
+        `pairs` are the two revisions' aligned sentences, with the term's as their first side.
+        """
 
 
 class Tagger(Protocol):

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from tendrel.language import Language, LanguagePair
 from tendrel.runtime.arrays import Array, Columns
 from tendrel.text.tokens import Tokens
@@ -9,7 +11,7 @@ from tendrel.text.tokens import Tokens
 CONTEXT_TOKENS = 40
 """So many tokens on each side of a stored span are its context."""
 SENTENCE_TOKENS = 96
-"""A longer query is aligned sentence by sentence."""
+"""A longer query is aligned sentence by sentence. Sanskrit may have half as many syllables again."""
 UNKNOWN_TOKENS = (
     "The model knows none of the query's characters or syllables. Check it, or give more of the text."
 )
@@ -30,6 +32,10 @@ class TranslationQuery:
     """Whether to list a term's equivalents. With None, the encoder decides."""
     to: Language | None = None
     """The language to search. A caller of release 0.1.0 names none."""
+
+    @property
+    def is_page(self) -> bool:
+        return self.end - self.start > SENTENCE_TOKENS * (1.5 if self.languages.first.has_spaces else 1)
 
     @property
     def languages(self) -> LanguagePair:
@@ -93,6 +99,32 @@ class Beads(Columns):
     score: Array
     section: Array
     """Counts from 1. Within a section, both texts run in the same order."""
+
+    @classmethod
+    def of(cls, edges: Array, scores: Array, sections: Array | int = 0) -> "Beads":
+        """`edges` is int[4, n], as the property of that name has them."""
+        first, first_end, second, second_end = edges.astype(np.int32)
+        numbers = np.full(len(scores), sections, np.int32)
+        return cls(first, first_end, second, second_end, scores.astype(np.float32), numbers)
+
+    @property
+    def is_pair(self) -> Array:
+        return np.asarray((self.first_start < self.first_end) & (self.second_start < self.second_end))
+
+    @property
+    def edges(self) -> Array:
+        return np.stack([self.first_start, self.first_end, self.second_start, self.second_end])
+
+    def rows_at(self, tokens: Array) -> Array:
+        """The row whose first side has each of these tokens, or -1."""
+        rows = np.flatnonzero(self.first_start < self.first_end)
+        rows = np.append(rows[np.argsort(self.first_start[rows])], -1)
+        found = rows[np.searchsorted(self.first_start[rows[:-1]], tokens, "right") - 1]
+        return np.where(tokens < np.append(self.first_end, 0)[found], found, -1)
+
+    def swapped(self) -> "Beads":
+        edges = self.second_start, self.second_end, self.first_start, self.first_end
+        return Beads(*edges, self.score, self.section)
 
 
 @dataclass(frozen=True, eq=False)

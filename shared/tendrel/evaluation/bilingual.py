@@ -1,28 +1,28 @@
-"""Scoring what a library finds across Chinese and Tibetan: searches, alignments and counterparts."""
+"""Scoring what a library finds across languages: searches, alignments and counterparts."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from tendrel.api.interface import BaseLibrary
 from tendrel.contracts import Tokenizer
-from tendrel.errors import NotFoundError
-from tendrel.evaluation.gold import Rendering, WorkPair, taisho
-from tendrel.language import FIRST_PAIR, Language
+from tendrel.errors import BadInputError, NotFoundError
+from tendrel.evaluation.gold import taisho
+from tendrel.evaluation.renderings import Gold, GoldSide
+from tendrel.language import Language, listed_languages
 from tendrel.records import Hit, Span
 from tendrel.requests import Query
+from tendrel.runtime.arrays import Array
 
 TOP = 15
 LEAST_OVERLAP = 0.5
 COVERED = 0.9
 """The looser rule of Felbur et al. 2022, in which a hit may be of any length."""
 BANDS = (0.0, 0.1, 0.3, 0.5, 0.7)
-
-W = TypeVar("W", bound=WorkPair)
 
 
 class Place(NamedTuple):
@@ -72,15 +72,16 @@ class Band:
     score_from: float
     searches: int
     right: float
+    mean_score: float
 
 
 @dataclass(frozen=True)
 class Together:
     pairs: int
     together: float
-    """The share whose Chinese is aligned with half of its Tibetan or more."""
+    """The share whose first side is aligned with half of its second or more."""
     syllables: int
-    """The median of what the Chinese is aligned with. Long sentences would make the share easy to reach."""
+    """The median of what the first side is aligned with. Long sentences would flatter the share."""
     gold_syllables: int
 
 
@@ -95,10 +96,16 @@ class BilingualScorer:
     """Gold rows count if the library has their works. A passage that is not in its work is a miss."""
 
     def __init__(self, library: BaseLibrary, tokenizer: Tokenizer) -> None:
-        self._library, self._stored = library, {work.id for work in library.works()}
-        self._token_starts = cache(lambda work: tokenizer.tokenize([library.text(work).text])[0].starts)
+        self._library, self._stored = library, {work.id: work.language for work in library.works()}
 
-    def ranks(self, gold: Sequence[Rendering], asking: Query, *, anywhere: bool) -> list[Ranks]:
+        def token_ends(work: str) -> tuple[Array, Array]:
+            declared = language if (language := Language(self._stored[work])).is_declared else None
+            [tokens] = tokenizer.tokenize([library.text(work).text], (), declared)
+            return tokens.ends, tokens.starts
+
+        self._token_ends = cache(token_ends)
+
+    def ranks(self, gold: Sequence[Gold], asking: Query, *, anywhere: bool) -> list[Ranks]:
         """The ranks for all pairs, and then for each pair of works. `asking` has every search's settings."""
         ranks = defaultdict(list)
         for row, found, places in self._searched(gold, asking, anywhere):
@@ -106,86 +113,103 @@ class BilingualScorer:
             for rule in (Place.matches, Place.covers):
                 right = (rank for rank, hit in enumerate(hits, 1) if any(rule(hit, it) for it in places))
                 rank = next(right, np.inf)
-                for works in ("all", f"{row.zh_work} {row.bo_work}"):
+                for works in ("all", " ".join(side.work for side in row)):
                     ranks[works, rule.__name__].append(rank)
         return [Ranks.of(*key, ranks[key]) for key in sorted(ranks, key=lambda it: it[0] != "all")]
 
-    def bands(self, gold: Sequence[Rendering], asking: Query, *, anywhere: bool) -> list[Band]:
+    def bands(self, gold: Sequence[Gold], asking: Query, *, anywhere: bool) -> list[Band]:
         """How often the best hit is right, for each band of scores."""
         outcomes = defaultdict(list)
         for _, hits, places in self._searched(gold, asking, anywhere):
             for best in hits[:1]:
                 is_right = any(map(self._place(best.target).matches, places))
-                outcomes[max(least for least in BANDS if least <= max(0, best.score))].append(is_right)
-        return [Band(least, len(it), float(np.mean(it))) for least, it in sorted(outcomes.items())]
+                outcomes[max(it for it in BANDS if it <= max(0, best.score))].append((is_right, best.score))
+        return [Band(least, len(it), *np.mean(it, axis=0).tolist()) for least, it in sorted(outcomes.items())]
 
-    def together(self, gold: Sequence[Rendering]) -> Together:
+    def together(self, gold: Sequence[Gold]) -> Together:
         """How often an alignment joins the gold's two sides. Works that are not aligned yet are aligned."""
         rows, beads = self._held(gold), {}
-        for pair in dict.fromkeys((first, second) for _, first, second in rows):
+        for pair in dict.fromkeys(works for _, works in rows):
             self._library.finish([self._library.align(*pair)])
-            sides = (it.sides for it in self._library.sentences(*pair))
-            beads[pair] = [
-                (self._place(ours), self._place(theirs)) for ours, theirs in sides if ours and theirs
+            sides = (
+                sorted(filter(None, it.sides), key=lambda span: span.work != pair[0])
+                for it in self._library.sentences(*pair)
+            )
+            places = [
+                [edge for span in both for edge in self._place(span)[1:]] for both in sides if len(both) > 1
             ]
+            beads[pair] = np.array(places, np.int64).reshape(-1, 4)
         outcomes = []
-        for row, first, second in rows:
-            tried, wanted = [(False, 0, 0)], self._places(row.bo, second)
-            for place in self._places(row.zh, first):
-                partners = [theirs for ours, theirs in beads[first, second] if ours.shared(place)]
+        for (first, second), works in rows:
+            tried, wanted, edges = [(False, 0, 0)], self._places(second, works[1]), beads[works]
+            for place in self._places(first, works[0]):
+                starts, ends = edges[(edges[:, 0] < place.end) & (edges[:, 1] > place.start), 2:].T
                 for it in wanted:
-                    is_together = sum(map(it.shared, partners)) >= LEAST_OVERLAP * it.size
-                    tried.append((is_together, sum(partner.size for partner in partners), it.size))
+                    shared = (np.minimum(ends, it.end) - np.maximum(starts, it.start)).clip(0).sum()
+                    tried.append((shared >= LEAST_OVERLAP * it.size, (ends - starts).sum(), it.size))
             outcomes.append(max(tried))
         right, *sizes = np.array(outcomes).T
         return Together(len(rows), float(right.mean()), *(int(np.median(it)) for it in sizes))
 
-    def firsts(self, gold: Sequence[WorkPair], to: Language) -> Firsts:
+    def firsts(self, gold: Sequence[Gold], to: Language) -> Firsts:
         """A work may be in several rows, and then any of its partners is right."""
-        partners = defaultdict(set)
-        for _, *works in self._held(gold):
-            asking, sought = works if to is FIRST_PAIR.second else reversed(works)
-            partners[asking].add(sought)
+        partners, side = defaultdict(set), _side_sought(gold[0], to)
+        for _, works in self._held(gold):
+            partners[works[1 - side]].add(works[side])
         ranks = []
         for work, right in partners.items():
-            found = enumerate(self._library.counterparts(work), 1)
+            found = enumerate(self._library.counterparts(work, to=gold[0][side].language), 1)
             ranks.append(next((rank for rank, other in found if other.work in right), np.inf))
         return Firsts(len(ranks), *(float(np.mean(np.less_equal(ranks, n))) for n in (1, 5)))
 
     def _searched(
-        self, gold: Sequence[Rendering], asking: Query, anywhere: bool
-    ) -> Iterator[tuple[Rendering, list[Hit], list[Place]]]:
+        self, gold: Sequence[Gold], asking: Query, anywhere: bool
+    ) -> Iterator[tuple[Gold, list[Hit], list[Place]]]:
         """Each row with its hits, and the places that would be right."""
-        for row, first, second in self._held(gold):
-            text, sought, work = (
-                (row.bo, row.zh, first) if asking.to is FIRST_PAIR.first else (row.zh, row.bo, second)
+        side = _side_sought(gold[0], asking.to)
+        for row, works in self._held(gold):
+            asked, sought = row[1 - side], row[side]
+            fields = {"text": asked.text, "language": asked.language, "to": sought.language, "term": False}
+            query = asking.model_copy(
+                update=fields | {"include": [] if anywhere else [works[side]], "top": TOP}
             )
-            fields = {"text": text, "include": [] if anywhere else [work], "top": TOP, "term": False}
-            yield (
-                row,
-                list(self._library.search(asking.model_copy(update=fields))),
-                self._places(sought, work),
-            )
+            yield row, list(self._library.search(query)), self._places(sought, works[side])
 
-    def _held(self, gold: Sequence[W]) -> list[tuple[W, str, str]]:
-        ids = (row.zh_work if row.zh_work in self._stored else taisho(row.zh_work) for row in gold)
-        named = ((row, work, row.bo_work) for row, work in zip(gold, ids, strict=True))
-        if not (held := [it for it in named if self._stored.issuperset(it[1:])]):
+    def _held(self, gold: Sequence[Gold]) -> list[tuple[Gold, tuple[str, str]]]:
+        """The rows whose works the library has, each with their ids there."""
+
+        def stored(side: GoldSide) -> str:
+            return side.work if side.work in self._stored else taisho(side.work)
+
+        named = ((row, (stored(row[0]), stored(row[1]))) for row in gold)
+        if not (held := [(row, works) for row, works in named if self._stored.keys() >= set(works)]):
             raise NotFoundError(
-                f"The library has no pair of works that the gold names, such as {gold[0].zh_work} and "
-                f"{gold[0].bo_work}. Ingest them under those ids."
+                f"The library has no pair of works that the gold names, such as {gold[0][0].work} and "
+                f"{gold[0][1].work}. Ingest them under those ids."
             )
         return held
 
-    def _places(self, text: str, work: str) -> list[Place]:
-        """Each place where the work has the text. If it has none, the longest near match."""
-        hits = list(self._library.search(Query(text=text, include=[work], exact=True)))
-        if not hits:
-            near = self._library.search(Query(text=text, include=[work]))
-            hits = sorted(near, key=lambda hit: hit.score * len(hit.source.text))[-1:]
+    def _places(self, side: GoldSide, work: str) -> list[Place]:
+        """The gold's own place, or else each where the work has the text, or else the longest near match."""
+        if side.span:
+            return [self._tokens(work, *side.span)]
+        query = Query(text=side.text, language=side.language, include=[work])
+        if not (hits := list(self._library.search(query, exact=True))):
+            hits = sorted(self._library.search(query), key=lambda hit: hit.score * len(hit.source.text))[-1:]
         return [self._place(hit.target) for hit in hits]
 
     def _place(self, span: Span) -> Place:
+        return self._tokens(span.work, span.start, span.end)
+
+    def _tokens(self, work: str, start: int, end: int) -> Place:
+        ends, starts = self._token_ends(work)
         return Place(
-            span.work, *np.searchsorted(self._token_starts(span.work), [span.start, span.end]).tolist()
+            work, int(ends.searchsorted(np.int32(start), "right")), int(starts.searchsorted(np.int32(end)))
         )
+
+
+def _side_sought(row: Gold, to: Language | None) -> int:
+    languages = [side.language for side in row]
+    if to is None or to not in languages:
+        raise BadInputError(f"The gold has {listed_languages(languages)} to search. Name one with --to.")
+    return languages.index(to)

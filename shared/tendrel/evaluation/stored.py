@@ -13,7 +13,7 @@ from tendrel.runtime.arrays import Array
 
 
 def stored_results(
-    library: BaseLibrary, gold: Sequence[Link | Translation]
+    library: BaseLibrary, gold: Sequence[Link | Translation], *, stock: bool | None = None
 ) -> tuple[dict[str, str], ParallelsBetween]:
     stored = {work.id for work in library.works()}
     named = {work for row in gold if {row.work_a, row.work_b} <= stored for work in (row.work_a, row.work_b)}
@@ -24,7 +24,7 @@ def stored_results(
         )
 
     def between(work: str, other: str) -> Array:
-        parallels = library.all_parallels(work, ParallelFilter(include=[other]))
+        parallels = library.all_parallels(work, ParallelFilter(include=[other], stock=stock))
         spans = [(p.source.start, p.source.end, p.target.start, p.target.end) for p in parallels]
         return np.array(spans, np.int64).reshape(-1, 4)
 

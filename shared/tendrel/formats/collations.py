@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from enum import StrEnum
 from typing import TYPE_CHECKING
 from xml.sax.saxutils import escape, quoteattr
@@ -95,7 +95,7 @@ def _witness(witness: "CollatedWitness", siglum: str) -> str:
     return f'<witness xml:id="{siglum}" n={_attribute(witness.work)}><bibl>{parts}{place}</bibl></witness>\n'
 
 
-def _apparatus_entry(row: "CollationRow", sigla: dict[str, str], languages: dict[str, str]) -> str:
+def _apparatus_entry(row: "CollationRow", sigla: dict[str, str], languages: Mapping[str, str]) -> str:
     """Every witness is in one reading. An omission is an empty reading."""
     base, lacking = next(iter(sigla)), [work for work, span in row.readings.items() if not span]
     parts = []

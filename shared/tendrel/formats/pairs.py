@@ -7,18 +7,22 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import combinations, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from tendrel.errors import BadInputError
 from tendrel.formats.cells import read_rows
 from tendrel.formats.plain import read_file
-from tendrel.language import FIRST_PAIR, Language, LanguagePair, has_letters
+from tendrel.language import FIRST_PAIR, Language, LanguagePair, declared_by, has_letters, listed_languages
 
 SIZE_LIMIT = 400_000_000
 SAMPLE_ROWS = 500
+SAMPLE_CHARACTERS = 1 << 16
 _GAP = re.compile(r"--|\.\.\.|…")
+_MARKED = re.compile("[āīūṛṝṃṁḥṅñṭḍṇśṣḷ\u0304\u0323]")
+"""The letters that tell a column of Sanskrit from one of English, of Wylie or of ids."""
+_LATIN = re.compile("[a-zāīūṛ]", re.IGNORECASE)
 LEAST_SPELT = 0.5
 """The share of a romanised term's words that must be spelt right."""
 
@@ -37,12 +41,34 @@ class Table:
     """The columns in which the two languages were found, counted from 0."""
 
 
+def languages_in(path: Path, *, is_glossary: bool) -> list[LanguagePair]:
+    """The pairs of languages that a file has columns for. A glossary of three languages has three."""
+    text, pairs = (
+        read_file(path, 2 * SAMPLE_CHARACTERS),
+        [LanguagePair(*it) for it in combinations(Language, 2)],
+    )
+    found = [it for it in pairs if it.first not in it.second.family and _layout(path, text, it, is_glossary)]
+    if not found:
+        raise BadInputError(
+            f"{path} needs a column of Chinese and one of Tibetan{' or Wylie' * is_glossary}, or of "
+            "any two of "
+            f"{listed_languages()}, separated by tabs, commas or semicolons."
+        )
+    return found
+
+
 def read_pairs(path: Path, *, is_glossary: bool, languages: LanguagePair = FIRST_PAIR) -> Table:
     """A CSV or TSV file, with its columns in any order. A glossary may be romanised, and has no gaps."""
     text = read_file(path, SIZE_LIMIT)
     if len(text) == SIZE_LIMIT:
         raise BadInputError(f"{path} has {SIZE_LIMIT:,} code points or more. Split it into several files.")
-    delimiter, columns = _layout(path, text, languages, is_glossary)
+    if not (layout := _layout(path, text, languages, is_glossary)):
+        raise BadInputError(
+            f"{path} needs a column of {languages.first.english_name} and one of "
+            f"{languages.second.english_name}"
+            f"{' or Wylie' * is_glossary}, separated by tabs, commas or semicolons."
+        )
+    delimiter, columns = layout
     pairs: list[TextPair] = []
     unusable: dict[str, list[int]] = {}
     is_past_header, header = False, None
@@ -65,26 +91,41 @@ def read_pairs(path: Path, *, is_glossary: bool, languages: LanguagePair = FIRST
     return Table(pairs, unusable, columns)
 
 
-def _layout(path: Path, text: str, languages: LanguagePair, is_glossary: bool) -> tuple[str, tuple[int, int]]:
+def _layout(
+    path: Path, text: str, languages: LanguagePair, is_glossary: bool
+) -> tuple[str, tuple[int, int]] | None:
     """The delimiter that sets the two languages apart, and their columns."""
-    lines = text[: 1 << 16].split("\n")
+    lines = text[:SAMPLE_CHARACTERS].split("\n")
     for delimiter in sorted("\t;,", key=lambda mark: -sum(mark in line for line in lines)):
         sample = [cells for _, cells in islice(read_rows(path, text, delimiter, strict=False), SAMPLE_ROWS)]
         first, second = (_column(sample, language, is_glossary) for language in languages)
         if first is not None and second is not None and first != second:
             return delimiter, (first, second)
-    raise BadInputError(
-        f"{path} needs a column of {languages.first.english_name} and one of {languages.second.english_name}"
-        f"{' or Wylie' * is_glossary}, separated by tabs, commas or semicolons."
-    )
+    return None
 
 
 def _column(rows: list[list[str]], language: Language, may_be_romanised: bool) -> int | None:
     """Over half of a romanised column must be faultless, since some English words pass too."""
+    if language.is_declared:
+        return _declared_column(rows, language)
     column = _likeliest(rows, lambda cell: has_letters(cell, language), len(rows) / 4)
     if column is None and may_be_romanised:
         return _likeliest(rows, lambda cell: bool(_in_script(cell, language, least=1)), len(rows) / 2)
     return column
+
+
+def _declared_column(rows: list[list[str]], language: Language) -> int | None:
+    """The column that the first row names. If it names none, one with diacritics is in the family's first."""
+    named = {declared_by(cell): place for row in rows[:1] for place, cell in enumerate(row)}
+    if not named.keys().isdisjoint(language.family) or language is not language.family[0]:
+        return named.get(language)
+    return _likeliest(
+        rows, lambda cell: has_letters(cell, language) or bool(_MARKED.search(cell)), len(rows) / 2
+    )
+
+
+def _is_in(cell: str, language: Language) -> bool:
+    return has_letters(cell, language) or (language.is_declared and bool(_LATIN.search(cell)))
 
 
 def _likeliest(rows: list[list[str]], fits: Callable[[str], bool], least: float) -> int | None:
@@ -97,9 +138,7 @@ def _likeliest(rows: list[list[str]], fits: Callable[[str], bool], least: float)
 
 def _in_script(cell: str, language: Language, least: float = LEAST_SPELT) -> str:
     """Empty if the cell is neither in the language's script nor in its romanisation."""
-    return (
-        cell if has_letters(cell, language) else language.rules.romanisation.term_in_script(cell, least) or ""
-    )
+    return cell if _is_in(cell, language) else language.rules.romanisation.term_in_script(cell, least) or ""
 
 
 def _is_heading(cell: str, language: Language) -> bool:
@@ -108,7 +147,5 @@ def _is_heading(cell: str, language: Language) -> bool:
 
 
 def _fault(pair: TextPair, languages: LanguagePair) -> str | None:
-    lacking = (
-        language for cell, language in zip(pair, languages, strict=True) if not has_letters(cell, language)
-    )
+    lacking = (language for cell, language in zip(pair, languages, strict=True) if not _is_in(cell, language))
     return next((f"no {language.english_name}" for language in lacking), None)

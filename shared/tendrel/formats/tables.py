@@ -55,8 +55,6 @@ DISTINCTIVE = [
     *("shared_count", "shared_works", "against_count", "against_rate"),
     *span_columns("first"),
 ]
-SENTENCES = [*span_columns("chinese"), *span_columns("tibetan"), "score", "section"]
-SENTENCES += ["chinese.citation", "tibetan.citation"]
 
 
 def count_columns(by: CountBy) -> list[str]:

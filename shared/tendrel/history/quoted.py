@@ -136,7 +136,7 @@ def _opened(context: Context, source: ServedRevision, others: Iterable[ServedRev
 
 
 def _peaks(quotings: _Quotings, flags: Array, top: int) -> Iterator[tuple[int, int, list[int]]]:
-    """The stretches that the most works cover, as whole clauses, each as wide as half of its works have it."""
+    """The stretches that the most works cover, as whole clauses, as wide as half of those have them."""
     depth = np.zeros(len(flags), np.int32)
     for _, rows in groups(quotings.revision):
         depth[np.unique(ranges(quotings.start[rows], quotings.end[rows]))] += 1

@@ -19,7 +19,18 @@ from tendrel.options import PUBLIC, ChangeKind, Kind, Layer, Pass, Stage
 from tendrel.queries.compare import find_literal, find_semantic
 from tendrel.runtime import checksums
 from tendrel.runtime.model_copies import ENCODER
-from tendrel.store import alignments, catalogue, changes, faults, jobs, ledger, revisions, spans, tasks
+from tendrel.store import (
+    alignments,
+    catalogue,
+    changes,
+    faults,
+    fixed_pairs,
+    jobs,
+    ledger,
+    revisions,
+    spans,
+    tasks,
+)
 from tendrel.store.blocks import read_parallels, stored_blocks, write_block
 from tendrel.store.files import file_name
 from tendrel.store.ledger import TaskResult
@@ -116,16 +127,25 @@ def align_sentences(context: Context, leases: list[Lease]) -> None:
         if (partner := jobs.partner_of(connection, lease.job)) is None:
             raise tasks.LeaseLostError(lease.job)
     encoder = method_with_models(context).models[ENCODER]
-    beads = context.services.cross_aligner.align(lease.revision, partner, encoder)
-    tokens = [context.files.tokens(it) for it in (lease.revision, partner)]
-    with context.database.writing_rows() as connection:
-        tasks.finish(connection, lease, TaskResult())
-        alignments.write(connection, lease.revision, partner, encoder, beads, tokens)
-        for revision, other in ((lease.revision, partner), (partner, lease.revision)):
-            changes.announce(
-                connection, ChangeKind.ALIGNED, [revision], catalogue.access_at(connection, other)
-            )
-        jobs.advance(connection, lease.job)
+    pair = lease.revision, partner
+    tokens = [context.files.tokens(it) for it in pair]
+    while True:  # again only if a person has fixed a pair meanwhile, and has been given this job for it
+        with context.database.autocommit() as connection:
+            works = lease.work, jobs.read_job(connection, lease.job).partner or ""
+            fixes = fixed_pairs.read(connection, *works)
+        fixed = fixed_pairs.placed(context.files, pair, fixes).beads
+        beads = context.services.cross_aligner.align(*pair, encoder, fixed)
+        with context.database.writing_rows() as connection:
+            if tasks.lock(connection, leases) and fixed_pairs.read(connection, *works) != fixes:
+                continue
+            tasks.finish(connection, lease, TaskResult())
+            alignments.write(connection, *pair, encoder, beads, tokens)
+            for revision, other in (pair, pair[::-1]):
+                changes.announce(
+                    connection, ChangeKind.ALIGNED, [revision], catalogue.access_at(connection, other)
+                )
+            jobs.advance(connection, lease.job)
+            return
 
 
 def tag_layers(context: Context, leases: list[Lease]) -> None:

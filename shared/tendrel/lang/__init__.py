@@ -6,6 +6,7 @@ The protocols below say what each file offers. Other code reaches them as `langu
 from enum import Enum, auto
 from functools import cached_property
 from importlib import import_module
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from tendrel.lang.framing import Frames
@@ -240,6 +241,8 @@ class Clauses(Protocol):
     """Marks that belong to the words after them."""
     MARKS_SENTENCES: bool
     """Whether editions show where sentences end. If not, an alignment goes clause by clause."""
+    METRES: Sequence[tuple[int, int]]
+    """Its usual verses, for alignment: the tokens in a line, and the lines in a row that show a verse."""
 
     def close_sentences(self, points: "Array", marks: "Array") -> "Array":
         """Which of the clause marks at these offsets end a sentence too."""

@@ -94,7 +94,7 @@ def _infer(context: Context, view: View, named: Sequence[ServedRevision] | None)
     with context.database.reading() as connection:
         stored = [it for it in spans.read(connection, work.revision) if it.layer in _BORROWED]
         imported = _BORROWED.intersection(spans.imported_layers(connection, work.revision))
-    chapters, explained = infer_chapters(context, work), {}
+    chapters, explained = infer_chapters(context, work), dict[int, Explained]()
     if not (stored or Language(work.language).rules.traits.HAS_LAYERS):
         stored = find_quotations(context, work)
     if named != () and lemmas_of(files, work):
@@ -122,7 +122,7 @@ def _lemma_confidence(is_placed: bool) -> float:
 def _explained(
     files: Files, view: View, named: Sequence[ServedRevision] | None
 ) -> tuple[dict[int, Explained], list[RootText]]:
-    work, explained, roots = view.source, {}, []
+    work, explained, roots = view.source, dict[int, Explained](), []
     lemmas = lemmas_of(files, work)
     for root in named or filter(None, [likeliest_root(files, work, lemmas, candidates(view))]):
         placed = place_lemmas(files, work, [it for it in lemmas if it.start not in explained], root)

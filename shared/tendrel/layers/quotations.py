@@ -63,7 +63,7 @@ class _QuotingBook:
     def _matched_end(self, opens: int, fits: dict[str, float], is_sure: bool) -> int | None:
         """How far the named work's parallels lead on from a frame, or else those of any one work."""
         rows = self._rows
-        low, high = np.searchsorted(rows.source_start, np.int32([opens - 1, opens + self._reach]))
+        low, high = np.searchsorted(rows.source_start, np.array([opens - 1, opens + self._reach], np.int32))
         partners = set(rows.partner[low:high].tolist())
         own = {it for it in partners if self._partners[it].work in fits}
         if not (chosen := own or (partners if is_sure else ())):
@@ -85,7 +85,9 @@ class _QuotingBook:
 
     def _before_name(self, name_start: int, fits: dict[str, float]) -> Iterator[tuple[int, int, float]]:
         """The words before "as the ... has it", if they have a parallel in that work."""
-        low, high = np.searchsorted(self._ends, np.int32([name_start - 2 * self._reach, name_start]))
+        low, high = np.searchsorted(
+            self._ends, np.array([name_start - 2 * self._reach, name_start], np.int32)
+        )
         rows = self._rows[self._by_end[low:high]] if fits else self._rows[:0]
         places = zip(rows.source_start.tolist(), rows.source_end.tolist(), rows.partner.tolist(), strict=True)
         if own := [(start, end) for start, end, partner in places if self._partners[partner].work in fits]:
@@ -100,6 +102,6 @@ class _QuotingBook:
     def _whole_tokens(
         self, start: int, end: int, confidence: float, shortest: int = SHORTEST
     ) -> Iterator[tuple[int, int, float]]:
-        first, stop = map(int, self._tokens.within(np.int32(start), np.int32(end)))  # type: ignore[arg-type]
+        first, stop = (int(it[0]) for it in self._tokens.within(*np.array([[start], [end]], np.int32)))
         if stop - first >= shortest:
             yield int(self._tokens.starts[first]), int(self._tokens.ends[stop - 1]), confidence

@@ -43,7 +43,7 @@ DRAWN_ON, QUOTING = 0.25, 0.15
 RUNS_ON = 20
 """A parallel that has so many more code points on both sides of a quotation has the book's own words too."""
 AROUND, IN_METRE = 120, 0.8
-"""A passage is in a run of verse if so much of so many tokens on each side is in lines as long as the next."""
+"""A passage is in a run of verse if this share of so many tokens on each side is in even lines."""
 
 
 class _Place(NamedTuple):
@@ -111,7 +111,7 @@ class Sources:
     def _is_in_verse(self, work: ServedRevision, start: int, end: int) -> bool:
         """A root text has its verses one after another, where a commentary has prose between them."""
         tokens = self._context.files.tokens(work.revision)
-        first, last = (int(it[0]) for it in tokens.within(np.int32([start]), np.int32([end])))
+        first, last = (int(it[0]) for it in tokens.within(*np.array([[start], [end]], np.int32)))
         flags = tokens.flags[max(first - AROUND, 0) : last + AROUND]
         lines = np.diff(np.flatnonzero(flags & ENDS_CLAUSE))
         is_even = (np.diff(lines, prepend=0) == 0) | (np.diff(lines, append=0) == 0)
@@ -145,7 +145,7 @@ class Sources:
         yield from sorted(places, key=lambda place: -place.promise)[:READ]
 
     def _named_before(self, start: int) -> tuple[dict[str, float], set[str]]:
-        """The works that fit the name before a span, and the tokens of its clause, which may be an author's."""
+        """The works that fit the name before a span, and its clause's tokens, which may name an author."""
         context, language, reach = self._context, Language(self._book.language), reach_of(self._book)
         before = as_written(context, self._book, max(start - 4 * reach, 0), start)
         clauses = re.split(f"[{language.rules.clauses.STOPS}]", before)

@@ -3,11 +3,12 @@
 from tendrel.context import Context
 from tendrel.contracts.matches import Neighbourhood
 from tendrel.errors import BadInputError, ConflictError
-from tendrel.language import Language
+from tendrel.language import Language, LanguagePair
 from tendrel.options import Profile
 from tendrel.queries.translations import check_translated, indexed, works_in
 from tendrel.records import Counterpart
 from tendrel.requests import Scope
+from tendrel.runtime import notices
 from tendrel.store.properties import read_method
 from tendrel.upkeep.upgrade import require_new_tokens
 
@@ -23,14 +24,17 @@ def list_counterparts(context: Context, work: str, scope: Scope, to: Language | 
     require_new_tokens(context)
     source = context.visible_works()[work]
     language, tokens = Language(source.language), context.files.tokens(source.revision)
-    if (to := to or language.other) is language:
+    if (to := to or _usual_partner(context, scope, language)) in language.family:
         raise BadInputError(
-            f"{work} is in {to.english_name} itself. Within a language, list its related works."
+            f"{work} is in {language.english_name}, which has literal parallels with {to.english_name}. "
+            "List its related works."
+            if to is not language
+            else f"{work} is in {to.english_name} itself. Within a language, list its related works."
         )
     works = works_in(context, scope, to)
     with context.database.autocommit() as connection:
         method = read_method(connection, terms=False)
-    check_translated(method, language, to)
+    check_translated(context, method, LanguagePair(language, to))
     if not (among := indexed(context, method, to, list(works))):
         raise ConflictError(
             f"No {to.english_name} work has been indexed by meaning. Add them again with every pass, to a "
@@ -61,3 +65,11 @@ def list_counterparts(context: Context, work: str, scope: Scope, to: Language | 
             )
         )
     return counterparts
+
+
+def _usual_partner(context: Context, scope: Scope, language: Language) -> Language:
+    """The language to look in if none is named: the usual other one, unless the scope has no work in it."""
+    with notices.collecting():  # the search itself says which works it leaves out
+        present = {work.language for work in context.visible_works().within(scope)}
+    choices = (language.other, *Language)
+    return next((it for it in choices if it in present and it not in language.family), language.other)

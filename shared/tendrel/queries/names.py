@@ -44,7 +44,7 @@ def names_in(context: Context, work: ServedRevision) -> list[Name]:
 def _names(index: TitleIndex[str], work: ServedRevision, context: Context) -> list[Name]:
     framing, language = context.snapshots.framing(work), Language(work.language)
     rows = np.flatnonzero(framing.name_starts < framing.name_ends)
-    written, frames = defaultdict(list), defaultdict(list)
+    written, frames = defaultdict[str, list[int]](list), defaultdict[Title, list[int]](list)
     for row, start, end in zip(
         *(it.tolist() for it in (rows, framing.name_starts[rows], framing.name_ends[rows])), strict=True
     ):

@@ -25,7 +25,7 @@ from tendrel.text.titles import read_title
 
 NAME, FRAME, GENRE, COVER, TERMS = 0.9, 1.5, 0.7, 1.3, 0.75
 """The weight of naming the other work, of the share of the parallels that a work frames as quotations, of a
-commentary's title, of the share of the other work that they cover, and of the log of the newer terms' share."""
+commentary's title, of the share of the other work that they cover, and of the newer terms' log share."""
 DECISIVE = 1.6
 """Evidence that weighs less gives no direction."""
 FEW_PARALLELS, FEW_TERMS = 5, 12
@@ -47,7 +47,7 @@ def by_date(work: ServedRevision, other: ServedRevision) -> Verdict | None:
 def between(
     context: Context, work: ServedRevision, other: ServedRevision, pairs: SpanPairs, *, by_dates: bool = True
 ) -> Verdict | None:
-    """The direction of two works. `pairs` are all of their parallels in code points, with `work` as source."""
+    """The direction of two works. `pairs` are their parallels in code points, with `work` as source."""
     if by_dates and (dated := by_date(work, other)):
         return dated
     ours = _lateness(context, work, other, pairs.source_start, pairs.source_end)

@@ -6,13 +6,13 @@ import numpy as np
 
 from tendrel.context import Context
 from tendrel.contracts.bilingual import (
-    SENTENCE_TOKENS,
     Regions,
     TranslationHits,
     TranslationQuery,
     Windowing,
 )
 from tendrel.contracts.matches import Candidates, Neighbourhood, Passages
+from tendrel.encoder import untrained
 from tendrel.errors import BadInputError, NotFoundError, TooLargeError
 from tendrel.language import FIRST_PAIR, Language, LanguagePair
 from tendrel.options import HitSort, Pass, Profile, SearchMethod
@@ -54,7 +54,7 @@ def find_translations(
             f"The query has {len(asked.sought):,} characters or syllables, and the limit across languages is "
             f"{LONGEST_QUERY:,}. Add it to the library, and align it with its counterpart."
         )
-    check_translated(asked.method, *languages)
+    check_translated(context, asked.method, languages)
     works = works_in(context, query, languages.second)
     sought = TranslationQuery(asked.tokens, asked.start, asked.end, query.top, query.term, languages.second)
     if query.method is SearchMethod.PROJECTION:
@@ -66,20 +66,21 @@ def find_translations(
         raise BadInputError("Only the projection method has windows. Set `method` (--method) to projection.")
     encoder = (asked.method.models or context.services.embedder.models())[ENCODER]
     found = context.services.cross_aligner.search(
-        sought, _regions(context, query, asked, languages, works), encoder
+        sought,
+        _regions(context, query, asked, sought, works),
+        encoder,
+        sum(it.tokens for it in works.values()),
     )
-    convincing = CONVINCING_PAGE if len(asked.sought) > SENTENCE_TOKENS else CONVINCING_SENTENCE
+    convincing = CONVINCING_PAGE if sought.is_page else CONVINCING_SENTENCE
     return _hits(context, query, asked, works, found, index, convincing)
 
 
-def check_translated(method: Method, *languages: Language) -> None:
-    """The bundled encoder has the first two languages. A library has any other only with its own models."""
-    for language in languages:
-        if language not in FIRST_PAIR and not method.knows(language):
-            raise BadInputError(
-                f"This library's models have not been trained on {language.english_name}, so it has no "
-                "translations. Its parallels are found by their wording."
-            )
+def check_translated(context: Context, method: Method, languages: LanguagePair) -> None:
+    """Refuse a language that the encoder lacks. Only the aligner can tell if it lacks just this pair."""
+    if not set(languages) <= set(FIRST_PAIR):
+        models = method.models or context.services.embedder.models()
+        if not all(language in models for language in languages):
+            raise untrained(models[ENCODER], languages)
 
 
 def works_in(context: Context, scope: Scope, language: Language) -> dict[int, ServedRevision]:
@@ -109,9 +110,10 @@ def _regions(
     context: Context,
     query: Query,
     asked: ParsedQuery,
-    languages: LanguagePair,
+    sought: TranslationQuery,
     works: dict[int, ServedRevision],
 ) -> Regions:
+    languages = sought.languages
     is_small = sum(work.characters for work in works.values()) <= READ_WHOLE
     among = [] if is_small else indexed(context, asked.method, languages.second, list(works))
     whole = np.array(sorted(works.keys() - set(among)), np.int64)
@@ -124,31 +126,33 @@ def _regions(
         return regions
     rule = Neighbourhood(max(NEIGHBOURS, query.top), LEAST_COSINE, 2**30, False, query.exhaustive)
     collection = asked.method.collection(languages.second)
-    hits = context.services.vectors.neighbours(collection.name, _probes(context, asked), None, among, rule)
-    return Regions.concatenate([regions, _around(hits, asked, languages.stretch, max(PLACES, 2 * query.top))])
+    hits = context.services.vectors.neighbours(
+        collection.name, _probes(context, asked, sought), None, among, rule
+    )
+    return Regions.concatenate([regions, _around(hits, sought, max(PLACES, 2 * query.top))])
 
 
-def _probes(context: Context, asked: ParsedQuery) -> Passages:
+def _probes(context: Context, asked: ParsedQuery, sought: TranslationQuery) -> Passages:
     """A sentence as a whole, and evenly spaced passages of it and of its neighbours."""
     embedder, language = context.services.embedder, asked.sought.language
     encoder = asked.method.models[ENCODER]
     [parts] = embedder.passages([asked.tokens], language, encoder, Profile.DEFAULT)
     parts = parts[:: max(1, -(-len(parts) // PROBES))]
-    if len(asked.sought) > SENTENCE_TOKENS:
+    if sought.is_page:
         return parts
     whole = embedder.spans(asked.tokens, np.array([asked.start]), np.array([asked.end]), language, encoder)
     return Passages.concatenate([whole, parts])
 
 
-def _around(hits: Candidates, asked: ParsedQuery, stretch: float, places: int) -> Regions:
+def _around(hits: Candidates, asked: TranslationQuery, places: int) -> Regions:
     """Where each probe's best hits put the translation, with those that touch joined."""
     hits = hits[np.lexsort((hits.target_start, hits.target, -hits.score))]
     probes = hits.source_start.astype(np.int64) << 16 | hits.source_end
     is_kept = among_first(probes << 32 | hits.score.astype(np.float32).view(np.uint32), COPIES)
     hits, probes = hits[is_kept], probes[is_kept]
-    is_long = len(asked.sought) > SENTENCE_TOKENS
-    hits = hits[among_first(probes, places // max(1, len(np.unique(probes))) // (4 if is_long else 1))]
-    margin = MARGIN + stretch * (len(asked.tokens) - len(asked.sought) * 0.8) / 1.5
+    stretch = asked.languages.stretch
+    hits = hits[among_first(probes, places // max(1, len(np.unique(probes))) // (4 if asked.is_page else 1))]
+    margin = MARGIN + stretch * (len(asked.tokens) - (asked.end - asked.start) * 0.8) / 1.5
     starts = hits.target_start + stretch * (asked.start - hits.source_start) - margin
     ends = np.maximum(hits.target_end + stretch * (asked.end - hits.source_end) + margin, 1)
     line = hits.target.astype(np.int64) << 32

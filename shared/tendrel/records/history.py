@@ -30,12 +30,12 @@ class Source(Record):
     date: str | None = None
     """The work's date as the catalogue gives it."""
     role: Open[Literal["source", "fellow"]] = "source"
-    """A `fellow` quoter has the passage from elsewhere too. If the first is one, the source is not at hand."""
+    """A `fellow` quoter has the passage from elsewhere too. If it comes first, the source is missing."""
     reasons: list[Open[SourceReason]] = []
     """Why it stands where it does. For it: the book has `named` it, it is the `earliest` by date, the passage
-    stands in a run of `verse`, it is `unquoted` there, it has the closest `wording`, or a `lemma` gives its first
-    and last words. Against it: it is `later` than the book, the passage is `quoted` there too, or it is another
-    `edition` of the book's words."""
+    stands in a run of `verse`, it is `unquoted` there, it has the closest `wording`, or a `lemma` gives its
+    first and last words. Against it: it is `later` than the book, the passage is `quoted` there too, or it is
+    another `edition` of the book's words."""
 
 
 class Candidate(Record):
@@ -89,7 +89,7 @@ class Attestation(Record):
     """From 0 to 1: the share of the traced passage that it matches, or for a translation the chance that it
     is right."""
     year: int | None
-    """The middle year of the date, by which the list is sorted. Null for an undated work, which comes last."""
+    """The middle year of the date, by which the list is sorted. An undated work has null, and comes last."""
     author: str | None
     """The work's author or translator."""
     language: Open[Language]

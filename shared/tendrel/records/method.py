@@ -28,8 +28,8 @@ class Method(Record):
     aliases: bool = True
     """Whether the spellings of a canon's number, such as `T8`, `T0008` and `T01n0008`, name one work."""
     models: dict[str, str] = {}
-    """The names of the `encoder`, and of each language's token vectors under its code. They are set by the
-    first pass that needs them."""
+    """The names of the `encoder`, and of each language's token vectors under its code. A language
+    without token vectors has the encoder's name. They are set by the first pass that needs them."""
     next_models: dict[str, str] = {}
     """The models that take over once every work has been indexed with them."""
     dropped_collections: list[str] = []
@@ -46,12 +46,18 @@ class Method(Record):
             self.collection(language, models)
             for models in sets
             for language in Language
-            if language in models
+            if self.knows(language, models)
         }
 
-    def knows(self, language: Language) -> bool:
-        """Whether it has models for a language. A library that is older than the language has none."""
-        return language in self.models
+    def knows(self, language: Language, models: dict[str, str] | None = None) -> bool:
+        """Whether it has models for a language. A library that is older than the language has none.
+
+        The paper's profile needs token vectors, and cannot use the encoder in their place.
+        """
+        models = self.models if models is None else models
+        return language in models and (
+            self.profile is not Profile.PAPER or models[language] != models.get(ENCODER)
+        )
 
     def semantic_models(self, language: Language) -> str | None:
         if not self.knows(language):

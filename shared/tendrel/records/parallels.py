@@ -28,7 +28,7 @@ class Parallel(Record):
     model: str | None
     """The names of the models that found a semantic parallel. Null for a literal one."""
     stock: bool = False
-    """Whether it is stock wording: a refrain, a formula, a colophon, a title or a commentator's scaffolding."""
+    """Whether it is stock wording: a refrain, formula, colophon, title or commentator's scaffolding."""
     direction: Open[Direction] | None = None
     """`from` if the target has the passage first, and `to` if the work that was asked about does. The one may
     still have it through a third. Null without evidence, for stock wording, and where both quote it."""

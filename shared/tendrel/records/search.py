@@ -1,7 +1,11 @@
 """The hits of a search."""
 
+import operator
 from typing import Literal
 
+from pydantic import Field
+
+from tendrel.language import Language
 from tendrel.records.base import Excerpt, Open, Record, Span
 
 
@@ -47,3 +51,5 @@ class Hit(Record):
     """The title of the work that has the passage."""
     date: str | None = None
     """That work's date as the catalogue gives it."""
+    language: Language | None = Field(default=None, exclude_if=operator.not_)
+    """In a search of all languages, the language that it was found in."""

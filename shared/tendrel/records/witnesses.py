@@ -87,8 +87,8 @@ class Overlap(Record):
     book: str
     """The id of the work that was asked about."""
     relation: Open[Relation]
-    """The book `contains` the other work if it has 70% of it, is `part_of` it if that has 70% of the book, and
-    `duplicates` it if both hold. Otherwise it only `overlaps` it, in a long section."""
+    """The book `contains` the other work if it has 70% of it, is `part_of` it if that has 70% of the book,
+    and `duplicates` it if both hold. Otherwise it only `overlaps` it, in a long section."""
     work: str
     """The other work's id."""
     title: str | None

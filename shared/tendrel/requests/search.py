@@ -1,6 +1,6 @@
 """Searches, within a language and across languages."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import (
     Field,
@@ -16,6 +16,7 @@ from tendrel.options import (
 from tendrel.requests.base import Request, Scope, StoredSpan
 
 MOST_TRANSLATIONS = 500
+MOST_PLACES = 10_000
 
 
 class Windows(Request):
@@ -49,8 +50,10 @@ class Query(Scope):
     to: Language | None = None
     """The language to search. If it is not the query's own, the hits are translations, or between Sanskrit
     and Pāli the same wording in the other's sounds."""
+    all_languages: bool = False
+    """Search every language: the query's own first, and then each other for translations."""
     top: Annotated[int, Field(ge=1, le=MOST_TRANSLATIONS)] = 20
-    """How many translations to find."""
+    """How many translations to find, or with `all_languages` how many hits in each language."""
     term: bool | None = None
     """Whether to list the equivalents of a term. By default, that is done if the query looks like a term."""
     method: SearchMethod = SearchMethod.ENCODER
@@ -73,4 +76,32 @@ class Query(Scope):
             raise ValueError("give a text or a span, not both")
         if self.pattern and self.span:
             raise ValueError("a stored span cannot be a pattern")
+        if self.all_languages and self.to:
+            raise ValueError("ask for one language or for all, not both")
         return self
+
+
+class PairFix(Request):
+    """Two passages that translate each other. If one is left out, the other has no partner."""
+
+    spans: Annotated[list[StoredSpan], Field(min_length=1, max_length=2)]
+    """A passage of each of the two works, or of one. Each is widened to whole characters or words."""
+    revisions: dict[str, int] = {}
+    """For a work's id, the revision that the offsets were read from. If it is outdated, nothing is fixed."""
+
+
+class GlossaryQuery(Scope):
+    """A term whose renderings are counted. The scope chooses the works that render it."""
+
+    term: Annotated[str, Field(min_length=1, max_length=200)]
+    """In any language, or in Wylie."""
+    language: Language | None = None
+    """The language of a term in Latin letters. By default its spelling and the library tell."""
+    scheme: Scheme | None = None
+    """How Sanskrit is typed, if not in IAST, ISO 15919 or Devanāgarī."""
+    to: Language | None = None
+    """Only renderings in this language."""
+    by: Literal["work", "author"] = "work"
+    """Whether to count for each work, or for each translator."""
+    places: Annotated[int, Field(ge=0, le=MOST_PLACES)] = 5
+    """How many places to list with each rendering."""

@@ -20,4 +20,5 @@ def write(connection: Connection, work: str, roots: Sequence[str] | None, visibl
     replaced = [row.id for row in rows if row.root is None or row.root in visible]
     connection.execute(delete(root_texts).where(root_texts.c.id.in_(replaced)))
     if roots is not None:
-        connection.execute(insert(root_texts), [{"work": work, "root": it} for it in roots or [None]])
+        named: Sequence[str | None] = roots or [None]
+        connection.execute(insert(root_texts), [{"work": work, "root": it} for it in named])

@@ -53,7 +53,7 @@ class VisibleWorks:
         if one.language == another.language:
             raise BadInputError(
                 f"{work} and {other} are both in {Language(one.language).english_name}, and an alignment is "
-                "of works in two languages. Within a language, list their parallels."
+                "of works in two languages. Within a language, collate them, or list their parallels."
             )
         if another.language in Language(one.language).family:
             raise BadInputError(

@@ -26,7 +26,7 @@ def read_title(title: str, language: Language) -> Title:
 
 
 def other_titles(metadata: Mapping[str, object]) -> Iterator[str]:
-    """A work's aliases, and further titles such as `title_sa`. A catalogue's cell parts them by semicolons."""
+    """A work's aliases, and further titles such as `title_sa`. Semicolons part them in one value."""
     for key, value in metadata.items():
         if key in (ALIASES, "alias") or key.startswith(("title_", "alt_title", "short_title")):
             for it in value if isinstance(value, list) else [value]:

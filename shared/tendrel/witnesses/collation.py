@@ -175,7 +175,7 @@ def _links(witnesses: list[Witness], stored: _Stored) -> list[_Link]:
     def link_of(number: int) -> _Link | None:
         witness = witnesses[number]
         kin = [it for it in joined if witnesses[it].language in witness.language.family]
-        found = []
+        found = list[_Link]()
         for partner in (*kin[:1], *sorted(kin, key=lambda it: -len(witnesses[it].tokens))[:1]):
             if (partner, number) not in tried and Kinship.COPY not in (it.kinship for it in found):
                 deadlines.check()

@@ -1,4 +1,4 @@
-"""The library as a network: works by date, joined by who draws on whom, with the editions of a text grouped."""
+"""The library as a network: works by date, joined by who draws on whom, with editions grouped."""
 
 import threading
 import time

@@ -150,7 +150,7 @@ def _norms(vectors: Array) -> Array:
 
 def _lengths(cuts: Array) -> Array:
     """The same for the sentences' tokens."""
-    return (cuts - cuts[(np.arange(len(cuts)) - _SIZES[:, None]).clip(0)]).clip(1).astype(np.float32)
+    return np.asarray((cuts - cuts[(np.arange(len(cuts)) - _SIZES[:, None]).clip(0)]).clip(1), np.float32)
 
 
 def _left_over(starts: Array, ends: Array, count: int) -> Array:

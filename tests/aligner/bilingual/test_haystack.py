@@ -5,10 +5,19 @@ from hypothesis import strategies as st
 
 from tendrel.contracts.vectors import unit
 from tendrel.encoder import NONE, load_encoder
+from tendrel.language import Language
 from tendrel_aligner.bilingual.joined_text import LENGTH_PRIOR, LENGTH_RANGE, JoinedText
 from tendrel_embedder.model import BUNDLED
 
 TEXTS = st.text("佛法僧眾生心，。", min_size=1, max_size=40).map("佛".__add__)
+
+
+class Dequantised:
+    def __init__(self, encoder):
+        self.rows = encoder.vectors
+
+    def __getitem__(self, rows):
+        return self.rows[rows][..., :-4] * self.rows[rows].view(np.float32)[..., -1:]
 
 
 @pytest.fixture(scope="module")
@@ -26,11 +35,15 @@ def test_a_feature_is_found_where_a_binary_search_finds_it(encoder, tokenize, te
 
 @given(texts=st.lists(TEXTS, min_size=1, max_size=3), expected=st.integers(2, 12))
 def test_the_nearest_span_is_the_best_of_all_that_stay_in_one_stretch(encoder, tokenize, texts, expected):
-    haystack = JoinedText.of(encoder, [(it.ids, it.flags, True) for it in map(tokenize, texts)])
+    haystack = JoinedText.of(
+        encoder, Language.CHINESE, [(it.ids, it.flags, True) for it in map(tokenize, texts)]
+    )
     query, cuts = encoder.commonplaces[1, 0], haystack.cuts.tolist()
 
+    vectors = Dequantised(encoder)
+
     def score(start, end):
-        vector = unit(encoder.vectors[haystack.rows[start:end]].sum(axis=(0, 1))[None])[0]
+        vector = unit(vectors[haystack.rows[start:end]].sum(axis=(0, 1))[None])[0]
         return vector @ query - LENGTH_PRIOR * np.log((end - start) / expected) ** 2
 
     scores = [

@@ -1,7 +1,8 @@
 from xml.etree import ElementTree
 
-from tendrel.formats.alignments import COLUMNS, Export
+from tendrel.formats.alignments import Export, tsv_columns
 from tendrel.formats.pairs import read_pairs
+from tendrel.language import FIRST_PAIR
 from tendrel.records import SentencePair, Span
 
 
@@ -22,7 +23,7 @@ PAIRS = [
 def test_a_tsv_has_one_row_a_pair_and_no_formula_and_can_be_trained_on(tmp_path):
     (tmp_path / "tsv").write_text(text := written(Export.TSV, PAIRS), encoding="utf-8")
     rows = [line.split("\t") for line in text.splitlines()]
-    assert [len(row) for row in rows] == [len(COLUMNS)] * 3
+    assert [len(row) for row in rows] == [len(tsv_columns(FIRST_PAIR))] * 3
     assert not any(cell.startswith("=") for row in rows for cell in row)
     assert read_pairs(tmp_path / "tsv", is_glossary=False).pairs == [("<佛>&法", "'=ཆོས")]
 

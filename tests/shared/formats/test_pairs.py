@@ -1,7 +1,7 @@
 import pytest
 
 from tendrel.errors import BadInputError
-from tendrel.formats.pairs import read_pairs
+from tendrel.formats.pairs import languages_in, read_pairs
 
 CLEAN = "佛\tསངས་རྒྱས\n法\tཆོས\n僧\tདགེ་འདུན\n"
 
@@ -59,3 +59,20 @@ def test_a_bad_row_under_the_header_is_reported_and_any_space_parts_wylie(tmp_pa
     table = read_pairs(path, is_glossary=True)
     assert table.pairs == [("佛", "སངས་རྒྱས"), ("心", "སེམས"), ("空", "སྟོང་པ")]
     assert table.unusable == {"no Tibetan": [3]}
+
+
+@pytest.mark.parametrize(
+    ("content", "pairs"),
+    [
+        (CLEAN, ["zh bo"]),
+        ("K01a\tbuddhaḥ\tསངས་རྒྱས\nK01a\tdharmaḥ\tཆོས\nK01a\tgati\tའགྲོ་བ\n", ["bo sa"]),
+        ("佛,बुद्ध\n法,धर्म\n", ["zh sa"]),
+        ("Pali,zh\nbuddha,佛\ndhamma,法\nsaṅgha,僧\n", ["zh pi"]),
+        ("sa\tbo\tzh\nbuddha\tསངས་རྒྱས\t佛\ndharma\tཆོས\t法\n", ["zh bo", "zh sa", "bo sa"]),
+    ],
+)
+def test_a_files_languages_are_told_by_its_script_its_diacritics_or_its_header(tmp_path, content, pairs):
+    (path := tmp_path / "pairs").write_text(content, encoding="utf-8")
+    found = languages_in(path, is_glossary=False)
+    assert [" ".join(it) for it in found] == pairs
+    assert read_pairs(path, is_glossary=False, languages=found[-1]).unusable == {}

@@ -4,7 +4,7 @@ import { h, select } from "../core/dom.js";
 import { counted, percent } from "../core/numbers.js";
 import { change, route } from "../core/route.js";
 import { excerpt } from "../text/paint.js";
-import { label, languageOf, pointCount } from "../text/script.js";
+import { label, languageOf, LANGUAGES, pointCount } from "../text/script.js";
 import { citation, textAddress } from "./citations.js";
 import { downloads } from "./downloads.js";
 import { paged } from "./paged.js";
@@ -33,7 +33,7 @@ const PAIR_COLOURS = 4;
 export const LIST_STATE = ["sort", "show"];
 
 export function hitList(first, fetchPage, query, narrowed) {
-  const isShort = ({ target, model }) => !model && pointCount(target.text) <= SHORT[languageOf(target.text)];
+  const isShort = ({ target, model, language }) => !model && !language && pointCount(target.text) <= SHORT[languageOf(target.text)];
   const usual = first.items.every(isShort) ? "lines" : "cards";
   const layout = Object.hasOwn(LAYOUTS, route().get("show")) ? route().get("show") : usual;
   const choose = (name, choices, chosen, words) =>
@@ -102,6 +102,7 @@ function card(hit) {
   const inContext = { text: before + target.text + after, start: target.start - pointCount(before) };
   const found = { start: target.start, end: target.end, class: pairs.length ? "found" : "found whole" };
   const facts = [
+    LANGUAGES[hit.language],
     equivalent ? `equivalent ${equivalent}` : KINDS[kind],
     kind !== "exact" && `score ${percent(score)}`,
     convincing === false && "may be a chance likeness",

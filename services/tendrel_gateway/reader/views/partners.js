@@ -4,13 +4,15 @@ import { field, form, h } from "../core/dom.js";
 import { load } from "../core/notices.js";
 import { counted, percent } from "../core/numbers.js";
 import { change, changed } from "../core/route.js";
-import { currentFilter } from "../parts/filters.js";
+import { askedFilter } from "../parts/filters.js";
 import { named, suggesting, workChoices } from "../parts/works.js";
-import { isIndic, LANGUAGES, otherLanguage } from "../text/script.js";
+import { LANGUAGES, shareWording } from "../text/script.js";
 
 const SUGGESTED = 12;
+/** The languages of the bundled encoder. */
+const TRANSLATED = ["zh", "bo", "sa"];
 
-export function partners(page) {
+export async function partners(page) {
   const { api, work } = page;
   const list = async (name, query) =>
     (await api.get(["works", work.id, name], { ...query, limit: SUGGESTED })).items;
@@ -26,21 +28,22 @@ export function partners(page) {
   };
 
   const related = async () =>
-    (await list("related", currentFilter())).map((it) =>
+    (await list("related", askedFilter())).map((it) =>
       entry(it.work, `${counted(it.parallels, "parallel")}, over ${percent(it.share)} of this work`),
     );
   const aligned = async () =>
     (await list("alignments")).map((it) =>
       entry(
-        it.chinese === work.id ? it.tibetan : it.chinese,
+        it.works.find((id) => id !== work.id),
         counted(it.pairs, "pair of sentences", "pairs of sentences"),
       ),
     );
-  const counterparts = async () =>
-    (await list("counterparts")).map((it) =>
+  const counterparts = (to) => async () =>
+    (await list("counterparts", { to })).map((it) =>
       entry(it.work, `runs alongside ${percent(it.share)} of this work`),
     );
-  const language = LANGUAGES[otherLanguage(work.language)];
+  const present = new Set((await api.all(["works"])).map((it) => it.language));
+  const others = TRANSLATED.filter((it) => present.has(it) && !shareWording(it, work.language));
   page.show(
     h(
       "section.sheet",
@@ -55,16 +58,14 @@ export function partners(page) {
         h("button.primary", {}, "Open"),
       ),
       section("Sharing most with it", "None. Add more works to the library.", related),
-      !isIndic(work.language) && [
-        section(
-          `Aligned with it, in ${language}`,
-          `None yet. Open a ${language} work to align the two.`,
-          aligned,
-        ),
-        section(
-          `Likely counterparts in ${language}`,
-          "None was found. Name one above, if you know it.",
-          counterparts,
+      TRANSLATED.includes(work.language) && [
+        section("Aligned with it", "None yet. Open a work in another language to align the two.", aligned),
+        others.map((to) =>
+          section(
+            `Likely counterparts in ${LANGUAGES[to]}`,
+            "None was found. Name one above, if you know it.",
+            counterparts(to),
+          ),
         ),
       ],
     ),

@@ -1,4 +1,4 @@
-/** Search: one box for every language, within one or across two. */
+/** Search: one box for every language, within one or across them. */
 
 import { button, checkbox, field, fill, folded, form, h, select } from "../core/dom.js";
 import { keepFocus } from "../core/focus.js";
@@ -12,6 +12,7 @@ import { languageOf, LANGUAGES, SCHEMES, TAGS } from "../text/script.js";
 const TARGETS = {
   "": "In its own language",
   ...Object.fromEntries(Object.entries(LANGUAGES).map(([code, name]) => [code, `In ${name}`])),
+  all: "In all languages",
 };
 const SCRIPTS = "Chinese, Tibetan, Wylie, Sanskrit or Pāli";
 const TYPED = { "": "Guess the language", bo: "From Wylie", sa: "From Sanskrit", pi: "From Pāli" };
@@ -38,6 +39,7 @@ export async function search(page) {
   if (stored || sought.text.trim()) {
     const modes = Object.fromEntries(Object.keys(MODES).map((name) => [name, route().has(name)]));
     const bounds = Object.fromEntries(CHOICES.map((name) => [name, route().get(name)]));
+    if (bounds.to === "all") Object.assign(bounds, { to: null, all_languages: true });
     return showResults(page, { ...sought, ...currentScope(), ...modes, ...bounds }, charts, results);
   }
   box.elements.q.focus();
@@ -148,7 +150,7 @@ function showResults(page, query, charts, results) {
     const fetchPage = (cursor) => page.api.post(["search"], { ...asked, limit: PAGE, cursor });
     const first = await fetchPage();
     if (!first.total) return empty("Nothing found", advice(query));
-    if (!counts && !first.items[0].model) await count();
+    if (!counts && !first.items[0].model && !query.all_languages) await count();
     return hitList(first, fetchPage, asked, only && widening(only));
   };
   page.follow([...CHART_STATE, ...LIST_STATE], () => {
@@ -169,5 +171,5 @@ function advice({ exact, strict, pattern }) {
   if (strict || (exact && !pattern)) return `Search without “${strict ? MODES.strict : MODES.exact}”.`;
   return pattern
     ? "Try a wider gap, or more works."
-    : "Try a shorter passage, more works, or the other language.";
+    : "Try a shorter passage, more works, or another language.";
 }

@@ -1,14 +1,15 @@
-/** A Chinese and a Tibetan work, sentence by sentence. */
+/** A work and its translation, sentence by sentence. */
 
 import { ask } from "../core/dialogs.js";
 import { button, fill, h } from "../core/dom.js";
 import { empty, load, reporting } from "../core/notices.js";
-import { clamp, percent } from "../core/numbers.js";
-import { change, go, href, route } from "../core/route.js";
+import { clamp, counted, percent } from "../core/numbers.js";
+import { change, go, href, note, route } from "../core/route.js";
 import { plainly } from "../core/wording.js";
 import { citation, textAddress } from "../parts/citations.js";
 import { DotPlot, spansOf } from "../parts/dotplot.js";
 import { downloads } from "../parts/downloads.js";
+import { fixRow } from "../parts/fixing.js";
 import { workLink } from "../parts/heading.js";
 import { finished, progress } from "../parts/jobs.js";
 import { bookmark } from "../text/bookmark.js";
@@ -16,24 +17,26 @@ import { excerpt } from "../text/paint.js";
 import { fontLoaded } from "../text/pane.js";
 import { Scroller } from "../text/scroller.js";
 
-/** In code points of the Chinese, whose order the alignment has. */
-const CHUNK = 600;
-const SIDES = { zh: "chinese", bo: "tibetan" };
-/** Under this mean score, two works are hardly translations of one text. */
-const LEAST_SCORE = 0.1;
-/** The same for their score as counterparts. Unrelated sūtras stay under 0.02. */
+const CHUNK_ROWS = 40;
+/** In code points. If the first pair lies deeper in the work, as in a collection, the view opens at it. */
+const FAR = 5000;
+const SIDES = { zh: "chinese", bo: "tibetan", sa: "sanskrit", pi: "pali" };
+/** Under this score as counterparts, two works hardly translate one text. Unrelated sūtras stay under 0.02. */
 const LEAST_LIKENESS = 0.05;
 
 /** The summary of the two works' stored alignment, if they have one. */
 export async function alignmentWith({ api, work }, other) {
   const alignments = await api.all(["works", work.id, "alignments"]);
-  return alignments.find((it) => it[SIDES[other.language]] === other.id);
+  return alignments.find((it) => it.works.includes(other.id));
 }
 
 export async function sentences(page, other, summary) {
   if (summary) await aligned(page, [page.work, other], summary);
   else page.show(unaligned(page, other));
 }
+
+const failed = (state, error) =>
+  h("p.problem", { role: "alert" }, `The job is ${state}. ${plainly(error ?? "")} Retry it in the library.`);
 
 function unaligned(page, other) {
   const { api, work } = page;
@@ -44,11 +47,7 @@ function unaligned(page, other) {
     const seen = (job) => fill(state, progress(job));
     const job = await finished(api, await api.put(["works", work.id, "alignments", other.id]), seen);
     if (job.state === "done") return sentences(page, other, await alignmentWith(page, other));
-    return h(
-      "p.problem",
-      { role: "alert" },
-      `The job is ${job.state}. ${plainly(job.error ?? "")} Retry it in the library.`,
-    );
+    return failed(job.state, job.error);
   };
   const [outcome, doubt] = [h("div"), h("p.problem")];
   // Only a warning depends on this, so a library that cannot tell gives none.
@@ -75,20 +74,43 @@ function unaligned(page, other) {
 
 async function aligned(page, works, summary) {
   const { api, signal } = page;
-  const chinese = works.find((work) => work.language === "zh");
-  const path = ["works", summary.chinese, "alignments", summary.tibetan];
-  const count = Math.ceil(chinese.characters / CHUNK);
-  const [own] = works.map((work) => SIDES[work.language]);
+  const path = ["works", works[0].id, "alignments", works[1].id];
+  const count = Math.ceil((summary.pairs + summary.omissions) / CHUNK_ROWS);
+  const own = SIDES[works[0].language];
+
+  /** Once the job has aligned the works again, they are shown where the reader was. */
+  async function realign(job, at) {
+    if (!job) return;
+    const state = h("div.stack");
+    page.show(h("div.notice", {}, h("h2", {}, "Aligning again"), state));
+    const { state: outcome, error } = await finished(api, job, (it) => fill(state, progress(it)));
+    if (outcome !== "done") return page.show(failed(outcome, error));
+    note({ at });
+    await sentences(page, works[1], await alignmentWith(page, works[1]));
+  }
+
+  function action(pair) {
+    const nearest = ({ language }) => {
+      const others = rows().filter((it) => it.pair[SIDES[language]]);
+      const before = others.findLast((it) => it.pair.row <= pair.row)?.pair[SIDES[language]];
+      return before?.end ?? others[0]?.pair[SIDES[language]].start ?? 0;
+    };
+    const spans = works.map((work) => pair[SIDES[work.language]]);
+    const act = async () => {
+      const at = topPair()?.[own].start;
+      const fixes = ["works", works[0].id, "fixes", works[1].id];
+      await realign(await (pair.fix ? api.delete(fixes, { fix: pair.fix }) : fixRow(api, works, spans, works.map(nearest))), at);
+    };
+    const title = pair.fix ? "Take back this fix" : "Say what translates what here";
+    return page.mayWrite && button(pair.fix ? "Undo" : "Fix", reporting(act), { class: "quiet", title });
+  }
 
   async function loadChunk(index) {
-    const start = index * CHUNK;
-    // A sentence that crosses the chunk's beginning belongs to the chunk before.
-    const [pairs, crossing] = await Promise.all([
-      api.all(path, { start, end: index + 1 < count ? start + CHUNK : null }),
-      api.get(path, { start, end: start, limit: 1 }),
+    const [{ items }] = await Promise.all([
+      api.get(path, { from_row: index * CHUNK_ROWS, limit: CHUNK_ROWS }),
       fontLoaded("bo"),
     ]);
-    const rows = pairs.slice(crossing.total).map((pair) => ({ pair, element: row(pair, works) }));
+    const rows = items.map((pair) => ({ pair, element: row(pair, works, action(pair)) }));
     return {
       index,
       rows,
@@ -106,15 +128,13 @@ async function aligned(page, works, summary) {
   const below = ({ element }) => element.getBoundingClientRect().top - list.getBoundingClientRect().top;
   const topPair = () => rows().find((it) => it.pair.score !== null && below(it) > -1)?.pair;
 
-  /** `at` is an offset in the first work, which may be the Tibetan. */
+  /** `at` is an offset in the first work. */
   async function show(at) {
-    const near =
-      at &&
-      (await api.get(["works", works[0].id, "links", works[1].id], { start: at, end: at + 10 * CHUNK }));
-    const link = near?.rows?.[0];
-    const offset = clamp((own === "chinese" ? (link?.[0] ?? at) : link?.[2]) ?? 0, 0, chinese.characters - 1);
-    if (!(await scroller.open(Math.floor(offset / CHUNK), () => show(at)))) return;
-    const found = at && rows().find(({ pair }) => pair.chinese?.end > offset);
+    const start = at ?? (links.rows[0]?.[0] > FAR ? links.rows[0][0] : null);
+    const near = start ? (await api.get(path, { start, end: start + 20, limit: 100 })).items : [];
+    const number = near.find((pair) => pair[own])?.row ?? 0;
+    if (!(await scroller.open(clamp(Math.floor(number / CHUNK_ROWS), 0, count - 1), () => show(at)))) return;
+    const found = start && rows().find(({ pair }) => pair.row === number);
     scroller.scrollBy(found ? below(found) : -list.scrollTop);
   }
 
@@ -133,7 +153,7 @@ async function aligned(page, works, summary) {
       workLink(work, () => topPair()?.[SIDES[work.language]].start),
     );
   const remove = async () => {
-    const words = h("p", {}, "Both works stay as they are, and can be aligned again.");
+    const words = h("p", {}, "Both works stay as they are, and can be aligned again with the same fixes.");
     if (await ask("Remove this alignment?", words, "Remove", () => api.delete(path)))
       go("compare", { work: works[0].id });
   };
@@ -142,14 +162,13 @@ async function aligned(page, works, summary) {
       "div.toolbar",
       {},
       h("a.button", { href: href("compare", { work: works[0].id }) }, "Another work"),
-      downloads(`${summary.chinese}-${summary.tibetan}`, path, {}, { tsv: "TSV", tmx: "TMX", xlsx: "Excel" }),
+      downloads(summary.works.join("-"), path, {}, { tsv: "TSV", tmx: "TMX", xlsx: "Excel" }),
       page.mayWrite && button("Remove the alignment", remove),
     ),
-    summary.score < LEAST_SCORE &&
-      h("p.banner", { role: "alert" }, "The pairs are so weak that these works hardly translate one text."),
+    summary.warnings.map((words) => h("p.banner", { role: "alert" }, plainly(words))),
     h(
       "div.columns.alignment",
-      { "data-first": works[0].language },
+      { "data-first": works[0].language, "data-second": works[1].language },
       h("section.side", {}, h("header", {}, works.map(name)), list),
       h("aside.panel", { "aria-label": "The pair" }, plot.element, facts(summary)),
     ),
@@ -166,7 +185,7 @@ async function aligned(page, works, summary) {
   );
 }
 
-function row(pair, works) {
+function row(pair, works, action) {
   const cell = ({ language }) => {
     const span = pair[SIDES[language]];
     return h(
@@ -174,29 +193,28 @@ function row(pair, works) {
       { role: "cell" },
       span
         ? [excerpt(span, language), citation(span), h("a.onward", { href: textAddress(span) }, "In the text")]
-        : h("span.muted", {}, "No partner was found"),
+        : h("span.muted", {}, pair.fix ? "No partner" : "No partner was found"),
     );
   };
   const score = h(
     "small.muted",
     { role: "cell", title: "The chance that they translate each other" },
-    pair.score !== null && percent(pair.score),
+    h("span", {}, pair.fix ? "Fixed" : pair.score !== null && percent(pair.score)),
+    action,
   );
   return h(
     "div.sentence",
-    { role: "row", class: pair.score === null ? "omission" : null },
+    { role: "row", class: [pair.score === null && "omission", pair.fix && "fixed"].filter(Boolean).join(" ") },
     works.map(cell),
     score,
   );
 }
 
-function facts({ chinese_share, tibetan_share }) {
+function facts({ works, shares, fixes }) {
+  const parts = works.map((work, side) => `${percent(shares[side])} of ${work}`);
   return [
-    h(
-      "p.muted",
-      {},
-      `${percent(chinese_share)} of the Chinese and ${percent(tibetan_share)} of the Tibetan have a partner.`,
-    ),
+    h("p.muted", {}, `${parts.join(" and ")} have a partner. `, fixes > 0 && `Fixed by hand: ${counted(fixes, "row")}.`),
     h("p.muted", {}, "A row's percentage is the chance that its two sides translate each other."),
+    h("p", {}, h("a", { href: href("glossary", { include: works }) }, "Count how a term is rendered")),
   ];
 }

@@ -10,6 +10,7 @@ STOPS = "།༎༑༔"
 PAUSE = " "
 OPENING = "༁༂༃༄༅༆༇༈༺༼"
 MARKS_SENTENCES = False
+METRES = ((7, 4), (9, 4), (11, 4), (13, 4), (15, 4))
 
 _DOUBLE_SHAD = 0x0F0E
 

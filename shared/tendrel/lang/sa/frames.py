@@ -22,7 +22,8 @@ SCAFFOLDING = [
 
 _GAP = r"[\s\-–—:/|।॥\"“‘]*"
 _SAID = re.compile(
-    rf"(?:ukta[mṃṁ]|okta[mṃṁ]|vutta[mṃṁñ]|[उो]क्त(?:म्|ं))(?: ?(?:ca|cā|hi|pi|cet(?:aṃ|aṁ)|het(?:aṃ|aṁ)|bhagavatā|च|हि|भगवता)\b)*"
+    rf"(?:ukta[mṃṁ]|okta[mṃṁ]|vutta[mṃṁñ]|[उो]क्त(?:म्|ं))"
+    rf"(?: ?(?:ca|cā|hi|pi|cet(?:aṃ|aṁ)|het(?:aṃ|aṁ)|bhagavatā|च|हि|भगवता)\b)*"
     rf"(?:\s?(?P<name>[^\s\d/|।॥.,;:\-–—]{{5,{LONGEST_NAME}}}(?:e|āyā[mṃṁ]|yā[mṃṁ]|े|ायाम्|ायां))(?!\w))?{_GAP}"
 )
 _IN_A_WORK = re.compile(

@@ -10,6 +10,8 @@ STOPS = "。"
 PAUSE = "，"
 OPENING = "「『（〈《〔【"
 MARKS_SENTENCES = True
+# Prose too runs in clauses of four characters, so it takes many of them to show a verse.
+METRES = ((5, 4), (7, 4), (6, 8), (4, 16))
 
 
 def close_sentences(points: Array, marks: Array) -> Array:

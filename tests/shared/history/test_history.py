@@ -1,0 +1,114 @@
+"""Where a passage comes from and where it went, with dates and without."""
+
+import pytest
+
+from tendrel.errors import IncompleteWarning
+from tendrel.requests import Details, LayerFilter, ParallelFilter, Scope, Tracing
+from tendrel.store.access import clearance_of
+from tests.cited import CHANGED, SIMILE, SUTRA, VERSE, citing_books
+from tests.texts import literal_book, prose
+
+pytestmark = pytest.mark.slow_in_the_suite
+
+
+@pytest.fixture
+def starting_books():
+    return citing_books()
+
+
+def without_dates(library):
+    for work in library.works():
+        library.describe(work.id, Details(date=None))
+
+
+@pytest.mark.parametrize("has_dates", [True, False])
+def test_a_quotation_is_credited_to_its_first_source_and_the_others_are_fellows(library, has_dates):
+    if not has_dates:
+        without_dates(library)
+    verse, simile, unknown = library.layers("late", LayerFilter(layer=["quotation"], sources=3))
+    assert (verse.text, simile.text) == (CHANGED.rstrip("。"), SIMILE.rstrip("。"))
+    for span in (verse, simile):
+        assert [(it.target.work, it.role) for it in span.sources] == [("sutra", "source"), ("early", "fellow")]
+        assert "named" in span.sources[0].reasons
+        assert ("earliest" in span.sources[0].reasons) == has_dates
+    assert [(it.source.text, it.target.text) for it in verse.sources[0].differences] == [("且觀", "但看")]
+    assert unknown.sources == []
+
+
+def test_a_later_work_is_never_the_source(library):
+    library.remove("sutra")
+    [verse, *_] = library.layers("early", LayerFilter(layer=["quotation"]))
+    assert [(it.target.work, it.role, "later" in it.reasons) for it in verse.sources] == [("late", "fellow", True)]
+
+
+@pytest.mark.parametrize("has_dates", [True, False])
+def test_parallels_are_filtered_by_their_direction(library, has_dates):
+    if not has_dates:
+        without_dates(library)
+
+    def partners(work, direction):
+        found = list(library.all_parallels(work, ParallelFilter(direction=direction, stock=False)))
+        assert all((it.direction_reason == "date") == has_dates for it in found if it.direction)
+        return {it.target.work for it in found}
+
+    assert (partners("late", "from"), partners("late", "to")) == ({"sutra"}, set())
+    assert partners("sutra", "to") == {"early", "late"}
+    assert partners("late", "unknown") == {"early"}  # both quote it
+
+
+def test_a_colophon_is_stock_wording_that_only_a_filter_leaves_out(library):
+    every, stock, rest = (list(library.all_parallels("sutra", ParallelFilter(stock=it))) for it in (None, True, False))
+    assert {it.stock for it in every} == {True, False}
+    assert stock == [it for it in every if "品第十二" in it.source.text]
+    assert len(rest) == len(every) - len(stock) == 4
+
+
+def test_cited_resolves_short_titles_and_aliases_and_lists_what_the_library_lacks(library):
+    def cited():
+        return [(it.name, it.work, it.count, it.status) for it in library.cited("late")]
+
+    assert cited() == [("燈喻經", "sutra", 2, "found"), ("海月論", None, 1, "lacking")]
+    library.ingest([literal_book(work, prose(80, work), title="大乘海月論") for work in ("one", "two")])
+    ambiguous = library.cited("late")[1]
+    assert (ambiguous.work, [it.work for it in ambiguous.candidates]) == (None, ["one", "two"])
+    library.describe("two", Details(metadata={"aliases": "月論； 海月論"}))
+    assert cited()[1] == ("海月論", "two", 1, "found")
+    assert [it.text for it in library.cited("late")[0].places] == ["燈喻經"] * 2
+
+
+def test_a_trace_is_in_the_order_of_dates_and_groups_equal_wordings(library):
+    library.ingest([literal_book("anonymous", f"{prose(50, 9)}。{VERSE}")])
+    with pytest.warns(IncompleteWarning, match="no date come last"):
+        found = library.trace(VERSE)
+    assert [(it.target.work, it.date, it.wording, it.quoted, it.changes) for it in found] == [
+        ("sutra", "400", 1, False, ""),
+        ("early", "600", 1, True, ""),
+        ("late", "9th century", 2, True, "但看 ] 且觀"),
+        ("anonymous", None, 1, False, ""),
+    ]
+    start = SUTRA.index(VERSE)
+    span = {"work": "sutra", "start": start, "end": start + len(VERSE)}
+    assert library.trace(Tracing(span=span, exclude=["anonymous"])) == found[:3]
+
+
+def test_the_most_quoted_passages_of_a_work_and_of_the_library(library):
+    for passages in (library.quoted("sutra"), library.most_quoted()):
+        assert {(it.source.work, it.source.text[:4], tuple(it.works)) for it in passages} == {
+            ("sutra", text[:4], ("early", "late")) for text in (VERSE, SIMILE)
+        }
+    assert {it.count for it in library.quoted("sutra", Scope(exclude=["late"]))} == {1}
+    assert library.quoted("late") == []
+
+
+def test_a_restricted_work_is_in_no_answer(library):
+    library.describe("sutra", Details(access="staff"))
+    public = library.seen_with(clearance_of([]))
+    answers = [
+        public.trace(VERSE),
+        public.cited("late"),
+        public.most_quoted(),
+        list(public.layers("late")),
+        [public.network()],
+    ]
+    assert all(answers)
+    assert not any("sutra" in it.model_dump_json() for answer in answers for it in answer)

@@ -1,0 +1,88 @@
+"""Chapters, verses, lemmas and root text, which rules find when a work is read."""
+
+import random
+
+import pytest
+
+from tendrel.errors import BadInputError, NotFoundError
+from tendrel.options import Pass
+from tendrel.requests import Book, Edit, LayerFilter
+from tests.books import PROSE, VERSE
+from tests.texts import literal_book, prose
+
+pytestmark = pytest.mark.slow_in_the_suite
+
+_rng = random.Random(0)
+VERSES = ["".join(f"{'་'.join(_rng.choices(VERSE, k=7))}། །" for _ in range(4)) for _ in range(12)]
+CHAPTERS = [("རྐྱེན", "དང་པོ"), ("འགྲོ་བ", "གཉིས་པ"), ("དབང་པོ", "གསུམ་པ")]
+ROOT = "བམ་པོ་དང་པོ། " + "".join(
+    f"{''.join(VERSES[4 * n : 4 * n + 4])}{title}་བརྟག་པ་ཞེས་བྱ་བ་སྟེ་རབ་ཏུ་བྱེད་པ་{ordinal}འོ།། །།"
+    for n, (title, ordinal) in enumerate(CHAPTERS)
+)
+
+
+def gloss():
+    return "".join(f"{'་'.join(_rng.choices(PROSE, k=_rng.randrange(12, 30)))}། " for _ in range(3))
+
+
+MARKED, COMMENTARY = [], ""
+for _verse in VERSES:
+    COMMENTARY += f"{gloss()}ཇི་སྐད་དུ། "
+    MARKED.append((len(COMMENTARY), len(COMMENTARY) + len(_verse)))
+    COMMENTARY += f"{_verse}ཞེས་བྱ་བ་སྟེ། "
+
+PASSAGES = [prose(50, f"passage {n}").replace("，", "") for n in range(6)]
+TREATISE = "燈論卷第一\n觀燈品第一\n" + "。\n".join(PASSAGES[:3]) + "。\n觀焰品第二\n" + "。\n".join(PASSAGES[3:])
+NOTES = "".join(f"論：{it[:4]}至{it[-4:]}。述曰：{it[10:30]}者，{prose(80, it)}。\n" for it in PASSAGES)
+
+
+@pytest.fixture
+def starting_books():
+    return [
+        literal_book("root", ROOT),
+        Book(id="gloss", text=COMMENTARY, passes=[Pass.LITERAL, Pass.LAYERS]),
+        literal_book("treatise", TREATISE),
+        literal_book("notes", NOTES),
+    ]
+
+
+def test_chapters_come_from_colophons_and_headings_and_a_fascicle_is_none(library):
+    assert [(it.number, it.verses) for it in library.outline("root")] == [(1, 4), (2, 4), (3, 4)]
+    assert "འགྲོ་བ་བརྟག་པ" in library.outline("root")[1].title
+    assert [(it.number, it.title) for it in library.outline("treatise")] == [(1, "觀燈品第一"), (2, "觀焰品第二")]
+    for work in ("root", "treatise"):
+        assert [(it.number, it.is_fascicle) for it in library.outline(work, fascicles=True)] == [(1, True)]
+    assert library.outline("notes") == []
+
+
+def test_a_verse_is_cited_by_its_chapter_and_number(library):
+    assert library.look_up("root 2.3").text.rstrip("། ") == VERSES[6].rstrip("། ")
+    assert [it.number for it in library.verses("root")][3:6] == ["1.4", "2.1", "2.2"]
+    with pytest.raises(NotFoundError, match=r"Its last is 2\.4"):
+        library.look_up("root 2.5")
+
+
+def test_verses_in_order_are_root_text_until_an_editor_says_otherwise(library):
+    def root_text():
+        return [it.text.strip("། ") for it in library.layers("gloss", LayerFilter(layer=["tsawa"], sources=0))]
+
+    assert root_text() == [it.strip("། ") for it in VERSES]
+    assert [(it.work, it.passages) for it in library.root_texts("gloss").roots] == [("root", 12)]
+    assert library.name_root_texts("gloss", []).named
+    assert root_text() == []
+    assert not library.name_root_texts("gloss", None).named
+    assert len(root_text()) == 12
+    with pytest.raises(BadInputError, match="Name a root text in Tibetan"):
+        library.name_root_texts("gloss", ["treatise"])
+
+
+def test_a_correction_outweighs_the_evidence(library):
+    first = library.layers("gloss", LayerFilter(layer=["tsawa"]))[0]
+    library.correct("gloss", Edit(revision=1, action="reject", layer="tsawa", start=first.start, end=first.end))
+    assert len(library.layers("gloss", LayerFilter(layer=["tsawa"]))) == 11
+
+
+def test_a_chinese_lemma_leads_to_the_passage_between_its_ends(library):
+    lemmas = library.layers("notes", LayerFilter(layer=["tsawa"]))
+    assert [it.sources[0].target.text for it in lemmas] == PASSAGES
+    assert [it.work for it in library.root_texts("notes").roots] == ["treatise"]
