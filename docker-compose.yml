@@ -49,7 +49,7 @@ x-client: &client
 services:
   gateway:
     <<: *client
-    image: tendrel-gateway:0.1.0
+    image: tendrel-gateway:0.2.0
     build: {context: ., dockerfile: deploy/Dockerfile, args: {PART: gateway}}
     command: serve --host 0.0.0.0 --processes 2 --metrics-port 9100
     tmpfs: [] # an upload is unpacked in /tmp, and may not fit in memory
@@ -62,7 +62,7 @@ services:
 
   worker:
     <<: *client
-    image: tendrel-worker:0.1.0
+    image: tendrel-worker:0.2.0
     build: {context: ., dockerfile: deploy/Dockerfile, args: {PART: worker}}
     command: worker --host 0.0.0.0 --metrics-port 9100
     volumes: ["library:/library"]
@@ -72,14 +72,14 @@ services:
 
   tokenizer:
     <<: *service
-    image: tendrel-tokenizer:0.1.0
+    image: tendrel-tokenizer:0.2.0
     build: {context: ., dockerfile: deploy/Dockerfile, args: {PART: tokenizer}}
     command: service tokenizer --host 0.0.0.0 --metrics-port 9100
     volumes: ["compiled:/var/cache/tendrel"]
 
   embedder:
     <<: *service
-    image: tendrel-embedder:0.1.0
+    image: tendrel-embedder:0.2.0
     build: {context: ., dockerfile: deploy/Dockerfile, args: {PART: embedder}}
     command: service embedder --host 0.0.0.0 --metrics-port 9100
     volumes: ["library:/library", "compiled:/var/cache/tendrel"]
@@ -91,7 +91,7 @@ services:
 
   index:
     <<: *service
-    image: tendrel-index:0.1.0
+    image: tendrel-index:0.2.0
     build: {context: ., dockerfile: deploy/Dockerfile, args: {PART: index}}
     command: service index --host 0.0.0.0 --metrics-port 9100
     volumes: ["index:/index", "compiled:/var/cache/tendrel"]
@@ -103,14 +103,14 @@ services:
 
   aligner:
     <<: *service
-    image: tendrel-aligner:0.1.0
+    image: tendrel-aligner:0.2.0
     build: {context: ., dockerfile: deploy/Dockerfile, args: {PART: aligner}}
     command: service aligner --host 0.0.0.0 --metrics-port 9100
     volumes: ["library:/library:ro", "compiled:/var/cache/tendrel"]
 
   tagger:
     <<: *service
-    image: tendrel-tagger:0.1.0
+    image: tendrel-tagger:0.2.0
     build: {context: ., dockerfile: deploy/Dockerfile, args: {PART: tagger}}
     command: service tagger --host 0.0.0.0 --metrics-port 9100
     volumes: ["compiled:/var/cache/tendrel"]

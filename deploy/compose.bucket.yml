@@ -43,7 +43,7 @@ services:
   # A worker without an address for the index, which therefore builds the parts itself.
   indexer:
     <<: *process
-    image: tendrel-indexer:0.1.0
+    image: tendrel-indexer:0.2.0
     build: {context: ., dockerfile: deploy/Dockerfile, args: {PART: indexer}}
     command: worker --queues seeds,vectors,upkeep --host 0.0.0.0 --metrics-port 9100
     mem_limit: ${INDEX_MEMORY_LIMIT:-12g}

@@ -1,7 +1,7 @@
 # The tagger with PyTorch on an NVIDIA GPU. Add it with -f, after docker-compose.yml and compose.outside.yml.
 services:
   tagger:
-    image: tendrel-transformer:0.1.0
+    image: tendrel-transformer:0.2.0
     build: {args: {PART: transformer}}
     environment:
       TENDREL_TAGGER: ${TENDREL_TAGGER:-bdrc}

@@ -117,6 +117,5 @@ class Endpoint:
     def _filtered(self) -> BadInputError:
         return BadInputError(
             f"The content filter of {self._model} has refused a passage of the book. Have the filter "
-            "relaxed, or "
-            "give this book to another model."
+            "relaxed, or give this book to another model."
         )

@@ -113,7 +113,9 @@ class Directions:
         return [self.of_partner(partner) if sign else None for sign, partner in found]
 
     def _is_quoted(self, work: ServedRevision, starts: Array) -> Array:
-        return self._context.snapshots.framing(work).is_opened(starts, reach_of(work))
+        """Fellow quoters often share the frame too, and then the parallel begins before the quotation."""
+        reach = reach_of(work)
+        return self._context.snapshots.framing(work).is_opened(starts + reach, 2 * reach)
 
     def _weigh(self, partner: int) -> Verdict | None:
         rows, work, other = self._view.rows, self._view.source, self._view.partners[partner]

@@ -165,7 +165,7 @@ class Network(Record):
     works: list[NetworkWork]
     """The earliest first, and the undated last."""
     links: list[NetworkLink]
-    """The strongest first. Two texts have one link, between those of their editions that share most. Last
+    """The strongest first. Two texts have one link, between their earliest editions that share wording. Last
     come the links that join the editions of one text, whose relation is `duplicates`."""
     weaker_links: int
     """How many further pairs of texts share wording, but too little to be among the links."""

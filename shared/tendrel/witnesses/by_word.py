@@ -259,8 +259,9 @@ def _offsets(witness: Witness, cuts: Array, kinds: Array) -> Array:
     is_bare = (kinds[filled] != AGREEMENT) & ~(is_clause_end[:-1] & is_clause_end[1:])
     is_bare &= (kinds[filled] != OMISSION) | (np.diff(own) < LONG_OMISSION)
     offsets, (lows, highs) = witness.offsets(own), witness.around(own)
-    offsets = np.where(np.pad(is_bare[:-1] & ~is_bare[1:], 1), lows, offsets)
-    offsets = np.where(np.pad(~is_bare[:-1] & is_bare[1:], 1), highs, offsets)
+    agrees = kinds[filled] == AGREEMENT
+    offsets = np.where(np.pad(is_bare[:-1] & agrees[1:], 1), lows, offsets)
+    offsets = np.where(np.pad(agrees[:-1] & is_bare[1:], 1), highs, offsets)
     return np.asarray(offsets[np.searchsorted(own, cuts)])
 
 

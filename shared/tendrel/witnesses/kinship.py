@@ -3,6 +3,7 @@
 from enum import IntEnum
 
 import numpy as np
+from rapidfuzz.distance import LCSseq
 
 from tendrel.runtime.arrays import distinct
 from tendrel.text.anchors import ngram_hashes, ordered_matches
@@ -18,6 +19,8 @@ IN_STEP = 0.08
 SHORT_TEXT = 1000
 CLOSE_MATCH, LOOSE_MATCH = 0.6, 0.25
 """Shorter texts have too few phrases to judge by. They are matched, and these shares of the shorter count."""
+IN_ORDER = 0.12
+"""Of 300 random pairs of short works of the Taishō, none shares so much more forwards than backwards."""
 
 
 class Kinship(IntEnum):
@@ -35,7 +38,9 @@ def kinship(one: Witness, other: Witness) -> Kinship:
         matched = sum(size for _, _, size in common_runs(shorter.version, longer.version)) / len(
             shorter.tokens
         )
-        return Kinship((matched >= CLOSE_MATCH) + (matched >= LOOSE_MATCH))
+        if matched >= CLOSE_MATCH:
+            return Kinship.COPY
+        return Kinship(matched >= LOOSE_MATCH or _in_order(shorter, longer) >= IN_ORDER)
     if _in_step(shorter, longer) < IN_STEP:
         return Kinship.NONE
     return Kinship.COPY if wording >= CLOSE_WORDING else Kinship.RIVAL
@@ -47,6 +52,12 @@ def _shared_wording(shorter: Witness, longer: Witness) -> float:
     examples, labels = distinct(np.concatenate([ours, theirs]))
     places = np.flatnonzero(np.bincount(labels[len(ours) :], minlength=len(examples))[labels[: len(ours)]])
     return float(np.diff(places, append=len(ours) + size).clip(max=size).sum() / len(shorter.tokens))
+
+
+def _in_order(one: Witness, other: Witness) -> float:
+    ours, theirs = one.version.listed, other.version.listed
+    surplus = LCSseq.similarity(ours, theirs) - LCSseq.similarity(ours, theirs[::-1])
+    return float(surplus / np.sqrt(len(ours) * len(theirs)))
 
 
 def _in_step(shorter: Witness, longer: Witness) -> float:

@@ -123,20 +123,21 @@ def _editions(
 def _strongest_pairs(
     works: dict[int, ServedRevision], ties: Mapping[int, _Ties], texts: dict[int, int]
 ) -> list[tuple[int, int]]:
-    """One pair of works for each two texts. Its strength is the tokens of the side that shares fewer."""
+    """For each two texts, their earliest editions that share wording. The strongest come first."""
 
     def pairs() -> Iterator[tuple[float, int, int]]:
+        """A pair is as strong as the side that has fewer tokens in their parallels."""
         for one in works.keys() & ties.keys():
             for other, (_, ours) in ties[one].sums.items():
                 if other < one and other in works and other in ties and texts[one] != texts[other]:
                     theirs = ties[other].sums.get(one, (0, 0))[1]
                     yield min(_tokens(works[one], ours), _tokens(works[other], theirs)), one, other
 
-    best: dict[frozenset[int], tuple[int, int]] = {}
-    for strength, one, other in sorted(pairs(), reverse=True):
-        if strength:
-            best.setdefault(frozenset((texts[one], texts[other])), (one, other))
-    return list(best.values())
+    order = {revision: place for place, revision in enumerate(works)}
+    earliest: dict[frozenset[int], tuple[float, int, int]] = {}
+    for pair in sorted((it for it in pairs() if it[0]), key=lambda it: order[it[1]] + order[it[2]]):
+        earliest.setdefault(frozenset((texts[pair[1]], texts[pair[2]])), pair)
+    return [(one, other) for _, one, other in sorted(earliest.values(), reverse=True)]
 
 
 def _tokens(work: ServedRevision, characters: int) -> float:

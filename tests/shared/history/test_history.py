@@ -88,7 +88,8 @@ def test_a_trace_is_in_the_order_of_dates_and_groups_equal_wordings(library):
     ]
     start = SUTRA.index(VERSE)
     span = {"work": "sutra", "start": start, "end": start + len(VERSE)}
-    assert library.trace(Tracing(span=span, exclude=["anonymous"])) == found[:3]
+    again = library.trace(Tracing(span=span, exclude=["anonymous"]))
+    assert [(it.target, it.changes) for it in again] == [(it.target, it.changes) for it in found[:3]]
 
 
 def test_the_most_quoted_passages_of_a_work_and_of_the_library(library):

@@ -38,7 +38,7 @@ def test_readings_are_whole_words_with_spellings_omissions_and_moved_sections(li
     differing = [(it.kind, *texts_of(it)) for it in rows if it.kind != "agreement"]
     assert differing == [
         ("variant", "虛空", "空虛", "虛空"),
-        ("spelling", "說", "説", "說"),
+        ("spelling", "說。", "説。", "說。"),
         ("moved", PARTS[1], PARTS[1], None),
         ("omission", PARTS[2], None, PARTS[2]),
         ("moved", None, None, PARTS[1]),

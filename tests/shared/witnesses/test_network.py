@@ -57,7 +57,7 @@ def test_works_are_in_the_order_of_dates_with_editions_grouped_and_links_directe
 def test_a_large_library_is_counted_over_several_calls(library, monkeypatch):
     monkeypatch.setattr(network, "PATIENCE", -1)
     with pytest.warns(IncompleteWarning, match="5 works have not been counted"):
-        assert library._network().links == []
+        assert library._network().uncounted == 5
     steps = []
     found = library.network(progress=lambda *step: steps.append(step[1]))
     assert (steps, found.uncounted, len(found.links)) == ([2, 3, 4, 5], 0, 7)
