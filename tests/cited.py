@@ -23,4 +23,7 @@ def citing_books(*, dated=True):
         ("early", commentary("early", VERSE), "燈喻經疏", "600"),
         ("late", commentary("late", CHANGED), "燈喻經記", "9th century"),
     ]
-    return [literal_book(work, text, title=title, date=date if dated else None) for work, text, title, date in rows]
+    return [
+        literal_book(work, text, title=title, date=date if dated else None)
+        for work, text, title, date in rows
+    ]

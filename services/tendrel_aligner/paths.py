@@ -23,6 +23,8 @@ MAX_DEPTH = 8
 
 A text that varies one paragraph a thousand times would otherwise give half a million parallels.
 """
+NEAR_POINT = 6
+"""So many tokens around a point are searched for a start, if its own two tokens differ."""
 AHEAD = 2
 """The tokens at a point are fetched from memory while so many points before it are aligned."""
 
@@ -107,7 +109,8 @@ def _grow(
         if is_inside(newest, entries, paths, pair, i, j):
             continue
         a, b = side_of(table, pair, wide(A)), side_of(table, pair, wide(B))
-        radius = wide(points[point, 3])
+        # A stored parallel may begin with unequal tokens, where it was widened to a whole word.
+        radius = max(wide(points[point, 3]), NEAR_POINT * (a.ids[i] != b.ids[j]))
         if radius:
             top, left = max(0, i - radius), max(0, j - radius)
             rows, columns = min(i + radius, len(a.ids)) - top, min(j + radius, len(b.ids)) - left

@@ -11,7 +11,9 @@ from tests.texts import literal_book, prose
 
 @pytest.fixture(scope="module", autouse=True)
 def citing(site):
-    site.library.ingest([*citing_books(), literal_book("reprint", SUTRA.replace("但看", "且觀"), date="1200")])
+    site.library.ingest(
+        [*citing_books(), literal_book("reprint", SUTRA.replace("但看", "且觀"), date="1200")]
+    )
 
 
 def test_a_quotation_shows_its_source_and_is_traced_on_a_time_line(page):

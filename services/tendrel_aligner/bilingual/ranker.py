@@ -6,17 +6,26 @@ import numpy as np
 
 from tendrel.encoder import direction_name
 from tendrel.runtime.arrays import Array
+from tendrel.text.tokens import ENDS_CLAUSE
 from tendrel_aligner.bilingual.evidence import Passage, context_evidence, evidence
 from tendrel_aligner.bilingual.joined_text import JoinedText, non_overlapping
+from tendrel_aligner.bilingual.texts import PADAS
 
 USUAL_WORK = 15_000
 """About the number of tokens in each text on which the ranker is trained."""
 # Chosen on the development pairs.
-SEARCH_COST = 0.4
+SEARCH_COST = 0.25
 """Any one place is less likely in a larger search, so its odds fall with this power of the size."""
-LENGTH_COST = 0.4
+LENGTH_COST = 0.8
 """A long work repeats itself, so a place in it loses odds with this power of its length."""
 LONG_WORK = 100_000
+SHARPNESS, SHARPNESS_OF_SOUNDS, PRESENCE = 1.5, 2.2, 2.0
+"""The curves are fitted to pairs that a machine aligned, whose errors make them too cautious for a search. So
+their log odds are multiplied, by the second number if a language is Sanskrit, and the third is added."""
+POOLING = 4.0
+"""The larger this is, the less a span with other ends adds to a span's odds."""
+WHOLE_VERSE = 2.0
+"""Added to a merit. Translators keep a verse's lines, even where they change what is in them."""
 SPANS_PER_PLACE = 12
 SPARE_PLACES = 30
 """This many more places are ranked than were asked for, since vectors alone may not put the best first."""
@@ -48,8 +57,32 @@ def best_spans(passage: Passage, searched: JoinedText, top: int) -> tuple[Array,
         passage.vector, passage.expected, places * SPANS_PER_PLACE, SPANS_PER_PLACE
     )
     merits = RankerNetwork.of(passage)(evidence(passage, searched, starts, ends))
+    merits = pooled(starts, ends, merits + WHOLE_VERSE * _has_its_lines(passage, searched, starts, ends))
     kept = non_overlapping(starts, ends, merits, places)
     return starts[kept], ends[kept], merits[kept]
+
+
+def pooled(starts: Array, ends: Array, merits: Array) -> Array:
+    """Give each span the odds of those that nearly coincide with it, which speak for its place too."""
+    shared = (np.minimum(ends[:, None], ends) - np.maximum(starts[:, None], starts)).clip(0)
+    overlap, top = shared / ((ends - starts)[:, None] + ends - starts - shared), merits.max(initial=0)
+    weights = (overlap >= 0.5) * np.exp(POOLING * (overlap - 1))
+    return np.asarray(np.log(weights @ np.exp(merits.astype(float) - top) + 1e-300) + top, np.float32)
+
+
+def _has_its_lines(passage: Passage, searched: JoinedText, starts: Array, ends: Array) -> Array:
+    """If the passage is in lines of one metre, which spans are as many lines of one metre."""
+    lines = np.diff(
+        np.flatnonzero(np.append(passage.flags[passage.start : passage.end - 1] & ENDS_CLAUSE, 1)), prepend=-1
+    )
+    if len(lines) < 2 or np.ptp(lines) or (lines[0], PADAS) not in passage.language.rules.clauses.METRES:
+        return np.zeros(len(starts), bool)
+    lengths, rest = np.divmod(ends - starts, len(lines))
+    edges = starts[:, None] + lengths[:, None] * np.arange(len(lines) + 1)
+    metres = [length for length, count in searched.language.rules.clauses.METRES if count == PADAS]
+    return np.asarray(
+        (rest == 0) & np.isin(lengths, metres) & (searched.flags[edges - 1] & ENDS_CLAUSE > 0).all(axis=1)
+    )
 
 
 def curve_inputs(passage: Passage, searched: JoinedText, starts: Array, ends: Array, merits: Array) -> Array:
@@ -62,6 +95,11 @@ def log_odds(passage: Passage, searched: JoinedText, starts: Array, ends: Array,
     """Of each span against there being no translation, in a search of one work of the usual size."""
     weights = passage.encoder.ranker[curve_name(passage)]
     return np.asarray(curve_inputs(passage, searched, starts, ends, merits) @ weights)
+
+
+def in_a_search(passage: Passage, odds: Array) -> Array:
+    has_sounds = any(language.has_spaces for language in passage.languages)
+    return odds * (SHARPNESS_OF_SOUNDS if has_sounds else SHARPNESS) + PRESENCE
 
 
 def size_odds(works: Array, searched: int) -> Array:

@@ -32,6 +32,8 @@ RIVAL_SPANS = 36
 """From the sentences in all the other works that are nearest to the query, as in a search of a canon."""
 CANON_SENTENCES = 200_000
 RIVALS = 12
+RIVAL_COST = 0.4
+"""In fitting the curves, the odds of the rivals fall with this power of the text that they come from."""
 SAME = 0.85
 """A sentence whose cosine with the right one is above this says the same, and is no rival."""
 LOST_MARKS = 0.05
@@ -193,7 +195,7 @@ def _searches(example: Example, spans: Candidates, network: RankerNetwork) -> li
             rows = np.column_stack([inputs, np.zeros(len(best)), spans.overlap[part][best] >= 0.5])[is_new]
             both.append(np.pad(rows, ((0, JUDGED - len(rows)), (0, 0))))
             both[-1][len(rows) :, -2] = -np.inf
-        both[1][:, -2] += ranker.size_odds(np.array([example.rival_tokens]), example.rival_tokens)
+        both[1][:, -2] += -RIVAL_COST * np.log(max(example.rival_tokens / ranker.USUAL_WORK, 1))
         found.append((ranker.curve_name(passage), np.stack(both)))
     return found
 

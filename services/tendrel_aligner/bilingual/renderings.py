@@ -4,6 +4,7 @@ The encoder knows the usual renderings. A translator's own show by occurring whe
 word that renders some other word of the sentence does not render the term.
 """
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -34,6 +35,7 @@ PART_SHARE = 0.9
 OTHER_WORDS = 3
 """The other words of a sentence are its runs of up to so many characters."""
 PLACES_IN_TERM = 200
+USUAL_SHARE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,21 +66,55 @@ def renderings(source: Text, places: Regions, target: Text, pairs: Beads) -> Tra
     wordings = _wordings(
         term, min(LONGEST_TERM, round(2 * size) + 2), target, pairs, np.unique(rows[rows >= 0])
     )
-    places_in = dict(groups(rows))
+    places_in, by_row = dict(groups(rows)), dict[int, tuple[_Wordings, Array]]()
     for row, own in groups(wordings.row):
+        taken = _taken(term, source, places[places_in[row]], target, pairs[row : row + 1], wordings[own])
+        by_row[row] = wordings[own], wordings.merit[own] - taken
+    first = _Wordings.concatenate([_best(*it, len(places_in[row])) for row, it in by_row.items()])
+    counts, fragments = Counter(first.key.tolist()), _fragments(target, first)
+    for row, (rivals, own) in by_row.items():
         here, bead = places_in[row], pairs[row : row + 1]
-        rivals = wordings[own]
-        rivals = replace(
-            rivals, merit=rivals.merit - _taken(term, source, places[here], target, bead, rivals)
-        )
-        rivals = rivals[rivals.merit >= LEAST_MERIT]
-        chosen = rivals[non_overlapping(rivals.start, rivals.end, rivals.merit, len(here))]
+        own = np.where(np.isin(rivals.key, fragments), 0, _with_habits(rivals, own, counts))
+        chosen = _best(rivals, own, len(here))
         ours = (places.start[here] - bead.first_start) / (bead.first_end - bead.first_start)
         theirs = (chosen.start - bead.second_start) / (bead.second_end - bead.second_start)
         for number, place in _matched(theirs, ours):
             found[:, here[place]] = chosen.start[number], chosen.end[number], chosen.key[number]
             merits[here[place]] = chosen.merit[number]
     return TranslationSpans(places.revision, found[0], found[1], merits, found[2])
+
+
+def _best(rivals: _Wordings, merits: Array, most: int) -> _Wordings:
+    rivals = replace(rivals, merit=merits)[merits >= LEAST_MERIT]
+    return rivals[non_overlapping(rivals.start, rivals.end, rivals.merit, most)]
+
+
+def _fragments(target: Text, chosen: _Wordings) -> Array:
+    """The keys of the single tokens that are parts of a commoner rendering, as 菩 is of 菩薩."""
+    _, examples, counts = np.unique(chosen.key, return_index=True, return_counts=True)
+    words = [set(target.rows[chosen.start[it] : chosen.end[it], WORD].tolist()) for it in examples]
+    is_fragment = [
+        len(word) == 1
+        and any(word < other and count < more for other, more in zip(words, counts, strict=True))
+        for word, count in zip(words, counts, strict=True)
+    ]
+    return np.asarray(chosen.key[examples[np.array(is_fragment, bool)]])
+
+
+def _with_habits(rivals: _Wordings, merits: Array, counts: Counter[int]) -> Array:
+    """The merits in a second round, which knows how often the first has chosen each wording.
+
+    A translator's usual word of several tokens needs no other evidence. It wins over a part of itself, and
+    over a rarer wording that it is a part of.
+    """
+    own = np.array([counts[key] for key in rivals.key.tolist()])
+    is_usual = (own >= max(FEW_ROWS, USUAL_SHARE * counts.total())) & (rivals.end - rivals.start > 1)
+    merits = np.where(is_usual, np.maximum(merits, rivals.merit), merits)
+    for row in np.flatnonzero(is_usual):
+        overlaps = (rivals.start < rivals.end[row]) & (rivals.end > rivals.start[row])
+        is_part = (rivals.start >= rivals.start[row]) & (rivals.end <= rivals.end[row])
+        merits[row] = merits[is_part | overlaps & ~is_usual].max() + KNOWN_BONUS
+    return np.asarray(merits)
 
 
 def _wordings(term: Array, longest: int, target: Text, pairs: Beads, with_term: Array) -> _Wordings:

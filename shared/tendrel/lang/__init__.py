@@ -3,10 +3,10 @@
 The protocols below say what each file offers. Other code reaches them as `language.rules.folding.fold(...)`.
 """
 
+from collections.abc import Sequence
 from enum import Enum, auto
 from functools import cached_property
 from importlib import import_module
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from tendrel.lang.framing import Frames

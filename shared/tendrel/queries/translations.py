@@ -1,6 +1,7 @@
 """Searching another language: the index says where to look, and the aligner reads those regions."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -30,14 +31,17 @@ LONGEST_QUERY = 5000
 READ_WHOLE = 300_000
 """Works of up to so many code points in all are read from end to end, which misses nothing."""
 PROBES = 16
-NEIGHBOURS = 192
+NEIGHBOURS = 800
+LENGTH_COST, LONG_WORK = 0.025, 15_000
+"""A hit loses so much of its cosine for each factor of e by which its work has more tokens than that. A vast
+work has near misses for everything, which would take all the places. Chosen on the development pairs."""
 LEAST_COSINE = 0.2
 COPIES = 4
 """The most hits of one wording for each probe, so that a stock phrase leaves room for others."""
 PLACES = 800
 MARGIN = 24
 """Tokens around the place where a hit puts the translation."""
-CONVINCING_SENTENCE = 0.3
+CONVINCING_SENTENCE = 0.5
 CONVINCING_PAGE = 0.05
 """A page's score is a mean over all its sentences, which chance cannot lift."""
 
@@ -129,6 +133,9 @@ def _regions(
     hits = context.services.vectors.neighbours(
         collection.name, _probes(context, asked, sought), None, among, rule
     )
+    revisions, labels = np.unique(hits.target, return_inverse=True)
+    lengths = np.array([max(works[it].tokens, LONG_WORK) for it in revisions.tolist()])
+    hits = replace(hits, score=hits.score - LENGTH_COST * np.log(lengths / LONG_WORK)[labels])
     return Regions.concatenate([regions, _around(hits, sought, max(PLACES, 2 * query.top))])
 
 

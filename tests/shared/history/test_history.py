@@ -28,7 +28,10 @@ def test_a_quotation_is_credited_to_its_first_source_and_the_others_are_fellows(
     verse, simile, unknown = library.layers("late", LayerFilter(layer=["quotation"], sources=3))
     assert (verse.text, simile.text) == (CHANGED.rstrip("。"), SIMILE.rstrip("。"))
     for span in (verse, simile):
-        assert [(it.target.work, it.role) for it in span.sources] == [("sutra", "source"), ("early", "fellow")]
+        assert [(it.target.work, it.role) for it in span.sources] == [
+            ("sutra", "source"),
+            ("early", "fellow"),
+        ]
         assert "named" in span.sources[0].reasons
         assert ("earliest" in span.sources[0].reasons) == has_dates
     assert [(it.source.text, it.target.text) for it in verse.sources[0].differences] == [("且觀", "但看")]
@@ -38,7 +41,9 @@ def test_a_quotation_is_credited_to_its_first_source_and_the_others_are_fellows(
 def test_a_later_work_is_never_the_source(library):
     library.remove("sutra")
     [verse, *_] = library.layers("early", LayerFilter(layer=["quotation"]))
-    assert [(it.target.work, it.role, "later" in it.reasons) for it in verse.sources] == [("late", "fellow", True)]
+    assert [(it.target.work, it.role, "later" in it.reasons) for it in verse.sources] == [
+        ("late", "fellow", True)
+    ]
 
 
 @pytest.mark.parametrize("has_dates", [True, False])
@@ -57,7 +62,9 @@ def test_parallels_are_filtered_by_their_direction(library, has_dates):
 
 
 def test_a_colophon_is_stock_wording_that_only_a_filter_leaves_out(library):
-    every, stock, rest = (list(library.all_parallels("sutra", ParallelFilter(stock=it))) for it in (None, True, False))
+    every, stock, rest = (
+        list(library.all_parallels("sutra", ParallelFilter(stock=it))) for it in (None, True, False)
+    )
     assert {it.stock for it in every} == {True, False}
     assert stock == [it for it in every if "品第十二" in it.source.text]
     assert len(rest) == len(every) - len(stock) == 4

@@ -32,7 +32,9 @@ for _verse in VERSES:
     COMMENTARY += f"{_verse}ཞེས་བྱ་བ་སྟེ། "
 
 PASSAGES = [prose(50, f"passage {n}").replace("，", "") for n in range(6)]
-TREATISE = "燈論卷第一\n觀燈品第一\n" + "。\n".join(PASSAGES[:3]) + "。\n觀焰品第二\n" + "。\n".join(PASSAGES[3:])
+TREATISE = (
+    "燈論卷第一\n觀燈品第一\n" + "。\n".join(PASSAGES[:3]) + "。\n觀焰品第二\n" + "。\n".join(PASSAGES[3:])
+)
 NOTES = "".join(f"論：{it[:4]}至{it[-4:]}。述曰：{it[10:30]}者，{prose(80, it)}。\n" for it in PASSAGES)
 
 
@@ -49,7 +51,10 @@ def starting_books():
 def test_chapters_come_from_colophons_and_headings_and_a_fascicle_is_none(library):
     assert [(it.number, it.verses) for it in library.outline("root")] == [(1, 4), (2, 4), (3, 4)]
     assert "འགྲོ་བ་བརྟག་པ" in library.outline("root")[1].title
-    assert [(it.number, it.title) for it in library.outline("treatise")] == [(1, "觀燈品第一"), (2, "觀焰品第二")]
+    assert [(it.number, it.title) for it in library.outline("treatise")] == [
+        (1, "觀燈品第一"),
+        (2, "觀焰品第二"),
+    ]
     for work in ("root", "treatise"):
         assert [(it.number, it.is_fascicle) for it in library.outline(work, fascicles=True)] == [(1, True)]
     assert library.outline("notes") == []
@@ -64,7 +69,9 @@ def test_a_verse_is_cited_by_its_chapter_and_number(library):
 
 def test_verses_in_order_are_root_text_until_an_editor_says_otherwise(library):
     def root_text():
-        return [it.text.strip("། ") for it in library.layers("gloss", LayerFilter(layer=["tsawa"], sources=0))]
+        return [
+            it.text.strip("། ") for it in library.layers("gloss", LayerFilter(layer=["tsawa"], sources=0))
+        ]
 
     assert root_text() == [it.strip("། ") for it in VERSES]
     assert [(it.work, it.passages) for it in library.root_texts("gloss").roots] == [("root", 12)]
@@ -78,7 +85,9 @@ def test_verses_in_order_are_root_text_until_an_editor_says_otherwise(library):
 
 def test_a_correction_outweighs_the_evidence(library):
     first = library.layers("gloss", LayerFilter(layer=["tsawa"]))[0]
-    library.correct("gloss", Edit(revision=1, action="reject", layer="tsawa", start=first.start, end=first.end))
+    library.correct(
+        "gloss", Edit(revision=1, action="reject", layer="tsawa", start=first.start, end=first.end)
+    )
     assert len(library.layers("gloss", LayerFilter(layer=["tsawa"]))) == 11
 
 
