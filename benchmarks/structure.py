@@ -17,14 +17,13 @@ OTHER_CHAPTERS = {
     "D113": 27,
     "D107": 8,
     "D127": 40,
-    "D3861": 6,
     "D4020": 21,
     "D4089": 8,
     "D3940": 19,
     "D95": 27,
 }
 OTHER_CHAPTERS |= {"T0262": 28, "T0475": 14, "T1564": 27, "T0278": 34, "T0665": 31}
-"""Works that had no part in making the rules, with the chapters that their catalogues give."""
+"""Further works, with the number of chapters that each is usually said to have."""
 COMMENTARIES = {
     "D3824": ("D3860", "D3842", "D3853", "D3829"),
     "D3947": ("P000028", "P000071"),
@@ -34,6 +33,7 @@ COMMENTARIES = {
 }
 """Each root text, with commentaries on it."""
 OUTLINED_BOOKS, HEADINGS = 5, 20
+SEED = 1
 
 
 def structure() -> None:
@@ -96,7 +96,7 @@ def _outlines(library: Library) -> None:
         counted = [it for _, it in headings if it.parts]
         announced += len(counted)
         met += sum(len([one for one in it.sections if one.number]) == it.parts for it in counted)
-        first = Random(book.id).randrange(max(len(headings) - HEADINGS, 1))
+        first = Random(f"{book.id} {SEED}").randrange(max(len(headings) - HEADINGS, 1))
         rows = [(f"{depth} {'?' * bool(it.doubt)}", it.title) for depth, it in headings]
         write_sample(f"outline-{book.id}-from-{first + 1}", rows[: first + HEADINGS])
     report(f"Of {announced:,} announced counts, those that the tree meets", 100 * met / announced, "%")

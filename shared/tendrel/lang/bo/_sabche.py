@@ -24,6 +24,8 @@ _BEFORE_COUNT = re.compile(
     "(?:^|་)(?:ལ|ལའང|ནི|ལ་ཡང|དེའང|ཡང|ན)་(?:(?:སྤྱི་|ས་)?(?:དོན|སྐབས|ལེའུ|རྣམ་པ|བཅད|དབྱེ་ན|ཚན|ཆོས)་)*$"
 )
 _INTRODUCES = re.compile("(?:^|་)(?:ལ|ལའང|ལ་ཡང)་$")
+_TOPIC = re.compile("་[པབ]་ལས་$")
+"""As in "Under X, Y is...", which opens a level and gives no count."""
 _HEADING_END = re.compile("ནི[་༌]?$|[་༌༽]ལ(?:[་༌]|འང|$)")
 _FINAL = re.compile(r"(?:འོ|(.)་\1ོ|་[ཏསར]ོ)་$")
 _JOINED_FIRST = re.compile("(?:^|་)(?:ལས|སྟེ|ཏེ|ཀྱི|གྱི|ལ)་(?=དང་པོ་)")
@@ -123,10 +125,15 @@ def _begins_step(group: list[_Clause], clause: _Clause) -> bool:
         return is_heading or (has_ended and bool(so_far.part_names or (_FIRST.match(clause.plain) and rest)))
     if number:
         return is_heading and bool(so_far.number or so_far.parts)
-    return is_heading and has_ended and bool(so_far.parts)
+    is_first_part = clause.plain.endswith("་ནི་") and bool(_TOPIC.search(group[-1].plain)) and not so_far.parts
+    return is_first_part or (is_heading and has_ended and bool(so_far.parts))
 
 
 def _step(group: list[_Clause]) -> Step:
+    numbers, names = zip(*(_ordinal(it.plain) for it in group), strict=True)
+    if (first := numbers[0]) and len(group) > 2 and numbers == tuple(range(first, first + len(group))):
+        # "The first is A, the second B and the third C" lists the parts, and is none of them.
+        return Step(group[0].start, parts=numbers[-1], part_names=names if first == 1 else ())
     opener = next((at for at in range(len(group)) if _opens_list(group, at)), None)
     head = [_ordinal(it.plain) for it in group[: None if opener is None else opener + 1]]
     number, subject = next((it for it in head if it[0]), (None, "".join(plain for _, plain in head)))
