@@ -63,7 +63,7 @@ def structure() -> None:
 
 
 def _root_text(library: Library, work: str, root: str) -> None:
-    """A span matches a verse if a parallel with the root covers half of it. The longest ordered run counts."""
+    """A span matches a verse if a parallel with the root covers half of it. The longest run counts."""
     parallels, places = list(library.all_parallels(work, ParallelFilter(include=[root]))), []
     for span in library.layers(work, LayerFilter(layer=["tsawa", "quotation"], sources=0)):
         shared = [(min(span.end, it.source.end) - max(span.start, it.source.start), it) for it in parallels]
@@ -85,7 +85,7 @@ def _first_sources(library: Library, work: str, root: str) -> None:
 
 
 def _outlines(library: Library) -> None:
-    """The validation books that have the most sabche. A run of headings from each is written out, to label."""
+    """The validation books with the most sabche. A run of headings from each is written out, to label."""
     marked = sorted(books.books("val"), key=lambda it: -len(it.layers.get(Layer.SABCHE, ())))[:OUTLINED_BOOKS]
     library.ingest(Book(id=f"val-{it.id}", text=it.text, passes=[Pass.LAYERS]) for it in marked)
     announced = met = 0

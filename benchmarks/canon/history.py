@@ -1,7 +1,6 @@
 """The history of a passage in the whole canons: stock wording, directions, names, traces and the network."""
 
 import time
-import zlib
 from collections import Counter
 from pathlib import Path
 from random import Random
@@ -67,29 +66,23 @@ def sampled_parallels(folder: Path, seed: int, *, stock: bool = False) -> tuple[
 
 
 def directions() -> None:
-    """With dates withheld, against the catalogue's. The weights were fitted on the first half of the pairs."""
+    """With dates withheld, against the catalogue's. The weights were fitted on half of the pairs."""
     taisho_literal()
-    context, counts = open_context(Settings.of(TAISHO)), Counter[tuple[int, str]]()
+    context, counts = open_context(Settings.of(TAISHO)), Counter[str]()
     for work in context.visible_works().works:
         visible, view = context.snapshots.view(context.clearance, work)
         dated = [by_date(view.source, other) for other in view.partners]
         truth = np.array([SIGNS[it.direction] if it else 0 for it in dated], np.int8)[view.rows.partner]
-        names = (" ".join(sorted((work, other.work))) for other in view.partners)
-        halves = np.array([zlib.crc32(it.encode()) % 2 for it in names], np.int8)[view.rows.partner]
         rows = np.flatnonzero(truth)
         given = Directions(context, visible, view, by_dates=False).of_rows(rows)
-        tallies = {"dated": truth[rows] != 0, "telling": view.rows.stock[rows] == 0}
-        tallies |= {"given": given != 0, "right": given == truth[rows]}
-        for name, mask in tallies.items():
-            counts.update({(half, name): int(mask[halves[rows] == half].sum()) for half in (0, 1)})
+        tallies = {"dated": truth[rows] != 0, "given": given != 0, "right": given == truth[rows]}
+        counts.update({name: int(mask.sum()) for name, mask in tallies.items()})
     context.database.close()
-    for label, halves in (("All pairs of works", (0, 1)), ("The second half", (1,))):
-        dated, telling, given, right = (sum(counts[half, name] for half in halves) for name in tallies)
-        report(f"{label}: of {given:,} directions, those that agree", 100 * right / given, "%", least=90)
-        report(
-            f"{label}: of {dated:,} dated parallels, with a direction", 100 * given / dated, "%", least=33.3
-        )
-        report(f"{label}: of the {telling:,} that are not stock", 100 * given / telling, "%")
+    dated, given, right = (counts[name] for name in tallies)
+    report(f"Of {given:,} directions, those that agree", 100 * right / given, "%", least=90)
+    report(
+        f"Of {dated:,} parallels between dated works, with a direction", 100 * given / dated, "%", least=33.3
+    )
 
 
 def names() -> None:

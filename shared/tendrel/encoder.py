@@ -15,7 +15,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from tendrel.errors import BadInputError
-from tendrel.language import FIRST_PAIR, Language, LanguagePair
+from tendrel.language import FIRST_PAIR, Language, LanguagePair, untrained
 from tendrel.runtime.arrays import Array, frozen
 from tendrel.runtime.checksums import replacing
 from tendrel.runtime.kernels import Matrix, Vector, first_not_below, hash_spans, kernel, mix
@@ -213,15 +213,6 @@ def _in_steps(log_odds: Array) -> Array:
 
 def direction_name(pair: LanguagePair) -> str:
     return f"{pair.first}-{pair.second}"
-
-
-def untrained(encoder: str, pair: LanguagePair) -> BadInputError:
-    newer, older = pair.in_order().swapped()
-    return BadInputError(
-        f"This library's encoder, {encoder}, has not been trained on {newer.english_name} with "
-        f"{older.english_name}. The bundled encoder has Chinese, Tibetan and Sanskrit. Move the "
-        "library to an encoder that has this pair, with `tendrel reprocess semantic`."
-    )
 
 
 def quantised(vectors: Array) -> Array:

@@ -6,6 +6,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
+from tendrel.errors import BadInputError
 from tendrel.lang import Rules
 
 SAMPLE = 200_000
@@ -160,3 +161,13 @@ def romanised(text: str) -> str:
     for language in Language:
         text = language.rules.romanisation.in_latin(text)
     return text
+
+
+def untrained(encoder: str, pair: LanguagePair) -> BadInputError:
+    """The error for an encoder that lacks a pair of languages."""
+    newer, older = pair.in_order().swapped()
+    return BadInputError(
+        f"This library's encoder, {encoder}, has not been trained on {newer.english_name} with "
+        f"{older.english_name}. The bundled encoder has Chinese, Tibetan and Sanskrit. Move the "
+        "library to an encoder that has this pair, with `tendrel reprocess semantic`."
+    )

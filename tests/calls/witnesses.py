@@ -1,5 +1,7 @@
+from tests.texts import EXAMPLES, literal_book
+
 ARGUMENTS = {
-    "collate": [(["lamp-sutra:0-90", "lamp-commentary"],)],
+    "collate": [(["lamp-sutra:0-200", "lamp-excerpt"],)],
     "collation": [(["lamp-sutra", "lamp-translation"],)],
     "contents": [("lamp-sutra",)],
     "_network": [()],
@@ -7,4 +9,4 @@ ARGUMENTS = {
 
 
 def prepare(library):
-    pass
+    library.ingest([literal_book("lamp-excerpt", EXAMPLES["lamp-sutra"][:190].replace("千歲", "百年"))])

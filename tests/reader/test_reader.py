@@ -148,7 +148,7 @@ def test_only_the_text_near_the_viewport_is_loaded(page):
 
 def test_two_works_scroll_together_and_the_plot_leads_to_a_parallel(page):
     visit(page, "compare", work="root")
-    page.get_by_role("link", name="gloss").click()
+    page.get_by_role("main").get_by_role("link", name="gloss").click()
     expect(page.locator("figcaption")).to_have_text(f"{len(VERSES)} parallels")
     left, right = (page.get_by_role("document", name=work) for work in ("root", "gloss"))
     soon(lambda: is_in_view(left, VERSES[0]))
@@ -204,7 +204,7 @@ def test_the_table_offers_every_filter_and_sort_of_the_api(page):
     visit(page, "table", work="lamp-sutra")
     expect(page.locator(".count")).to_be_visible()
     names = page.locator(".filters [name]").evaluate_all("all => all.map(it => it.name)")
-    assert sorted(names) == sorted(ParallelFilter.model_fields)
+    assert sorted("stock" if it == "wording" else it for it in names) == sorted(ParallelFilter.model_fields)
     sorts = page.get_by_label("Sort").locator("option").evaluate_all("all => all.map(it => it.value)")
     assert {it or "position" for it in sorts} == set(Sort)
 

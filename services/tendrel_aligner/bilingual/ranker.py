@@ -5,11 +5,12 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from tendrel.encoder import direction_name
+from tendrel.language import Language
 from tendrel.runtime.arrays import Array
 from tendrel.text.tokens import ENDS_CLAUSE
 from tendrel_aligner.bilingual.evidence import Passage, context_evidence, evidence
 from tendrel_aligner.bilingual.joined_text import JoinedText, non_overlapping
-from tendrel_aligner.bilingual.texts import PADAS
+from tendrel_aligner.bilingual.texts import PADAS, lines_in_metre
 
 USUAL_WORK = 15_000
 """About the number of tokens in each text on which the ranker is trained."""
@@ -71,18 +72,22 @@ def pooled(starts: Array, ends: Array, merits: Array) -> Array:
 
 
 def _has_its_lines(passage: Passage, searched: JoinedText, starts: Array, ends: Array) -> Array:
-    """If the passage is in lines of one metre, which spans are as many lines of one metre."""
-    lines = np.diff(
-        np.flatnonzero(np.append(passage.flags[passage.start : passage.end - 1] & ENDS_CLAUSE, 1)), prepend=-1
+    """If the passage is half a verse or a whole one, which spans are verse of as many pādas."""
+    is_end = np.pad(passage.flags[passage.start : passage.end - 1] & ENDS_CLAUSE > 0, 1, constant_values=True)
+    for padas in (PADAS, PADAS // 2):
+        if len(passage.rows) in _verses(passage.language, is_end, padas):
+            verses = _verses(searched.language, np.append(True, searched.flags & ENDS_CLAUSE > 0), padas)
+            return np.isin(starts.astype(np.int64) << 32 | ends, verses)
+    return np.zeros(len(starts), bool)
+
+
+def _verses(language: Language, is_end: Array, padas: int) -> Array:
+    """Each run of so many pādas, as its start in the high half of an integer and its end in the low."""
+    metres = (
+        (length, lines * padas // PADAS) for length, lines in language.rules.clauses.METRES if lines <= PADAS
     )
-    if len(lines) < 2 or np.ptp(lines) or (lines[0], PADAS) not in passage.language.rules.clauses.METRES:
-        return np.zeros(len(starts), bool)
-    lengths, rest = np.divmod(ends - starts, len(lines))
-    edges = starts[:, None] + lengths[:, None] * np.arange(len(lines) + 1)
-    metres = [length for length, count in searched.language.rules.clauses.METRES if count == PADAS]
-    return np.asarray(
-        (rest == 0) & np.isin(lengths, metres) & (searched.flags[edges - 1] & ENDS_CLAUSE > 0).all(axis=1)
-    )
+    runs = [lines_in_metre(language, is_end, length, lines) for length, lines in metres if lines > 1]
+    return np.concatenate([it[:, 0] << 32 | it[:, -1] for it in runs])
 
 
 def curve_inputs(passage: Passage, searched: JoinedText, starts: Array, ends: Array, merits: Array) -> Array:

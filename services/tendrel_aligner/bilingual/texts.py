@@ -63,15 +63,12 @@ class Text:
         repeats a verse can look the same. So if the text sets most of its verses apart, only those count.
         """
         is_end, is_apart = np.append(True, self.flags & ENDS_CLAUSE > 0), np.append(True, self.is_parted)
-        ends_before, (found, apart) = np.cumsum(is_end), np.zeros((2, len(self.rows)), np.float32)
+        found, apart = np.zeros((2, len(self.rows)), np.float32)
         for length, lines in reversed(self.language.rules.clauses.METRES):
-            starts = np.flatnonzero(is_end[: max(0, len(is_end) - lines * length)])
-            edges = starts[:, None] + length * np.arange(lines + 1)
-            edges = edges[is_end[edges].all(axis=1)]
-            is_broken = np.diff(ends_before[edges]) > 1
-            edges = edges[(is_broken.sum(axis=1) <= lines // PADAS) & ~is_broken[:, [0, -1]].any(axis=1)]
+            edges = lines_in_metre(self.language, is_end, length, lines)
             for shares, own in ((found, edges), (apart, edges[is_apart[edges[:, [0, -1]]].all(axis=1)])):
-                shares[ranges(own[:, 0], own[:, -1])] = max(1, PADAS // lines) / length
+                sizes = np.diff(own).ravel()
+                shares[ranges(own[:, 0], own[:, -1])] = np.repeat(max(1, PADAS // lines) / sizes, sizes)
         return np.asarray(apart if 2 * np.count_nonzero(apart) >= np.count_nonzero(found) else found)
 
     @cached_property
@@ -96,6 +93,19 @@ class Text:
 
     def __getitem__(self, part: slice) -> "Text":
         return Text(self.encoder, self.language, self.rows[part], self.flags[part], self.is_parted[part])
+
+
+def lines_in_metre(language: Language, is_end: Array, length: int, lines: int) -> Array:
+    """int[n, lines + 1]: the edges of each run of so many lines. `is_end` has a value for each position."""
+    ends = np.flatnonzero(is_end)
+    if language.has_spaces:  # its folding joins some syllables, as in aya
+        edges = ends[np.arange(len(ends) - lines)[:, None] + np.arange(lines + 1)]
+        sizes = np.diff(edges)
+        return np.asarray(edges[((sizes <= length) & (sizes >= length - length // 8)).all(axis=1)])
+    edges = ends[ends < len(is_end) - lines * length][:, None] + length * np.arange(lines + 1)
+    edges = edges[is_end[edges].all(axis=1)]
+    is_broken = np.diff(np.cumsum(is_end)[edges]) > 1
+    return np.asarray(edges[(is_broken.sum(axis=1) <= lines // PADAS) & ~is_broken[:, [0, -1]].any(axis=1)])
 
 
 def tokens_in(tokens: Tokens, language: Language, part: slice) -> tuple[Array, Array]:

@@ -1,6 +1,5 @@
 """Examples of collations and of the network."""
 
-from tendrel.language import Language
 from tendrel.records import (
     CollatedWitness,
     Collation,
@@ -31,7 +30,7 @@ COLLATION = Collation(
             revision=1,
             title="大般涅槃經",
             date=date,
-            language=Language.CHINESE,
+            language="zh",
             start=0,
             end=1200,
             tokens=1000,
@@ -71,7 +70,7 @@ NETWORK = Network(
             category=None,
             date=str(year),
             year=year,
-            language=Language.CHINESE,
+            language="zh",
             tokens=tokens,
             edition_of=work,
         )

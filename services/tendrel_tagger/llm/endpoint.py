@@ -41,6 +41,8 @@ class TooLongError(Exception):
 class Endpoint:
     def __init__(self, url: str, model: str, key: SecretStr | None) -> None:
         self._model, self._lock = model, threading.Lock()
+        self._context = 0
+        """The tokens to which the server has been seen to cut a prompt. A prompt that has as many is cut."""
         # Always pass a key, or the client would send OPENAI_API_KEY to whichever endpoint this is.
         secret = key.get_secret_value().strip() if key else "none"
         self._client = openai.OpenAI(
@@ -75,7 +77,9 @@ class Endpoint:
         with self._lock:
             expected = self._tokens_per_letter * count_letters(text, tagged_language())
         fills_context = -tokens % CONTEXT_STEP <= 1 and tokens < expected / LEAST_READ
-        return tokens > 0 and (tokens < LEAST_READ * expected or fills_context)
+        if tokens > 0 and (tokens < LEAST_READ * expected or fills_context):
+            self._context = max(self._context, tokens)
+        return 0 < self._context <= tokens + 1 or 0 < tokens < LEAST_READ * expected
 
     @cached_property
     def _tokens_per_letter(self) -> float:
@@ -102,7 +106,9 @@ class Endpoint:
         except openai.APIError as error:
             if error.code == "content_filter":
                 raise self._filtered() from error
-            if not isinstance(error, openai.RateLimitError) and _TOO_LONG.search(error.message):
+            if not isinstance(error, openai.RateLimitError) and _TOO_LONG.search(
+                f"{error.code} {error.message}"
+            ):
                 raise TooLongError(_SHORT_CONTEXT) from error
             if isinstance(
                 error, openai.APIConnectionError | openai.RateLimitError | openai.InternalServerError

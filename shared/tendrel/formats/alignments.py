@@ -38,9 +38,8 @@ class Export(StrEnum):
         pairs, languages = chain(first, rest), first[0].languages if first else FIRST_PAIR
         if self in (Export.TSV, Export.TMX):
             return tables.joined((_tsv if self is Export.TSV else _tmx)(pairs, languages))
-        names = [language.field_name for language in languages]
-        columns = [*chain(*map(tables.span_columns, names)), "score", "section"]
-        return tables.table(pairs, [*columns, *(f"{it}.citation" for it in names), "fix"], TableFormat(self))
+        columns = tables.sentence_columns(*(language.field_name for language in languages))
+        return tables.table(pairs, columns, TableFormat(self))
 
 
 def tsv_columns(languages: Sequence[Language]) -> tuple[str, ...]:

@@ -57,6 +57,15 @@ DISTINCTIVE = [
 ]
 
 
+def sentence_columns(first: str, second: str) -> list[str]:
+    """For an alignment whose sides have these names."""
+    spans = [*span_columns(first), *span_columns(second)]
+    return [*spans, "score", "section", f"{first}.citation", f"{second}.citation", "fix"]
+
+
+SENTENCES = sentence_columns("chinese", "tibetan")
+
+
 def count_columns(by: CountBy) -> list[str]:
     figures = ["count", "exact", "near", "tokens", "rate"]
     if by is CountBy.WORK:

@@ -96,7 +96,7 @@ class Directions:
         return self._known[partner]
 
     def of_rows(self, chosen: Array) -> Array:
-        """The `SIGNS` of some rows. Stock wording has no direction, and nor has what both works quote."""
+        """The `SIGNS` of some rows. What both works quote has no direction."""
         rows, source, signs = self._view.rows, self._view.source, np.zeros(len(chosen), np.int8)
         is_quoted = self._is_quoted(source, rows.source_start[chosen])
         for partner, places in groups(rows.partner[chosen]):
@@ -105,7 +105,7 @@ class Directions:
                 if len(quoted := places[is_quoted[places]]):
                     starts = rows.target_start[chosen[quoted]]
                     signs[quoted[self._is_quoted(self._view.partners[partner], starts)]] = 0
-        return np.asarray(signs * (rows.stock[chosen] == 0))
+        return signs
 
     def verdicts(self, chosen: Sequence[int]) -> list[Verdict | None]:
         rows = np.array(chosen, np.int64)

@@ -13,9 +13,8 @@ from tendrel.contracts.bilingual import (
     Windowing,
 )
 from tendrel.contracts.matches import Candidates, Neighbourhood, Passages
-from tendrel.encoder import untrained
 from tendrel.errors import BadInputError, NotFoundError, TooLargeError
-from tendrel.language import FIRST_PAIR, Language, LanguagePair
+from tendrel.language import FIRST_PAIR, Language, LanguagePair, untrained
 from tendrel.options import HitSort, Pass, Profile, SearchMethod
 from tendrel.queries.ordering import sort_keys
 from tendrel.queries.parsing import ParsedQuery, excerpt, in_context

@@ -15,16 +15,21 @@ from tendrel.text.tokens import ENDS_CLAUSE, STEPS_PER_BIT, Tokens
 
 LONGEST_HEADING = 40
 """Scaffolding counts for its clause, up to so many tokens on either side."""
-TELLING_BITS = 72
-"""A parallel that stands alone needs so much surprisal: that of eight average characters."""
-TELLING_BITS_IN_A_RUN = 24
-WORN_BITS_PER_TOKEN = 4.5
-"""Wording that is so expected, and that `WIDESPREAD` other parallels have too, is a formula."""
-WIDESPREAD = 8
-REFRAIN = 3
-"""A passage that one of the two works has so often is a refrain."""
-LONGEST_REFRAIN = 60
-"""In tokens. Between two works, a longer parallel is wanted however often it recurs."""
+TELLING_BITS, TELLING_BITS_IF_RARE, TELLING_BITS_IF_LIKELY = 72, 48, 24
+"""The surprisal that a parallel needs: that of eight average characters. It needs less if fewer than `FEW`
+others have its words, and least if it is a quotation, is in a run, or is between close works."""
+FEW, WIDESPREAD, EVERYWHERE = 4, 8, 20
+"""Numbers of co-occurrences."""
+WORN_BITS_PER_TOKEN, TRITE_BITS_PER_TOKEN = 4.5, 3.3
+"""Wording that is so expected is a formula: the first if it is widespread, and the second in any case."""
+LIST_BITS, LIST_COOCCURRENCES = 110, 12
+"""A short passage that so many have is a standard list."""
+REFRAIN, SURE_REFRAIN = 3, 7
+"""A passage that one of two works has so often is a refrain. The first is for a short one, in works that are
+not close: a commentary repeats what it explains."""
+LONGEST_REFRAIN, REFRAIN_BITS = 60, 200
+CLOSE_RUNS, CLOSE_SHARE = 10, 0.1
+"""Two works are close if so many of their parallels, and such a share of them, are in runs."""
 RUN_GAP = 12
 """Parallels are in a run if they follow each other in both works, within so many times `reach_of`."""
 
@@ -46,13 +51,26 @@ def is_stock(files: Files, work: ServedRevision, pairs: SpanPairs, cooccurrences
         _depths(pairs.target, pairs.target_start, pairs.target_end),
     )
     is_in_run = _in_runs(pairs, RUN_GAP * reach) & ~is_own
-    is_refrain = np.where(is_own, repeats + 1 >= REFRAIN, (repeats >= REFRAIN) & (lengths < LONGEST_REFRAIN))
-    is_worn = (bits < WORN_BITS_PER_TOKEN * lengths) & (cooccurrences >= WIDESPREAD)
-    return np.asarray(
-        (2 * plain < lengths)
-        | (bits < np.where(is_in_run | is_quoted, TELLING_BITS_IN_A_RUN, TELLING_BITS))
-        | ((is_refrain | is_worn) & ~is_in_run & ~is_quoted)
+    is_close = _are_close(pairs.target, is_in_run)
+    is_short = (lengths < LONGEST_REFRAIN) & (bits < REFRAIN_BITS)
+    is_refrain = np.where(
+        is_own, repeats + 1 >= REFRAIN, repeats >= np.where(is_short & ~is_close, REFRAIN, SURE_REFRAIN)
     )
+    is_widespread = cooccurrences >= np.where(is_close, EVERYWHERE, WIDESPREAD)
+    is_worn = bits < np.where(is_widespread, WORN_BITS_PER_TOKEN, TRITE_BITS_PER_TOKEN) * lengths
+    is_worn |= (bits < LIST_BITS) & (cooccurrences >= LIST_COOCCURRENCES) & ~is_close
+    is_sure = is_in_run | is_quoted
+    needed = np.select(
+        [is_sure | is_close, cooccurrences < FEW],
+        [TELLING_BITS_IF_LIKELY, TELLING_BITS_IF_RARE],
+        TELLING_BITS,
+    )
+    return np.asarray((2 * plain < lengths) | (bits < needed) | ((is_refrain | is_worn) & ~is_sure))
+
+
+def _are_close(partners: Array, is_in_run: Array) -> Array:
+    in_runs = np.bincount(partners, is_in_run)
+    return np.asarray((in_runs >= np.maximum(CLOSE_RUNS, CLOSE_SHARE * np.bincount(partners)))[partners])
 
 
 def _sums(values: Array, starts: Array, ends: Array) -> Array:

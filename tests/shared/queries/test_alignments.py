@@ -143,7 +143,7 @@ def test_a_fix_that_arrives_while_the_works_are_being_aligned_is_not_lost(contex
             wired.fix_pair("zh", "bo", fixes.pop())
         return align(*arguments)
 
-    monkeypatch.setattr(type(context.services), "cross_aligner", SimpleNamespace(align=interrupted))
+    monkeypatch.setattr(context.services, "cross_aligner", SimpleNamespace(align=interrupted))
     assert [it.chinese.text for it in aligned(wired) if it.fix] == ["智慧亦爾，"]
 
 

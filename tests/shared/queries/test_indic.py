@@ -93,8 +93,7 @@ def test_sanskrit_and_pali_have_what_the_first_languages_have(library, subtests)
         assert library.search("padma")[0].target.work == "ferry"
     with pytest.warns(IncompleteWarning, match="read as Sanskrit or Pāli"):
         assert library.search("na dipo khiyate")[0].target.work == "dipa-pali"
-    with pytest.raises(BadInputError, match="Sanskrit"):
-        library.search("śūnyatā", language="sa", to="bo")
+    assert library.search("andhakāra", language="sa", to="bo")[0].target.text.startswith("མུན")
     with pytest.raises(BadInputError, match="trained on Pāli"):
         library.align("ferry", "dipa-pali")
     with pytest.raises(BadInputError, match="literal parallels"):

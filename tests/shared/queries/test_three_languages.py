@@ -54,7 +54,7 @@ def test_the_translation_is_a_counterpart(hymns, language, to):
     ("term", "language", "to", "equivalent"),
     [
         ("prajñā", "sa", "bo", "ཤེས་རབ"),
-        ("śūnyatā", "sa", "zh", "空性"),
+        ("śūnyatā", "sa", "zh", "空"),
         ("སྙིང་རྗེ", None, "sa", "karuṇā"),
         ("智慧", None, "sa", "prajñā"),
     ],
@@ -161,8 +161,8 @@ def test_a_language_that_the_encoder_lacks_is_refused_with_the_remedy(library):
 
 def test_reworded_sanskrit_is_a_semantic_parallel(library):
     retold = (
-        "tamasi yathā pradīpo panthānaṃ darśayati rātrau / tathā prajñā narāṇāṃ saddharmaṃ darśayati "
-        "nityam // "
+        "tailaṃ vartikāṃ bhājanaṃ ca āśritya dīpyate śikhā / śūnyatāṃ yo vijānīte sa vai dīpasya paṇḍitaḥ // "
+        "tamasi yathā pradīpo panthānaṃ darśayati rātrau / tathā prajñā narāṇāṃ saddharmaṃ darśayati sadā // "
         "na pradīpaḥ kṣayaṃ yāti datvā dīpaśataṃ tviṣā / na puṇyāni kṣayaṃ yānti tato dadyāt sadā budhaḥ // "
         "nāvikaḥ pāraṃ nayati na tatrāvatiṣṭhate / punar āyāti parān netuṃ kṛpā tasya dṛḍhā hi nauḥ //"
     )

@@ -53,7 +53,7 @@ def test_a_query_may_be_simplified_or_lack_punctuation(examples, typed):
 def test_a_page_is_found_whole(examples):
     best = search(examples, SUTRA)[0]
     assert (best.target.work, len(best.target.text) > 0.9 * len(TIBETAN)) == ("lamp-translation", True)
-    assert (best.convincing, search(examples, prose(200, 0))[0].convincing) == (True, False)
+    assert (best.convincing, any(it.convincing for it in search(examples, prose(200, 0)))) == (True, False)
 
 
 def test_the_neighbours_of_a_stored_span_choose_between_equal_sentences(library):

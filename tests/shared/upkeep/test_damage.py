@@ -24,7 +24,7 @@ DERIVED = {
     "tokens": ("revisions/1/tokens.arrow", "lamp-sutra"),
     "checksum of a text": ("revisions/1/text.arrow.sum", "lamp-sutra"),
     "block": ("revisions/2/literal-*.parquet", "lamp-commentary"),
-    "view": ("revisions/1/view-*.arrow", "lamp-sutra"),
+    "view": ("revisions/1/view-[0-9a-f][0-9a-f]*.arrow", "lamp-sutra"),
     "model": ("models/encoder-*.safetensors", None),
     "seed manifest": ("index/seeds/manifest.json", ...),
     "segment": ("index/seeds/parts/*/segment.arrow", ...),

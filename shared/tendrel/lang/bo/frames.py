@@ -69,7 +69,7 @@ _HONORIFICS = re.compile(
 _GENRES = {
     genre: re.compile(f"{_T}(?:{ending})(?:{_T}(?:ཞེས|ཅེས){_T}བྱ{_T}བ)?$")
     for genre, ending in {
-        "verses": f"ཚིག{_T}ལེའུར{_T}བྱས{_T}པ",
+        "verses": f"ཚིག{_T}ལེའུར{_T}བྱས{_T}པ|ཚིགས{_T}སུ{_T}བཅད{_T}པ",
         "sutra": f"མདོ(?:{_T}སྡེ)?",
         "tantra": f"རྒྱུད(?:{_T}ཀྱི{_T}རྒྱལ{_T}པོ)?",
     }.items()

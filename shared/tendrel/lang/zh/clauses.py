@@ -11,7 +11,7 @@ PAUSE = "，"
 OPENING = "「『（〈《〔【"
 MARKS_SENTENCES = True
 # Prose too runs in clauses of four characters, so it takes many of them to show a verse.
-METRES = ((5, 4), (7, 4), (6, 8), (4, 16))
+METRES = ((5, 4), (7, 4), (6, 8))
 
 
 def close_sentences(points: Array, marks: Array) -> Array:
