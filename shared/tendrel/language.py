@@ -166,6 +166,11 @@ def romanised(text: str) -> str:
 def untrained(encoder: str, pair: LanguagePair) -> BadInputError:
     """The error for an encoder that lacks a pair of languages."""
     newer, older = pair.in_order().swapped()
+    if Language.PALI in pair:
+        return BadInputError(
+            f"The encoder has not been trained on {newer.english_name} with {older.english_name}. Pāli is "
+            "compared with Sanskrit only, so find the passage in Sanskrit first."
+        )
     return BadInputError(
         f"This library's encoder, {encoder}, has not been trained on {newer.english_name} with "
         f"{older.english_name}. The bundled encoder has Chinese, Tibetan and Sanskrit. Move the "

@@ -20,7 +20,7 @@ RANGE_OF = """(pane, words) => {
 
 
 def visit(page, view, **values):
-    page.goto(f"/#/{view}?{urlencode(values)}")
+    page.goto(f"/#/{view}?{urlencode(values, doseq=True)}")
     if view in ("text", "layers"):
         expect(page.locator(f".text[aria-label='{values['work']}'] [data-dressed]").first).to_be_attached()
 

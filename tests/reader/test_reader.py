@@ -361,6 +361,9 @@ def test_the_overview_sets_earlier_and_later_works_apart(page):
         ("search", {"q": SHARED}, ".hits"),
         ("search", {"q": SHARED[:3], "by": "author"}, ".tallies"),
         ("overview", {"work": "plain"}, ".chart[aria-label=Categories]"),
+        ("trace", {"q": SHARED}, "main"),
+        ("collate", {"witness": ["plain", "rare"]}, "main"),
+        ("network", {}, "main"),
     ],
 )
 def test_markup_stays_text_and_fits_a_narrow_window(page, view, values, holder):

@@ -473,6 +473,11 @@ def test_axe_finds_nothing_serious_in_any_view(page, site, scheme):
         ("search", {"q": "燈"}, ".concordance"),
         ("search", {"q": "智慧亦爾，一念若起", "to": "bo"}, ".card"),
         ("distinctive", {"include": "lamp-sutra"}, ".wordings"),
+        ("glossary", {"term": "燈"}, ".renderings"),
+        ("trace", {"q": "油盡燈自滅，添油焰復生"}, ".timeline"),
+        ("cited", {"work": "lamp-sutra"}, "main .excerpt"),
+        ("collate", {"witness": ["lamp-sutra", "lamp-retranslation"]}, "tbody"),
+        ("network", {}, ".graph"),
     ]
     use_key(page, site.keys[KeyScope.ADMIN])
     page.emulate_media(color_scheme=scheme)

@@ -13,7 +13,7 @@ from pydantic_core import to_jsonable_python
 from safetensors.numpy import load_file, save_file
 
 from tendrel.encoder import NONE, Encoder
-from tendrel.language import Language
+from tendrel.language import FIRST_PAIR
 from tendrel.library import Library
 from tendrel.requests import Book, Edit, KeyRequest, Mark, Query
 from tendrel.settings import Settings
@@ -82,7 +82,7 @@ def small_models(folder):
     """The bundled ones, less the words that these texts lack. A library keeps a copy of its models."""
     [tokens] = TokenizerService().tokenize(["\n".join([*map(EXAMPLES.get, WORKS), TREATISE])])
     paths = {name: folder / f"{name}.safetensors" for name in ("encoder", "vectors_zh", "vectors_bo")}
-    for language in Language:
+    for language in FIRST_PAIR:
         tensors = load_file(BUNDLED / f"vectors-{language}.safetensors")
         used = np.isin(tensors["ids"], tokens.ids)
         kept = {name: tensor[used] for name, tensor in tensors.items()}

@@ -7,7 +7,7 @@ import numpy as np
 from tendrel.encoder import direction_name
 from tendrel.language import Language
 from tendrel.runtime.arrays import Array
-from tendrel.text.tokens import ENDS_CLAUSE
+from tendrel.text.tokens import ENDS_CLAUSE, ENDS_SENTENCE
 from tendrel_aligner.bilingual.evidence import Passage, context_evidence, evidence
 from tendrel_aligner.bilingual.joined_text import JoinedText, non_overlapping
 from tendrel_aligner.bilingual.texts import PADAS, lines_in_metre
@@ -27,6 +27,8 @@ POOLING = 4.0
 """The larger this is, the less a span with other ends adds to a span's odds."""
 WHOLE_VERSE = 2.0
 """Added to a merit. Translators keep a verse's lines, even where they change what is in them."""
+STUB = 2.0
+"""Taken from a merit in Sanskrit, whose clauses are long, for under half a clause of another sentence."""
 SPANS_PER_PLACE = 12
 SPARE_PLACES = 30
 """This many more places are ranked than were asked for, since vectors alone may not put the best first."""
@@ -58,7 +60,10 @@ def best_spans(passage: Passage, searched: JoinedText, top: int) -> tuple[Array,
         passage.vector, passage.expected, places * SPANS_PER_PLACE, SPANS_PER_PLACE
     )
     merits = RankerNetwork.of(passage)(evidence(passage, searched, starts, ends))
-    merits = pooled(starts, ends, merits + WHOLE_VERSE * _has_its_lines(passage, searched, starts, ends))
+    merits += WHOLE_VERSE * _has_its_lines(passage, searched, starts, ends)
+    if searched.language.has_spaces:
+        merits -= STUB * _stubs(searched, starts, ends)
+    merits = pooled(starts, ends, merits)
     kept = non_overlapping(starts, ends, merits, places)
     return starts[kept], ends[kept], merits[kept]
 
@@ -69,6 +74,16 @@ def pooled(starts: Array, ends: Array, merits: Array) -> Array:
     overlap, top = shared / ((ends - starts)[:, None] + ends - starts - shared), merits.max(initial=0)
     weights = (overlap >= 0.5) * np.exp(POOLING * (overlap - 1))
     return np.asarray(np.log(weights @ np.exp(merits.astype(float) - top) + 1e-300) + top, np.float32)
+
+
+def _stubs(searched: JoinedText, starts: Array, ends: Array) -> Array:
+    """How many of each span's two ends reach just a little into another sentence."""
+    edges = np.concatenate([[0], searched.clause_ends, [len(searched.rows)]])
+    first, last = np.searchsorted(edges, starts, "right"), np.searchsorted(edges, ends) - 1
+    is_sentence_end = searched.flags[edges - 1] & ENDS_SENTENCE > 0
+    heads = is_sentence_end[first] & (2 * (edges[first] - starts) < edges[first] - edges[first - 1])
+    tails = is_sentence_end[last] & (2 * (ends - edges[last]) < edges[last + 1] - edges[last])
+    return np.asarray((heads.astype(int) + tails) * (first <= last))
 
 
 def _has_its_lines(passage: Passage, searched: JoinedText, starts: Array, ends: Array) -> Array:

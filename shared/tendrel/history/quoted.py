@@ -136,19 +136,28 @@ def _opened(context: Context, source: ServedRevision, others: Iterable[ServedRev
 
 
 def _peaks(quotings: _Quotings, flags: Array, top: int) -> Iterator[tuple[int, int, list[int]]]:
-    """The stretches that the most works cover, as whole clauses, as wide as half of those have them."""
+    """The stretches that the most works cover, as whole clauses, as wide as half of those have them.
+
+    No two overlap.
+    """
     depth = np.zeros(len(flags), np.int32)
     for _, rows in groups(quotings.revision):
         depth[np.unique(ranges(quotings.start[rows], quotings.end[rows]))] += 1
+    listed = np.array([-1, len(flags)])
     for _ in range(top):
         if not len(depth) or not depth[peak := int(depth.argmax())]:
             return
         over = quotings[(quotings.start <= peak) & (peak < quotings.end)]
-        start = max(int(np.median(over.start)), peak - LONGEST // 2)
-        start, end = _whole_clauses(
-            flags, start, min(max(int(np.median(over.end)), peak + 1), start + LONGEST)
+        widest = [(over.start[rows].min(), over.end[rows].max()) for _, rows in groups(over.revision)]
+        start, end = np.median(widest, axis=0).astype(int).tolist()
+        start = max(start, peak - LONGEST // 2)
+        start, end = _whole_clauses(flags, start, min(max(end, peak + 1), start + LONGEST))
+        start, end = (
+            max(start, int(listed[listed < peak].max()) + 1),
+            min(end, int(listed[listed > peak].min())),
         )
         yield start, end, np.unique(over.revision).tolist()
+        listed = np.append(listed, [start, end - 1])
         depth[max(start - OPENING // 2, 0) : end + OPENING // 2] = 0
 
 

@@ -16,7 +16,11 @@ from tendrel.store.files import ServedRevision
 
 LEAST_SCORE = 0.1
 LEAST_SHARE = 0.05
-"""Two works hardly translate one text if their pairs are weaker, or are a smaller share of both."""
+LEAST_TOTAL = 0.5
+"""Two works hardly translate one text if their pairs are weaker, are a smaller share of both, or have scores
+that add up to less."""
+FAIR_SCORE, FAIR_SHARE = 0.35, 0.2
+"""Nor do they if they fall short of both of these, as two works on one subject may."""
 _OPENING = "“‘(" + "".join(language.rules.clauses.OPENING for language in Language)
 
 
@@ -69,13 +73,15 @@ class AlignedSentences(LazyList[SentencePair]):
         sizes = np.stack([beads.first_end - beads.first_start, beads.second_end - beads.second_start])
         is_pair = sizes.all(axis=0)
         shares = sizes[:, is_pair].sum(axis=1) / [len(self._files.tokens(it.revision)) for it in self._works]
-        score = float(beads.score[is_pair].sum()) / max(1, int(is_pair.sum()))
+        total = float(beads.score[is_pair].sum())
+        score = total / max(1, int(is_pair.sum()))
+        is_slight = score < LEAST_SCORE or shares.max() < LEAST_SHARE or total < LEAST_TOTAL
         works = [work.work for work in self._works]
         warnings = {
             f"{works[0]} and {works[1]} hardly translate the same text: "
             f"{'few of their sentences are' if is_pair.any() else 'none of their sentences is'} alike and in "
             "the same order. List the counterparts of either to find its translation, or fix a pair that you "
-            "know.": score < LEAST_SCORE or shares.max() < LEAST_SHARE,
+            "know.": is_slight or (score < FAIR_SCORE and shares.max() < FAIR_SHARE),
             f"Of the fixed pairs, {self._lost_fixes} no longer have their text in the works, and have no "
             "effect. List the fixes to see which.": self._lost_fixes > 0,
         }

@@ -26,7 +26,6 @@ from tendrel.witnesses.table import AGREEMENT, KINDS, SENTENCE, Table
 from tendrel.witnesses.witness import Witness, read_witnesses
 
 CACHED_BYTES = 256 << 20
-DOUBTFUL_ALIGNMENT = 0.1
 
 _Stored = dict[frozenset[str], Alignment]
 _tables: WeakKeyDictionary[Snapshots, LRUCache[Hashable, tuple[Table, list[str]]]] = WeakKeyDictionary()
@@ -212,10 +211,8 @@ def _apart(left: list[Witness], joined: list[Witness]) -> Exception:
 
 def _stored_beads(context: Context, stored: _Stored, partner: Witness, witness: Witness) -> Array:
     """As `pair_sentences` gives them."""
-    if stored[frozenset((partner.work, witness.work))].score < DOUBTFUL_ALIGNMENT:
-        notices.tell(
-            f"{witness.work} and {partner.work} hardly translate the same text. Their rows are doubtful."
-        )
+    for warning in stored[frozenset((partner.work, witness.work))].warnings:
+        notices.tell(warning)
     pairs = list_sentences(context, partner.work, witness.work, partner.start, partner.end)
     sides = ({span.work: (span.start, span.end) for span in pair.sides if span} for pair in pairs)
     spans = np.array([it[partner.work] + it[witness.work] for it in sides if len(it) == 2], int).reshape(

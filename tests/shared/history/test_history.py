@@ -108,6 +108,14 @@ def test_the_most_quoted_passages_of_a_work_and_of_the_library(library):
     assert library.quoted("late") == []
 
 
+def test_a_quotation_is_listed_once_and_whole(examples):
+    assert [it.source.text[-3:] for it in examples.quoted("lamp-sutra")] == [
+        "暗自除",
+        "岸便還",
+        "手中瓶",
+    ]
+
+
 def test_a_restricted_work_is_in_no_answer(library):
     library.describe("sutra", Details(access="staff"))
     public = library.seen_with(clearance_of([]))

@@ -153,19 +153,15 @@ def test_a_language_that_the_encoder_lacks_is_refused_with_the_remedy(library):
     pali = literal_book("pali", "na hi verena verāni sammantīdha kudācanaṃ", language="pi")
     library.ingest([pali, literal_book("zh", EXAMPLES["lamp-sutra"])])
     for ask in (lambda: library.align("pali", "zh"), lambda: library.search("燈不念暗", to="pi")):
-        with pytest.raises(BadInputError, match=r"not been trained on Pāli with Chinese.*reprocess semantic"):
+        with pytest.raises(BadInputError, match=r"not been trained on Pāli with Chinese.*in Sanskrit first"):
             ask()
     with pytest.warns(IncompleteWarning, match="The Pāli works are left out"):
         assert [it.language for it in library.search(Query(text="燈不念暗", all_languages=True))] == ["zh"]
 
 
-def test_reworded_sanskrit_is_a_semantic_parallel(library):
+def test_reworded_sanskrit_is_found_by_its_meaning(hymns):
     retold = (
-        "tailaṃ vartikāṃ bhājanaṃ ca āśritya dīpyate śikhā / śūnyatāṃ yo vijānīte sa vai dīpasya paṇḍitaḥ // "
-        "tamasi yathā pradīpo panthānaṃ darśayati rātrau / tathā prajñā narāṇāṃ saddharmaṃ darśayati sadā // "
-        "na pradīpaḥ kṣayaṃ yāti datvā dīpaśataṃ tviṣā / na puṇyāni kṣayaṃ yānti tato dadyāt sadā budhaḥ // "
-        "nāvikaḥ pāraṃ nayati na tatrāvatiṣṭhate / punar āyāti parān netuṃ kṛpā tasya dṛḍhā hi nauḥ //"
+        "tamasi yathā pradīpo panthānaṃ darśayati rātrau / tathā prajñā narāṇāṃ saddharmaṃ darśayati sadā //"
     )
-    library.ingest(Book(id=work, text=text, language="sa") for work, text in (("a", SANSKRIT), ("b", retold)))
-    [parallel] = (it for it in library.all_parallels("b") if it.kind == "semantic")
-    assert (parallel.target.work, "kṣayaṃ yānti" in parallel.source.text) == ("a", True)
+    [hit] = hymns.search(retold, language="sa")
+    assert (hit.kind, hit.target.work, "mārgaṃ darśayate" in hit.target.text) == ("semantic", "hymn-sa", True)
