@@ -26,6 +26,8 @@ demo: install ## Ingest the example texts, show their parallels, and open the re
 	$(BIN)/tendrel search 有人持燈，暫入其中 --to bo --top 1 $(DEMO)
 	$(BIN)/tendrel parallels dipa-sanskrit $(DEMO)
 	$(BIN)/tendrel search prajñā --language sa --to pi $(DEMO)
+	$(BIN)/tendrel trace 油盡燈自滅，添油焰復生 $(DEMO)
+	$(BIN)/tendrel collate lamp-sutra:85-115 lamp-commentary:33-62 $(DEMO)
 	@echo "The reader stays up until you press Ctrl-C."
 	$(BIN)/tendrel serve --open --port 0 $(DEMO)
 
@@ -107,7 +109,7 @@ models: dev ## Train the bundled models' successors into build/models; see docs/
 	$(BIN)/python -m benchmarks projections training
 	$(BIN)/python -m benchmarks.books
 	$(BIN)/tendrel train tagger build/books/train.jsonl --validation build/books/val.jsonl \
-		--output build/models/tagger.safetensors
+		--start compact --epochs 9 --rate 0.002 --validate-every 3 --output build/models/tagger.safetensors
 
 clean: ## Delete compiled loops and build outputs, but not the libraries of `up` and `bench-canon`
 	rm -rf $(filter-out build/suite build/canon,$(wildcard build/*))

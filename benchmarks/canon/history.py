@@ -88,7 +88,7 @@ def directions() -> None:
 def names() -> None:
     """The works that some books name, with samples of those that the library may have, to label."""
     taisho_literal(), derge("literal")
-    for folder, works in ((TAISHO, ("T1830", "T1733")), (DERGE, ("D3860", "D3940"))):
+    for folder, works in ((TAISHO, ("T1830", "T1851")), (DERGE, ("D3860", "D3934"))):
         with open_library(folder, create=False) as library:
             for work in works:
                 cited = library.cited(work)

@@ -15,18 +15,21 @@ from safetensors.numpy import load_file, save_file
 from tendrel.encoder import NONE, Encoder
 from tendrel.language import FIRST_PAIR
 from tendrel.library import Library
-from tendrel.requests import Book, Edit, KeyRequest, Mark, Query
+from tendrel.requests import Book, Edit, KeyRequest, Mark, PairFix, Query
 from tendrel.settings import Settings
 from tendrel_cli.wiring import open_context
 from tendrel_embedder.model import BUNDLED
 from tendrel_tokenizer.service import TokenizerService
 from tests.books import FIRST, HEADING, TREATISE, place
 from tests.release.interfaces import documents
-from tests.texts import EXAMPLES
+from tests.texts import EXAMPLES, literal_book
+from tests.translated import SANSKRIT
 
 RELEASES = Path(__file__).parent / "releases"
 WORKS = ("lamp-sutra", "lamp-commentary", "lamp-retranslation", "lamp-translation", "ferry-verses")
 TERMS = ["深谷", "持燈"]
+JUDGED = {"stock", "direction", "direction_reason"}
+"""These fields of a parallel are not stored, and a later release may judge them better."""
 PHRASE = "有人持燈暫入其中"
 
 
@@ -38,10 +41,13 @@ def stored(library):
             "method": library.method(),
             "works": works,
             "texts": [library.text(it.id) for it in works],
-            "parallels": [list(library.all_parallels(it.id)) for it in works],
+            "parallels": [
+                [one.model_dump(exclude=JUDGED) for one in library.all_parallels(it.id)] for it in works
+            ],
             "layers": [it.model_dump(exclude={"sources"}) for it in library.layers("treatise")],
             "corrections": library.corrections("treatise"),
             "sentences": list(library.sentences("lamp-sutra", "lamp-translation")),
+            "fixes": library.fixes("lamp-sutra", "lamp-translation"),
             "jobs": library.jobs().items,
             "keys": library.keys(),
             "places": [it.target for it in library.search(Query(text=PHRASE, exact=True))],
@@ -68,6 +74,10 @@ def fill(library):
     start, end = place(HEADING)
     library.correct("treatise", Edit(revision=2, action="add", layer="yigchung", start=start, end=end))
     library.finish([library.align("lamp-sutra", "lamp-translation")])
+    fix = PairFix(spans=[{"work": "lamp-sutra", "start": 0, "end": 5}])
+    library.finish([library.fix_pair("lamp-sutra", "lamp-translation", fix)])
+    library.ingest([literal_book("hymn", SANSKRIT, language="sa")])
+    library.name_root_texts("lamp-commentary", ["lamp-sutra"])
     key = library.create_key(KeyRequest(name="reader", labels=["restricted"]))
     waiting = library.submit(Book(id="waiting", text=EXAMPLES["ferry-commentary"]))
     return {

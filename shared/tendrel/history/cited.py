@@ -7,6 +7,7 @@ import numpy as np
 
 from tendrel.context import Context
 from tendrel.lang.framing import NO_QUOTATION
+from tendrel.language import Language
 from tendrel.layers.review import reviewed_spans
 from tendrel.options import Layer, Origin
 from tendrel.queries.names import Name, as_written, names_in
@@ -15,6 +16,7 @@ from tendrel.runtime import notices
 from tendrel.runtime.arrays import Array, distinct, ranges
 from tendrel.store.framing import reach_of
 from tendrel.text.dates import period_of
+from tendrel.text.titles import TITLE_PAGE, TitleIndex, own_titles
 
 LEAD = 1.4
 """A name stands for one work if that has so many times the weight of the next."""
@@ -37,7 +39,7 @@ class _CitingBook:
 
     def cited(self) -> Iterator[CitedWork]:
         if not any(it.title for it in self._visible.works.values() if it != self._book):
-            notices.tell("No other work has a title, so no name can be found. Give the works their titles.")
+            notices.tell("No other work has a title, so few names can be found. Give the works their titles.")
         tagged = self._tagged_openings()
         for name in names_in(self._context, self._book):
             weighed = self._weighed(name)
@@ -62,8 +64,9 @@ class _CitingBook:
 
     def _weighed(self, name: Name) -> list[tuple[float, Candidate]]:
         """The works that fit a name and are not later than the book, the likeliest first."""
-        quotations, found = self._quotations(name) if name.fits else Counter[str](), []
-        for work, fit in name.fits.items():
+        quotations, found = self._quotations(name), []
+        fits = Counter(name.fits) | Counter(self._own_fits(name, quotations))
+        for work, fit in fits.items():
             other = self._visible.works.get(work)
             if not other or other == self._book or period_of(other.date, self._book.date) == "later":
                 continue
@@ -71,6 +74,18 @@ class _CitingBook:
                 candidate = Candidate(work=work, title=other.title, quotations=quotations[work])
                 found.append((fit**3 * (1 + 2 * quotations[work]), candidate))
         return sorted(found, key=lambda it: (-it[0], it[1].work))
+
+    def _own_fits(self, name: Name, quotations: Counter[str]) -> dict[str, float]:
+        """How a name fits the title pages of the works that it quotes, which a catalogue may not follow."""
+        language, files = Language(self._book.language), self._context.files
+        quoted = (self._visible[work] for work, _ in quotations.most_common(MOST_CANDIDATES))
+        titles = (
+            (title, work.work)
+            for work in quoted
+            if work.revision not in self._visible.damaged
+            for title in own_titles(files.text(work.revision).cut(0, TITLE_PAGE), language)
+        )
+        return TitleIndex(titles, language).fits(name.title) if name.is_title or name.title.genre else {}
 
     def _quotations(self, name: Name) -> Counter[str]:
         """For each work, after how many of the name's places a parallel with it begins."""
@@ -84,7 +99,7 @@ class _CitingBook:
         pairs = (places << 32 | partners)[is_after]
         counts = np.bincount(pairs[distinct(pairs)[0]] & 0xFFFFFFFF, minlength=len(self._view.partners))
         return Counter(
-            {it.work: count for it, count in zip(self._view.partners, counts.tolist(), strict=True)}
+            {self._view.partners[it].work: int(counts[it]) for it in np.flatnonzero(counts).tolist()}
         )
 
     def _record(self, name: Name, weighed: list[tuple[float, Candidate]]) -> CitedWork:

@@ -40,6 +40,8 @@ class Frames(Protocol):
     OLDER_TERMS: Sequence[str]
     NEWER_TERMS: Sequence[str]
     """Words that tell earlier writing from later, where a reform of the language has replaced them."""
+    OWN_TITLES: Sequence[re.Pattern[str]]
+    """Their first group is the title that a work gives itself at its beginning."""
     CLOSINGS: Sequence[re.Pattern[str]]
     """Words by which a book shows that those just before them are another's."""
     SCAFFOLDING: Sequence[re.Pattern[str]]

@@ -12,7 +12,7 @@ from tendrel.lang.framing import Title
 from tendrel.language import Language
 from tendrel.runtime.arrays import Array
 from tendrel.store.files import ServedRevision
-from tendrel.text.titles import WHOLE, TitleIndex, is_customary, read_title
+from tendrel.text.titles import WHOLE, TitleIndex, read_title, usual_titles
 
 KEPT_BOOKS = 4096
 PART, NEARLY = 0.55, 0.8
@@ -22,6 +22,7 @@ PART, NEARLY = 0.55, 0.8
 class Name(NamedTuple):
     """A name, in all the spellings and places in which one book has it."""
 
+    title: Title
     frames: Array
     """Its rows in the book's `Framing`."""
     is_title: bool
@@ -55,10 +56,10 @@ def _names(index: TitleIndex[str], work: ServedRevision, context: Context) -> li
     for title, places in frames.items():
         is_title = bool(framing.is_title[places].any())
         fits = index.fits(title)
-        if not (is_title or title.genre or is_customary(title, language)):
+        if not (is_title or title.genre or usual_titles(title, language)):
             fits = {other: it for other, it in fits.items() if it >= WHOLE and len(title.core) > 1}
         if title.core:
-            names.append(Name(np.sort(places), is_title, fits))
+            names.append(Name(title, np.sort(places), is_title, fits))
     return names
 
 

@@ -4,7 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, lru_cache
+from itertools import chain
 from typing import Generic, TypeVar
+
+from rapidfuzz.distance import Levenshtein
 
 from tendrel.lang.framing import COMMENTARY, Title
 from tendrel.language import Language, has_letters
@@ -17,6 +20,10 @@ CUSTOMARY = 0.95
 """The fit of a customary short title: nearly that of the title itself."""
 WHOLE = 0.75
 """From this fit on, a name is all or most of a title."""
+LONG_NAME = 5
+"""A name of so many tokens may have one of them wrong."""
+TITLE_PAGE = 1500
+"""A work gives its own title within so many code points."""
 _NEAR_GENRES = {("treatise", COMMENTARY), ("treatise", "verses"), ("verses", "treatise"), ("sutra", "vinaya")}
 
 
@@ -35,6 +42,10 @@ def other_titles(metadata: Mapping[str, object]) -> Iterator[str]:
                 )
 
 
+def own_titles(title_page: str, language: Language) -> list[str]:
+    return [found[1] for it in language.rules.frames.OWN_TITLES if (found := it.search(title_page))]
+
+
 def fit(name: Title, title: Title) -> float:
     """From 0 to 1. A name may be a part of its title, or leave out some of the title's tokens."""
     ours, theirs = name.core, title.core
@@ -44,7 +55,8 @@ def fit(name: Title, title: Title) -> float:
         return weight
     share, rest = len(ours) / len(theirs), iter(theirs)
     if len(ours) < 2 or not all(token in rest for token in ours):
-        return 0
+        is_slip = len(ours) >= LONG_NAME and Levenshtein.distance(ours, theirs) == 1
+        return weight * WHOLE * is_slip
     if any(theirs[at : at + len(ours)] == ours for at in range(len(theirs))):
         return weight * (0.55 + 0.35 * share)
     return weight * (0.3 + 0.4 * share) if len(ours) > 2 and share >= 1 / 3 else 0
@@ -66,8 +78,13 @@ def _short_titles(language: Language) -> dict[Title, list[Title]]:
     }
 
 
-def is_customary(name: Title, language: Language) -> bool:
-    return name in _short_titles(language)
+def usual_titles(name: Title, language: Language) -> list[Title]:
+    """What a customary name stands for. It may be cited with its genre, as "the sūtra of" it."""
+    known = _short_titles(language)
+    plain = known.get(name._replace(genre=None), [])
+    return known.get(name) or [
+        it._replace(genre=name.genre) for it in plain if it.genre in (None, name.genre)
+    ]
 
 
 class TitleIndex(Generic[W]):
@@ -84,10 +101,11 @@ class TitleIndex(Generic[W]):
 
     def fits(self, name: Title) -> dict[W, float]:
         """The works that a name may stand for. A customary name stands for its usual titles and no parts."""
-        usual = _short_titles(self._language).get(name, [])
+        usual = usual_titles(name, self._language)
         found: dict[W, float] = {}
         for sought, weight in [(name, 1), *((it, CUSTOMARY) for it in usual)]:
-            for title, work in min((self._having.get(it, []) for it in sought.core), key=len, default=[]):
+            rarest = sorted((self._having.get(it, []) for it in sought.core), key=len)
+            for title, work in chain(*rarest[: 1 + (len(sought.core) >= LONG_NAME)]):
                 value = fit(sought, title)
                 if value >= (1 if usual and sought is name else 0.01):
                     found[work] = max(found.get(work, 0), weight * value)

@@ -3,8 +3,10 @@
 import pytest
 
 from tendrel.errors import IncompleteWarning
+from tendrel.language import Language
 from tendrel.requests import Details, LayerFilter, ParallelFilter, Scope, Tracing
 from tendrel.store.access import clearance_of
+from tendrel.text.titles import TitleIndex, read_title
 from tests.cited import CHANGED, SIMILE, SUTRA, VERSE, citing_books
 from tests.texts import literal_book, prose
 
@@ -81,6 +83,28 @@ def test_cited_resolves_short_titles_and_aliases_and_lists_what_the_library_lack
     library.describe("two", Details(metadata={"aliases": "月論； 海月論"}))
     assert cited()[1] == ("海月論", "two", 1, "found")
     assert [it.text for it in library.cited("late")[0].places] == ["燈喻經"] * 2
+
+
+def test_a_work_without_a_title_is_known_by_its_title_page(library):
+    library.ingest([literal_book("sutra", f"佛說空谷燈喻經卷上\n{SUTRA}")])
+    library.describe("sutra", Details(title="The Lamp"))
+    assert [(it.name, it.work) for it in library.cited("late")] == [("燈喻經", "sutra"), ("海月論", None)]
+
+
+@pytest.mark.parametrize(
+    ("name", "title", "language"),
+    [
+        ("辨中邊論", "辯中邊論", "zh"),
+        ("增一", "增壹阿含經", "zh"),
+        ("ཟླ་བ་སྒྲོན་མའི་མདོ", "ཏིང་ངེ་འཛིན་གྱི་རྒྱལ་པོའི་མདོ", "bo"),
+        ("དད་པའི་སྟོབས་སྐྱེད་པ་ལ་འཇུག་པའི་ཕྱག་རྒྱའི་མདོ", "དད་པའི་སྟོབས་བསྐྱེད་པ་ལ་འཇུག་པའི་ཕྱག་རྒྱ", "bo"),
+    ],
+)
+def test_a_name_fits_its_title_as_authors_really_write_it(name, title, language):
+    index = TitleIndex(
+        [(title, "work"), ("大智度論", "other"), ("གསེར་འོད་དམ་པའི་མདོ", "other")], Language(language)
+    )
+    assert list(index.fits(read_title(name, Language(language)))) == ["work"]
 
 
 def test_a_trace_is_in_the_order_of_dates_and_groups_equal_wordings(library):

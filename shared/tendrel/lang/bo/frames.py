@@ -42,6 +42,7 @@ NEWER_TERMS: list[str] = []
 CLOSINGS = [
     re.compile(f"[ཞཅ]ེས{_T}(?:བྱ{_T}བ{_T}(?:ནི|ལ{_T}སོགས|སྨོས|གསུངས)|པ{_T}(?:ནི|སྟེ|ལ{_T}སོགས)|སོགས|གསུངས|བཤད|འབྱུང)")
 ]
+OWN_TITLES = [re.compile(f"བོད{_T}སྐད{_T}དུ[་༌།༑༔\\s]*([^།༑༔༎]{{4,400}})")]
 SCAFFOLDING = [
     re.compile(it)
     for it in (

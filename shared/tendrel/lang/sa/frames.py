@@ -13,6 +13,7 @@ SHORT_TITLES: dict[str, str] = {}
 OLDER_TERMS: list[str] = []
 NEWER_TERMS: list[str] = []
 CLOSINGS = [re.compile(r"(?:[iī]ty ?ādi|iti vacanāt|[iī]ty ?uktam?|tiādi|ti ettha|इत्यादि|इति वचनात्)")]
+OWN_TITLES: list[re.Pattern[str]] = []
 SCAFFOLDING = [
     re.compile(
         r"samāpt(?:aḥ|am|aṃ|ā)\b|niṭṭhit(?:o|aṃ|aṁ|ā)\b|(?:parivart|pariccheda|paṭal|adhyāy|varg)(?:aḥ|o|am|aṃ)\b"

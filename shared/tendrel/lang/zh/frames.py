@@ -44,9 +44,14 @@ _GENRES = {
         "vinaya": "律",
     }.items()
 }
+_ALIKE = str.maketrans("辨迦壹花娑", "辯伽一華沙")
+"""Different characters that stand for each other in titles."""
 _GENRE_WORDS = frozenset(folded_tokens("經論律頌疏記鈔抄釋"))
 
 CLOSINGS = [re.compile(it) for it in ("者[。，．]", "[述釋释解贊赞疏][曰云]", "云云")]
+OWN_TITLES = [
+    re.compile(f"^({_HAN}{{1,24}}?[經经論论律頌颂疏記记釋释鈔钞])(?:卷.{{1,12}})?\\s*$", re.MULTILINE)
+]
 SCAFFOLDING = [
     re.compile(it)
     for it in (
@@ -113,7 +118,7 @@ def quotation_end(text: str, opens: int) -> int | None:
 
 
 def read_title(title: str) -> Title:
-    bare = re.sub(r"[(（].*?[)）]|[《》\s]|^佛[說说]", "", title)
+    bare = re.sub(r"[(（].*?[)）]|[《》\s]|^佛[說说]", "", title).translate(_ALIKE).replace("波若", "般若")
     genre, ending = next(
         ((genre, found[0]) for genre, pattern in _GENRES.items() if (found := pattern.search(bare))),
         (None, ""),
