@@ -21,8 +21,10 @@ from deploy.machines import Machines
 from tendrel.client import RemoteLibrary
 from tendrel.requests import Book, Query
 from tendrel_worker.service import ALL_QUEUES
+from tests.calls import history, layers, translations, witnesses
 from tests.processes import needs
 from tests.texts import EXAMPLES, partners
+from tests.translated import HYMN_BOOKS
 
 ROOT = Path(__file__).parents[2]
 IMAGES = ("gateway", "worker", *SERVICES)
@@ -169,3 +171,11 @@ def test_the_images_environments_run_the_suite(containers):
             assert partners(client, "lamp-sutra") == {"lamp-commentary", "lamp-retranslation"}
             assert client.search(Query(text="朝夕搖船送人渡河"))
             assert client.layers("ferry-commentary")
+            # The gateway's image has the fewest packages, so every topic's queries are put to it.
+            client.ingest(HYMN_BOOKS)
+            assert client.search("prajñā", language="sa")
+            assert client.search("andhakāre yathā dīpo mārgaṃ darśayate niśi", language="sa", to="bo")
+            for topic in (translations, layers, history, witnesses):
+                topic.prepare(client)
+                for name, calls in topic.ARGUMENTS.items():
+                    assert all(list(getattr(client, name)(*it)) for it in calls), name

@@ -409,11 +409,11 @@ def test_a_span_changes_its_layer_and_neither_a_move_nor_an_undo_is_silent(page,
     page.go_back()
     soon(lambda: lit(page) == f"{NOTE}ལན་")
     page.keyboard.press("1")
-    expect(page.locator(".panel h2")).to_have_text("Root text")
+    expect(page.locator(".panel h2:not(.roots *)")).to_have_text("Root text")
     spans = {(it.layer, it.text) for it in site.library.layers("draft") if it.text.startswith(NOTE)}
     assert spans == {("tsawa", f"{NOTE}ལན་")}
     page.keyboard.press("u")
-    expect(page.locator(".panel h2")).to_have_text("Small type")
+    expect(page.locator(".panel h2:not(.roots *)")).to_have_text("Small type")
     assert site.library.corrections("draft") == []
 
     site.library.correct("draft", draft("accept", "sabche", HEADING))

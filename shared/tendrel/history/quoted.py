@@ -16,7 +16,7 @@ from tendrel.queries.parallels import SelectedParallels
 from tendrel.queries.precedence import quoting_rate
 from tendrel.records import QuotedPassage
 from tendrel.requests import EVERYTHING, ParallelFilter, Scope
-from tendrel.runtime.arrays import Array, Columns, groups, ranges
+from tendrel.runtime.arrays import MULTIPLIER, Array, Columns, groups, ranges
 from tendrel.store.files import ServedRevision
 from tendrel.store.framing import is_quotation, reach_of
 from tendrel.text.dates import middle_year
@@ -30,7 +30,7 @@ LONGEST = 60
 """In tokens. A longer stretch that is quoted is listed in parts."""
 LEAST_WORKS = 2
 """A passage of the library's list is quoted by at least so many works."""
-_MIXER = np.uint64(0x9E3779B97F4A7C15) ** np.arange(OPENING, dtype=np.uint64)
+_MIXER = MULTIPLIER ** np.arange(OPENING, dtype=np.uint64)
 
 
 @dataclass(frozen=True, eq=False)

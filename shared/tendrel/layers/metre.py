@@ -7,13 +7,12 @@ import numpy as np
 
 from tendrel.lang import Division, VerseLines
 from tendrel.runtime.arrays import Array, Columns
-from tendrel.runtime.kernels import Vector, kernel
 
 SHORTEST_LINE, LONGEST_LINE = 4, 33
 WIDEST_GAP = 3
 """So many code points of space may stand between two lines of a verse."""
 LONGEST_LAPSE = 4
-SIZE_COSTS = np.array([0.0, 0, 6, 6, 0, 6, 5])
+SIZE_COSTS = {2: 6, 3: 6, 4: 0, 5: 6, 6: 5}
 """The cost of a verse of so many lines. Nearly all have four."""
 SKIP_COSTS = np.array([2.0, 9])
 """The cost of leaving out a line of another length, and a regular one."""
@@ -63,42 +62,34 @@ def find_verses(lines: VerseLines | None, divisions: Sequence[Division]) -> Vers
     stops = np.flatnonzero(is_verse & ~np.roll(is_verse & joins, -1)) + 1
     changes = np.append(0, np.cumsum(np.abs(np.diff(lengths)) > 1) * CHANGE_COST)
     is_long, skips = stops - firsts >= 4, SKIP_COSTS[is_regular.astype(int)]
-    sizes = _cut(
-        firsts[is_long], stops[is_long], ENDING_COSTS[lines.finality + 1], changes, skips, SIZE_COSTS
-    )
+    costs = [it.tolist() for it in (ENDING_COSTS[lines.finality + 1], changes, skips)]
+    sizes = np.zeros(len(lengths), np.int64)
+    for first, stop in zip(firsts[is_long].tolist(), stops[is_long].tolist(), strict=True):
+        sizes[first:stop] = _cut(*(it[first:stop] for it in costs))
     lasts = np.flatnonzero(sizes > 1)
     starts = lines.starts[lasts - sizes[lasts] + 1]
     return Verses(starts, lines.ends[lasts], sizes[lasts], lines.homage_ends[lasts])
 
 
-@kernel
-def _cut(
-    firsts: Vector[np.int64],
-    stops: Vector[np.int64],
-    endings: Vector[np.float64],
-    changes: Vector[np.float64],
-    skips: Vector[np.float64],
-    size_costs: Vector[np.float64],
-) -> np.ndarray:
-    """Return int64[lines]: at the last line of each verse its number of lines. A line of no verse has 0 or 1.
+def _cut(endings: list[float], changes: list[float], skips: list[float]) -> list[int]:
+    """Cut a run of lines at the least cost. Each verse's last line gets its size, and other lines 0 or 1.
 
-    Each run of lines from `firsts` to `stops` is cut at the least cost. `endings[lines]` is the cost of
-    ending a verse at a line, `skips[lines]` that of leaving it out, and `changes[lines]` the running cost of
-    the changes of metre up to it.
+    For each line, `endings` has the cost of ending a verse there, `skips` that of leaving it out, and
+    `changes` the running cost of the changes of metre. It is no kernel, since the gateway has no Numba.
     """
-    sizes = np.zeros(len(endings), np.int64)
-    best, chosen = np.zeros(len(endings) + 1), np.zeros(len(endings) + 1, np.int64)
-    for run in range(len(firsts)):
-        best[firsts[run]] = 0
-        for stop in range(firsts[run] + 1, stops[run] + 1):
-            best[stop], chosen[stop] = best[stop - 1] + skips[stop - 1], 1
-            for size in range(2, min(len(size_costs), stop - firsts[run] + 1)):
-                cost = best[stop - size] + size_costs[size] + endings[stop - 1]
-                cost += changes[stop - 1] - changes[stop - size]
-                if cost < best[stop]:
-                    best[stop], chosen[stop] = cost, size
-        stop = stops[run]
-        while stop > firsts[run]:
-            sizes[stop - 1] = chosen[stop]
-            stop -= chosen[stop]
+    best, chosen = [0.0], [0]
+    for stop, (ending, change, skip) in enumerate(zip(endings, changes, skips, strict=True), 1):
+        least, taken = best[-1] + skip, 1
+        for size, cost in SIZE_COSTS.items():
+            if (
+                size <= stop
+                and (total := best[-size] + cost + ending + change - changes[stop - size]) < least
+            ):
+                least, taken = total, size
+        best.append(least)
+        chosen.append(taken)
+    sizes, stop = [0] * len(endings), len(endings)
+    while stop:
+        sizes[stop - 1] = chosen[stop]
+        stop -= chosen[stop]
     return sizes

@@ -8,8 +8,7 @@ from rapidfuzz import fuzz
 
 from tendrel.layers.ordering import longest_rising
 from tendrel.layers.structure import verses_of
-from tendrel.runtime.arrays import Array, ranges, runs
-from tendrel.runtime.kernels import hash_spans
+from tendrel.runtime.arrays import Array, ranges, runs, span_hashes
 from tendrel.store.files import Files, ServedRevision
 from tendrel.store.views import Rows, View
 from tendrel.text.tokens import ENDS_CLAUSE, Tokens
@@ -147,8 +146,8 @@ class RootFinder:
     def _equal_clauses(self, theirs: Tokens) -> Array:
         """As `_matches`. A single line of verse is often too short to be a parallel."""
         (firsts, stops), (their_firsts, their_stops) = self._clauses, _clauses(theirs)
-        hashes = hash_spans(theirs.ids, their_firsts, their_stops)
-        order, ours = np.argsort(hashes), hash_spans(self._tokens.ids, firsts, stops)
+        hashes = span_hashes(theirs.ids, their_firsts, their_stops)
+        order, ours = np.argsort(hashes), span_hashes(self._tokens.ids, firsts, stops)
         lows, highs = (np.searchsorted(hashes[order], ours, side) for side in ("left", "right"))
         highs = np.where(stops - firsts >= SHORTEST_CLAUSE, np.minimum(highs, lows + CANDIDATES), lows)
         here, there = np.repeat(np.arange(len(ours)), highs - lows), order[ranges(lows, highs)]

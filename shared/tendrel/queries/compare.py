@@ -12,6 +12,7 @@ from tendrel.records import Method
 from tendrel.text.tokens import STOCK, Tokens
 
 REWORDED = Neighbourhood(limit=16, min_score=0.65, max_occurrences=64, needs_support=True, shares_limit=True)
+"""Its `min_score` is a cosine of the encoder's. docs/figures/translations.md has what others give."""
 STORED = replace(REWORDED, needs_support=False)
 """For a stored text. Whether hits support each other depends on which text of a pair asks."""
 ASKED_EVERY = 20

@@ -16,6 +16,8 @@ from tendrel.runtime import checksums
 Array = np.ndarray[Any, np.dtype[Any]]
 _FLOATS = {"halffloat": "float16", "float": "float32", "double": "float64"}
 """Arrow and NumPy give their integers the same names."""
+MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+"""Odd, and with well mixed bits: 2**64 over the golden ratio."""
 
 
 def frozen(array: Array, dtype: DTypeLike | None = None) -> Array:
@@ -98,6 +100,22 @@ def from_arrow(array: pa.Array | pa.ChunkedArray) -> Array:
         array = pa.concat_arrays(array.chunks) if array.num_chunks else pa.nulls(0, array.type)
     dtype = np.dtype(_FLOATS.get(str(array.type), str(array.type)))
     return frozen(np.frombuffer(array.buffers()[1] or b"", dtype, len(array), array.offset * dtype.itemsize))
+
+
+def scrambled(values: Array) -> Array:
+    """uint64: a hash of each integer. Sums of such hashes seldom agree by chance."""
+    hashes = (values.astype(np.uint64) + np.uint64(1)) * MULTIPLIER
+    hashes ^= hashes >> np.uint64(29)
+    hashes *= MULTIPLIER
+    return np.asarray(hashes ^ hashes >> np.uint64(32))
+
+
+def span_hashes(values: Array, starts: Array, ends: Array) -> Array:
+    """uint64: a hash of each span, for the gateway, whose image has no Numba for `kernels.hash_spans`."""
+    lengths = (ends - starts).astype(np.int64)
+    hashes = scrambled(ranges(0 * lengths, lengths) << 32 | values[ranges(starts, ends)])
+    sums, stops = np.append(np.uint64(0), np.cumsum(hashes)), np.cumsum(lengths)
+    return np.asarray(sums[stops] - sums[stops - lengths])
 
 
 def distinct(hashes: Array) -> tuple[Array, Array]:

@@ -8,22 +8,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tendrel.runtime.arrays import Array, distinct
+from tendrel.runtime.arrays import MULTIPLIER, Array, distinct, scrambled
 
 LONGEST_BREAK = 60
 """Inside a section, at most so many tokens lie between two matches."""
 LEAST_MATCHED = 0.4
 """The share of a section that is the same in both texts. Less is a formula in two different passages."""
-
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-
-
-def scrambled(values: Array) -> Array:
-    """uint64: a hash of each integer. Sums of such hashes seldom agree by chance."""
-    hashes = (values.astype(np.uint64) + np.uint64(1)) * _MULTIPLIER
-    hashes ^= hashes >> np.uint64(29)
-    hashes *= _MULTIPLIER
-    return np.asarray(hashes ^ hashes >> np.uint64(32))
 
 
 def ngram_hashes(ids: Array, size: int) -> Array:
@@ -31,7 +21,7 @@ def ngram_hashes(ids: Array, size: int) -> Array:
     count, scrambled_ids = max(0, len(ids) - size + 1), scrambled(ids)
     hashes = np.zeros(count, np.uint64)
     for step in range(size):
-        hashes *= _MULTIPLIER
+        hashes *= MULTIPLIER
         hashes += scrambled_ids[step : step + count]
     return hashes
 

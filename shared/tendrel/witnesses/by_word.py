@@ -11,8 +11,7 @@ import numpy as np
 
 from tendrel.lang import ANY_SENSE
 from tendrel.runtime import deadlines
-from tendrel.runtime.arrays import Array
-from tendrel.text.anchors import scrambled
+from tendrel.runtime.arrays import Array, scrambled
 from tendrel.text.tokens import SENSE
 from tendrel.text.word_edges import LONGEST_GUESS, Edge
 from tendrel.witnesses.columns import TokenColumns, align_tokens

@@ -7,8 +7,8 @@ corridor, and dynamic programming finds the beads in it. A *bead* is a few sente
 import numpy as np
 
 from tendrel.runtime import deadlines
-from tendrel.runtime.arrays import Array, distinct, ranges, runs
-from tendrel.text.anchors import ngram_hashes, ordered_matches, scrambled
+from tendrel.runtime.arrays import Array, distinct, ranges, runs, scrambled
+from tendrel.text.anchors import ngram_hashes, ordered_matches
 from tendrel.text.word_edges import Edge
 from tendrel.witnesses.witness import Witness
 

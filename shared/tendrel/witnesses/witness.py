@@ -12,10 +12,9 @@ from tendrel.errors import BadInputError, TooLargeError
 from tendrel.language import Language
 from tendrel.queries.ranges import range_in
 from tendrel.requests import MOST_WITNESSES, PART_OF_WORK
-from tendrel.runtime.arrays import Array, distinct, ranges
+from tendrel.runtime.arrays import Array, distinct, ranges, scrambled
 from tendrel.store.files import ServedRevision
 from tendrel.store.text import StoredText
-from tendrel.text.anchors import scrambled
 from tendrel.text.matching import Version
 from tendrel.text.tokens import Tokens, code_points
 

@@ -9,7 +9,7 @@ import pytest
 from tendrel.client import RemoteLibrary
 from tendrel.errors import BadInputError, IncompleteWarning, NotFoundError
 from tendrel.formats.alignments import Export
-from tendrel.requests import Book, GlossaryQuery, Query
+from tendrel.requests import GlossaryQuery, Query
 from tests.texts import EXAMPLES, literal_book
 from tests.translated import (
     CHINESE_VERSES,

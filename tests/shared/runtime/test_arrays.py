@@ -1,8 +1,18 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tendrel.runtime.arrays import descending, distinct, map_arrays, ranges, runs, sort_order, write_arrays
+from tendrel.runtime.arrays import (
+    descending,
+    distinct,
+    map_arrays,
+    ranges,
+    runs,
+    sort_order,
+    span_hashes,
+    write_arrays,
+)
 from tendrel.runtime.kernels import hash_spans
 
 
@@ -11,11 +21,12 @@ def test_the_ranges_of_the_runs_are_the_true_places(mask):
     assert ranges(*runs(np.array(mask, bool))).tolist() == np.flatnonzero(mask).tolist()
 
 
+@pytest.mark.parametrize("hashes", [hash_spans, span_hashes])
 @given(st.lists(st.lists(st.integers(1, 3), min_size=1, max_size=4), min_size=1))
-def test_spans_hash_alike_only_if_they_are_alike(spans):
+def test_spans_hash_alike_only_if_they_are_alike(hashes, spans):
     ends = np.cumsum([len(span) for span in spans])
     examples, labels = distinct(
-        hash_spans(np.concatenate(spans).astype(np.uint32), np.append(0, ends[:-1]), ends)
+        hashes(np.concatenate(spans).astype(np.uint32), np.append(0, ends[:-1]), ends)
     )
     assert [spans[examples[label]] for label in labels] == spans
     assert len(examples) == len(set(map(tuple, spans)))

@@ -9,8 +9,7 @@ from tendrel.lang import Closeness
 from tendrel.lang.sa._sounds import CONSONANTS, VOWELS, as_text, read_syllables
 from tendrel.lang.sa._spelling import PLAIN, UNIT, VOWEL_RUN, respell
 from tendrel.lang.sa.folding import fold, syllables_of
-from tendrel.runtime.arrays import Array, distinct, ranges
-from tendrel.runtime.kernels import hash_spans
+from tendrel.runtime.arrays import Array, distinct, ranges, span_hashes
 
 _FINALS = ("", *"kgtdnṃrḥc")
 """What the word before may end in."""
@@ -70,7 +69,7 @@ class SoughtSounds:
         return firsts[kept], lasts[kept]
 
     def _fitting(self, points: Array, starts: Array, ends: Array, *, strict: bool) -> Array:
-        examples, labels = distinct(hash_spans(points, starts.astype(np.int64), ends.astype(np.int64)))
+        examples, labels = distinct(span_hashes(points, starts, ends))
         spans = (as_text(points[starts[row] : ends[row]]) for row in examples.tolist())
         fits = [self._written in re.sub("[\r\n]", "", it) if strict else self._fits(it) for it in spans]
         return np.asarray(np.array(fits, bool)[labels])
