@@ -60,7 +60,7 @@ def _added(library: Library, name: str, texts: Sequence[str]) -> list[str]:
     """A collation needs no parallels, so the books get a pass that finds none."""
     language = name if name in ("sa", "pi") else None
     books = [
-        Book(id=f"{name}-{number}", text=text, language=language, passes=[Pass.LAYERS])
+        Book(id=f"{name}-{number}", text=text, language=language, passes=[Pass.VECTORS])
         for number, text in enumerate(texts)
     ]
     return [job.work for job in library.ingest(books)]

@@ -14,6 +14,10 @@ from tendrel_tagger.viterbi import Decoding, TokenScores
 BREAK_COSTS = (0.0, 2.0, 4.0, 8.0, 16.0)
 BIASES = (-1.0, -0.5, 0.0, 0.5, 1.0, 1.5)
 LEAST_CONFIDENCES = np.array([0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9])
+NEUTRAL = (2, 2, 3)
+"""The place in the grid that takes a model at its word."""
+SPANS_PER_STEP = 0.6
+"""Each step away from it must gain so many right spans. A rare layer stays near."""
 
 Scored = tuple[LabelledBook, list[tuple[Window, TokenScores]]]
 
@@ -24,12 +28,14 @@ def tune(books: Sequence[Scored], layer: Layer) -> tuple[Decoding, float]:
     Each score is averaged with its neighbours in the grid, since few books give noisy peaks.
     """
     labelled = [scored for scored in books if layer in scored[0].layers]
-    if not any(len(pairs(book.layers, layer)) for book, _ in labelled):
+    if not (gold := sum(len(pairs(book.layers, layer)) for book, _ in labelled)):
         return Decoding(break_cost=4), 0
     grid = np.array([_f1(labelled, layer, Decoding(*point)) for point in product(BREAK_COSTS, BIASES)])
     grid = grid.reshape(len(BREAK_COSTS), len(BIASES), -1)
     around = np.lib.stride_tricks.sliding_window_view(np.pad(grid, 1, "edge"), (3, 3, 3)).mean(axis=(3, 4, 5))
-    cost, bias, least = np.unravel_index(np.argmax(grid + 2 * around), grid.shape)
+    steps = np.abs(np.indices(grid.shape).T - NEUTRAL).sum(axis=-1).T
+    merits = (grid + 2 * around) / 3 - SPANS_PER_STEP * steps / gold
+    cost, bias, least = np.unravel_index(np.argmax(merits), grid.shape)
     decoding = Decoding(BREAK_COSTS[cost], BIASES[bias], float(LEAST_CONFIDENCES[least]))
     return decoding, float(grid[cost, bias, least])
 

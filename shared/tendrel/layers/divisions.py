@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from tendrel.lang import Division
 from tendrel.language import Language
 from tendrel.text.pages import reflow
+from tendrel.text.titles import TITLE_PAGE, own_titles
 
 CHAPTER_RULE = "divisions"
 """What such a chapter's span has in place of a model's name."""
@@ -37,10 +38,16 @@ def chapters_by_rule(divisions: Sequence[Division], titles: Sequence[int], lengt
     followed = sum(
         bisect_left(titles, at - NEAR // 10) < bisect_left(titles, at + NEAR) for at in closes[:-1]
     )
-    is_titled = followed > (len(closes) - 1) / 2 or (
-        len(titles) > len(closes) + 2 and not _is_whole(chapters)
-    )
+    most_titles = len(closes) * (2 if _is_whole(chapters) else 1) + 2
+    is_titled = followed > (len(closes) - 1) / 2 or len(titles) > most_titles
     return [] if is_titled or closes[-1] < LEAST_REACH * length else chapters
+
+
+def is_edition(text: str, titles: Sequence[int], language: Language) -> bool:
+    """Whether an editor's title opens the text. A work of the canon opens with its Sanskrit title instead."""
+    return (
+        bool(titles) and titles[0] < TITLE_PAGE and not own_titles(text[: titles[0] + NEAR // 10], language)
+    )
 
 
 def _is_whole(chapters: Sequence[Division]) -> bool:

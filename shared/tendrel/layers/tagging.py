@@ -5,7 +5,13 @@ from collections.abc import Sequence
 
 from tendrel.contracts import Tagger
 from tendrel.language import tagged_language
-from tendrel.layers.divisions import CHAPTER_RULE, RULE_CONFIDENCE, chapters_by_rule, read_divisions
+from tendrel.layers.divisions import (
+    CHAPTER_RULE,
+    RULE_CONFIDENCE,
+    chapters_by_rule,
+    is_edition,
+    read_divisions,
+)
 from tendrel.options import Layer
 from tendrel.records import Annotation
 from tendrel.requests import Annotating
@@ -28,8 +34,10 @@ def tag_text(
 
     spans = united(parallel_map(tag, parts))
     if Layer.CHAPTER in layers:
-        divisions = read_divisions(text, tagged_language())
-        if chapters := chapters_by_rule(divisions, spans.pairs(Layer.CHAPTER)[:, 0].tolist(), len(text)):
+        divisions, titles = read_divisions(text, tagged_language()), spans.pairs(Layer.CHAPTER)[:, 0].tolist()
+        # An edition keeps the titles that it has. Its outline still gets the chapters of its colophons.
+        chapters = chapters_by_rule(divisions, titles, len(text))
+        if chapters and not is_edition(text, titles, tagged_language()):
             ruled = LayerSpans.of_rows((Layer.CHAPTER, it.start, it.end, RULE_CONFIDENCE) for it in chapters)
             spans = LayerSpans.concatenate([spans[spans.layers != Layer.CHAPTER.number], ruled]).in_order()
             models[Layer.CHAPTER] = CHAPTER_RULE

@@ -1,12 +1,15 @@
 """Chapters, verses, lemmas and root text, which rules find when a work is read."""
 
 import random
+from types import SimpleNamespace
 
 import pytest
 
 from tendrel.errors import BadInputError, NotFoundError
-from tendrel.options import Pass
+from tendrel.layers.tagging import tag_text
+from tendrel.options import Layer, Pass
 from tendrel.requests import Book, Edit, LayerFilter
+from tendrel.text.layer_spans import LayerSpans, Tagging
 from tests.books import PROSE, VERSE
 from tests.texts import literal_book, prose
 
@@ -58,6 +61,22 @@ def test_chapters_come_from_colophons_and_headings_and_a_fascicle_is_none(librar
     for work in ("root", "treatise"):
         assert [(it.number, it.is_fascicle) for it in library.outline(work, fascicles=True)] == [(1, True)]
     assert library.outline("notes") == []
+
+
+@pytest.mark.parametrize(
+    ("opening", "titles", "by_colophons"),
+    [
+        ("", [], True),
+        ("རྒྱ་གར་སྐད་དུ། ཀཱ་རི་ཀཱ། བོད་སྐད་དུ། ཚིག་ལེའུར་བྱས་པ། ", [(40, 50)], True),
+        ("གྲུ་པའི་གཏམ་བཞུགས་སོ། །", [(0, 11)], False),
+        ("", [(at, at + 5) for at in range(0, 90, 10)], False),
+    ],
+)
+def test_colophons_give_way_to_an_editions_own_titles(opening, titles, by_colophons):
+    spans = LayerSpans.of_rows((Layer.CHAPTER, *it, 1.0) for it in titles)
+    tagger = SimpleNamespace(tag=lambda *_: Tagging([spans], {"chapter": "scripted"}))
+    found, _ = tag_text(tagger, opening + ROOT, [Layer.CHAPTER], may_leave=False)
+    assert len(found) == (3 if by_colophons else len(titles))
 
 
 def test_a_verse_is_cited_by_its_chapter_and_number(library):
