@@ -23,6 +23,8 @@ from tendrel.settings import Settings
 from tendrel_cli.wiring import open_context, open_library
 
 SAMPLE = 50
+WARM_UP = 20
+"""Seconds, in which a new gateway opens its indexes."""
 VERSE = "諸行無常，是生滅法"
 
 
@@ -105,6 +107,7 @@ def trace() -> None:
     """A famous verse through the whole Taishō, through the gateway."""
     taisho_literal()
     with serving(TAISHO) as (_, url), RemoteLibrary(url) as client:
+        time.sleep(WARM_UP)
         times = []
         for passage in ("色不異空，空不異色", VERSE, VERSE):
             started = time.perf_counter()

@@ -30,8 +30,8 @@ LARGEST_DRIFT = 50
 """An anchor that is this far off the diagonals of both its neighbours is a repeat of the text's own."""
 MARGIN_BITS = 2
 """A run is no chance if its surprisal passes by so much the logarithm of the places where it could be."""
-LONGEST_SWAP = 8
-"""Words that change places across at most so many tokens are one difference."""
+LONGEST_SWAP, SWAPPED_WORDS = 8, 2
+"""Words that change places across at most so many tokens, or so many long words, are one difference."""
 
 Run = tuple[int, int, int]
 """Equal tokens: where they begin in each text, and how many they are."""
@@ -59,6 +59,15 @@ class Version(Columns):
     @cached_property
     def total_bits(self) -> Array:
         return np.append(0, np.cumsum(self.bits, dtype=np.float64))
+
+    @cached_property
+    def total_words(self) -> Array:
+        """How many words end before each token. Where the script shows no words, each token is one."""
+        return np.append(0, np.cumsum(self.edges != Edge.NONE))
+
+    def is_short(self, start: int, end: int) -> bool:
+        words = self.total_words.data
+        return start < end and (end - start <= LONGEST_SWAP or words[end] - words[start] <= SWAPPED_WORDS)
 
     def edge_before(self, token: int) -> int:
         return int(self.edges[token - 1]) if 0 < token < len(self.ids) else Edge.SENTENCE
@@ -181,14 +190,16 @@ def _without_swaps(ours: Version, theirs: Version, runs: list[Run]) -> list[Run]
     kept = [runs[0]]
     for (a, b, size), (next_a, next_b, _) in pairwise(runs[1:]):
         from_a, from_b = kept[-1][0] + kept[-1][2], kept[-1][1] + kept[-1][2]
-        if size > LONGEST_SWAP or not (
-            _has_crossed(ours.listed[from_a:a], theirs.listed[b + size : next_b])
-            or _has_crossed(theirs.listed[from_b:b], ours.listed[a + size : next_a])
+        if not ours.is_short(a, a + size) or not (
+            _has_crossed(ours, from_a, a, theirs, b + size, next_b)
+            or _has_crossed(theirs, from_b, b, ours, a + size, next_a)
         ):
             kept.append((a, b, size))
     return [*kept, runs[-1]]
 
 
-def _has_crossed(before: list[int], after: list[int]) -> bool:
-    is_short = min(len(before), len(after)) > 0 and max(len(before), len(after)) <= LONGEST_SWAP
-    return is_short and Indel.normalized_similarity(before, after) >= 0.5
+def _has_crossed(one: Version, start: int, end: int, other: Version, there: int, there_end: int) -> bool:
+    is_short = one.is_short(start, end) and other.is_short(there, there_end)
+    return (
+        is_short and Indel.normalized_similarity(one.listed[start:end], other.listed[there:there_end]) >= 0.5
+    )

@@ -30,7 +30,7 @@ from tendrel.witnesses.table import (
 from tendrel.witnesses.witness import Witness
 
 LONG_OMISSION = 12
-"""Where a witness lacks so many columns in a row, the others are compared without it."""
+"""Where a witness lacks so many words in a row, the others are compared without it."""
 ROW_TOKENS = 60
 """Text in which the witnesses agree is cut at the end of a clause after about so many tokens."""
 MOST_TRIMS = 3
@@ -99,7 +99,7 @@ def _first_rows(
     for number, (places, witness) in enumerate(zip(columns.places, witnesses, strict=True)):
         lows, highs = np.append(0, places + 1), np.append(places, count)
         is_long, is_joined = (
-            highs - lows >= LONG_OMISSION,
+            columns.version.total_words[highs] - columns.version.total_words[lows] >= LONG_OMISSION,
             np.append(False, witness.version.edges == Edge.NONE),
         )
         _add(absent, lows[is_long], highs[is_long], 1)
@@ -133,7 +133,8 @@ def _respelt(columns: TokenColumns, witnesses: Sequence[Witness], bounds: Array)
     """Which blocks are not written alike in all the witnesses that have them."""
     seen, differs = np.zeros(len(bounds) - 1, np.uint64), np.zeros(len(bounds) - 1, bool)
     for places, witness in zip(columns.places, witnesses, strict=True):
-        written = np.diff(witness.written[np.searchsorted(places, bounds)])
+        cuts = np.searchsorted(places, bounds)
+        written = witness.written(cuts[:-1], cuts[1:])
         differs |= (written != seen) & (written != 0) & (seen != 0)
         seen = np.where(written != 0, written, seen)
     return differs
@@ -189,7 +190,7 @@ def _trimmed(rows: _Rows, witnesses: Sequence[Witness], step: int) -> _Rows:
         starts = np.flatnonzero(np.append(Edge.WORD, witness.version.edges) != Edge.NONE)
         word = starts.take(np.searchsorted(starts, outer[:, n]) + step, mode="clip")
         inner[:, n] = word.clip(rows.cuts[chosen, n], rows.cuts[chosen + 1, n])
-        written[:, n] = witness.written[inner[:, n]] - witness.written[outer[:, n]]
+        written[:, n] = witness.written(*np.sort([inner[:, n], outer[:, n]], axis=0))
     is_alike = ((written == written.max(axis=1, keepdims=True)) | ~has).all(axis=1) & (has.sum(axis=1) > 1)
     chosen = chosen[is_alike]
     return _tidied(
@@ -216,7 +217,7 @@ def _compared(
 ) -> tuple[Array, Array]:
     """Each row's kind, and the `groups` of a `Table`."""
     has, cuts = rows.has, rows.cuts
-    written = np.column_stack([np.diff(it.written[cuts[:, n]]) for n, it in enumerate(witnesses)])
+    written = np.column_stack([it.written(cuts[:-1, n], cuts[1:, n]) for n, it in enumerate(witnesses)])
     worded = np.zeros_like(written)
     for n, witness in enumerate(witnesses):
         own, sizes = witness.tokens.flags & SENSE, np.diff(cuts[:, n])
@@ -256,7 +257,7 @@ def _offsets(witness: Witness, cuts: Array, kinds: Array) -> Array:
     own = np.append(cuts[filled], cuts[-1])
     is_clause_end = np.append(Edge.SENTENCE, witness.version.edges)[own] >= Edge.CLAUSE
     is_bare = (kinds[filled] != AGREEMENT) & ~(is_clause_end[:-1] & is_clause_end[1:])
-    is_bare &= (kinds[filled] != OMISSION) | (np.diff(own) < LONG_OMISSION)
+    is_bare &= (kinds[filled] != OMISSION) | (np.diff(witness.version.total_words[own]) < LONG_OMISSION)
     offsets, (lows, highs) = witness.offsets(own), witness.around(own)
     agrees = kinds[filled] == AGREEMENT
     offsets = np.where(np.pad(is_bare[:-1] & agrees[1:], 1), lows, offsets)

@@ -12,7 +12,7 @@ from tendrel.errors import BadInputError, TooLargeError
 from tendrel.language import Language
 from tendrel.queries.ranges import range_in
 from tendrel.requests import MOST_WITNESSES, PART_OF_WORK
-from tendrel.runtime.arrays import Array, distinct, ranges, scrambled
+from tendrel.runtime.arrays import MULTIPLIER, Array, distinct, scrambled, span_hashes
 from tendrel.store.files import ServedRevision
 from tendrel.store.text import StoredText
 from tendrel.text.matching import Version
@@ -22,6 +22,7 @@ LONGEST_WITNESS = 1_000_000
 MOST_TOKENS = 4_000_000
 """In one witness, and in all together. The figures' page gives the time and memory at these limits."""
 
+_INVERSE = np.uint64(pow(int(MULTIPLIER), -1, 1 << 64))
 OPENING_MARKS = "“‘([" + "".join(language.rules.clauses.OPENING for language in Language)
 
 
@@ -51,20 +52,26 @@ class Witness:
     def version(self) -> Version:
         return Version.of(self.tokens)
 
-    @cached_property
-    def written(self) -> Array:
-        """uint64[tokens + 1]: running sums of the hashes of its letters.
+    def written(self, starts: Array, ends: Array) -> Array:
+        """uint64: a hash of the letters of each span of tokens, and 0 for an empty one.
 
-        So two spans have equal differences if they are spelt alike, whatever their spaces, punctuation, case,
-        normal form or script.
+        Spaces, punctuation, case, normal form and script make no difference to it, and order does.
         """
+        sums, scales = self._polynomial
+        return np.asarray((sums[ends] - sums[starts]) * scales[starts])
+
+    @cached_property
+    def _polynomial(self) -> tuple[Array, Array]:
+        """Before each token: the running hash of the letters, and the inverse of its power so far."""
         starts, ends = self.tokens.starts, self.tokens.ends
-        places = ranges(starts, ends)
-        hashes = scrambled(self.text.points[places] + (places - np.repeat(starts, ends - starts) << 21))
-        totals = np.append(np.uint64(0), np.cumsum(hashes))[np.append(0, np.cumsum(ends - starts))]
-        examples, labels = distinct(np.diff(totals))
-        sums = np.array([self._letter_sum(starts[it], ends[it]) for it in examples.tolist()], np.uint64)
-        return np.append(np.uint64(0), np.cumsum(sums[labels]))
+        examples, labels = distinct(span_hashes(self.text.points, starts, ends))
+        letters = [self._letters(starts[it], ends[it]) for it in examples.tolist()]
+        steps = np.arange(max(map(len, letters)) + 1, dtype=np.uint64)
+        powers, inverses = MULTIPLIER**steps, _INVERSE**steps
+        hashes = np.array([scrambled(it) @ powers[: len(it)] for it in letters], np.uint64)[labels]
+        counts = np.append(0, np.array(list(map(len, letters)))[labels])
+        sums = np.cumsum(hashes * np.cumprod(powers[counts[:-1]]))
+        return np.append(np.uint64(0), sums), np.cumprod(inverses[counts])
 
     def offsets(self, cuts: Array) -> Array:
         """Where to part the text before each of these tokens, so that punctuation stays with its words."""
@@ -79,14 +86,14 @@ class Witness:
         """The start and end of the punctuation before each of these tokens."""
         return np.append(self.start, self.tokens.ends)[cuts], np.append(self.tokens.starts, self.end)[cuts]
 
-    def _letter_sum(self, start: int, end: int) -> int:
+    def _letters(self, start: int, end: int) -> Array:
         rules, written = self.language.rules, self.text.cut(start, end)
         if self.language.is_declared:
             written = rules.folding.normalize(rules.romanisation.in_latin(written))
         letters = (
             it for it in unicodedata.normalize("NFD", written) if unicodedata.category(it)[0] not in "PZ"
         )
-        return int(scrambled(code_points("".join("".join(letters).split()))).sum())
+        return code_points("".join("".join(letters).split()))
 
 
 def read_witnesses(context: Context, names: Sequence[str]) -> list[Witness]:

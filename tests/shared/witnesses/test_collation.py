@@ -12,6 +12,7 @@ from tendrel.api.exports import export_collation
 from tendrel.errors import BadInputError, ConflictError, IncompleteWarning, TooLargeError
 from tendrel.formats.collations import CollationExport
 from tests.texts import EXAMPLES, literal_book, prose
+from tests.translated import SANSKRIT_VERSES
 
 pytestmark = pytest.mark.slow_in_the_suite
 
@@ -93,3 +94,14 @@ def test_a_stranger_and_a_passed_limit_are_named_at_once(library):
         library.collate([f"copy-{n}" for n in range(51)])
     with pytest.raises(BadInputError, match="named twice"):
         library.collate(["base", "base:0-40"])
+
+
+@pytest.mark.parametrize("words", [("hi", "jīvitam"), ("paścādanuśayanirdeśaḥ", "guṇākhyānapūrvakam")])
+def test_words_that_change_places_are_a_variant_though_their_letters_are_the_same(library, words):
+    readings = " ".join(words), " ".join(words[::-1])
+    library.ingest(
+        literal_book(work, " ".join(SANSKRIT_VERSES).replace("mārgaṃ", reading), language="sa")
+        for work, reading in zip(("one", "other"), readings, strict=True)
+    )
+    rows = library.collate(["one", "other"], differing=True)
+    assert [(it.kind, *texts_of(it)) for it in rows] == [("variant", *readings)]
