@@ -183,9 +183,8 @@ def _print_wordings(found: list["Attestation"]) -> None:
 def _stands_for(name: "CitedWork") -> str:
     if name.work:
         return f"{name.work} {name.title or ''}"
-    return (
-        f"one of {', '.join(it.work for it in name.candidates)}" if name.candidates else "not in the library"
-    )
+    works = [it.work for it in name.candidates]
+    return f"{'one of' if works[1:] else 'perhaps'} {', '.join(works)}" if works else "not in the library"
 
 
 def _quoted_passage(passage: "QuotedPassage") -> str:

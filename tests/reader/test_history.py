@@ -21,7 +21,9 @@ def test_a_quotation_shows_its_source_and_is_traced_on_a_time_line(page):
     click_on(page, "莫問焰來處")
     expect(page.locator(".panel .card").first).to_contain_text("named by the book")
     page.get_by_role("link", name="Trace it through the library").click()
-    expect(page.locator(".timeline .dot").first).to_be_visible()
+    expect(page.locator(".dateline .dot").first).to_be_visible()
+    lefts = page.locator(".dateline .dot").evaluate_all("all => all.map(it => it.getBoundingClientRect().x)")
+    assert max(lefts) - min(lefts) > 200
     visit(page, "trace", q=VERSE, include="late")
     expect(page.get_by_label("Changes")).to_have_text("但看 ] 且觀")
 
@@ -52,6 +54,14 @@ def test_the_network_leads_to_a_collation_of_editions_and_its_apparatus(page):
     with page.expect_download() as download:
         page.get_by_role("button", name="TEI").click()
     assert ">且觀</rdg>" in download.value.path().read_text(encoding="utf-8")
+
+
+def test_sentences_stand_under_their_witnesses_headings(page):
+    visit(page, "collate", witness=["lamp-sutra", "lamp-retranslation"], by="sentence")
+    cells = page.locator("thead th"), page.locator("tbody tr").first.locator("th, td")
+    expect(cells[1]).to_have_count(3)
+    headings, first = (it.evaluate_all("all => all.map(it => it.getBoundingClientRect().x)") for it in cells)
+    assert headings == first
 
 
 def test_a_new_book_says_which_known_work_it_contains(page, site):

@@ -474,7 +474,7 @@ def test_axe_finds_nothing_serious_in_any_view(page, site, scheme):
         ("search", {"q": "智慧亦爾，一念若起", "to": "bo"}, ".card"),
         ("distinctive", {"include": "lamp-sutra"}, ".wordings"),
         ("glossary", {"term": "燈"}, ".renderings"),
-        ("trace", {"q": "油盡燈自滅，添油焰復生"}, ".timeline"),
+        ("trace", {"q": "油盡燈自滅，添油焰復生"}, ".dateline"),
         ("cited", {"work": "lamp-sutra"}, "main .excerpt"),
         ("collate", {"witness": ["lamp-sutra", "lamp-retranslation"]}, "tbody"),
         ("network", {}, ".graph"),

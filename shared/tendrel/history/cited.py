@@ -16,12 +16,14 @@ from tendrel.runtime import notices
 from tendrel.runtime.arrays import Array, distinct, ranges
 from tendrel.store.framing import reach_of
 from tendrel.text.dates import period_of
-from tendrel.text.titles import TITLE_PAGE, TitleIndex, own_titles
+from tendrel.text.titles import TITLE_PAGE, TitleIndex, own_titles, usual_titles
 
 LEAD = 1.4
 """A name stands for one work if that has so many times the weight of the next."""
 LEAST_FIT = 0.4
 """A work whose title fits less well needs a quotation to confirm it."""
+FEW_PLACES, LEAST_CONFIRMED = 10, 0.02
+"""Of a name that is used more often, at least this share of the places has words of the right work."""
 MOST_CANDIDATES = 10
 
 
@@ -109,6 +111,9 @@ class _CitingBook:
         places = list(zip(starts, ends, strict=True))
         spellings = Counter(as_written(self._context, self._book, *place) for place in places)
         is_clear = len(weighed) == 1 or (len(weighed) > 1 and weighed[0][0] >= LEAD * weighed[1][0])
+        # A name such as 大論 is customary for several works, and the library may have only the wrong one.
+        if is_clear and len({it.core for it in usual_titles(name.title, Language(self._book.language))}) > 1:
+            is_clear = weighed[0][1].quotations > LEAST_CONFIRMED * len(places) or len(places) < FEW_PLACES
         best = weighed[0][1] if is_clear else None
         return CitedWork(
             name=min(spellings, key=lambda it: (-spellings[it], len(it))),

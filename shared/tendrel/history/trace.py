@@ -75,7 +75,7 @@ def _readable(context: Context, method: Method, language: Language, works: list[
     if sum(it.characters for it in others) <= READ_WHOLE:
         return [it.work for it in works]
     notices.tell(
-        f"{language.english_name} works that have not had the pass `vectors` are not searched for a "
+        f"{language.english_name} works that have not had the vectors pass are not searched for a "
         f"translation: {len(others):,}. Add them again with that pass."
     )
     return [it.work for it in works if it.revision in known]

@@ -42,7 +42,7 @@ export function timeLine(wordings, show) {
       "li",
       {},
       button([`${wording}. `, label(target.text.replace(/[\r\n]/g, ""))], () => show(row), { class: "quiet" }),
-      h("span.track", { "aria-hidden": "true" }, works.filter((it) => it.year !== null).map(dot)),
+      h("span.rail", { "aria-hidden": "true" }, works.filter((it) => it.year !== null).map(dot)),
       h("small.muted", {}, undated > 0 && `${undated} undated`),
     );
   };
@@ -51,9 +51,9 @@ export function timeLine(wordings, show) {
   const axis = ticks.map(({ year, name }) => h("small.muted", { "--at": at(year) }, name));
   const rest = wordings.length - rows.length;
   return h(
-    "figure.timeline",
+    "figure.dateline",
     {},
-    h("ol", {}, rows.map(line), h("li.axis", { "aria-hidden": "true" }, h("span"), h("span.track", {}, axis))),
+    h("ol", {}, rows.map(line), h("li.years", { "aria-hidden": "true" }, h("span"), h("span.rail", {}, axis))),
     h(
       "figcaption.muted",
       {},

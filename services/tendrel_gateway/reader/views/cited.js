@@ -64,7 +64,7 @@ function standsFor({ work, title, candidates }) {
     h("li", {}, link(it), it.quotations > 0 && h("small.muted", {}, ` has ${counted(it.quotations, "quotation")}`));
   if (work) return link({ work, title });
   if (!candidates.length) return h("span.muted", {}, "Not in the library");
-  return [h("span.muted", {}, "One of"), h("ul", {}, candidates.map(candidate))];
+  return [h("span.muted", {}, candidates.length > 1 ? "One of" : "Perhaps"), h("ul", {}, candidates.map(candidate))];
 }
 
 function addAlias(api, { name }) {

@@ -86,7 +86,7 @@ async function collation(api, witnesses) {
     );
   const table = h(
     "table.collation",
-    { "--columns": about.witnesses.length, class: about.by },
+    { "--columns": about.witnesses.length },
     h("thead", {}, h("tr", {}, h("th", { scope: "col" }, "Row"), about.witnesses.map(heading))),
     body,
   );

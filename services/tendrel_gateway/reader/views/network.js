@@ -63,12 +63,12 @@ function drawn({ works, links, weaker_links: weaker }) {
   if (!texts.length)
     return empty("No links to draw", "These works share nothing but stock wording. Add or choose more works.");
   const name = (work) => h("a", { href: href("overview", { work }) }, workName(work, byId.get(work).title));
+  const verb = (link) => VERBS[link.relation] ?? (link.reason ? "draws on" : "shares wording with");
   const row = (link) =>
     h(
       "li",
       {},
-      [name(link.source), ` ${VERBS[link.relation] ?? (link.reason ? "draws on" : "shares wording with")} `],
-      name(link.target),
+      h("span", {}, name(link.source), ` ${verb(link)} `, name(link.target)),
       h(
         "small.muted.facts",
         {},
@@ -81,7 +81,7 @@ function drawn({ works, links, weaker_links: weaker }) {
     h(
       "li",
       {},
-      editions.map((it, place) => [place > 0 && " = ", name(it.work)]),
+      h("span", {}, editions.map((it, place) => [place > 0 && " = ", name(it.work)])),
       h("small", {}, h("a", { href: collationAddress(editions.map((it) => it.work)) }, "Collate them")),
     );
   const editions = texts.filter((it) => it.length > 1);
