@@ -5,7 +5,6 @@ A sum of vectors hides a missing clause. These features show it, and where it is
 
 import numpy as np
 
-from tendrel.contracts.vectors import unit
 from tendrel.encoder import Encoder
 from tendrel.language import Language
 from tendrel.runtime.arrays import Array, ranges
@@ -27,13 +26,15 @@ Weighted = tuple[Array, Array]
 
 def token_vectors(encoder: Encoder, language: Language, rows: Array, positions: Array) -> list[Weighted]:
     """For each of the `WIDTHS`, the vectors around some sorted positions."""
-    totals = np.zeros((len(positions) + 1, encoder.dimensions), np.float32)
-    np.cumsum(encoder.sums(rows, positions, positions + 1), axis=0, out=totals[1:])
+    totals = _running_sums(encoder.sums(rows, positions, positions + 1))
     found = []
     for width in (round(it * language.rules.traits.RELATIVE_LENGTH) for it in WIDTHS):
         first = positions - width // 2
-        sums = totals[np.searchsorted(positions, first + width)] - totals[np.searchsorted(positions, first)]
-        found.append((unit(sums), np.sqrt(np.einsum("ij,ij->i", sums, sums)) + np.float32(1e-6)))
+        sums = totals.take(np.searchsorted(positions, first + width), axis=0)
+        sums -= totals.take(np.searchsorted(positions, first), axis=0)
+        lengths = np.sqrt(np.einsum("ij,ij->i", sums, sums)) + np.float32(1e-6)
+        sums /= lengths[:, None]
+        found.append((sums, lengths))
     return found
 
 
@@ -58,6 +59,17 @@ def coverage(
             for (here, weights), (there, their_weights) in zip(passage, theirs, strict=True)
         ]
     )
+
+
+@kernel
+def _running_sums(vectors: Matrix[np.float32]) -> Array:
+    """Return float32[n + 1, dimensions]: the sum of the rows before each. NumPy's goes down each column."""
+    totals = np.zeros((len(vectors) + 1, vectors.shape[1]), np.float32)
+    for row in range(len(vectors)):
+        before, after, own = totals[row], totals[row + 1], vectors[row]
+        for column in range(len(own)):
+            after[column] = before[column] + own[column]
+    return totals
 
 
 @kernel

@@ -1,6 +1,6 @@
 """The aligner's second service. It holds no state, and reads tokens and encoders in the library's folder."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -35,7 +35,7 @@ class CrossAlignerService:
     def search(
         self, sought: TranslationQuery, regions: Regions, encoder: str, searched: int = 0
     ) -> TranslationHits:
-        search = TranslationSearch(self._named(encoder), sought, self._stored.tokens)
+        search = TranslationSearch(self._named(encoder), sought, cache(self._stored.tokens))
         if not search.is_known:
             raise BadInputError(UNKNOWN_TOKENS)
         return search.within(regions, searched or int((regions.end - regions.start).sum()))

@@ -1,5 +1,7 @@
 """The works in another language that translate the same text as one."""
 
+from dataclasses import replace
+
 from tendrel.context import Context
 from tendrel.contracts.matches import Neighbourhood
 from tendrel.errors import BadInputError, ConflictError
@@ -17,6 +19,9 @@ MOST_PASSAGES = 4000
 TOKENS_PER_PASSAGE = 100
 """One passage is sampled for so many tokens, which is enough to meet each short text of a collection."""
 NEAREST = Neighbourhood(limit=16, min_score=0.35, max_occurrences=32, needs_support=False)
+MOST_NEIGHBOURS, MOST_HITS = 128, 64_000
+"""A short text asks for more neighbours, since vast works take the first. Of 70 listed pairs that are not
+scored, 16 neighbours put 57 first, 64 put 61, and 128 or 256 put 63."""
 LEAST_SCORE = 0.001
 
 
@@ -46,7 +51,8 @@ def list_counterparts(context: Context, work: str, scope: Scope, to: Language | 
         return []
     wanted = min(MOST_PASSAGES, max(FEW_PASSAGES, len(tokens) // TOKENS_PER_PASSAGE))
     passages = passages[:: -(-len(passages) // wanted)]
-    hits = context.services.vectors.neighbours(collection.name, passages, None, among, NEAREST)
+    rule = replace(NEAREST, limit=min(MOST_NEIGHBOURS, max(NEAREST.limit, MOST_HITS // len(passages))))
+    hits = context.services.vectors.neighbours(collection.name, passages, None, among, rule)
     found = context.services.cross_aligner.counterparts(source.revision, len(passages), hits)
     counterparts = []
     columns = (column.tolist() for column in found[found.score >= LEAST_SCORE].arrays().values())

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tendrel_aligner.bilingual.coverage import DISPLACEMENT_COST, MATCHED, _coverage
+from tendrel_aligner.bilingual.coverage import DISPLACEMENT_COST, MATCHED, _coverage, _running_sums
 from tendrel_aligner.bilingual.ranker import USUAL_WORK, chances, size_odds
 
 
@@ -52,3 +52,9 @@ def test_a_place_is_less_likely_in_a_larger_search_and_in_a_longer_work():
         size_odds(np.array([10**4, 10**6]), 10**7),
     )
     assert alone == 0 > short > long
+
+
+@given(seed=st.integers(0, 1000), size=st.integers(0, 9))
+def test_running_sums_are_numpys(seed, size):
+    vectors = np.random.default_rng(seed).normal(size=(size, 5)).astype(np.float32)
+    assert _running_sums(vectors) == pytest.approx(np.vstack([np.zeros(5), vectors]).cumsum(axis=0), abs=1e-5)
