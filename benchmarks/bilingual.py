@@ -121,7 +121,7 @@ def _sanskrit(folder: Path) -> None:
 
 
 def _alignments(folder: Path) -> None:
-    for name, gold, least in (("the paper's set", PAPER_SET, 90), ("development pairs", DEVELOPMENT, None)):
+    for name, gold, least in (("the paper's set", PAPER_SET, 94), ("development pairs", DEVELOPMENT, None)):
         [row] = rows("evaluate", "align", gold, "--data", folder / "library")
         sizes = f"{row['syllables']} syllables for {row['gold_syllables']}"
         report(f"Aligned together, {name} ({sizes})", 100 * row["together"], "%", least=least)

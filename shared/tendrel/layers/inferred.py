@@ -18,7 +18,7 @@ from tendrel.errors import ConflictError
 from tendrel.language import Language
 from tendrel.layers.divisions import CHAPTER_RULE, RULE_CONFIDENCE, chapters_by_rule
 from tendrel.layers.lemmas import Explained, likeliest_root, place_lemmas
-from tendrel.layers.quotations import find_quotations
+from tendrel.layers.quotations import find_quotations, overlooked_quotations
 from tendrel.layers.roots import Root, RootFinder, candidates, root_spans
 from tendrel.layers.structure import divisions_of, lemmas_of
 from tendrel.options import Layer
@@ -92,11 +92,14 @@ def infer(context: Context, work: ServedRevision) -> Inferred:
 def _infer(context: Context, view: View, named: Sequence[ServedRevision] | None) -> Inferred:
     work, files = view.source, context.files
     with context.database.reading() as connection:
-        stored = [it for it in spans.read(connection, work.revision) if it.layer in _BORROWED]
+        every = spans.read(connection, work.revision)
         imported = _BORROWED.intersection(spans.imported_layers(connection, work.revision))
     chapters, explained = infer_chapters(context, work), dict[int, Explained]()
+    stored = [it for it in every if it.layer in _BORROWED]
     if not (stored or Language(work.language).rules.traits.HAS_LAYERS):
         stored = find_quotations(context, work)
+    elif not imported and any(it.model for it in every):
+        stored += overlooked_quotations(context, work, stored)
     if named != () and lemmas_of(files, work):
         explained, roots = _explained(files, view, named)
         found = stored + [

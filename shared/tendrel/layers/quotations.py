@@ -1,6 +1,6 @@
-"""The quotations of a book that has no tagger: what follows its frames, as far as marks or parallels show."""
+"""Quotations that no tagger has marked: what follows a book's frames, as far as marks or parallels show."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -20,6 +20,8 @@ only after it, and of one that is taken to end with its first sentence."""
 LONGEST_GUESS = 60
 SHORTEST = 4
 """Both are in tokens."""
+OVERLOOKED, LONGEST_OVERLOOKED = 0.8, 400
+"""A confidence, and code points. Of 46 longer ones in the validation books, the gold had two."""
 
 
 def find_quotations(context: Context, work: ServedRevision) -> list[SpanRow]:
@@ -28,6 +30,22 @@ def find_quotations(context: Context, work: ServedRevision) -> list[SpanRow]:
     for start, end, confidence in sorted(_QuotingBook(context, work).quotations()):
         if not found or start >= found[-1].end:
             found.append(SpanRow(Layer.QUOTATION.value, start, end, confidence, MODEL))
+    return found
+
+
+def overlooked_quotations(context: Context, work: ServedRevision, marked: Sequence[SpanRow]) -> list[SpanRow]:
+    """The plainest frames that a tagger has passed over, as it may if their words could be root text too."""
+    framing, found = context.snapshots.framing(work), list[SpanRow]()
+    is_plain = (framing.is_title > 0) | (framing.name_starts == framing.name_ends)
+    is_plain &= (framing.is_sure > 0) & (framing.opens != NO_QUOTATION) & (framing.opens < framing.ends)
+    is_plain &= framing.ends - framing.opens < LONGEST_OVERLOOKED
+    opens, ends = framing.opens[is_plain], framing.ends[is_plain]
+    starts, stops = (np.sort([it[side] for it in marked]) for side in (1, 2))
+    is_free = np.searchsorted(starts, ends) == np.searchsorted(stops, opens, "right")
+    for start, end in zip(opens[is_free].tolist(), ends[is_free].tolist(), strict=True):
+        end = start + len(context.files.text(work.revision).cut(start, end).rstrip())
+        if not found or start >= found[-1].end:
+            found.append(SpanRow(Layer.QUOTATION.value, start, end, OVERLOOKED, MODEL))
     return found
 
 

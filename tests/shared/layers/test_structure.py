@@ -114,3 +114,9 @@ def test_a_chinese_lemma_leads_to_the_passage_between_its_ends(library):
     lemmas = library.layers("notes", LayerFilter(layer=["tsawa"]))
     assert [it.sources[0].target.text for it in lemmas] == PASSAGES
     assert [it.work for it in library.root_texts("notes").roots] == ["treatise"]
+
+
+def test_a_plainly_framed_quotation_is_listed_whatever_the_tagger_makes_of_it(examples):
+    [first, *_] = examples.layers("ferry-commentary", LayerFilter(layer=[Layer.QUOTATION]))
+    assert (first.text[:9], first.text[-4:]) == ("གྲུ་པ་ནངས", "ལྡོག")
+    assert first.sources[0].target.work == "ferry-verses"
