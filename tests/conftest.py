@@ -64,7 +64,7 @@ def shared_work():
 @pytest.fixture(scope="session")
 def tokenize():
     service = TokenizerService()
-    return lambda text, terms=(): service.tokenize([text], terms)[0]
+    return lambda text, terms=(), language=None: service.tokenize([text], terms, language)[0]
 
 
 @pytest.fixture(scope="session")

@@ -99,7 +99,9 @@ def test_what_its_clients_kept_still_holds_and_its_waiting_job_runs(released, un
 def test_its_texts_still_have_the_same_tokens(unpacked, tokenize):
     files = Files(unpacked / "library")
     with open_library(unpacked / "library", create=False) as library:
-        fresh = {_bytes(tokenize(library.text(it.id).text, library.method().terms)) for it in library.works()}
+        terms, works = library.method().terms, library.works()
+        declared = {it.id: it.language for it in works if it.language and it.language.is_declared}
+        fresh = {_bytes(tokenize(library.text(it.id).text, terms, declared.get(it.id))) for it in works}
     revisions = [int(it.parent.name) for it in unpacked.glob("library/revisions/*/tokens.arrow")]
     assert fresh == {_bytes(files.tokens(revision)) for revision in revisions}
 

@@ -29,6 +29,7 @@ WHOLE_VERSE = 2.0
 """Added to a merit. Translators keep a verse's lines, even where they change what is in them."""
 STUB = 2.0
 """Taken from a merit in Sanskrit, whose clauses are long, for under half a clause of another sentence."""
+LOW_HALF = (1 << 32) - 1
 SPANS_PER_PLACE = 12
 SPARE_PLACES = 30
 """This many more places are ranked than were asked for, since vectors alone may not put the best first."""
@@ -59,8 +60,9 @@ def best_spans(passage: Passage, searched: JoinedText, top: int) -> tuple[Array,
     starts, ends = searched.nearest(
         passage.vector, passage.expected, places * SPANS_PER_PLACE, SPANS_PER_PLACE
     )
+    starts, ends, is_verse = _with_verses(starts, ends, _verses_like(passage, searched))
     merits = RankerNetwork.of(passage)(evidence(passage, searched, starts, ends))
-    merits += WHOLE_VERSE * _has_its_lines(passage, searched, starts, ends)
+    merits += WHOLE_VERSE * is_verse
     if searched.language.has_spaces:
         merits -= STUB * _stubs(searched, starts, ends)
     merits = pooled(starts, ends, merits)
@@ -86,14 +88,24 @@ def _stubs(searched: JoinedText, starts: Array, ends: Array) -> Array:
     return np.asarray((heads.astype(int) + tails) * (first <= last))
 
 
-def _has_its_lines(passage: Passage, searched: JoinedText, starts: Array, ends: Array) -> Array:
-    """If the passage is half a verse or a whole one, which spans are verse of as many pādas."""
+def _with_verses(starts: Array, ends: Array, verses: Array) -> tuple[Array, Array, Array]:
+    """Add the verses whose middle is in a span, which vectors may pass over. Also say which are verses."""
+    middles = ((verses >> 32) + (verses & LOW_HALF)) // 2
+    is_near = np.searchsorted(np.sort(starts), middles, "right") > np.searchsorted(np.sort(ends), middles)
+    spans = starts.astype(np.int64) << 32 | ends
+    spans = np.append(spans, np.setdiff1d(verses[is_near], spans))
+    return spans >> 32, spans & LOW_HALF, np.isin(spans, verses)
+
+
+def _verses_like(passage: Passage, searched: JoinedText) -> Array:
+    """If the passage is half a verse or a whole one, the verses of as many pādas."""
     is_end = np.pad(passage.flags[passage.start : passage.end - 1] & ENDS_CLAUSE > 0, 1, constant_values=True)
     for padas in (PADAS, PADAS // 2):
         if len(passage.rows) in _verses(passage.language, is_end, padas):
             verses = _verses(searched.language, np.append(True, searched.flags & ENDS_CLAUSE > 0), padas)
-            return np.isin(starts.astype(np.int64) << 32 | ends, verses)
-    return np.zeros(len(starts), bool)
+            low, high = searched.limits(verses >> 32)
+            return np.asarray(verses[(low <= verses >> 32) & (verses & LOW_HALF <= high)])
+    return np.zeros(0, np.int64)
 
 
 def _verses(language: Language, is_end: Array, padas: int) -> Array:

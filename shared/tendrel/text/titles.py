@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 from itertools import chain
+from operator import ne
 from typing import Generic, TypeVar
-
-from rapidfuzz.distance import Levenshtein
 
 from tendrel.lang.framing import COMMENTARY, Title
 from tendrel.language import Language, has_letters
@@ -55,7 +54,7 @@ def fit(name: Title, title: Title) -> float:
         return weight
     share, rest = len(ours) / len(theirs), iter(theirs)
     if len(ours) < 2 or not all(token in rest for token in ours):
-        is_slip = len(ours) >= LONG_NAME and Levenshtein.distance(ours, theirs) == 1
+        is_slip = len(ours) >= LONG_NAME and len(ours) == len(theirs) and sum(map(ne, ours, theirs)) == 1
         return weight * WHOLE * is_slip
     if any(theirs[at : at + len(ours)] == ours for at in range(len(theirs))):
         return weight * (0.55 + 0.35 * share)
