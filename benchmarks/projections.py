@@ -8,6 +8,7 @@ from benchmarks.bilingual import PAPER_SET, RANKS
 from benchmarks.bitext import GLOSSARY, LISTS
 from benchmarks.measuring import rows, scratch, timed
 from benchmarks.reference import MODELS
+from tendrel_embedder.model import BUNDLED
 
 TOKENISATIONS = {
     "hybrid-2": ("--terms", LISTS / "zh-terms-karashima-dazhidulun.txt"),
@@ -21,7 +22,7 @@ SAMPLE = 10_000
 
 def projections() -> None:
     """The paper's method with each tokenisation. The loose rule is the paper's."""
-    models = {name: trained(name) for name in TOKENISATIONS}
+    models = {"bundled": BUNDLED / "projection.safetensors"} | {name: trained(name) for name in TOKENISATIONS}
     with scratch() as folder:
         works = reference.files(["T0310", "T0329", "D71", "D75", "D79"])
         timed("ingest", *works, "--passes", "literal", "--data", folder / "library")

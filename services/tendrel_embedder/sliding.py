@@ -27,7 +27,8 @@ WINDOWS = 300
 More would merge into one cluster.
 """
 WINDOW_SHARE = 0.04
-LEAST_PAIR = 0.6
+LEAST_PAIR, LEAST_UNCENTRED_PAIR = 0.3, 0.6
+"""Just under the median cosine of the glossary's pairs, which is higher in spaces that are not centred."""
 
 
 def slide(
@@ -59,13 +60,12 @@ def slide(
     found = TranslationSpans.concatenate(parallel_map(search, among))
     found = found[np.argsort(-found.score, kind="stable")[: sought.top]]
     pairs = [np.empty((0, 5), np.int64)]
+    least = LEAST_PAIR if projection.standards else LEAST_UNCENTRED_PAIR
     for number, (revision, start, end) in enumerate(zip(found.revision, found.start, found.end, strict=True)):
         there, there_ends, words = theirs.words(stored.tokens(int(revision)).ids[start:end])
         cosines = unit(ours.vectors[rows]) @ unit(theirs.vectors[words]).T
         partner = cosines.argmax(axis=1)
-        is_mutual = (cosines.argmax(axis=0)[partner] == np.arange(len(rows))) & (
-            cosines.max(axis=1) >= LEAST_PAIR
-        )
+        is_mutual = (cosines.argmax(axis=0)[partner] == np.arange(len(rows))) & (cosines.max(axis=1) >= least)
         spans = (
             starts + sought.start,
             ends + sought.start,
