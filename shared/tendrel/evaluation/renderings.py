@@ -1,5 +1,6 @@
 """Gold of passages with their translations, in any two languages. The columns are named for the languages."""
 
+import unicodedata
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -37,7 +38,8 @@ def read_renderings(path: Path, split: str | None = None, *, has_texts: bool = T
     fields: dict[str, Any] = dict.fromkeys(columns, str)
     fields |= {f"{it}_{edge}": NonNegativeInt for it in with_offsets for edge in ("start", "end")}
     rows = [row.model_dump() for row in read_gold(path, create_model("Renderings", __base__=Row, **fields))]
-    if split and not any(row["split"] == split for row in rows):
+    chosen = [row for row in rows if not split or _plain(row["split"]) == _plain(split)]
+    if not chosen:
         splits = ", ".join(sorted({row["split"] for row in rows})[:10])
         raise BadInputError(f"{path} has no rows of the split {split!r}. Its splits: {splits}.")
 
@@ -45,7 +47,11 @@ def read_renderings(path: Path, split: str | None = None, *, has_texts: bool = T
         span = (row[f"{it}_start"], row[f"{it}_end"]) if it in with_offsets else None
         return GoldSide(it, row[f"{it}_work"], row.get(it, ""), span)
 
-    return [(side(row, languages[0]), side(row, languages[1])) for row in rows if row.get("split") == split]
+    return [(side(row, languages[0]), side(row, languages[1])) for row in chosen]
+
+
+def _plain(split: str) -> str:
+    return unicodedata.normalize("NFKC", split).casefold().strip(". ")
 
 
 def _header(path: Path) -> tuple[list[Language], list[str]]:
