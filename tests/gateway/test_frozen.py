@@ -15,6 +15,8 @@ from tendrel_cli.wiring import open_context
 from tendrel_gateway import health, timeouts
 from tests.processes import eventually, needs
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def suite():

@@ -8,6 +8,8 @@ from tests.reader.driving import click_on, drop, soon, state, visit
 from tests.reader.shelf import SECOND
 from tests.texts import literal_book, prose
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module", autouse=True)
 def citing(site):

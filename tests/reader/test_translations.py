@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from tests.reader.driving import soon, visit
 from tests.translated import CHINESE_VERSES, HYMN_BOOKS
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module", autouse=True)
 def hymns(site):

@@ -30,7 +30,7 @@ from tests.release.test_promises import as_far_as
 from tests.texts import EXAMPLES, literal_book
 from tests.wirings import context_of
 
-pytestmark = pytest.mark.slow_in_the_suite
+pytestmark = pytest.mark.slow
 
 EXPECTED = json.loads((RELEASES / "0.1.0/stored.json").read_text(encoding="utf-8"))
 

@@ -13,7 +13,7 @@ from tendrel_cli.wiring import open_library
 from tests.damage import DAMAGES, change_the_text, cut_short, delete
 from tests.texts import EXAMPLES, everything, literal_book, partners
 
-pytestmark = pytest.mark.slow_in_the_suite
+pytestmark = pytest.mark.slow
 
 WORKS = ("lamp-sutra", "lamp-commentary", "lamp-retranslation", "lamp-translation")
 BOOKS = [Book(id=work, text=EXAMPLES[work], passes=["literal", "semantic"]) for work in WORKS]
