@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from itertools import zip_longest
 from pathlib import Path
 
 import httpx2
@@ -17,6 +18,7 @@ from benchmarks.chaos import SPANS, short_books
 from benchmarks.driving import compare
 from deploy.local import SERVICES, TAGGERS
 from tendrel.errors import UnavailableError
+from tendrel.layers import quotations
 from tendrel.layers.tagging import tag_text
 from tendrel.options import Layer
 from tendrel.requests import Book, KeyRequest, Query
@@ -128,9 +130,9 @@ def test_taggers_go_from_none_to_two_to_one_in_the_middle_of_a_book(client, suit
     assert client.job(job.id).stage == "layers"
     assert client.finish([job])[0].state == "done"
     expected, _ = tag_text(TaggerService(Settings()), book.text, list(Layer), may_leave=False)
-    assert [(it.layer, it.start, it.end) for it in client.layers("long", SPANS)] == [
-        it[:3] for it in expected.rows()
-    ]
+    tagged = [it for it in client.layers("long", SPANS) if it.model != quotations.MODEL]  # the rules add some
+    pairs = zip_longest([(it.layer, it.start, it.end) for it in tagged], [it[:3] for it in expected.rows()])
+    assert [pair for pair in pairs if pair[0] != pair[1]][:3] == []
 
 
 @pytest.mark.parametrize("service", [name for name in SERVICES if name != "tagger"])
