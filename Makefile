@@ -41,7 +41,7 @@ PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile --no-
 test: compile ## Run the quick tests
 	$(PYTEST) -m "not slow"
 
-test-slow: compile ## Run the others: images, hub models, training, canonical works, migrations, damage, and the suite's processes
+test-slow: compile ## Run the others: the browser, images, training, canonical works, migrations, damage and the suite's processes
 	$(PYTEST) -m slow
 
 lint: dev ## Check style, types and the imports between services

@@ -15,6 +15,8 @@ from tests.reader.driving import box_of, click_on, drop, is_in_view, lit, select
 from tests.reader.shelf import DOUBTFUL, GLOSS, LONG, MARKUP, NOTE, RARE, ROOT, SECOND, SHARED, STACK, VERSES
 from tests.texts import EXAMPLES, literal_book, misread
 
+pytestmark = pytest.mark.slow
+
 SUTRA = EXAMPLES["lamp-sutra"]
 
 

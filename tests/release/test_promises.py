@@ -74,6 +74,7 @@ def test_a_break_is_noticed_and_an_addition_is_not(library):
         assert sign in found
 
 
+@pytest.mark.slow
 def test_its_library_opens_whole_and_takes_new_books(released, unpacked):
     expected = read(released("stored.json"))
     with open_library(unpacked / "library", create=False) as library:
@@ -84,6 +85,7 @@ def test_its_library_opens_whole_and_takes_new_books(released, unpacked):
         assert best.target.work == "lamp-translation"
 
 
+@pytest.mark.slow
 def test_what_its_clients_kept_still_holds_and_its_waiting_job_runs(released, unpacked):
     kept = read(released("kept.json"))
     draft, revised = map(Book.model_validate, kept["books"])
@@ -96,6 +98,7 @@ def test_what_its_clients_kept_still_holds_and_its_waiting_job_runs(released, un
         assert ("waiting" in changed, "lamp-sutra" in changed) == (True, False)
 
 
+@pytest.mark.slow
 def test_its_texts_still_have_the_same_tokens(unpacked, tokenize):
     files = Files(unpacked / "library")
     with open_library(unpacked / "library", create=False) as library:
@@ -110,6 +113,7 @@ def _bytes(tokens):
     return b"".join(array.tobytes() for array in tokens.arrays().values())
 
 
+@pytest.mark.slow
 def test_its_backup_is_restored_whole(released, unpacked, wired):
     wired.restore(unpacked / "backup")
     expected = read(released("stored.json"))
