@@ -8,6 +8,7 @@ import numpy as np
 from tendrel.context import Context
 from tendrel.lang.framing import NO_QUOTATION
 from tendrel.language import Language
+from tendrel.layers.quotations import MODEL as BY_FRAMES
 from tendrel.layers.review import reviewed_spans
 from tendrel.options import Layer, Origin
 from tendrel.queries.names import Name, as_written, names_in
@@ -59,15 +60,18 @@ class _CitingBook:
         starts = [
             it.start
             for it in spans
-            if it.layer == Layer.QUOTATION and it.origin is not Origin.REJECTED and it.model != "frames"
+            if it.layer == Layer.QUOTATION and it.origin is not Origin.REJECTED and it.model != BY_FRAMES
         ]
         low, high = np.searchsorted(starts, [self._framing.opens - 2, self._framing.opens + 4])
         return np.asarray((high > low) & (self._framing.opens != NO_QUOTATION))
 
     def _weighed(self, name: Name) -> list[tuple[float, Candidate]]:
         """The works that fit a name and are not later than the book, the likeliest first."""
+        may_be_title = name.is_title or name.title.genre
+        if not (name.fits or may_be_title):
+            return []
         quotations, found = self._quotations(name), []
-        fits = Counter(name.fits) | Counter(self._own_fits(name, quotations))
+        fits = Counter(name.fits) | Counter(self._own_fits(name, quotations) if may_be_title else {})
         for work, fit in fits.items():
             other = self._visible.works.get(work)
             if not other or other == self._book or period_of(other.date, self._book.date) == "later":
@@ -87,7 +91,7 @@ class _CitingBook:
             if work.revision not in self._visible.damaged
             for title in own_titles(files.text(work.revision).cut(0, TITLE_PAGE), language)
         )
-        return TitleIndex(titles, language).fits(name.title) if name.is_title or name.title.genre else {}
+        return TitleIndex(titles, language).fits(name.title)
 
     def _quotations(self, name: Name) -> Counter[str]:
         """For each work, after how many of the name's places a parallel with it begins."""

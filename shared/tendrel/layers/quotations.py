@@ -1,6 +1,6 @@
 """Quotations that no tagger has marked: what follows a book's frames, as far as marks or parallels show."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -26,26 +26,30 @@ OVERLOOKED, LONGEST_OVERLOOKED = 0.8, 400
 
 def find_quotations(context: Context, work: ServedRevision) -> list[SpanRow]:
     """In the order of the text. No two overlap, so a quotation inside another is not listed."""
-    found: list[SpanRow] = []
-    for start, end, confidence in sorted(_QuotingBook(context, work).quotations()):
-        if not found or start >= found[-1].end:
-            found.append(SpanRow(Layer.QUOTATION.value, start, end, confidence, MODEL))
-    return found
+    return _without_overlaps(sorted(_QuotingBook(context, work).quotations()))
 
 
 def overlooked_quotations(context: Context, work: ServedRevision, marked: Sequence[SpanRow]) -> list[SpanRow]:
     """The plainest frames that a tagger has passed over, as it may if their words could be root text too."""
-    framing, found = context.snapshots.framing(work), list[SpanRow]()
+    framing, cut = context.snapshots.framing(work), context.files.text(work.revision).cut
     is_plain = (framing.is_title > 0) | (framing.name_starts == framing.name_ends)
     is_plain &= (framing.is_sure > 0) & (framing.opens != NO_QUOTATION) & (framing.opens < framing.ends)
     is_plain &= framing.ends - framing.opens < LONGEST_OVERLOOKED
     opens, ends = framing.opens[is_plain], framing.ends[is_plain]
     starts, stops = (np.sort([it[side] for it in marked]) for side in (1, 2))
     is_free = np.searchsorted(starts, ends) == np.searchsorted(stops, opens, "right")
-    for start, end in zip(opens[is_free].tolist(), ends[is_free].tolist(), strict=True):
-        end = start + len(context.files.text(work.revision).cut(start, end).rstrip())
+    free = zip(opens[is_free].tolist(), ends[is_free].tolist(), strict=True)
+    return _without_overlaps(
+        (start, start + len(cut(start, end).rstrip()), OVERLOOKED) for start, end in free
+    )
+
+
+def _without_overlaps(quotations: Iterable[tuple[int, int, float]]) -> list[SpanRow]:
+    """Keep each start, end and confidence unless it begins before the end of the last one kept."""
+    found: list[SpanRow] = []
+    for start, end, confidence in quotations:
         if not found or start >= found[-1].end:
-            found.append(SpanRow(Layer.QUOTATION.value, start, end, OVERLOOKED, MODEL))
+            found.append(SpanRow(Layer.QUOTATION.value, start, end, confidence, MODEL))
     return found
 
 
