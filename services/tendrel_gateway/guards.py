@@ -13,6 +13,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from tendrel.api.interface import QUERIES
 from tendrel.errors import TooManyRequestsError, UnauthorisedError
 from tendrel.library import Library
 from tendrel.options import KeyScope
@@ -29,7 +30,10 @@ from tendrel_gateway.versions import route_of
 log = logging.getLogger(__name__)
 
 PROBES = ("/healthz", "/readyz")
-READ_ONLY_POST_PATHS = ("/search", "/counts", "/distinctive", "/annotations", "/romanisations")
+READ_ONLY_POST_PATHS = (
+    *("/search", "/counts", "/distinctive", "/annotations", "/romanisations"),
+    *(f"/{it.path}" for it in QUERIES if it.verb == "POST" and not it.writes),
+)
 """How the paths begin of posts that store nothing."""
 READER_BODY_BYTES = 6 * QUERY_LIMIT + 1_000_000
 """Room for the longest query, with every character escaped as JSON may."""

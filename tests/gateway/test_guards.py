@@ -1,5 +1,7 @@
 """Keys, access labels, limits and request ids."""
 
+import inspect
+
 import pytest
 from fastapi.testclient import TestClient
 
@@ -230,6 +232,7 @@ def test_every_post_that_only_reads_takes_a_key_that_only_reads(library):
     client = client_of(library, "read")
     routers = (it.router for it in vars(gateway).values() if hasattr(it, "router"))
     posts = [route for router in routers for route in router.routes if "POST" in route.methods]
-    reading = [it.path for it in posts if it.endpoint.__annotations__.get("library") == LibraryToRead]
-    assert "/romanisations" in reading
+    libraries = {it.path: inspect.signature(it.endpoint).parameters.get("library") for it in posts}
+    reading = [path for path, it in libraries.items() if it and it.annotation == LibraryToRead]
+    assert {"/romanisations", "/trace", "/trace/{form}"} <= set(reading)
     assert {client.post(path.format(form="csv"), json=[]).status_code for path in reading} == {422}
