@@ -378,6 +378,19 @@ def test_markup_stays_text_and_fits_a_narrow_window(page, view, values, holder):
     ) == [0, 0]
 
 
+@pytest.mark.parametrize("width", [700, 1024, 1366, 1440, 1680, 1920])
+def test_nothing_in_the_bar_covers_a_works_name_or_its_tabs(page, width):
+    page.set_viewport_size({"width": width, "height": 720})
+    visit(page, "text", work="plain")
+    parts = page.locator("#work :is(h1, nav a)")
+    expect(parts.first).to_be_visible()
+    assert parts.evaluate_all("""all => all.filter(it => {
+        const box = it.getBoundingClientRect();
+        const top = document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+        return box.width < 30 || !it.contains(top);
+    }).map(it => it.textContent)""") == []  # fmt: skip
+
+
 def test_the_policy_keeps_even_the_readers_own_code_from_writing_markup(page):
     with pytest.raises(Error, match=r"TrustedHTML|Sink type mismatch"):
         page.evaluate("document.createElement('p').innerHTML = '<b></b>'")
