@@ -156,6 +156,6 @@ def _summary(about: "Collation") -> str:
     counts = " ".join(
         f"{words}: {about.kinds[kind]:,}." for kind, words in _COUNTED.items() if kind in about.kinds
     )
-    shares = ", ".join(f"{base.agreement[it.work]:.1%} in {it.work}" for it in others)
+    shares = ", ".join(f"{base.agreement[it.name]:.1%} in {it.name}" for it in others)
     measure = "is the same" if about.by == "word" else "has a counterpart"
-    return f"Rows by {about.by}: {about.rows:,}. {counts} The share of {base.work} that {measure}: {shares}."
+    return f"Rows by {about.by}: {about.rows:,}. {counts} The share of {base.name} that {measure}: {shares}."

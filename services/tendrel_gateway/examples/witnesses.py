@@ -26,6 +26,7 @@ COLLATION = Collation(
     by="word",
     witnesses=[
         CollatedWitness(
+            name=work,
             work=work,
             revision=1,
             title="大般涅槃經",

@@ -14,7 +14,7 @@ from tendrel.runtime import notices
 
 
 def table(results: Page[Any] | BaseModel | Iterable[BaseModel]) -> pa.Table:
-    """One row a record. A nested record's fields become columns, such as `target_work`; metadata is JSON."""
+    """One row a record. A nested record's fields become columns, such as `target_work`; a mapping is JSON."""
     kinds: list[type[BaseModel]] = []
     if isinstance(results, Page):
         if results.next_cursor:
@@ -48,5 +48,5 @@ def _value(value: Any, path: tuple[str, ...]) -> Any:
     for name in path:
         value = getattr(value, name, None)
     if isinstance(value, dict):
-        return json.dumps(value, ensure_ascii=False)
+        return json.dumps(to_jsonable_python(value), ensure_ascii=False)
     return to_jsonable_python(value) if isinstance(value, Enum | list) else value

@@ -38,7 +38,7 @@ class CollationExport(StrEnum):
     def content(self, about: "Collation", rows: Iterable["CollationRow"]) -> Iterator[bytes]:
         from tendrel.formats import tables
 
-        works = [it.work for it in about.witnesses]
+        works = [it.name for it in about.witnesses]
         if self is CollationExport.JSONL:
             return tables.table(rows, (), TableFormat.JSONL)
         if self is CollationExport.TEI:
@@ -65,7 +65,7 @@ def _cells(row: "CollationRow") -> list[object]:
 
 def _tei(about: "Collation", rows: Iterable["CollationRow"]) -> Iterator[str]:
     """In parallel segmentation. The first witness is the base text, and gives the lemmata and punctuation."""
-    sigla = {it.work: f"w{number}" for number, it in enumerate(about.witnesses, 1)}
+    sigla = {it.name: f"w{number}" for number, it in enumerate(about.witnesses, 1)}
     base = about.witnesses[0]
     yield (
         '<?xml version="1.0" encoding="UTF-8"?>\n<TEI xmlns="http://www.tei-c.org/ns/1.0">\n<teiHeader>\n<fileDesc>\n'
@@ -73,15 +73,15 @@ def _tei(about: "Collation", rows: Iterable["CollationRow"]) -> Iterator[str]:
         f"<publicationStmt><p>Collated by {about.by} with Tendrel, by machine.</p></publicationStmt>\n"
         "<sourceDesc><listWit>\n"
     )
-    yield from (_witness(it, sigla[it.work]) for it in about.witnesses)
+    yield from (_witness(it, sigla[it.name]) for it in about.witnesses)
     yield (
         "</listWit></sourceDesc>\n</fileDesc>\n"
         '<encodingDesc><variantEncoding method="parallel-segmentation" location="internal"/></encodingDesc>\n'
         f'</teiHeader>\n<text xml:lang="{base.language}"><body><ab xml:space="preserve">'
     )
-    languages = {it.work: it.language for it in about.witnesses if it.language != base.language}
+    languages = {it.name: it.language for it in about.witnesses if it.language != base.language}
     for row in rows:
-        span = row.readings[base.work]
+        span = row.readings[base.name]
         yield (
             _text(span.text) if span and row.kind == "agreement" else _apparatus_entry(row, sigla, languages)
         )
@@ -92,7 +92,7 @@ def _witness(witness: "CollatedWitness", siglum: str) -> str:
     details = {"idno": witness.work, "title": witness.title, "date": witness.date}
     parts = "".join(f"<{tag}>{_text(value)}</{tag}>" for tag, value in details.items() if value)
     place = f"<note>Revision {witness.revision}, code points {witness.start} to {witness.end}.</note>"
-    return f'<witness xml:id="{siglum}" n={_attribute(witness.work)}><bibl>{parts}{place}</bibl></witness>\n'
+    return f'<witness xml:id="{siglum}" n={_attribute(witness.name)}><bibl>{parts}{place}</bibl></witness>\n'
 
 
 def _apparatus_entry(row: "CollationRow", sigla: dict[str, str], languages: Mapping[str, str]) -> str:
@@ -104,7 +104,7 @@ def _apparatus_entry(row: "CollationRow", sigla: dict[str, str], languages: Mapp
         attributes = f' wit="{" ".join("#" + sigla[work] for work in works)}"'
         if span:
             attributes += f" n={_attribute(span.citation)}"
-            attributes += f' xml:lang="{languages[span.work]}"' if span.work in languages else ""
+            attributes += f' xml:lang="{languages[works[0]]}"' if works[0] in languages else ""
         parts.append(f"<{tag}{attributes}>{_text(span.text) if span else ''}</{tag}>")
     parts += (
         f'<witDetail wit="#{sigla[work]}" type="moved">{_text(span.citation)}</witDetail>'
@@ -126,11 +126,11 @@ def _segment(row: "CollationRow") -> list[list[dict[str, object]]]:
     """Each reading is one token. Its normal form `n` is the same for the witnesses that read alike."""
     firsts = {work: row.readings[group[0]] for group in row.groups for work in group}
 
-    def token(span: "Span") -> dict[str, object]:
-        normal = (firsts[span.work] or span).text.strip()
+    def token(witness: str, span: "Span") -> dict[str, object]:
+        normal = (firsts[witness] or span).text.strip()
         return {"t": span.text, "n": normal, "start": span.start, "end": span.end, "citation": span.citation}
 
-    return [[token(span)] if span else [] for span in row.readings.values()]
+    return [[token(witness, span)] if span else [] for witness, span in row.readings.items()]
 
 
 def _collatex(works: list[str], rows: Iterable["CollationRow"]) -> Iterator[str]:

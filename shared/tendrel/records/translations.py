@@ -98,7 +98,7 @@ class SentencePair(Record):
     section: int
     """The number of its section, from 1. Within a section, both works run in the same order."""
     sanskrit: Span | None = Field(default=None, exclude_if=operator.not_)
-    """The Sanskrit sentences, if it has any."""
+    """The Sanskrit sentences. A row that has none lacks the field."""
     pali: Span | None = Field(default=None, exclude_if=operator.not_)
     """The Pāli sentences, if it has any. Only an encoder that you train aligns Pāli."""
     languages: tuple[Language, ...] = tuple(FIRST_PAIR)

@@ -20,7 +20,7 @@ class CollationRow(Record):
     A `variant` has different words. Some witnesses lack an `omission`, and have a `moved` row elsewhere. A
     `sentence` is what each of several translations says at one place."""
     readings: dict[str, Span | None]
-    """Each witness's reading, by its work's id. Null if it has nothing here."""
+    """Each witness's reading, by its `name`. Null if it has nothing here."""
     groups: list[list[str]]
     """The witnesses that have a reading, with those that read alike together."""
     moved: dict[str, Span]
@@ -30,6 +30,8 @@ class CollationRow(Record):
 class CollatedWitness(Record):
     """One of the witnesses of a collation."""
 
+    name: str
+    """What the rows call it: its work's id, or `WORK:START-END` if another witness is of the same work."""
     work: str
     """The work's id."""
     revision: int

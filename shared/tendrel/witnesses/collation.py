@@ -53,6 +53,7 @@ def read_collation(
         alike = table.sizes[:, number].astype(np.float32) @ (groups == groups[:, [number]])
         shares = zip(read, (alike / len(witness.tokens)).tolist(), strict=True)
         return CollatedWitness(
+            name=witness.name,
             work=witness.work,
             revision=witness.served.number,
             title=witness.served.title,
@@ -61,7 +62,7 @@ def read_collation(
             start=witness.start,
             end=witness.end,
             tokens=len(witness.tokens),
-            agreement={other.work: round(share, 4) for other, share in shares if other is not witness},
+            agreement={other.name: round(share, 4) for other, share in shares if other is not witness},
         )
 
     counts = np.bincount(table.kinds, minlength=len(KINDS)).tolist()
@@ -96,8 +97,8 @@ def _row(context: Context, witnesses: list[Witness], table: Table, row: int) -> 
     for witness, group, start, end in zip(
         witnesses, table.groups[row].tolist(), *table.offsets[row : row + 2].tolist(), strict=True
     ):
-        readings[witness.work] = span(witness.served, start, end) if group >= 0 else None
-        groups.setdefault(group, []).append(witness.work)
+        readings[witness.name] = span(witness.served, start, end) if group >= 0 else None
+        groups.setdefault(group, []).append(witness.name)
     moved = table.moved.get(row, {})
     return CollationRow.model_validate(
         {
@@ -105,7 +106,7 @@ def _row(context: Context, witnesses: list[Witness], table: Table, row: int) -> 
             "kind": KINDS[table.kinds[row]],
             "readings": readings,
             "groups": [works for group, works in groups.items() if group >= 0],
-            "moved": {witnesses[n].work: span(witnesses[n].served, *moved[n]) for n in sorted(moved)},
+            "moved": {witnesses[n].name: span(witnesses[n].served, *moved[n]) for n in sorted(moved)},
         }
     )
 
@@ -146,8 +147,8 @@ def _collated(
     context: Context, witnesses: list[Witness], stored: _Stored, by: CollationUnit | None, spelling: bool
 ) -> Table:
     links = _links(witnesses, stored)
-    if rivals := [witnesses[it.witness].work for it in links if it.kinship is Kinship.RIVAL]:
-        said = f"The wording of {', '.join(rivals)} is far from that of {witnesses[0].work}"
+    if rivals := [witnesses[it.witness].name for it in links if it.kinship is Kinship.RIVAL]:
+        said = f"The wording of {', '.join(rivals)} is far from that of {witnesses[0].name}"
         if by == "word":
             notices.tell(f"{said}, so the readings are long. A collation by sentence may serve better.")
         elif not by and not stored:
@@ -196,13 +197,13 @@ def _links(witnesses: list[Witness], stored: _Stored) -> list[_Link]:
 
 def _apart(left: list[Witness], joined: list[Witness]) -> Exception:
     languages = {language for it in joined for language in it.language.family}
-    if not (strangers := [it.work for it in left if it.language in languages]):
+    if not (strangers := [it.name for it in left if it.language in languages]):
         return ConflictError(
             f"{left[0].work} is in {left[0].language.english_name}, and has not been aligned with a witness "
             f"in another language. Align it with {joined[0].work} first."
         )
     have, them = ("shares", "it") if len(strangers) == 1 else ("share", "them")
-    others = joined[0].work + " and the other witnesses" * (len(joined) > 1)
+    others = joined[0].name + " and the other witnesses" * (len(joined) > 1)
     return BadInputError(
         f"{', '.join(strangers)} {have} too little with {others} to be collated. Leave {them} out, or name "
         "just the parts that correspond, each as WORK:START-END."

@@ -2,8 +2,9 @@
 
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from tendrel.errors import BadInputError, TooLargeError
 from tendrel.language import Language
 from tendrel.queries.ranges import range_in
 from tendrel.requests import MOST_WITNESSES, PART_OF_WORK
+from tendrel.runtime import notices
 from tendrel.runtime.arrays import MULTIPLIER, Array, distinct, scrambled, span_hashes
 from tendrel.store.files import ServedRevision
 from tendrel.store.text import StoredText
@@ -28,6 +30,8 @@ OPENING_MARKS = "“‘([" + "".join(language.rules.clauses.OPENING for language
 
 @dataclass(frozen=True, eq=False)
 class Witness:
+    name: str
+    """Its work's id, with its range if another witness is of the same work."""
     served: ServedRevision
     text: StoredText
     start: int
@@ -103,10 +107,14 @@ def read_witnesses(context: Context, names: Sequence[str]) -> list[Witness]:
         raise error(f"A collation takes from 2 to {MOST_WITNESSES} witnesses, and not {len(names)}.")
     witnesses = [_read_witness(context, name) for name in names]
     works = [it.work for it in witnesses]
-    if twice := [work for work in dict.fromkeys(works) if works.count(work) > 1]:
-        raise BadInputError(f"{twice[0]} is named twice. Each witness must be another work.")
+    witnesses = [
+        replace(it, name=f"{it.work}:{it.start}-{it.end}") if works.count(it.work) > 1 else it
+        for it in witnesses
+    ]
+    if twice := [it.work for it, other in combinations(witnesses, 2) if it.name == other.name]:
+        raise BadInputError(f"{twice[0]} is named twice. Each witness must be another work, or another part.")
     advice = "Collate a part at a time, naming each witness as WORK:START-END."
-    if long := [f"{it.work} has {len(it.tokens):,}" for it in witnesses if len(it.tokens) > LONGEST_WITNESS]:
+    if long := [f"{it.name} has {len(it.tokens):,}" for it in witnesses if len(it.tokens) > LONGEST_WITNESS]:
         raise TooLargeError(
             f"A witness may have {LONGEST_WITNESS:,} characters or syllables, and {', '.join(long)}. {advice}"
         )
@@ -114,7 +122,7 @@ def read_witnesses(context: Context, names: Sequence[str]) -> list[Witness]:
         longest = max(witnesses, key=lambda it: len(it.tokens))
         raise TooLargeError(
             f"The witnesses may have {MOST_TOKENS:,} characters or syllables together, and have {total:,}. "
-            f"The longest is {longest.work}, with {len(longest.tokens):,}. {advice}"
+            f"The longest is {longest.name}, with {len(longest.tokens):,}. {advice}"
         )
     return witnesses
 
@@ -124,9 +132,11 @@ def _read_witness(context: Context, name: str) -> Witness:
     part = None if name in visible else PART_OF_WORK.fullmatch(name)
     served = visible[part[1] if part else name]
     start, end = range_in(served, int(part[2]), int(part[3])) if part else (0, served.characters)
+    if part and int(part[3]) > end:
+        notices.tell(f"{served.work} has only {end:,} code points, so {name} ends there.")
     tokens = context.files.tokens(served.revision)
     [first], [stop] = tokens.within(np.array([start]), np.array([end]))
     if start == end or not len(tokens := tokens[first:stop]):
         raise BadInputError(f"{name} has no letters to collate. Give a wider range.")
     start, end = min(start, int(tokens.starts[0])), max(end, int(tokens.ends[-1]))
-    return Witness(served, context.files.text(served.revision), start, end, tokens)
+    return Witness(served.work, served, context.files.text(served.revision), start, end, tokens)

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+import tendrel
 from benchmarks.readings import missed, plant, rebuilt
 from tendrel.api.exports import export_collation
 from tendrel.errors import BadInputError, ConflictError, IncompleteWarning, TooLargeError
@@ -93,7 +94,23 @@ def test_a_stranger_and_a_passed_limit_are_named_at_once(library):
     with pytest.raises(TooLargeError, match="from 2 to 50"):
         library.collate([f"copy-{n}" for n in range(51)])
     with pytest.raises(BadInputError, match="named twice"):
-        library.collate(["base", "base:0-40"])
+        library.collate(["base", "base"])
+
+
+def test_two_parts_of_one_work_are_witnesses_with_their_ranges_as_names(library):
+    cut, end = len(TEXTS["base"]), len(TEXTS["base"] + TEXTS["swapped"])
+    library.ingest([literal_book("volume", TEXTS["base"] + TEXTS["swapped"])])
+    names = [f"volume:0-{cut}", f"volume:{cut}-{end}"]
+    rows = list(library.collate(names))
+    assert [rebuilt(rows, name) for name in names] == [TEXTS["base"], TEXTS["swapped"]]
+    assert [texts_of(it) for it in rows] == [texts_of(it) for it in library.collate(["base", "swapped"])]
+    written = json.loads(b"".join(export_collation(library, names, CollationExport.COLLATEX)))
+    assert written["witnesses"] == names
+    tei = ElementTree.fromstring(b"".join(export_collation(library, names, CollationExport.TEI)))
+    assert [it.get("n") for it in tei.iterfind(".//witness", TEI)] == names
+    assert json.loads(tendrel.table(rows)["readings"][0].as_py())[names[1]]["start"] == cut
+    with pytest.warns(IncompleteWarning, match=f"volume has only {end:,} code points"):
+        assert library.collation([names[0], f"volume:{cut}-99999"]).witnesses[1].name == names[1]
 
 
 @pytest.mark.parametrize("words", [("hi", "jīvitam"), ("paścādanuśayanirdeśaḥ", "guṇākhyānapūrvakam")])

@@ -71,17 +71,17 @@ async function collation(api, witnesses) {
   const counts = Object.entries(KINDS).flatMap(([kind, name]) =>
     about.kinds[kind] ? h(`span.${kind}`, {}, `${name}: ${counted(about.kinds[kind], "row")}`) : [],
   );
-  const heading = ({ work, title, date }) =>
+  const heading = ({ name, work, title, date, start }) =>
     h(
       "th",
       { scope: "col" },
-      h("a", { href: href("text", { work }) }, workName(work, title)),
+      h("a", { href: href("text", { work, at: start || null }) }, workName(name, title)),
       h(
         "small.muted.facts",
         {},
         date ? label(date) : h("span", {}, "Undated"),
-        work in base.agreement &&
-          h("span", {}, `${about.by === "word" ? "agrees with" : "pairs with"} ${percent(base.agreement[work])} of the base`),
+        name in base.agreement &&
+          h("span", {}, `${about.by === "word" ? "agrees with" : "pairs with"} ${percent(base.agreement[name])} of the base`),
       ),
     );
   const table = h(
@@ -104,13 +104,13 @@ async function collation(api, witnesses) {
 }
 
 function tableRow({ number, kind, readings, groups, moved }, witnesses) {
-  const cell = ({ work, language }) => {
-    const [span, elsewhere] = [readings[work], moved[work]];
+  const cell = ({ name, language }) => {
+    const [span, elsewhere] = [readings[name], moved[name]];
     if (!span) {
       const there = elsewhere && ["Moved to ", h("a", { href: textAddress(elsewhere) }, elsewhere.ref)];
       return h("td.absent", {}, h("small", {}, there ?? "Nothing"));
     }
-    const isOwn = kind !== "sentence" && !groups.find((it) => it.includes(work)).includes(witnesses[0].work);
+    const isOwn = kind !== "sentence" && !groups.find((it) => it.includes(name)).includes(witnesses[0].name);
     const about = { href: textAddress(span), title: span.ref, class: isOwn && "departs" };
     return h("td", {}, h("a", about, span.text.trim() ? excerpt(span, language) : span.ref));
   };
