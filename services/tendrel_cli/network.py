@@ -98,7 +98,7 @@ def network(
 
 def in_words(it: "Overlap") -> str:
     places = ", ".join(place.citation for place in it.places[:SHOWN_PLACES])
-    more = f" and {len(it.places) - SHOWN_PLACES:,} more places" * (len(it.places) > SHOWN_PLACES)
+    more = f" and {len(it.places) - SHOWN_PLACES:,} more" * (len(it.places) > SHOWN_PLACES)
     if it.relation == "part_of":
         places, more = it.places[0].other_citation, ""
     work = f"{it.work} {it.title or ''}".strip()

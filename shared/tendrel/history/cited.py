@@ -17,7 +17,7 @@ from tendrel.runtime import notices
 from tendrel.runtime.arrays import Array, distinct, ranges
 from tendrel.store.framing import reach_of
 from tendrel.text.dates import period_of
-from tendrel.text.titles import TITLE_PAGE, TitleIndex, own_titles, usual_titles
+from tendrel.text.titles import CUSTOMARY, TITLE_PAGE, TitleIndex, own_titles, usual_titles
 
 LEAD = 1.4
 """A name stands for one work if that has so many times the weight of the next."""
@@ -25,6 +25,8 @@ LEAST_FIT = 0.4
 """A work whose title fits less well needs a quotation to confirm it."""
 FEW_PLACES, LEAST_CONFIRMED = 10, 0.02
 """Of a name that is used more often, at least this share of the places has words of the right work."""
+FEW_QUOTATIONS = 3
+"""Of so many under a name that is only a part of its title, one has words of the right work."""
 MOST_CANDIDATES = 10
 
 
@@ -108,6 +110,15 @@ class _CitingBook:
             {self._view.partners[it].work: int(counts[it]) for it in np.flatnonzero(counts).tolist()}
         )
 
+    def _is_borne_out(self, name: Name, best: Candidate) -> bool:
+        """The library may have only the wrong work: one with a longer title, or another called 大論."""
+        if len({it.core for it in usual_titles(name.title, Language(self._book.language))}) > 1:
+            return best.quotations > LEAST_CONFIRMED * len(name.frames) or len(name.frames) < FEW_PLACES
+        quotations = np.count_nonzero(self._framing.opens[name.frames] != NO_QUOTATION)
+        return bool(
+            best.quotations or quotations < FEW_QUOTATIONS or name.fits.get(best.work, 0) >= CUSTOMARY
+        )
+
     def _record(self, name: Name, weighed: list[tuple[float, Candidate]]) -> CitedWork:
         starts, ends = (
             it[name.frames].tolist() for it in (self._framing.name_starts, self._framing.name_ends)
@@ -115,10 +126,7 @@ class _CitingBook:
         places = list(zip(starts, ends, strict=True))
         spellings = Counter(as_written(self._context, self._book, *place) for place in places)
         is_clear = len(weighed) == 1 or (len(weighed) > 1 and weighed[0][0] >= LEAD * weighed[1][0])
-        # A name such as 大論 is customary for several works, and the library may have only the wrong one.
-        if is_clear and len({it.core for it in usual_titles(name.title, Language(self._book.language))}) > 1:
-            is_clear = weighed[0][1].quotations > LEAST_CONFIRMED * len(places) or len(places) < FEW_PLACES
-        best = weighed[0][1] if is_clear else None
+        best = weighed[0][1] if is_clear and self._is_borne_out(name, weighed[0][1]) else None
         return CitedWork(
             name=min(spellings, key=lambda it: (-spellings[it], len(it))),
             work=best.work if best else None,

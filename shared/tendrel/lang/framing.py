@@ -23,6 +23,8 @@ class Frame(NamedTuple):
     """Whether the words can only be a title. If not, they count as one only where a work has that title."""
     is_sure: bool
     """Whether the words that follow are surely from a book. If not, they may be someone's speech."""
+    is_marked: bool = False
+    """Whether signs such as 《》 show where the name begins. If not, it may begin with stray words."""
 
 
 class Title(NamedTuple):

@@ -1,18 +1,18 @@
 """The names by which a book cites other works."""
 
 import threading
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 import numpy as np
 from cachetools import LRUCache, cached
 
 from tendrel.context import Context
-from tendrel.lang.framing import Title
+from tendrel.lang.framing import NO_QUOTATION, Title
 from tendrel.language import Language
 from tendrel.runtime.arrays import Array
 from tendrel.store.files import ServedRevision
-from tendrel.text.titles import WHOLE, TitleIndex, read_title, usual_titles
+from tendrel.text.titles import DOUBTFUL, WHOLE, TitleIndex, read_title
 
 KEPT_BOOKS = 4096
 PART, NEARLY = 0.55, 0.8
@@ -45,22 +45,39 @@ def names_in(context: Context, work: ServedRevision) -> list[Name]:
 def _names(index: TitleIndex[str], work: ServedRevision, context: Context) -> list[Name]:
     framing, language = context.snapshots.framing(work), Language(work.language)
     rows = np.flatnonzero(framing.name_starts < framing.name_ends)
-    written, frames = defaultdict[str, list[int]](list), defaultdict[Title, list[int]](list)
-    for row, start, end in zip(
-        *(it.tolist() for it in (rows, framing.name_starts[rows], framing.name_ends[rows])), strict=True
-    ):
-        written[as_written(context, work, start, end)].append(row)
-    for name, places in written.items():
-        frames[_telling_part(index, read_title(name, language))] += places
-    names = []
-    for title, places in frames.items():
-        is_title = bool(framing.is_title[places].any())
-        fits = index.fits(title)
-        if not (is_title or title.genre or usual_titles(title, language)):
-            fits = {other: it for other, it in fits.items() if it >= WHOLE and len(title.core) > 1}
-        if title.core:
-            names.append(Name(title, np.sort(places), is_title, fits))
-    return names
+    written, frames = defaultdict[tuple[str, bool], list[int]](list), defaultdict[Title, list[int]](list)
+    columns = rows, framing.name_starts[rows], framing.name_ends[rows], framing.is_marked[rows] > 0
+    for row, start, end, is_marked in zip(*(it.tolist() for it in columns), strict=True):
+        written[as_written(context, work, start, end), is_marked].append(row)
+    for (name, is_marked), places in written.items():
+        title = read_title(name, language)
+        frames[title if is_marked else _telling_part(index, title)] += places
+    titles = {title for title, places in frames.items() if framing.is_title[places].any()}
+    for short, title in _without_genres(titles).items():
+        if short in frames and (short not in titles or title.genre == "sutra"):
+            frames[title] += frames.pop(short)
+    opening = (title for title, places in frames.items() if (framing.opens[places] != NO_QUOTATION).any())
+    titles.update(filter(index.is_customary, opening))
+    return [
+        Name(title, np.sort(places), title in titles, _fits(index, title, title in titles))
+        for title, places in frames.items()
+        if title.core
+    ]
+
+
+def _without_genres(titles: set[Title]) -> dict[Title, Title]:
+    """The short form of each title, as 楞伽 is of 楞伽經, unless two titles have the same one."""
+    cores = Counter(it.core for it in titles if it.genre)
+    return {Title(it.core): it for it in titles if it.genre and cores[it.core] == 1 and len(it.core) > 1}
+
+
+def _fits(index: TitleIndex[str], title: Title, is_title: bool) -> dict[str, float]:
+    if fits := index.fits(title):
+        is_name = is_title or title.genre or index.is_customary(title)
+        return {work: it for work, it in fits.items() if is_name or (it >= WHOLE and len(title.core) > 1)}
+    # 新華嚴 is a 華嚴, but 大阿彌陀經 is no 阿彌陀經.
+    ending = index.whole_ending(title)
+    return {work: DOUBTFUL * it for work, it in index.fits(ending).items()} if ending else {}
 
 
 def works_named_in(context: Context, work: ServedRevision) -> set[str]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from tendrel.context import Context
 from tendrel.contracts.matches import SpanPairs
-from tendrel.lang.framing import COMMENTARY
+from tendrel.lang.framing import COMMENTARY, Title
 from tendrel.language import Language
 from tendrel.queries.names import works_named_in
 from tendrel.records import Direction, DirectionReason
@@ -21,13 +21,13 @@ from tendrel.store.framing import reach_of
 from tendrel.store.views import View
 from tendrel.store.visible_works import VisibleWorks
 from tendrel.text.dates import period_of
-from tendrel.text.titles import read_title
+from tendrel.text.titles import explains, read_title
 
 NAME, FRAME, GENRE, COVER, TERMS = 0.9, 1.5, 0.7, 1.3, 0.75
 """The weight of naming the other work, of the share of the parallels that a work frames as quotations, of a
 commentary's title, of the share of the other work that they cover, and of the newer terms' log share."""
 DECISIVE = 1.6
-"""Evidence that weighs less gives no direction."""
+"""Evidence that weighs less gives no direction. A commentary's title made from the other's weighs as much."""
 FEW_PARALLELS, FEW_TERMS = 5, 12
 """Added to the counts of which shares are taken, so that a handful proves little."""
 SIGNS = {"from": 1, "to": -1, "unknown": 0}
@@ -64,7 +64,7 @@ def _lateness(
     """The signs that a work has some spans from the other."""
     framing, reach = context.snapshots.framing(work), reach_of(work)
     framed = int(framing.is_opened(starts, reach).sum() + framing.is_quoted(starts, ends, reach).sum())
-    genre = read_title(work.title, Language(work.language)).genre if work.title else None
+    title = _title_of(work)
     order = sort_order(starts)
     reached = np.maximum.accumulate(ends[order])
     covered = int((reached - np.maximum(starts[order], np.append(0, reached[:-1]))).sum())
@@ -72,9 +72,15 @@ def _lateness(
     return {
         "name": NAME * (other.work in works_named_in(context, work)),
         "frame": FRAME * framed / (len(starts) + FEW_PARALLELS),
-        "shape": GENRE * (genre in (COMMENTARY, None)) - COVER * covered / work.characters,
+        "shape": GENRE * (title.genre in (COMMENTARY, None))
+        + DECISIVE * explains(title, _title_of(other))
+        - COVER * covered / work.characters,
         "terms": TERMS * float(np.log((newer + 0.02 * (older + newer) + 1) / (older + newer + FEW_TERMS))),
     }
+
+
+def _title_of(work: ServedRevision) -> Title:
+    return read_title(work.title, Language(work.language)) if work.title else Title(())
 
 
 def quoting_rate(context: Context, work: ServedRevision) -> float:

@@ -16,7 +16,7 @@ from tendrel.runtime.arrays import Array, map_arrays, write_arrays
 from tendrel.store.files import Files, ServedRevision, file_name
 from tendrel.store.text import StoredText
 
-RULES = 1
+RULES = 2
 """Raise it when a language's `frames`, or `Framing`, changes."""
 NEAR = 6
 """A parallel may begin or end so many tokens away from a quotation's own edge."""
@@ -58,6 +58,7 @@ class Framing:
     name_ends: Array
     is_title: Array
     is_sure: Array
+    is_marked: Array
     opens: Array
     """The frames, as `lang.framing.Frame` has them."""
     ends: Array
@@ -70,7 +71,7 @@ class Framing:
     def read(cls, stored: StoredText, language: Language) -> Self:
         rules, unwrapped = language.rules.frames, Unwrapped(stored, language)
         found = sorted(rules.frames(text := unwrapped.text))
-        starts, ends, opens, is_title, is_sure = np.array(found, np.int32).reshape(-1, 5).T
+        starts, ends, opens, is_title, is_sure, is_marked = np.array(found, np.int32).reshape(-1, 6).T
         closes = [(it.opens > 0 and rules.quotation_end(text, it.opens)) or NO_QUOTATION for it in found]
         name_starts = unwrapped.starts(starts)
         return cls(
@@ -78,6 +79,7 @@ class Framing:
             name_ends=np.maximum(unwrapped.ends(ends), name_starts),
             is_title=is_title.astype(np.uint8),
             is_sure=is_sure.astype(np.uint8),
+            is_marked=is_marked.astype(np.uint8),
             opens=unwrapped.starts(opens),
             ends=unwrapped.ends(closes),
             closings=np.sort(unwrapped.matches(rules.CLOSINGS)[0]),

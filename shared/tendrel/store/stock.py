@@ -22,6 +22,8 @@ FEW, WIDESPREAD, EVERYWHERE = 4, 8, 20
 """Numbers of co-occurrences."""
 WORN_BITS_PER_TOKEN, TRITE_BITS_PER_TOKEN = 4.5, 3.3
 """Wording that is so expected is a formula: the first if it is widespread, and the second in any case."""
+MOST_WORN_BITS, MOST_TRITE_BITS = 2000, 600
+"""A passage that tells more in all is no formula, however plain its words are."""
 LIST_BITS, LIST_COOCCURRENCES = 110, 12
 """A short passage that so many have is a standard list."""
 REFRAIN, SURE_REFRAIN = 3, 7
@@ -57,7 +59,11 @@ def is_stock(files: Files, work: ServedRevision, pairs: SpanPairs, cooccurrences
         is_own, repeats + 1 >= REFRAIN, repeats >= np.where(is_short & ~is_close, REFRAIN, SURE_REFRAIN)
     )
     is_widespread = cooccurrences >= np.where(is_close, EVERYWHERE, WIDESPREAD)
-    is_worn = bits < np.where(is_widespread, WORN_BITS_PER_TOKEN, TRITE_BITS_PER_TOKEN) * lengths
+    is_worn = bits < np.where(
+        is_widespread,
+        np.minimum(WORN_BITS_PER_TOKEN * lengths, MOST_WORN_BITS),
+        np.minimum(TRITE_BITS_PER_TOKEN * lengths, MOST_TRITE_BITS),
+    )
     is_worn |= (bits < LIST_BITS) & (cooccurrences >= LIST_COOCCURRENCES) & ~is_close
     is_sure = is_in_run | is_quoted
     needed = np.select(

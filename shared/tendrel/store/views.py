@@ -22,7 +22,7 @@ from tendrel.store.ledger import BlockListing
 from tendrel.store.stock import is_stock
 from tendrel.store.visible_works import VisibleWorks
 
-LAYOUT = 3
+LAYOUT = 4
 """Raise it when `Rows`, or the rules of `stock`, change."""
 SIMILARITY_STEPS = 10_000
 

@@ -23,7 +23,14 @@ LONG_NAME = 5
 """A name of so many tokens may have one of them wrong."""
 TITLE_PAGE = 1500
 """A work gives its own title within so many code points."""
-_NEAR_GENRES = {("treatise", COMMENTARY), ("treatise", "verses"), ("verses", "treatise"), ("sutra", "vinaya")}
+DOUBTFUL = 0.35
+"""A fit that is no better counts only if a quotation confirms it."""
+_NEAR_GENRES: dict[tuple[str, str | None], float] = {
+    ("treatise", COMMENTARY): DOUBTFUL,
+    ("treatise", "verses"): 0.5,
+    ("verses", "treatise"): 0.5,
+    ("sutra", "vinaya"): 0.5,
+}
 
 
 @lru_cache(1 << 17)
@@ -56,9 +63,19 @@ def fit(name: Title, title: Title) -> float:
     if len(ours) < 2 or not all(token in rest for token in ours):
         is_slip = len(ours) >= LONG_NAME and len(ours) == len(theirs) and sum(map(ne, ours, theirs)) == 1
         return weight * WHOLE * is_slip
-    if any(theirs[at : at + len(ours)] == ours for at in range(len(theirs))):
+    if _has_run(theirs, ours):
         return weight * (0.55 + 0.35 * share)
     return weight * (0.3 + 0.4 * share) if len(ours) > 2 and share >= 1 / 3 else 0
+
+
+def explains(commentary: Title, title: Title) -> bool:
+    """Whether the first is the title of a commentary on a work that has the second."""
+    is_plain = commentary.genre == COMMENTARY != title.genre and len(title.core) > 1
+    return is_plain and _has_run(commentary.core, title.core)
+
+
+def _has_run(tokens: tuple[str, ...], run: tuple[str, ...]) -> bool:
+    return any(tokens[at : at + len(run)] == run for at in range(len(tokens)))
 
 
 def _genre_weight(named: str | None, titled: str | None) -> float:
@@ -66,7 +83,7 @@ def _genre_weight(named: str | None, titled: str | None) -> float:
         return 1
     if named is None:
         return 0.55 if titled == COMMENTARY else 1
-    return 0.8 if titled is None and named != COMMENTARY else 0.5 * ((named, titled) in _NEAR_GENRES)
+    return 0.8 if titled is None and named != COMMENTARY else _NEAR_GENRES.get((named, titled), 0)
 
 
 @cache
@@ -109,6 +126,9 @@ class TitleIndex(Generic[W]):
                 if value >= (1 if usual and sought is name else 0.01):
                     found[work] = max(found.get(work, 0), weight * value)
         return found
+
+    def is_customary(self, name: Title) -> bool:
+        return bool(usual_titles(name, self._language))
 
     def whole_ending(self, name: Title) -> Title | None:
         """Where a name has no mark at its beginning, its longest ending that is a whole title."""

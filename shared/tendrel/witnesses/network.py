@@ -45,7 +45,8 @@ def read_network(context: Context, scope: Scope, around: str | None, top: int) -
     works = {it.revision: it for it in sorted(visible.within(scope), key=_earliest_first)}
     if around:
         centre = visible[around]
-        near = {centre.revision, *_count(context, visible, [centre])[centre.revision].sums}
+        own = _count(context, visible, [centre])[centre.revision]
+        near = {centre.revision, *own.sums, *own.relations}
         works = {it.revision: it for it in sorted({*works.values(), centre}, key=_earliest_first)}
         works = {revision: it for revision, it in works.items() if revision in near}
     ties = _count(context, visible, list(works.values()))

@@ -1,5 +1,7 @@
 """Where a passage comes from and where it went, with dates and without."""
 
+from itertools import permutations
+
 import pytest
 
 from tendrel.errors import IncompleteWarning
@@ -83,6 +85,35 @@ def test_cited_resolves_short_titles_and_aliases_and_lists_what_the_library_lack
     library.describe("two", Details(metadata={"aliases": "月論； 海月論"}))
     assert cited()[1] == ("海月論", "two", 1, "found")
     assert [it.text for it in library.cited("late")[0].places] == ["燈喻經"] * 2
+
+
+def test_a_short_name_counts_with_its_title_and_a_longer_title_is_another_work(library):
+    frames = ["海月論云：", "又海月云：", "《大燈喻經》云：", *["《空谷經》云："] * 3]
+    library.ingest(
+        [literal_book("new", "".join(f"{it}{prose(30, str(n) + it)}。" for n, it in enumerate(frames)))]
+    )
+    library.ingest([literal_book("valley", prose(80, "valley"), title="空谷回響陀羅尼經")])
+    library.describe("sutra", Details(title="燈喻經"))
+    assert [(it.name, it.count, it.status) for it in library.cited("new")] == [
+        ("空谷經", 3, "ambiguous"),
+        ("海月", 2, "lacking"),
+        ("大燈喻經", 1, "lacking"),
+    ]
+
+
+def test_a_title_made_from_another_shows_the_commentary(library):
+    words = prose(200, "shared")
+    library.ingest([literal_book("plain", words + prose(900, "plain"), title="海月論")])
+    for title, direction in (("空谷疏", None), ("海月論疏", "from")):
+        library.ingest([literal_book("gloss", words + prose(900, "gloss"), title=title)])
+        assert [it.direction for it in library.all_parallels("gloss")] == [direction]
+
+
+def test_a_long_text_of_plain_words_is_no_stock_wording(library):
+    words = "".join(f"無{one}亦無{other}，" for one, other in permutations("色受想行識眼耳鼻舌身意聲香味", 2))
+    library.ingest([literal_book(work, words) for work in ("one", "two")])
+    longest = max(library.all_parallels("one"), key=lambda it: it.length)
+    assert (longest.target.work, longest.length > 900, longest.stock) == ("two", True, False)
 
 
 def test_a_work_without_a_title_is_known_by_its_title_page(library):

@@ -19,13 +19,15 @@ _SHAD = "[།༑༔]"
 _THUS = f"(?:ཇི|འདི|དེ){_T}སྐད{_T}(?:དུ|ཅེས)"
 # A second shad would end a line of verse.
 _PAUSE = f"{_T}?{_SHAD}(?!\\s*{_SHAD})\\s*"
+_SAID = f"གསུངས|བཀའ{_T}སྩལ"
 _FROM = re.compile(
     f"{_T}(?:(?P<from>ལས|ཞལ{_T}(?:སྔ{_T})?ནས)|དུ|ཏུ)(?:{_T}(?:ཀྱང|ཡང|ནི))?(?:{_T}{_THUS})?"
-    f"(?:(?P<pause>{_PAUSE})|{_T}(?:ཇི{_T}སྐད{_T})?(?:གསུངས|འབྱུང|བཤད|བསྟན|ཤེས{_T}པར{_T}བྱ))"
+    f"(?:(?P<pause>{_PAUSE})|{_T}(?:ཇི{_T}སྐད{_T})?(?:(?P<said>{_SAID})|འབྱུང|བཤད|བསྟན|ཤེས{_T}པར{_T}བྱ)"
+    f"(?P<follows>{_T}(?:ཏེ|སྟེ|[པབ](?:{_T}(?:ནི|ལྟ{_T}བུ{_T}སྟེ))?){_PAUSE})?)"
 )
 _CLAUSE_BEFORE = re.compile(r"[^།༑༔༎\s]*$")
 _LEADING = re.compile(
-    f"^(?:.*{_T})?(?:སྐད{_T}དུ|དེ{_T}བཞིན{_T}དུ|ཕྱིར|ལྟར|ཀྱང|ཡང(?!{_T}དག)|ནི|ཏེ|སྟེ|རེ{_T}ཞིག"
+    f"^(?:.*{_T})?(?:སྐད{_T}དུ|(?:ཇི|འདི|དེ){_T}སྐད(?!{_T}དུ)|དེ{_T}བཞིན{_T}དུ|ཕྱིར|ལྟར|ཀྱང|ཡང(?!{_T}དག)|ནི|ཏེ|སྟེ|རེ{_T}ཞིག"
     f"|ལྡན{_T}འདས{_T}ཀྱིས|(?:དེས|ཡིན|ལྟ|བས|པས){_T}ན|[ཞཅ]ེས(?!{_T}བྱ{_T}བ(?!{_T}ལ))|སོགས{_T}པ)(?:{_T}|$)"
     f"|^.+?{_T}(?=འཕགས{_T}པ{_T})"
 )
@@ -90,8 +92,7 @@ def frames(text: str) -> Iterator[Frame]:
             continue
         is_nameless, is_title = _NAMELESS.fullmatch(name), bool(_ONLY_IN_TITLES.search(name))
         if not found["pause"]:
-            if not is_nameless and len(re.findall(_T, name)) < LONGEST_UNSURE_NAME:
-                yield Frame(end - len(name), end, NO_QUOTATION, False, False)
+            yield from _with_verb(text, found, "" if is_nameless else name, is_title)
         elif _COLOPHON.match(text, found.end()) or quotation_end(text, found.end()) is None:
             continue
         elif is_nameless:
@@ -100,6 +101,19 @@ def frames(text: str) -> Iterator[Frame]:
         elif is_title or len(re.findall(_T, name)) < LONGEST_UNSURE_NAME:
             is_title = is_title or "ཀྱང" in found[0] or "སྐད" in found[0] + (clause[0] if clause else "")
             yield Frame(end - len(name), end, found.end(), is_title and is_from, is_from)
+
+
+def _with_verb(text: str, found: re.Match[str], name: str, is_title: bool) -> Iterator[Frame]:
+    """Only a book or a teacher "says" something. A thing may also "arise from" or be "shown by" another."""
+    end, is_said = found.start(), bool(found["said"])
+    is_opening = (is_said or is_title) and found["follows"] and quotation_end(text, found.end()) is not None
+    opens = found.end() if is_opening else NO_QUOTATION
+    if not name:
+        if is_opening and is_said:
+            yield Frame(end, end, opens, False, True)
+    elif (is_title and is_said) or len(re.findall(_T, name)) < LONGEST_UNSURE_NAME:
+        is_book = found["from"] == "ལས" and ((is_said and is_title) or bool(is_opening))
+        yield Frame(end - len(name), end, opens, is_book, is_book or (is_said and bool(is_opening)))
 
 
 def quotation_end(text: str, opens: int) -> int | None:

@@ -78,7 +78,7 @@ def frames(text: str) -> Iterator[Frame]:
         is_named = name not in ("", "經", "经", "論", "论", "律")
         taken.add(found.end())
         opens = found.end() if found[2] else NO_QUOTATION
-        yield Frame(found.start(1), found.start(1) + len(name) * is_named, opens, is_named, True)
+        yield Frame(found.start(1), found.start(1) + len(name) * is_named, opens, is_named, True, True)
     for found in _AFTER_GENRE.finditer(text):
         if found.end() not in taken and (frame := _after_genre(text, found)):
             taken.add(found.end())
