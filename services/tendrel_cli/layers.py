@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tendrel.errors import BadInputError
+from tendrel.language import Language
 from tendrel.options import Action, Layer, LayerSort
 from tendrel_cli.common import Data, Form, Origins, Top, Url, WorkName, given, library
 from tendrel_cli.output import Format, emit, emit_table, note, plain, shortened
@@ -61,11 +62,13 @@ def layers(
     with library(data, url) as books:
         found = books.layers(work, where)
         emit(islice(found, top), form, _span)
-        is_untagged = not found and "layers" not in books.work(work).passes
-    note(
-        f"Spans in all: {len(found):,}."
-        + " It has not had the layers pass, which is for Tibetan." * is_untagged
-    )
+        about = books.work(work)
+    remedy = ""
+    if not found and not Language(about.language).rules.traits.HAS_LAYERS:
+        remedy = " Only Tibetan has a tagger. `tendrel root` names a commentary's root text."
+    elif not found and "layers" not in about.passes:
+        remedy = " It has not had the layers pass."
+    note(f"Spans in all: {len(found):,}.{remedy}")
 
 
 @app.command()
@@ -112,8 +115,7 @@ def verses(
 ) -> None:
     """List a work's verses, found by their metre and numbered in each chapter."""
     with library(data, url) as books:
-        found = books.verses(work)
-        found = [it for it in found if it.number.startswith(f"{chapter}.")] if chapter else found
+        found = books.verses(work, chapter=chapter)
         emit(
             islice(found, top),
             form,
@@ -210,6 +212,9 @@ def correct(
             level=level,
         )
         _print_corrections([books.correct(work, edit)], form)
+        for it in _flattened(books.outline(work) if level or layer is Layer.CHAPTER else []):
+            if it.doubt and it.heading and it.heading.start == (start if to_start is None else to_start):
+                note(it.doubt)
 
 
 @app.command()
@@ -271,7 +276,10 @@ def _headings(section: "Section", depth: int) -> Iterator[str]:
     is_chapter = section.layer is Layer.CHAPTER
     number = f"{section.number}. " * bool(section.number)
     title = typer.style(number + shortened(section.title), bold=is_chapter)
-    remarks = [section.ref, *[f"{section.verses:,} verses"] * bool(section.verses)]
+    remarks = [
+        section.ref,
+        *[f"{section.verses:,} verse{'s' * (section.verses != 1)}"] * bool(section.verses),
+    ]
     if section.heading:
         remarks.append(f"{section.heading.start}-{section.heading.end}")
     doubt = typer.style(f"  ? {section.doubt}", fg="yellow") * bool(section.doubt)

@@ -36,6 +36,9 @@ CitedWork = Annotated[Label | None, Field(description="Needed only if the work's
 Lines = Annotated[int, Field(ge=1, le=1000, description="At least so many lines, from the cited one on.")]
 Placed = Annotated[bool | None, Field(description="False lists those whose passage the present text lacks.")]
 Fascicles = Annotated[bool, Field(description="List the fascicles, or bam po, in place of the chapters.")]
+OneChapter = Annotated[
+    Annotated[int, Field(ge=1)] | None, Field(description="Only the verses of the chapter with this number.")
+]
 Roots = Annotated[
     Annotated[list[Label], Field(max_length=10)] | None,
     Field(
@@ -62,7 +65,9 @@ class LayerMethods(ABC):
         """A work's chapters and sabche, nested. The rows are those of the top level."""
 
     @query("works/{work}/verses", "layers.numbered.list_verses", "layers", is_long=True)
-    def verses(self, work: str, start: Start = 0, end: End = None) -> Sequence[Verse]:
+    def verses(
+        self, work: str, start: Start = 0, end: End = None, *, chapter: OneChapter = None
+    ) -> Sequence[Verse]:
         """The verses that begin in a range of a work, found by their metre and numbered in each chapter."""
 
     @query("works/{work}/roots", "layers.naming.read_root_texts", "layers")

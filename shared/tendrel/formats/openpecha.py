@@ -32,7 +32,7 @@ def layer_files(
     name = re.sub(r"[^\w-]", "_", work.id)
     about = {"id": work.id} | ({VERBATIM: True} if "\r" in text or text.startswith("\ufeff") else {})
     if form is LayerFormat.BACKEND:
-        files = _backend(text, layers, outline)
+        files = _backend(work, text, layers, outline)
     else:
         files = (_opf if form is LayerFormat.OPF else _stam)(work, about, text, layers)
     folder = f"{name}/{name}.opf" if form is LayerFormat.OPF else name
@@ -55,7 +55,9 @@ def _opf(work: Work, about: dict[str, Any], text: str, layers: dict[str, list[La
 
 def _stam(work: Work, about: dict[str, Any], text: str, layers: dict[str, list[LayerSpan]]) -> Files:
     """OpenPecha's toolkit has no types for tsawa, yigchung and author, which are filed as the others are."""
-    described = {name: {"bo": it} for name, it in (("title", work.title), ("author", work.author)) if it}
+    described = {
+        name: {work.language: it} for name, it in (("title", work.title), ("author", work.author)) if it
+    }
     yield "metadata.json", _json(about | described | {"language": work.language})
     yield f"base/{BASE}.txt", text.encode()
     for layer, spans in layers.items():
@@ -98,14 +100,18 @@ def _selector(span: LayerSpan) -> dict[str, Any]:
     }
 
 
-def _backend(text: str, layers: dict[str, list[LayerSpan]], outline: Sequence[Section]) -> Files:
+def _backend(work: Work, text: str, layers: dict[str, list[LayerSpan]], outline: Sequence[Section]) -> Files:
     """A file for each route under /v2/editions/{id}/, with the body of one request on each line."""
 
     def span(it: LayerSpan | Section) -> dict[str, Any]:
         return {"span": {"start": it.start, "end": it.end}}
 
     def section(it: Section) -> dict[str, Any]:
-        return {"title": {"bo": it.title}, **span(it), "subsections": list(map(section, it.sections))}
+        return {
+            "title": {work.language: it.title},
+            **span(it),
+            "subsections": list(map(section, it.sections)),
+        }
 
     lines = [{"start": line.start(), "end": line.end()} for line in re.finditer("\n*[^\n]+\n*", text)]
     yigchungs = [span(it) for it in layers.get(Layer.YIGCHUNG, ()) if it.text]

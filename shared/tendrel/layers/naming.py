@@ -5,6 +5,7 @@ from tendrel.errors import BadInputError
 from tendrel.language import Language
 from tendrel.layers.inferred import infer
 from tendrel.layers.review import announce
+from tendrel.options import Layer
 from tendrel.records import RootTexts
 from tendrel.runtime import notices
 from tendrel.store import catalogue, root_texts
@@ -12,7 +13,9 @@ from tendrel.store.visible_works import VisibleWorks
 
 
 def read_root_texts(context: Context, work: str) -> RootTexts:
-    found = infer(context, context.visible_works()[work]).root_texts()
+    inferred = infer(context, context.visible_works()[work])
+    if (found := inferred.root_texts()).named and Layer.TSAWA not in inferred.layers:
+        notices.tell(f"The root text of {work} came with its file, and stays as it is marked there.")
     for root in (it for it in found.roots if not it.passages):
         notices.tell(f"{root.work} is named as the root text of {work}, which has no passage of it.")
     return found

@@ -57,9 +57,18 @@ def number_verses(files: Files, work: ServedRevision, chapters: Sequence[Chapter
     )
 
 
-def list_verses(context: Context, work: str, start: int, end: int | None) -> Sequence[Verse]:
+def list_verses(
+    context: Context, work: str, start: int, end: int | None, chapter: int | None = None
+) -> Sequence[Verse]:
     served = context.visible_works()[work]
     verses, _ = _numbered(context, served)
+    if chapter:
+        verses = verses[_in_chapter(served, verses, chapter)]
+    elif not start and end is None and (outside := len(verses_of(context.files, served)) - len(verses)):
+        notices.tell(
+            f"Verses of {served.work} that lie in no numbered chapter, and are not listed: {outside:,}. "
+            "Adding their chapter's title numbers them."
+        )
     verses = verses[(verses.starts >= start) & (verses.starts < (served.characters if end is None else end))]
 
     def verse(row: int) -> Verse:
@@ -97,6 +106,15 @@ def _numbered(context: Context, work: ServedRevision) -> tuple[NumberedVerses, l
     return number_verses(context.files, work, chapters), chapters
 
 
+def _in_chapter(work: ServedRevision, verses: NumberedVerses, chapter: int | None) -> Array:
+    if not len(own := np.flatnonzero(verses.chapters == (chapter or 0))):
+        known = ", ".join(map(str, filter(None, dict.fromkeys(verses.chapters.tolist())))) or "none"
+        raise NotFoundError(
+            f"{work.work} has no verse in a chapter {chapter}. Its chapters with verses: {known}."
+        )
+    return own
+
+
 def _rows(
     work: ServedRevision, verses: NumberedVerses, chapters: list[Chapter], chapter: int | None, number: int
 ) -> list[int]:
@@ -105,12 +123,7 @@ def _rows(
         raise BadInputError(f"{work.work} numbers its verses in each chapter. Write, say, 1.{number}.")
     if chapter is not None and not chapters:
         raise NotFoundError(f"No chapters of {work.work} are known. Cite a verse as v. {number}.")
-    own = np.flatnonzero(verses.chapters == (chapter or 0))
-    if not len(own):
-        known = ", ".join(map(str, dict.fromkeys(verses.chapters.tolist()))) or "none"
-        raise NotFoundError(
-            f"{work.work} has no verse in a chapter {chapter}. Its chapters with verses: {known}."
-        )
+    own = _in_chapter(work, verses, chapter)
     if len(places := np.unique(verses.places[own])) > 1:
         notices.tell(f"{work.work} has {len(places)} chapters with the number {chapter}. This is the first.")
     own = own[verses.places[own] == places[0]]

@@ -159,9 +159,11 @@ class _Outliner:
             title = _title(self._cut(it.title.start, min(it.title.end, it.title.start + LONGEST_TITLE))[0])
             nodes.append(node := _Node(Layer.CHAPTER, it.start, title, it.title))
             node.end = it.end if it.is_closed else None
-            node.fields |= {"number": it.number, "verses": count}
+            node.fields |= {"number": it.number, "verses": count, "doubt": it.doubt}
             del path[it.level :]
-            last = before.get(it.level) if path[-1] else None
+            if not path[-1]:
+                before.pop(it.level, None)
+            last = before.get(it.level)
             if it.number and (not last or last.number):
                 # A chapter that is named at its end has swallowed those whose colophons were not found.
                 where = (it.start, it.end) if it.is_closed else (last.start if last else 0, it.start)
@@ -169,7 +171,8 @@ class _Outliner:
                 node.fields["missing_before"] = self._missing(skipped, (), *where)
             path[-1].append(node)
             path.append(node.children)
-            before[it.level] = it
+            if it.number or not it.is_counted:
+                before[it.level] = it
         return nodes
 
     def _count_parts(self, placements: Sequence[Placement]) -> None:
@@ -221,11 +224,16 @@ class _Outliner:
         found = self._rules.find_heading(self._text.cut(start, min(end, start + LONGEST_SEARCH)), number)
         return None if found is None else start + found
 
-    def _sections(self, nodes: list[_Node], end: int) -> list[Section]:
+    def _sections(self, nodes: list[_Node], end: int, level: int = 1) -> list[Section]:
         nodes = sorted(nodes, key=lambda it: it.start)
         sections = []
         for it, stop in zip(nodes, [*(node.start for node in nodes[1:]), end], strict=False):
             stop = stop if it.children else min(it.end or stop, stop)
+            if it.span and it.span.level not in (None, level):
+                it.fields["doubt"] = (
+                    f"An editor has put it on level {it.span.level}, but the headings before it allow no "
+                    f"nearer one than {level}."
+                )
             sections.append(
                 Section(
                     title=it.title,
@@ -233,7 +241,7 @@ class _Outliner:
                     start=it.start,
                     end=stop,
                     ref=self._text.cite(self._work.work, it.start),
-                    sections=self._sections(it.children, stop),
+                    sections=self._sections(it.children, stop, level + 1),
                     parts=it.step.parts,
                     heading=it.span and Heading(start=it.span.start, end=it.span.end),
                     is_placed_by_editor=bool(it.span and it.span.level),

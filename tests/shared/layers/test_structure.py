@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tendrel.errors import BadInputError, NotFoundError
+from tendrel.errors import BadInputError, IncompleteWarning, NotFoundError
 from tendrel.layers.tagging import tag_text
 from tendrel.options import Layer, Pass
 from tendrel.requests import Book, Edit, LayerFilter
@@ -100,6 +100,52 @@ def test_verses_in_order_are_root_text_until_an_editor_says_otherwise(library):
     assert len(root_text()) == 12
     with pytest.raises(BadInputError, match="Name a root text in Tibetan"):
         library.name_root_texts("gloss", ["treatise"])
+
+
+@pytest.mark.parametrize("removed", ["gloss", "root"])
+def test_a_named_root_text_waits_for_a_removed_work_until_a_purge(library, starting_books, removed):
+    library.name_root_texts("gloss", ["root"])
+    for purge in (False, True):
+        library.remove(removed, purge=purge)
+        library.ingest([it for it in starting_books if it.id == removed])
+        assert library.root_texts("gloss").named == (not purge)
+
+
+def test_a_chapter_that_an_editor_adds_to_colophons_closes_its_text_and_is_counted(library):
+    title = "མཐའ་བརྟག་པ"
+    text = f"{ROOT}{VERSES[0]}{VERSES[1]}{title}་བསྟན་ཏོ།། །།"
+    library.ingest([literal_book("longer", text)])
+    with pytest.warns(IncompleteWarning, match="are not listed: 2"):
+        assert len(library.verses("longer")) == 12
+    start = text.index(title)
+    library.correct(
+        "longer", Edit(revision=1, action="add", layer="chapter", start=start, end=start + len(title))
+    )
+    last = library.outline("longer")[-1]
+    assert (last.number, last.start, last.end, "is counted" in last.doubt) == (4, len(ROOT), len(text), True)
+    assert [it.number for it in library.verses("longer", chapter=4)] == ["4.1", "4.2"]
+    with pytest.raises(NotFoundError, match="with verses: 1, 2, 3, 4"):
+        library.verses("longer", chapter=9)
+
+
+@pytest.mark.parametrize(
+    ("headings", "expected"),
+    [
+        ("燈品第一 油品 炷品 焰品 光品第五", [(1, 0), (2, 0), (3, 0), (4, 0), (5, 0)]),
+        ("油品 炷品第三 焰品 光品", [(2, 1), (3, 0), (4, 1), (5, 1)]),
+        ("燈品第一 油品 炷品 焰品 光品第九", [(1, 0), (None, 1), (None, 1), (None, 1), (9, 0)]),
+    ],
+)
+def test_headings_without_ordinals_are_counted_and_a_guess_says_so(library, headings, expected):
+    library.ingest([literal_book("new", "".join(f"{it}\n{prose(200, it)}。\n" for it in headings.split()))])
+    assert [(it.number, bool(it.doubt)) for it in library.outline("new")] == expected
+
+
+def test_a_level_that_a_heading_cannot_have_is_named(library):
+    heading = library.outline("treatise")[1].heading
+    library.correct("treatise", Edit(revision=1, action="accept", layer="chapter", **dict(heading), level=5))
+    [second] = library.outline("treatise")[0].sections
+    assert "on level 5, but the headings before it allow no nearer one than 2" in second.doubt
 
 
 def test_a_correction_outweighs_the_evidence(library):

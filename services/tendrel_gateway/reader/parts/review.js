@@ -166,7 +166,7 @@ export class Review {
   setLevel({ layer, heading }, level) {
     return this.#act(async () => {
       const made = await this.#post("accept", { layer, ...heading, level }, null, false);
-      await this.#done([made], level ? `The heading is set to level ${level}` : "Its level is reset", heading);
+      await this.#done([made], level ? `The outline is fitted to level ${level} for the heading, as far as it can be` : "Its level is reset", heading);
     });
   }
 

@@ -22,6 +22,7 @@ export async function rootTexts({ api, work, mayWrite }, onChange) {
     );
   const save = (data) => {
     const ids = data.getAll("root").flatMap((it) => it.trim() || []);
+    if (data.get("choice") === "named" && !ids.length) throw new Error(`Name a work, or choose “${CHOICES.none}”.`);
     return api.put(path, { roots: { named: ids, none: [], evidence: null }[data.get("choice")] });
   };
   const input = (value) => field("Work", suggesting({ name: "root", value }, workChoices));

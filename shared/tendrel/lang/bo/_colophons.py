@@ -32,6 +32,7 @@ _CHAPTER = "(?:ལེའུ|རབ་ཏུ་བྱེད་པ|རབ་བྱ
 _CALLED = "(?:[་། \n]+(?:[ཞཅཤ]ེས་བྱ(?:་བ(?:འི)?)?|སྟེ|ཏེ|དེ|ནི))*[་། \n]*"
 _ENDS_IN_UNIT = re.compile(f"{_CHAPTER}{_CALLED}$")
 _AFTER_TITLE = re.compile(f"(?:{_CALLED}(?<!ི་){_CHAPTER})?{_CALLED}$")
+_COMPLETE = re.compile(f"ལེའུ{_CALLED}(?P<verb>རྫོགས་སྷ?ོ)[།༎༔ ]*")
 _CLAUSE_END = re.compile("[།༎༔ \n]+")
 _BAM_PO = re.compile("བམ་པོ་")
 
@@ -49,7 +50,7 @@ class _Colophon(NamedTuple):
 def divisions(text: str) -> list[Division]:
     text = text.replace("༌", "་")
     candidates = [it for found in _ORDINAL.finditer(text) if (it := _colophon(text, found))]
-    colophons = _with_misread(text, _in_sequence(candidates, len(text)))
+    colophons = _with_unnumbered(text, _with_misread(text, _in_sequence(candidates, len(text))))
     return sorted([*_titled(text, colophons), *_fascicles(text)])
 
 
@@ -95,6 +96,7 @@ def _in_sequence(candidates: list[_Colophon], length: int) -> list[_Colophon]:
         )
     if not chosen:
         return []
+    chosen = _with_those_before(chosen, candidates)
     kept: list[_Colophon] = []
     sure, upcoming = set(chosen), iter([*chosen, None])
     following = next(upcoming)
@@ -109,6 +111,15 @@ def _in_sequence(candidates: list[_Colophon], length: int) -> list[_Colophon]:
         elif is_next and it.ordinal - last.end >= SHORTEST_CHAPTER:
             kept += [it] * (following.number > it.number if following else it.is_closed or it.has_unit)
     return [] if len(kept) == 1 and (kept[0].number > 1 or kept[0].end > 0.8 * length) else kept
+
+
+def _with_those_before(chosen: list[_Colophon], candidates: list[_Colophon]) -> list[_Colophon]:
+    """Add those that name a chapter and count up to the first of the chosen."""
+    for it in reversed(candidates):
+        is_before = it.end + 2 * SHORTEST_CHAPTER <= chosen[0].ordinal
+        if is_before and it.has_unit and it.number == chosen[0].number - 1:
+            chosen = [it, *chosen]
+    return chosen
 
 
 def _in_runs(candidates: list[_Colophon]) -> list[_Colophon]:
@@ -144,6 +155,14 @@ def _with_misread(text: str, colophons: list[_Colophon]) -> list[_Colophon]:
                     break
         complete += filter(None, [following])
     return complete
+
+
+def _with_unnumbered(text: str, colophons: list[_Colophon]) -> list[_Colophon]:
+    """The last chapter may only be said to be complete."""
+    found = _COMPLETE.search(text, colophons[-1].end + 10 * SHORTEST_CHAPTER) if len(colophons) > 1 else None
+    if not found or len(text) - found.end() > 10 * SHORTEST_CHAPTER:
+        return colophons
+    return [*colophons, _Colophon(found.start("verb"), found.end(), colophons[-1].number + 1, True, True)]
 
 
 def _titled(text: str, colophons: list[_Colophon]) -> list[Division]:
@@ -184,7 +203,9 @@ def _fascicles(text: str) -> list[Division]:
         is_last = re.fullmatch("ཐ་མ(?:འོ)?་?", clause[0]) and found
         if is_last:
             number = (found[-1].number or 0) + 1
-        elif not number or not re.fullmatch("(?:པོ?|བ|)(?:འོ|་སྟེ)?་?", "་".join(syllables[length:])):
+        elif not number or not re.fullmatch(
+            "(?:པོ?|བ|)(?:(?:་སྟེ)?་+ཐ་མ)?(?:འོ|་སྟེ)?་?", "་".join(syllables[length:])
+        ):
             continue
         if not found or found[-1].number != number:
             found.append(Division(it.start(), clause.end(), number, is_fascicle=True))

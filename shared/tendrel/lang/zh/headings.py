@@ -1,6 +1,8 @@
 """The structure of a Chinese book: the headings of its chapters and fascicles, its verse and its lemmas."""
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise, takewhile
 
 import numpy as np
 
@@ -27,27 +29,42 @@ _FASCICLE = re.compile(
 )
 _IN_TITLE = re.compile(f"(?P<unit>{_UNITS})第(?P<number>{_NUMBER})")
 _STOP = "[，。；：？！、．」』 　]"
-_VERSE_ROW = re.compile(
-    "^[ 　「『0-9０-９]*(?:"
-    + "|".join(f"(?:[{_HAN}]{{{size}}}{_STOP}+[「『]*){{1,3}}[{_HAN}]{{{size}}}" for size in (5, 7))
-    + f"|(?:[{_HAN}]{{4}}{_STOP}+){{3}}[{_HAN}]{{4}}){_STOP}*\r?$",
-    re.MULTILINE,
-)
-_VERSE_LINE = re.compile(f"([{_HAN}]+){_STOP}*")
+_UNNUMBERED = re.compile(rf"^[ 　]*(?P<title>(?:(?!品)[{_HAN}]){{1,12}}品)[ 　\r]*$", re.MULTILINE)
+_VERSE_LINES = {size: re.compile(f"(?:[{_HAN}]、?){{{size - 1}}}[{_HAN}]") for size in (5, 7)}
+_VERSE_LINES[4] = re.compile(f"[{_HAN}]{{4}}")
+_VERSE_ROWS = {
+    size: re.compile(
+        rf"^[ 　「『0-9０-９]*(?:{line.pattern}{_STOP}+[「『]*){{1,3}}{line.pattern}{_STOP}*\r?$\n?",
+        re.MULTILINE,
+    )
+    for size, line in _VERSE_LINES.items()
+}
+_STOPS = re.compile(f"{_STOP}*")
+_BEFORE_VERSE = re.compile(r"(?:[曰言云頌颂偈讚赞][：:。．]?|(?:^|\n)[^\n]{0,10})\s*\n$")
 _WORDS = rf"[{_HAN}][{_HAN}\n，、]"
-_MARKER = rf"(?<![{_HAN}])[論经經论疏頌颂]\n?(?:[曰云]\n?)?[：:。．「]\n?「?"
+_MARKER = rf"(?<![{_HAN}])[論经經论疏頌颂]\n?(?:[曰云]\n?)?[：:。．「　]\n?「?"
 _CLOSE = r"者?\n?」?\n?[。？．]\n?」?\n?"
 _LEMMA = re.compile(
     rf"{_MARKER}(?P<lemma>(?P<first>{_WORDS}{{0,24}}?)(?:[(（]?\n?至\n?[)）]?\n?(?P<last>{_WORDS}{{0,24}}?))?)"
     rf"{_CLOSE}(?(last)|[述贊讚釋解演疏]\n?[曰云])"
 )
+_LONG_LEMMA = re.compile(
+    rf"(?m:^){_MARKER}(?P<lemma>[{_HAN}](?:(?![曰「」]|{_MARKER}).){{24,600}}?){_CLOSE}[述贊讚釋解演疏]\n?[曰云]",
+    re.DOTALL,
+)
 _BARE_LEMMA = re.compile(
     rf"(?<=[。．　 \n])(?P<lemma>(?P<first>[{_HAN}]{{2,8}}?)(?<!乃)\n?至\n?"
     rf"(?P<last>[{_HAN}][{_HAN}\n]{{1,10}}?))者\n?[。．，]"
 )
+CONTENTS_SPACING = 150
+"""Headings that are so near each other, and come again, are a table of contents."""
+SURE_ROWS = 6
+"""Prose often runs in fours too. So fewer rows of such lines are verse only where they are announced."""
+LEMMA_END = 6
+"""A long lemma is placed by so many characters at each end."""
 LEAST_LEMMAS = 3
 LEAST_MARKED_SHARE = 0.4
-"""In a commentary, this share of the marks 論： and 經： lead to a 至. Elsewhere a few do by chance."""
+"""In a commentary, this share of the marks 論： and 經： lead to a lemma. Elsewhere a few do by chance."""
 LEAST_BARE_LEMMAS = 20
 WIDEST_SPACING = 1000
 """A至B者 needs no marker in a work that has so many, and one in so many characters."""
@@ -67,7 +84,8 @@ def find_heading(text: str, number: int) -> int | None:
 
 
 def divisions(text: str) -> list[Division]:
-    return sorted([*_chapters(text), *_fascicles(text)])
+    chapters = _without_contents(text, _chapters(text))
+    return sorted([*chapters, *_unnumbered(text, chapters), *_fascicles(text)])
 
 
 def division(title: str, after: str) -> Division:
@@ -98,6 +116,34 @@ def _chapters(text: str) -> list[Division]:
     ]
 
 
+def _without_contents(text: str, chapters: list[Division]) -> list[Division]:
+    rising = takewhile(lambda it: (it[0].number or 0) < (it[1].number or 0), pairwise(chapters))
+    if not (gaps := [other.start - one.end for one, other in rising]):
+        return chapters
+    contents, rest = chapters[: len(gaps) + 1], chapters[len(gaps) + 1 :]
+    is_repeated = 2 * len(_titles(text, contents) & _titles(text, rest)) > len(contents)
+    return rest if is_repeated and np.median(gaps) < CONTENTS_SPACING else chapters
+
+
+def _titles(text: str, chapters: list[Division]) -> set[str]:
+    """A heading may begin with the name of the work."""
+    return {text[it.start : it.end][-5:] for it in chapters}
+
+
+def _unnumbered(text: str, numbered: list[Division]) -> list[Division]:
+    """A commentary may head its chapters with just their names, which stand apart from the prose."""
+    found: dict[str, Division] = {}
+    names = {text[it.start : it.end].partition("品第")[0] for it in numbered}
+    for it in _UNNUMBERED.finditer(text):
+        is_apart = not it.start() or re.search(
+            rf"(?:^|[^{_HAN}，、]|[撰述譯造])\s*\n$", text[max(it.start() - 6, 0) : it.start()]
+        )
+        if is_apart and not any(name.endswith(it["title"][:-1]) for name in names):
+            found.setdefault(it["title"], Division(*it.span("title"), None, "品"))
+    gaps = [other.start - one.end for one, other in pairwise(found.values())]
+    return list(found.values()) if len(gaps) > 1 and np.median(gaps) > CONTENTS_SPACING else []
+
+
 def _fascicles(text: str) -> list[Division]:
     """A fascicle's title stands at its end as well."""
     found: list[Division] = []
@@ -122,20 +168,39 @@ def _value(number: str) -> int:
 
 def verse_lines(text: str) -> VerseLines | None:
     """Editions set verse in rows of two to four lines."""
-    rows = [
-        (*line.span(), len(line[1]), ("。" in line[0] or "？" in line[0]) - ("，" in line[0]), 0)
-        for row in _VERSE_ROW.finditer(text)
-        for line in _VERSE_LINE.finditer(text, *row.span())
-    ]
-    return VerseLines(*np.array(rows, np.int64).reshape(-1, 5).T)
+    lines: dict[int, tuple[int, ...]] = {}
+    for size in _VERSE_ROWS:
+        for start, end in _blocks(text, size):
+            for line in _VERSE_LINES[size].finditer(text, start, end):
+                stops = next(_STOPS.finditer(text, line.end(), end))
+                finality = ("。" in stops[0] or "？" in stops[0]) - ("，" in stops[0])
+                lines.setdefault(line.start(), (line.start(), stops.end(), size, finality, 0))
+    return VerseLines(*np.array(sorted(lines.values()), np.int64).reshape(-1, 5).T)
+
+
+def _blocks(text: str, size: int) -> Iterator[tuple[int, int]]:
+    """The runs of rows whose lines have so many characters."""
+    blocks: list[list[int]] = []
+    for row in _VERSE_ROWS[size].finditer(text):
+        if blocks and blocks[-1][-1] == row.start():
+            blocks[-1].append(row.end())
+        else:
+            blocks.append(list(row.span()))
+    for start, *ends in blocks:
+        is_announced = not start or _BEFORE_VERSE.search(text, max(start - 30, 0), start)
+        if size > 4 or is_announced or len(ends) >= SURE_ROWS:
+            yield start, ends[-1]
 
 
 def lemmas(text: str) -> list[Lemma]:
-    """論：A至B names the passage from A to B. A short one is given whole, with 述曰 after it."""
+    """論：A至B names the passage from A to B. One that is given whole has 述曰 after it."""
     found = _lemmas(_LEMMA, text)
-    markers = len(re.findall(_MARKER, text))
-    if sum(bool(it.last) for it in found) >= max(LEAST_LEMMAS, LEAST_MARKED_SHARE * markers):
-        return found
+    starts = {it.start for it in found}
+    for it in (it for it in _LONG_LEMMA.finditer(text) if it.start("lemma") not in starts):
+        words = re.sub(f"[^{_HAN}]", "", it["lemma"])
+        found.append(Lemma(*it.span("lemma"), words[:LEMMA_END], words[LEMMA_END:][-LEMMA_END:]))
+    if len(found) >= max(LEAST_LEMMAS, LEAST_MARKED_SHARE * len(re.findall(_MARKER, text))):
+        return sorted(found)
     found = _lemmas(_BARE_LEMMA, text)
     return found if len(found) >= max(LEAST_BARE_LEMMAS, len(text) / WIDEST_SPACING) else []
 
