@@ -137,7 +137,8 @@ def align(
             books.remove_alignment(work, other)
             return note(f"The alignment of {work} and {other} has been removed.")
         if fixes:
-            return emit(books.fixes(work, other), simple, _fix)
+            emit(found := books.fixes(work, other), simple, _fix)
+            return None if found else note(f"No pair of {work} and {other} has been fixed.")
         try:
             if fixed:
                 job = books.fix_pair(work, other, fixed)

@@ -2,7 +2,7 @@ from tendrel.requests import GlossaryQuery, PairFix
 
 ARGUMENTS = {
     "fixes": [("lamp-sutra", "lamp-translation")],
-    "glossary": [(GlossaryQuery(term="燈", places=2),)],
+    "_glossary": [(GlossaryQuery(term="燈", places=2),)],
     "counterparts": [("lamp-sutra",)],
     "alignments": [("lamp-translation",)],
     "sentences": [("lamp-sutra", "lamp-translation", 20, 200)],

@@ -23,6 +23,8 @@ LONG_WORK = 100_000
 SHARPNESS, SHARPNESS_OF_SOUNDS, PRESENCE = 1.5, 2.2, 2.0
 """The curves are fitted to pairs that a machine aligned, whose errors make them too cautious for a search. So
 their log odds are multiplied, by the second number if a language is Sanskrit, and the third is added."""
+OUT_OF_CONTEXT = 3.0
+"""The log odds against a translation standing apart from its context, as a quotation does."""
 POOLING = 4.0
 """The larger this is, the less a span with other ends adds to a span's odds."""
 WHOLE_VERSE = 2.0
@@ -129,9 +131,16 @@ def log_odds(passage: Passage, searched: JoinedText, starts: Array, ends: Array,
     return np.asarray(curve_inputs(passage, searched, starts, ends, merits) @ weights)
 
 
-def in_a_search(passage: Passage, odds: Array) -> Array:
+def search_odds(passage: Passage, searched: JoinedText, starts: Array, ends: Array, merits: Array) -> Array:
+    """The `log_odds` as a search takes them."""
     has_sounds = any(language.has_spaces for language in passage.languages)
-    return odds * (SHARPNESS_OF_SOUNDS if has_sounds else SHARPNESS) + PRESENCE
+    odds = log_odds(passage, searched, starts, ends, merits) * (
+        SHARPNESS_OF_SOUNDS if has_sounds else SHARPNESS
+    )
+    if not passage.has_context:
+        return odds + PRESENCE
+    alone = search_odds(passage.alone(), searched, starts, ends, merits)
+    return np.asarray(np.logaddexp(odds + PRESENCE, alone - OUT_OF_CONTEXT))
 
 
 def size_odds(works: Array, searched: int) -> Array:

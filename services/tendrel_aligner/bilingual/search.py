@@ -24,7 +24,7 @@ from tendrel_aligner.bilingual.bead_paths import Side
 from tendrel_aligner.bilingual.beads import paired
 from tendrel_aligner.bilingual.evidence import Passage
 from tendrel_aligner.bilingual.joined_text import JoinedText, non_overlapping
-from tendrel_aligner.bilingual.ranker import best_spans, chances, in_a_search, log_odds, size_odds
+from tendrel_aligner.bilingual.ranker import best_spans, chances, search_odds, size_odds
 from tendrel_aligner.bilingual.texts import text_of, tokens_in
 
 BLOCK_TOKENS = 200_000
@@ -106,8 +106,7 @@ class TranslationSearch:
     def _sentences(self, searched: JoinedText) -> tuple[Array, Array, Array, Array]:
         starts, ends, merits = best_spans(self._passage, searched, self._sought.top)
         keys = term_keys(searched.rows, starts, ends).view(np.int32)
-        odds = log_odds(self._passage, searched, starts, ends, merits)
-        return starts, ends, keys, in_a_search(self._passage, odds)
+        return starts, ends, keys, search_odds(self._passage, searched, starts, ends, merits)
 
     def _pages(self, searched: JoinedText) -> tuple[Array, Array, Array, Array]:
         passage = self._passage

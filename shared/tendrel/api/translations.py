@@ -6,7 +6,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -79,8 +79,13 @@ class TranslationMethods(ABC):
     def fixes(self, work: str, other: str) -> list[FixedPair]:
         """The pairs that people have fixed in the alignment of two works, the oldest first."""
 
+    def glossary(self, term: GlossaryQuery | str, **options: Any) -> list[GlossaryEntry]:
+        """How each work or translator renders a term. `options` are fields of a `GlossaryQuery`."""
+        fields = {"term": term} if isinstance(term, str) else term.model_dump(exclude_unset=True)
+        return self._glossary(GlossaryQuery(**fields | options))
+
     @query(
         "glossary", "queries.glossary.list_glossary", "translations", is_search=True, columns=GLOSSARY_COLUMNS
     )
-    def glossary(self, asked: GlossaryQuery) -> list[GlossaryEntry]:
+    def _glossary(self, asked: GlossaryQuery) -> list[GlossaryEntry]:
         """How each work or translator renders a term, how often and where, from the stored alignments."""

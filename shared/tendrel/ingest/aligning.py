@@ -57,7 +57,7 @@ def fix_pair(context: Context, work: str, other: str, fix: PairFix) -> Job:
     if len(spans) < len(fix.spans) or not spans.keys() <= set(pair):
         raise BadInputError(f"A fix has one passage of {work} and one of {other}, or only one of those.")
     sides = [_side(context, it, spans[it]) if it in spans else (0, "") for it in pair]
-    revisions, works = [it.revision for it in pair], [it.work for it in pair]
+    revisions, works = [it.revision for it in pair], (pair[0].work, pair[1].work)
     edges = fixed_pairs.in_tokens(context.files, revisions, sides)
     with context.database.writing_rows() as connection:
         if [it.revision for it in _locked(context, connection, work, other)] != revisions:
@@ -74,7 +74,9 @@ def fix_pair(context: Context, work: str, other: str, fix: PairFix) -> Job:
 def undo_fix(context: Context, work: str, other: str, fix: int) -> Job:
     with context.database.writing_rows() as connection:
         pair = _locked(context, connection, work, other)
-        if fix not in {it.id for it in fixed_pairs.read(connection, *(it.work for it in pair))}:
+        if fix not in {
+            it.id for it in fixed_pairs.read(connection, pair[0].work, pair[1].work, context.clearance)
+        }:
             raise NotFoundError(f"{work} and {other} have no fix {fix}. List their fixes to see the numbers.")
         fixed_pairs.remove(connection, [fix])
         return _enqueue(context, connection, pair, is_stored=False)

@@ -14,11 +14,12 @@ from tendrel.options import PUBLIC, ChangeKind, Outcome, Pass, Profile
 from tendrel.records import Effect, Job
 from tendrel.requests import Book, Details, Mark
 from tendrel.runtime import notices
-from tendrel.store import catalogue, changes, faults, jobs, receipts, revisions, spans
+from tendrel.store import alignments, catalogue, changes, faults, jobs, receipts, revisions, spans
 from tendrel.store.access import is_cleared
 from tendrel.store.files import TEXT, file_name
 from tendrel.store.properties import read_method
 from tendrel.store.text import StoredText, content_hash
+from tendrel.store.visible_works import VisibleWorks
 from tendrel.text import dates
 from tendrel.text.limits import can_have_layers, check_taggable, check_text
 from tendrel.upkeep.inspecting import stored_problem
@@ -180,6 +181,15 @@ class _Submission:
         job = jobs.enqueue(connection, revision, comparing + self._tagging)
         return jobs.read_job(connection, job, self._context.clearance).model_copy(update={"effect": effect})
 
+    def _tell_of_alignments(self, connection: Connection, work: str, served: int) -> None:
+        if partners := {it for pair in alignments.pairs_with(connection, served) for it in pair} - {served}:
+            visible = VisibleWorks(connection, self._context.clearance).works.values()
+            if names := ", ".join(sorted(it.work for it in visible if it.revision in partners)):
+                notices.tell(
+                    f"The new text of {work} ends its alignment with {names}, which a glossary then does not "
+                    "count. Align them again; fixed pairs are kept."
+                )
+
     def enter(self, connection: Connection, stored: _Stored, *, replace: bool) -> tuple[Effect, int]:
         """Change the tables of a work that is locked. Return the effect, and the book's revision."""
         book, clearance = self._book, self._context.clearance
@@ -197,6 +207,8 @@ class _Submission:
                 f"{work} has another text already, of {before.characters:,} code points where this has "
                 f"{len(book.text):,}. Allow replacing it, or give this book another id."
             )
+        if (served := revisions.served(connection, work)) and served.digest != self._digest:
+            self._tell_of_alignments(connection, work, served.id)
         if not (revision := revisions.revise(connection, work, self._digest, stored.reserved)):
             raise _TextNotStoredError
         check_new_label(connection, work, book.access)

@@ -1,4 +1,4 @@
-"""Carrying a work's corrections over to its new text."""
+"""Carrying a work's corrections and fixed pairs over to its new text."""
 
 from collections.abc import Collection
 from functools import cache
@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from tendrel.context import Context
 from tendrel.errors import DamagedError
 from tendrel.records import Correction
-from tendrel.store import catalogue, corrections, revisions
+from tendrel.store import catalogue, corrections, fixed_pairs, revisions
 from tendrel.store.files import HeldFiles
 from tendrel.store.tasks import Lease
 from tendrel.text.diff import Diff
@@ -25,7 +25,8 @@ class CorrectionMover:
         self._diff = cache(self._compare)
         news = {lease.work: lease.revision for lease in leases}
         with context.database.reading() as connection:
-            olds = {it: revisions.served_id(connection, it) for it in corrections.corrected(connection, news)}
+            edited = {*corrections.corrected(connection, news), *fixed_pairs.sides_in(connection, news)}
+            olds = {it: revisions.served_id(connection, it) for it in edited}
         for work, old in olds.items():
             if old is None:
                 self._whole(news[work])
@@ -33,7 +34,18 @@ class CorrectionMover:
                 self._diff(old, news[work])
 
     def carry(self, connection: Connection, work: str, old: int | None, new: int) -> None:
-        """A correction whose passage is gone keeps its old offsets and text, and is no longer `placed`."""
+        """What has lost its passage keeps its old offsets and text, under the label that this text had."""
+        self._carry_corrections(connection, work, old, new)
+        for it in fixed_pairs.sides_in(connection, [work]).get(work, ()):
+            diff = None if it.access else self._diff(old, new)
+            end = it.start + len(it.text)
+            if place := diff.place(it.start, end) if diff else self._found(it.text, it.start, new):
+                carried = it._replace(start=place[0], text=self._text(new).cut(*place), access=None)
+            else:
+                carried = it._replace(access=it.access or catalogue.access_of(connection, work))
+            fixed_pairs.change_side(connection, carried)
+
+    def _carry_corrections(self, connection: Connection, work: str, old: int | None, new: int) -> None:
         for it in corrections.read(connection, work):
             diff = self._diff(old, new) if it.placed else None
             named, meant = _moved(it, diff) if diff else self._returned(it, new)
@@ -58,13 +70,17 @@ class CorrectionMover:
             return None
 
     def _returned(self, it: Correction, new: int) -> tuple[Place, Place]:
-        """As `_moved`, for a passage whose very words are where they were, or occur only once."""
-        text, former = self._whole(new), (it.to_start or 0) if it.to_end else it.start
-        if not text.startswith(it.text, former) and text.count(it.text) != 1:
+        """As `_moved`, for a passage that is sought by its words."""
+        former = (it.to_start or 0) if it.to_end else it.start
+        if not (place := self._found(it.text, former, new)):
             return None, None
-        start = former if text.startswith(it.text, former) else text.index(it.text)
-        named = max(it.start + start - former, 0), max(it.end + start - former, 1)
-        return named, (start, start + len(it.text))
+        return (max(it.start + place[0] - former, 0), max(it.end + place[0] - former, 1)), place
+
+    def _found(self, words: str, former: int, new: int) -> Place:
+        """The place of a passage whose very words are where they were, or occur only once."""
+        if (text := self._whole(new)).startswith(words, former):
+            return former, former + len(words)
+        return (start := text.index(words), start + len(words)) if text.count(words) == 1 else None
 
 
 def _moved(it: Correction, diff: Diff) -> tuple[Place, Place]:

@@ -44,7 +44,7 @@ class AlignedSentences(LazyList[SentencePair]):
         self._files, self._works = context.files, context.visible_works().bilingual(work, other)
         with context.database.autocommit() as connection:
             stored = alignments.read(connection, *(served.revision for served in self._works))
-            fixes = fixed_pairs.read(connection, *(served.work for served in self._works))
+            fixes = fixed_pairs.read(connection, self._works[0].work, self._works[1].work, context.clearance)
         if not stored:
             raise NotFoundError(
                 f"{work} and {other} have not been aligned, as they are now. Align them first."
@@ -155,14 +155,14 @@ def list_sentences(
 def list_fixes(context: Context, work: str, other: str) -> list[FixedPair]:
     pair = (visible := context.visible_works()).bilingual(work, other)
     with context.database.autocommit() as connection:
-        fixes = fixed_pairs.read(connection, *(it.work for it in pair))
+        fixes = fixed_pairs.read(connection, pair[0].work, pair[1].work, context.clearance)
     placed = fixed_pairs.placed(context.files, [it.revision for it in pair], fixes)
-    starts, order = dict(zip(placed.ids, placed.starts, strict=True)), 1 if pair[0] == visible[work] else -1
+    order = 1 if pair[0] == visible[work] else -1
     return [
         FixedPair(
             id=fix.id,
             texts=(fix.first_text, fix.second_text)[::order],
-            starts=starts[fix.id][::order] if fix.id in starts else None,
+            starts=(fix.first_start, fix.second_start)[::order] if fix.id in placed.ids else None,
         )
         for fix in fixes
     ]

@@ -24,6 +24,8 @@ from tendrel.store.properties import read_method
 LONGEST_TERM = 24
 """In characters or syllables."""
 SPELLINGS_COMPARED = 30
+LEAST_PAIRED = 0.5
+"""If less of a work is paired, the rest is not left out but its own, as a commentary's prose is."""
 
 
 class _Places(NamedTuple):
@@ -48,9 +50,8 @@ def list_glossary(context: Context, asked: GlossaryQuery) -> list[GlossaryEntry]
         )
     if not (pairs := [pair for pair in pairs if pair[0].language in language.family]):
         raise NotFoundError(
-            f"No {language.english_name} work has been aligned with any of these works. A glossary is "
-            "counted "
-            "from alignments, so align some first."
+            f"No {language.english_name} work has been aligned with any of the works chosen. Choose the "
+            f"works that render {asked.term}, and not those that have it, or align some first."
         )
     with context.database.autocommit() as connection:
         encoder = read_method(connection, terms=False).models[ENCODER]
@@ -58,12 +59,14 @@ def list_glossary(context: Context, asked: GlossaryQuery) -> list[GlossaryEntry]
     found: dict[tuple[str | None, str], dict[int | None, list[_Places]]] = defaultdict(
         lambda: defaultdict(list)
     )
+    counted: dict[ServedRevision, set[int]] = defaultdict(set)
     for source, target in (pair for pair in pairs if pair[0].revision in rows_of):
         deadlines.check()
-        for key, own in _renderings(context, source, target, places[rows_of[source.revision]], encoder):
+        wordings = _renderings(context, source, target, places[rows_of[source.revision]], encoder)
+        for key, own in _not_yet_counted(list(wordings), counted[target]):
             found[target.work if asked.by == "work" else target.author, target.language][key].append(own)
     if not found:
-        notices.tell(f"None of the aligned {language.english_name} works has this term.")
+        notices.tell(f"None of the aligned {language.english_name} works has {asked.term}.")
     return [
         entry
         for (name, _), wordings in sorted(
@@ -103,6 +106,8 @@ def _renderings(
     is_pair = beads.is_pair
     low, high = beads.first_start[is_pair].min(initial=2**31 - 1), beads.first_end[is_pair].max(initial=0)
     is_counted = (rows >= 0) & (low <= places.start) & (places.start < high)
+    if (beads.first_end - beads.first_start)[is_pair].sum() < LEAST_PAIRED * (int(high) - int(low)):
+        is_counted &= is_pair[rows]
     if not len(places := places[is_counted]):
         return
     found = context.services.cross_aligner.renderings(places, target.revision, beads[is_pair], encoder)
@@ -114,30 +119,47 @@ def _renderings(
         yield None, _Places(source, target, sentences, spans[~is_found])
 
 
+def _not_yet_counted(
+    wordings: list[tuple[int | None, _Places]], counted: set[int]
+) -> Iterator[tuple[int | None, _Places]]:
+    """Two sources of one work lead to the same places. `counted` gathers its tokens in the term's rows."""
+    earlier = counted.copy()
+    for key, own in wordings:
+        beads = own.sentences.beads_of(own.source)[own.spans[:, 0]]
+        rows = np.column_stack([beads.second_start, np.maximum(beads.second_end, beads.second_start + 1)])
+        counted.update(*(range(*it) for it in rows.tolist()))
+        places = rows if key is None else own.spans[:, 3:]
+        if len(spans := own.spans[[earlier.isdisjoint(range(*it)) for it in places.tolist()]]):
+            yield key, own._replace(spans=spans)
+
+
 def _entries(
     context: Context, asked: GlossaryQuery, name: str | None, wordings: dict[int | None, list[_Places]]
 ) -> Iterator[GlossaryEntry]:
     """One group's entries: the commonest rendering first, and the places without one last."""
-    counts = {key: sum(len(it.spans) for it in places) for key, places in wordings.items()}
-    for key in sorted(counts, key=lambda it: (it is None, -counts[it], wordings[it][0].spans[0, 1])):
-        places = [
-            (own, span)
-            for own in wordings[key]
-            for span in own.spans[: max(asked.places, SPELLINGS_COMPARED)].tolist()
-        ]
-        work = places[0][0].target
+    spelt: dict[str | None, list[_Places]] = defaultdict(list)
+    for key, own in wordings.items():
+        spelling = None if key is None else _spelling(context, _first_places(own, SPELLINGS_COMPARED))
+        spelt[spelling] += own
+    counts = {spelling: sum(len(it.spans) for it in own) for spelling, own in spelt.items()}
+    for spelling in sorted(counts, key=lambda it: (it is None, -counts[it], spelt[it][0].spans[0, 1])):
+        work = spelt[spelling][0].target
         yield GlossaryEntry(
             term=asked.term,
             name=name,
             language=Language(work.language),
-            rendering=None if key is None else _spelling(context, places[:SPELLINGS_COMPARED]),
-            count=counts[key],
-            share=round(counts[key] / sum(counts.values()), 4),
-            works=sorted({own.target.work for own in wordings[key]}),
+            rendering=spelling,
+            count=counts[spelling],
+            share=round(counts[spelling] / sum(counts.values()), 4),
+            works=sorted({own.target.work for own in spelt[spelling]}),
             title=work.title if asked.by == "work" else None,
             author=work.author,
-            places=[_rendered(context, *place) for place in places[: asked.places]],
+            places=[_rendered(context, *place) for place in _first_places(spelt[spelling], asked.places)],
         )
+
+
+def _first_places(found: list[_Places], most: int) -> list[tuple[_Places, list[int]]]:
+    return [(own, span) for own in found for span in own.spans[:most].tolist()][:most]
 
 
 def _spelling(context: Context, places: list[tuple[_Places, list[int]]]) -> str:

@@ -1,19 +1,21 @@
 """The pairs that people have fixed in the alignments of works.
 
-They belong to works and not to revisions. Each side has its text, by which it is found in a later revision.
+They belong to works and not to revisions, and are carried over to a new text as corrections are.
 """
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from tendrel.contracts.bilingual import Beads
 from tendrel.runtime.arrays import Array
+from tendrel.store.access import UNRESTRICTED, Clearance
 from tendrel.store.files import Files
-from tendrel.store.schema import fixed_pairs
-from tendrel.store.text import StoredText
+from tendrel.store.schema import fixed_pairs, label_is_in
+
+SIDES = "first", "second"
 
 
 class Fix(NamedTuple):
@@ -30,13 +32,22 @@ class Fix(NamedTuple):
         return (self.first_start, self.first_text), (self.second_start, self.second_text)
 
 
+class FixedSide(NamedTuple):
+    """What a fix has of one work."""
+
+    fix: int
+    side: str
+    start: int
+    text: str
+    access: str | None
+    """None while it has a place in the work."""
+
+
 class PlacedFixes(NamedTuple):
     """The fixes that have a place in two revisions. They overlap in neither."""
 
     ids: list[int]
     beads: Beads
-    starts: list[tuple[int, int]]
-    """In code points."""
 
 
 def add(connection: Connection, works: Sequence[str], sides: Sequence[tuple[int, str]]) -> None:
@@ -44,9 +55,12 @@ def add(connection: Connection, works: Sequence[str], sides: Sequence[tuple[int,
     connection.execute(insert(fixed_pairs).values(values))
 
 
-def read(connection: Connection, first: str, second: str) -> list[Fix]:
+def read(connection: Connection, first: str, second: str, clearance: Clearance = UNRESTRICTED) -> list[Fix]:
+    """One that has lost its place quotes an earlier text, and is only for the readers of that text."""
     query = select(*fixed_pairs.c[Fix._fields]).where(
-        fixed_pairs.c.first == first, fixed_pairs.c.second == second
+        fixed_pairs.c.first == first,
+        fixed_pairs.c.second == second,
+        *(_is_shown(it, clearance) for it in SIDES),
     )
     return list(map(Fix._make, connection.execute(query.order_by(fixed_pairs.c.id))))
 
@@ -55,20 +69,47 @@ def remove(connection: Connection, ids: Collection[int]) -> None:
     connection.execute(delete(fixed_pairs).where(fixed_pairs.c.id.in_(ids)))
 
 
+def sides_in(connection: Connection, works: Collection[str]) -> dict[str, list[FixedSide]]:
+    """For those of the works that have any."""
+    found: dict[str, list[FixedSide]] = {}
+    for side in SIDES:
+        work, start, text, access = fixed_pairs.c[side, f"{side}_start", f"{side}_text", f"{side}_access"]
+        query = select(work, fixed_pairs.c.id, start, text, access).where(work.in_(works), text != "")
+        for name, fix, *values in connection.execute(query):
+            found.setdefault(name, []).append(FixedSide(fix, side, *values))
+    return found
+
+
+def change_side(connection: Connection, it: FixedSide) -> None:
+    values = {f"{it.side}_{name}": getattr(it, name) for name in ("start", "text", "access")}
+    connection.execute(update(fixed_pairs).where(fixed_pairs.c.id == it.fix).values(values))
+
+
+def rename(connection: Connection, former: str, work: str) -> None:
+    for side in SIDES:
+        connection.execute(update(fixed_pairs).where(fixed_pairs.c[side] == former).values({side: work}))
+
+
+def purge(connection: Connection, work: str, clearance: Clearance) -> None:
+    for side in SIDES:
+        connection.execute(delete(fixed_pairs).where(fixed_pairs.c[side] == work, _is_shown(side, clearance)))
+
+
+def _is_shown(side: str, clearance: Clearance) -> ColumnElement[bool]:
+    access = fixed_pairs.c[f"{side}_access"]
+    return access.is_(None) | label_is_in(access, clearance)
+
+
 def placed(files: Files, revisions: Sequence[int], fixes: Sequence[Fix]) -> PlacedFixes:
     """If a new revision has brought two fixes together, the later holds."""
-    ids, starts, edges = [], [], np.empty((0, 4), np.int32)
+    ids, edges = [], np.empty((0, 4), np.int32)
     for fix in reversed(fixes):
-        found = [_find(files.text(it), *side) for it, side in zip(revisions, fix.sides, strict=True)]
-        if min(found) >= 0:
-            own = in_tokens(
-                files, revisions, [(at, text) for at, (_, text) in zip(found, fix.sides, strict=True)]
-            )
-            if not overlapping(edges, own).any():
-                ids.append(fix.id)
-                starts.append((found[0], found[1]))
-                edges = np.vstack([edges, own])
-    return PlacedFixes(ids, Beads.of(edges.T, np.ones(len(ids))), starts)
+        sides = zip(map(files.text, revisions), fix.sides, strict=True)
+        is_there = all(stored.cut(start, start + len(text)) == text for stored, (start, text) in sides)
+        if is_there and not overlapping(edges, own := in_tokens(files, revisions, fix.sides)).any():
+            ids.append(fix.id)
+            edges = np.vstack([edges, own])
+    return PlacedFixes(ids, Beads.of(edges.T, np.ones(len(ids))))
 
 
 def in_tokens(files: Files, revisions: Sequence[int], sides: Sequence[tuple[int, str]]) -> Array:
@@ -85,12 +126,3 @@ def overlapping(edges: Array, own: Array) -> Array:
     return np.asarray(
         (np.maximum(edges[:, ::2], own[::2]) < np.minimum(edges[:, 1::2], own[1::2])).any(axis=1)
     )
-
-
-def _find(stored: StoredText, start: int, text: str) -> int:
-    """The place of the text that is nearest to where it was, or -1."""
-    if stored.cut(start, start + len(text)) == text:
-        return start
-    whole = stored.cut()
-    places = [it for it in (whole.rfind(text, 0, start + len(text)), whole.find(text, start)) if it >= 0]
-    return min(places, key=lambda place: abs(place - start), default=-1)

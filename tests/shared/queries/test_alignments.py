@@ -1,12 +1,14 @@
 """Whole works in both languages."""
 
 import re
+import warnings
 from types import SimpleNamespace
 
 import pytest
 
-from tendrel.errors import BadInputError, ConflictError, NotFoundError
-from tendrel.requests import Book, PairFix, Scope
+from tendrel.errors import BadInputError, ConflictError, IncompleteWarning, NotFoundError
+from tendrel.requests import Book, Details, PairFix, Scope
+from tendrel.store.access import clearance_of
 from tests.texts import EXAMPLES, literal_book, prose
 
 pytestmark = pytest.mark.slow_in_the_suite
@@ -15,7 +17,9 @@ SUTRA, TIBETAN = EXAMPLES["lamp-sutra"], EXAMPLES["lamp-translation"]
 
 
 def aligned(library, chinese=SUTRA, tibetan=TIBETAN):
-    library.ingest([literal_book("zh", chinese), literal_book("bo", tibetan)])
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The new text of .. ends its alignment")
+        library.ingest([literal_book("zh", chinese), literal_book("bo", tibetan)])
     [job] = library.finish([library.align("zh", "bo")])
     assert (job.state, job.error) == ("done", None)
     return list(library.sentences("zh", "bo"))
@@ -41,7 +45,8 @@ def test_an_alignment_is_stored_once_and_goes_with_its_text(wired):
     assert list(wired.sentences("zh", "bo", pairs[2].chinese.start, pairs[3].chinese.end)) == pairs[2:4]
     assert list(wired.sentences("bo", "zh", from_row=3)) == pairs[3:]
 
-    wired.ingest([literal_book("zh", EXAMPLES["lamp-retranslation"])])
+    with pytest.warns(IncompleteWarning, match="The new text of zh ends its alignment with bo"):
+        wired.ingest([literal_book("zh", EXAMPLES["lamp-retranslation"])])
     assert wired.alignments("bo") == []
     with pytest.raises(NotFoundError, match="not been aligned"):
         wired.sentences("zh", "bo")
@@ -132,6 +137,47 @@ def test_a_fix_follows_its_text_into_a_new_revision_or_is_reported(library):
     assert not any(it.fix for it in aligned(library, SUTRA.replace("搖櫓", "鼓棹")))
     assert "no longer have their text" in library.alignments("zh")[0].warnings[0]
     assert [it.starts for it in library.fixes("zh", "bo")] == [None]
+
+
+@pytest.mark.parametrize(
+    "changed",
+    [
+        lambda text: prose(400, "preface") + text,
+        lambda text: text.replace("朝夕搖櫓，", "朝夕\n搖櫓，"),
+        lambda text: text.replace("搖櫓，不", "搖橹，不"),
+    ],
+)
+def test_a_fix_on_a_refrain_stays_with_its_own_place(library, changed):
+    refrain = "朝夕搖櫓，不捨晝夜。"
+    text = SUTRA + "".join(prose(100, verse) + refrain for verse in range(5))
+    aligned(library, text)
+    start = text.rindex(refrain)
+    fixed(library, {"work": "zh", "start": start, "end": start + len(refrain)})
+    rows = aligned(library, new := changed(text))
+    assert [it.chinese.start for it in rows if it.fix] == [new.rindex("朝夕")]
+
+
+def test_a_fix_waits_for_a_removed_work_until_a_purge_and_its_number_is_not_used_again(wired):
+    aligned(wired)
+    fixed(wired, span_of("zh", "朝夕搖櫓"))
+    [first] = wired.fixes("zh", "bo")
+    wired.remove("zh")
+    assert [(it.fix, it.chinese.text) for it in aligned(wired, "序曰。" + SUTRA) if it.fix] == [
+        (first.id, "朝夕搖櫓，")
+    ]
+    wired.remove("bo", purge=True)
+    assert not any(it.fix for it in aligned(wired))
+    assert [it.fix > first.id for it in fixed(wired, span_of("zh", "朝夕搖櫓")) if it.fix] == [True]
+
+
+def test_a_lost_fix_shows_a_restricted_text_only_to_its_readers(library):
+    aligned(library)
+    fixed(library, span_of("zh", "朝夕搖櫓"))
+    library.describe("zh", Details(access="staff"))
+    aligned(library, SUTRA.replace("朝夕搖櫓", "日日鼓棹"))
+    library.describe("zh", Details(access="public"))
+    assert [it.texts[0] for it in library.fixes("zh", "bo")] == ["朝夕搖櫓"]
+    assert library.seen_with(clearance_of([])).fixes("zh", "bo") == []
 
 
 def test_a_fix_that_arrives_while_the_works_are_being_aligned_is_not_lost(context, wired, monkeypatch):

@@ -129,8 +129,29 @@ def test_a_glossary_is_by_translator_and_keeps_to_its_scope(hymns):
         ]
 
 
+def test_a_glossary_counts_a_place_once_however_many_sources_lead_to_it(library):
+    chinese = next(it for it in HYMN_BOOKS if it.id == "hymn-zh")
+    library.ingest([*HYMN_BOOKS, chinese.model_copy(update={"id": "copy"})])
+    for work in ("hymn-zh", "copy"):
+        library.finish([library.align(work, "hymn-bo")])
+        assert [(it.rendering, it.count) for it in library.glossary("燈", to="bo")] == [
+            ("མར་མེ", 4),
+            (None, 3),
+        ]
+
+
+def test_a_stored_verse_finds_its_translation_among_other_words(library):
+    verse, others = VERSES["bo"][1], EXAMPLES["lamp-translation"]
+    quoting = literal_book("quoting", f"{others[:1500]}། །{verse}{others[1500:]}")
+    library.ingest([next(it for it in HYMN_BOOKS if it.id == "hymn-sa"), quoting])
+    start = library.text("hymn-sa").text.index(VERSES["sa"][1])
+    span = {"work": "hymn-sa", "start": start, "end": start + len(VERSES["sa"][1])}
+    best = library.search(Query(span=span, to="bo"))[0]
+    assert (letters(best.target.text), best.convincing) == (letters(verse), True)
+
+
 def test_a_glossary_says_what_it_lacks(hymns, library):
-    with pytest.warns(IncompleteWarning, match="None of the aligned Chinese works has this term"):
+    with pytest.warns(IncompleteWarning, match="None of the aligned Chinese works has 阿賴耶識"):
         assert hymns.glossary(GlossaryQuery(term="阿賴耶識")) == []
     with pytest.raises(BadInputError, match="A term has at most"):
         hymns.glossary(GlossaryQuery(term=TIBETAN_VERSES[0]))

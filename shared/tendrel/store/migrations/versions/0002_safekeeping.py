@@ -132,16 +132,12 @@ def _add_estimates() -> None:
 
 
 def _add_editors_tables() -> None:
-    def to_work(table: str, column: str) -> sa.ForeignKeyConstraint:
-        return sa.ForeignKeyConstraint([column], ["works.id"], f"fk_{table}_{column}", ondelete="CASCADE")
-
     op.add_column("corrections", sa.Column("level", sa.Integer))
     op.create_table(
         "root_texts",
         sa.Column("id", sa.Integer, primary_key=True),
         sa.Column("work", sa.String, nullable=False, index=True),
         sa.Column("root", sa.String, index=True),
-        *(to_work("root_texts", name) for name in ("work", "root")),
     )
     op.create_table(
         "fixed_pairs",
@@ -149,7 +145,8 @@ def _add_editors_tables() -> None:
         *(sa.Column(name, sa.String, nullable=False, index=True) for name in ("first", "second")),
         *(sa.Column(name, sa.Integer, nullable=False) for name in ("first_start", "second_start")),
         *(sa.Column(name, sa.String, nullable=False) for name in ("first_text", "second_text")),
-        *(to_work("fixed_pairs", name) for name in ("first", "second")),
+        *(sa.Column(name, sa.String) for name in ("first_access", "second_access")),
+        sqlite_autoincrement=True,
     )
 
 
