@@ -2,17 +2,12 @@
 
 import random
 import re
-import time
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks import bitext, indic, reference
-from benchmarks.measuring import report, rows, scratch, serving, timed, write_sample
-from tendrel.client import RemoteLibrary
-from tendrel.evaluation.renderings import read_renderings
-from tendrel.language import Language
-from tendrel.requests import Query
+from benchmarks.measuring import report, rows, scratch, timed, write_sample
 
 PAPER_SET = bitext.TIBETAN / "gold" / "felbur2022-paper-set.tsv"
 DEVELOPMENT = bitext.TIBETAN / "gold" / "dev-pairs.tsv"
@@ -43,7 +38,6 @@ def bilingual() -> None:
         _scores(folder)
         _alignments(folder)
         _counterparts(folder)
-        _latency(folder / "library")
         timed("ingest", *sections(folder), "--passes", "vectors", *data)
         report_ranks("Into Chinese, in the known text", PAPER_SET, "--to", "zh", *data, first=75)
         _rows(folder)
@@ -150,16 +144,3 @@ def _counterparts(folder: Path) -> None:
     [row] = rows("evaluate", "counterparts", gold, "--data", folder / "library")
     report(f"Counterparts of {row['works']} unseen works: rank 1", 100 * row["first"], "%", least=85)
     report("Counterparts: top 5", 100 * row["top_5"], "%")
-
-
-def _latency(library: Path) -> None:
-    """Each query once, after one other."""
-    times = []
-    with serving(library) as (_, url), RemoteLibrary(url) as client:
-        for chinese, _ in (read_renderings(DEVELOPMENT)[0], *read_renderings(PAPER_SET)):
-            started = time.perf_counter()
-            list(client.search(Query(text=chinese.text, to=Language.TIBETAN)))
-            times.append(1000 * (time.perf_counter() - started))
-    report("A search of the Kangyur through the gateway, the first", times[0], "ms")
-    report("A search of the Kangyur through the gateway, median", float(np.median(times[1:])), "ms")
-    report("A search of the Kangyur, 95th percentile", float(np.percentile(times[1:], 95)), "ms", most=208)

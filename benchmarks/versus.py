@@ -17,10 +17,12 @@ import httpx2
 import numpy as np
 
 from benchmarks import reference
+from benchmarks.bilingual import DEVELOPMENT
 from benchmarks.canon.latency import passages
 from benchmarks.canon.libraries import sample, works
 from benchmarks.measuring import Cost, report, run_parts, scratch, serving, timed
 from benchmarks.paging import WORK
+from tendrel.evaluation.renderings import read_renderings
 
 SAMPLE_CHARACTERS = 6_000_000
 RUNS = 3
@@ -50,6 +52,26 @@ def both() -> None:
 def taisho() -> None:
     """The literal pass on the whole Taishō, and searches of it by wording."""
     _ingest_and_search(works("zh"), "literal", least=2)
+
+
+def kangyur() -> None:
+    """Searches of the Kangyur for the translations of Chinese sentences, timed by the clock."""
+    queries = [chinese.text for chinese, _ in read_renderings(DEVELOPMENT)]
+
+    def search(library: Path, name: str) -> list[float]:
+        with _gateway(library, name) as (client, used):
+            _wait_until_idle(used)
+            times = [time.perf_counter()]
+            for text in queries:
+                client.post("/v1/search", json={"text": text, "to": "bo"}).raise_for_status()
+                times.append(time.perf_counter())
+        return np.percentile(1000 * np.diff(times[1:]), (50, 95)).tolist()
+
+    with scratch() as folder:
+        _ingest(folder, reference.kangyur(), "vectors")
+        median, slow = np.median([_of_each(search, folder) for _ in range(RUNS)], axis=0).T
+    _compare(f"A search of the Kangyur, median of {len(queries) - 1}", median, "ms")
+    _compare("A search of the Kangyur, 95th percentile", slow, "ms", least=1)
 
 
 def _ingest_and_search(chosen: list[str], passes: str, least: float) -> None:
@@ -133,7 +155,7 @@ def _compile() -> None:
     """Fill each checkout's cache of compiled code."""
     with scratch() as folder:
         for name in CHECKOUTS:
-            timed("ingest", reference.ROOT / "examples", "--data", folder / name, env=_environment(name))
+            timed("ingest", CHECKOUTS[name] / "examples", "--data", folder / name, env=_environment(name))
             for query in ("有人持燈，暫入其中", "有人持燈，暫入其中" * 9):
                 timed("search", query, "--data", folder / name, env=_environment(name))
 
@@ -143,4 +165,4 @@ if __name__ == "__main__":
         sys.exit("Name a checkout of a release first, such as one that `git worktree add` has made.")
     CHECKOUTS["release"] = Path(sys.argv.pop(1)).resolve()
     _compile()
-    run_parts(bench, both, taisho)
+    run_parts(bench, both, taisho, kangyur)

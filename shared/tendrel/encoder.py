@@ -18,7 +18,7 @@ from tendrel.errors import BadInputError
 from tendrel.language import FIRST_PAIR, Language, LanguagePair, untrained
 from tendrel.runtime.arrays import Array, frozen
 from tendrel.runtime.checksums import replacing
-from tendrel.runtime.kernels import Matrix, Vector, first_not_below, hash_spans, kernel, mix
+from tendrel.runtime.kernels import Matrix, Vector, first_not_below, hash_spans, kernel, mix, prefetch
 from tendrel.text.tokens import CONTINUES_COMPOUND, ENDS_CLAUSE, SENSE_SHIFT
 
 # A token's features: its stem, its form if that says more, and the runs of two to four tokens that it ends.
@@ -30,6 +30,8 @@ PAUSE_ODDS = -4.0
 """The log odds that a clause ends between two tokens of which nothing is known."""
 _DIRECTORY_BITS = 18
 _SCALE_BYTES = 4
+_AHEAD, _CACHE_LINE = 4, 64
+"""The vectors of a token are fetched from memory so many tokens ahead, so many bytes at a time."""
 
 
 class TokenizedSentences(NamedTuple):
@@ -252,6 +254,9 @@ def _sum_spans(
     for span in range(len(starts)):
         total = sums[span]
         for token in range(starts[span], ends[span]):
+            for row in rows[min(token + _AHEAD, len(rows) - 1)]:
+                for line in range(0, vectors.shape[1], _CACHE_LINE):
+                    prefetch(vectors.ctypes.data + row * vectors.shape[1] + line)
             for feature in range(min(FEATURES, token - starts[span] + PAIR) if alone else FEATURES):
                 row = rows[token, feature]
                 if row != NONE:

@@ -24,7 +24,7 @@ class Language(StrEnum):
     SANSKRIT = "sa"
     PALI = "pi"
 
-    @property
+    @cached_property
     def number(self) -> int:
         return list(Language).index(self)
 

@@ -26,16 +26,8 @@ Weighted = tuple[Array, Array]
 
 def token_vectors(encoder: Encoder, language: Language, rows: Array, positions: Array) -> list[Weighted]:
     """For each of the `WIDTHS`, the vectors around some sorted positions."""
-    totals = _running_sums(encoder.sums(rows, positions, positions + 1))
-    found = []
-    for width in (round(it * language.rules.traits.RELATIVE_LENGTH) for it in WIDTHS):
-        first = positions - width // 2
-        sums = totals.take(np.searchsorted(positions, first + width), axis=0)
-        sums -= totals.take(np.searchsorted(positions, first), axis=0)
-        lengths = np.sqrt(np.einsum("ij,ij->i", sums, sums)) + np.float32(1e-6)
-        sums /= lengths[:, None]
-        found.append((sums, lengths))
-    return found
+    own = encoder.sums(rows, positions, positions + 1)
+    return [_around(own, positions, round(it * language.rules.traits.RELATIVE_LENGTH)) for it in WIDTHS]
 
 
 def coverage(
@@ -62,14 +54,24 @@ def coverage(
 
 
 @kernel
-def _running_sums(vectors: Matrix[np.float32]) -> Array:
-    """Return float32[n + 1, dimensions]: the sum of the rows before each. NumPy's goes down each column."""
-    totals = np.zeros((len(vectors) + 1, vectors.shape[1]), np.float32)
+def _around(vectors: Matrix[np.float32], positions: Vector[np.int64], width: int) -> tuple[Array, Array]:
+    """For each position, the sum of the vectors of those in a window of this width, as `Weighted`."""
+    sums, lengths = np.zeros(vectors.shape, np.float32), np.empty(len(vectors), np.float32)
     for row in range(len(vectors)):
-        before, after, own = totals[row], totals[row + 1], vectors[row]
-        for column in range(len(own)):
-            after[column] = before[column] + own[column]
-    return totals
+        total, first = sums[row], positions[row] - width // 2
+        for other in range(max(row - width, 0), min(row + width, len(vectors))):
+            if first <= positions[other] < first + width:
+                vector = vectors[other]
+                for d in range(len(total)):
+                    total[d] += vector[d]
+        square = np.float32(0)
+        for d in range(len(total)):
+            square += total[d] * total[d]
+        lengths[row] = np.sqrt(square) + np.float32(1e-6)
+        scale = np.float32(1) / lengths[row]
+        for d in range(len(total)):
+            total[d] *= scale
+    return sums, lengths
 
 
 @kernel

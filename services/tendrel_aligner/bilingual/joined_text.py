@@ -34,10 +34,11 @@ class JoinedText:
     @classmethod
     def of(cls, encoder: Encoder, language: Language, stretches: Sequence[tuple[Array, Array, bool]]) -> Self:
         """Each stretch is given as its ids, its flags, and whether a span may begin at its first token."""
-        closed = np.uint8(ENDS_CLAUSE | ENDS_SENTENCE)
-        ids = np.concatenate([np.append(np.uint32(0), ids) for ids, _, _ in stretches])
-        flags = np.concatenate([np.append(closed * opens, flags) for _, flags, opens in stretches])
-        firsts = np.cumsum([1, *(len(ids) + 1 for ids, _, _ in stretches)])[:-1]
+        own_ids, own_flags, opens = zip(*stretches, strict=True)
+        places = np.cumsum([0, *map(len, own_ids[:-1])])
+        ids = np.insert(np.concatenate(own_ids), places, 0)
+        flags = np.insert(np.concatenate(own_flags), places, np.array(opens) * (ENDS_CLAUSE | ENDS_SENTENCE))
+        firsts = places + np.arange(1, len(places) + 1)
         rows = encoder.vocabulary.rows(ids, flags, language)
         rows[firsts - 1] = NONE
         return cls(encoder, language, rows, flags, firsts)

@@ -7,6 +7,7 @@ import numpy as np
 from tendrel.encoder import direction_name
 from tendrel.language import Language
 from tendrel.runtime.arrays import Array
+from tendrel.runtime.kernels import Vector, kernel
 from tendrel.text.tokens import ENDS_CLAUSE, ENDS_SENTENCE
 from tendrel_aligner.bilingual.evidence import Passage, context_evidence, evidence
 from tendrel_aligner.bilingual.joined_text import JoinedText, non_overlapping
@@ -67,17 +68,24 @@ def best_spans(passage: Passage, searched: JoinedText, top: int) -> tuple[Array,
     merits += WHOLE_VERSE * is_verse
     if searched.language.has_spaces:
         merits -= STUB * _stubs(searched, starts, ends)
-    merits = pooled(starts, ends, merits)
+    merits = _pooled(starts, ends, merits.astype(np.float32))
     kept = non_overlapping(starts, ends, merits, places)
     return starts[kept], ends[kept], merits[kept]
 
 
-def pooled(starts: Array, ends: Array, merits: Array) -> Array:
+@kernel
+def _pooled(starts: Vector[np.int64], ends: Vector[np.int64], merits: Vector[np.float32]) -> Array:
     """Give each span the odds of those that nearly coincide with it, which speak for its place too."""
-    shared = (np.minimum(ends[:, None], ends) - np.maximum(starts[:, None], starts)).clip(0)
-    overlap, top = shared / ((ends - starts)[:, None] + ends - starts - shared), merits.max(initial=0)
-    weights = (overlap >= 0.5) * np.exp(POOLING * (overlap - 1))
-    return np.asarray(np.log(weights @ np.exp(merits.astype(float) - top) + 1e-300) + top, np.float32)
+    pooled = np.empty(len(starts), np.float32)
+    for span in range(len(starts)):
+        odds = 0.0
+        for other in range(len(starts)):
+            shared = min(ends[span], ends[other]) - max(starts[span], starts[other])
+            union = max(ends[span], ends[other]) - min(starts[span], starts[other])
+            if 2 * shared >= union:
+                odds += np.exp(POOLING * (shared / union - 1) + np.float64(merits[other] - merits[span]))
+        pooled[span] = merits[span] + np.log(odds)
+    return pooled
 
 
 def _stubs(searched: JoinedText, starts: Array, ends: Array) -> Array:

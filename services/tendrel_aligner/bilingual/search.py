@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -19,13 +19,14 @@ from tendrel.encoder import FORM, NONE, Encoder, term_keys
 from tendrel.runtime.arrays import Array, groups, ranges
 from tendrel.runtime.threads import parallel_map
 from tendrel.text.tokens import Tokens
-from tendrel_aligner.bilingual import terms, words
+from tendrel_aligner.bilingual import terms
 from tendrel_aligner.bilingual.bead_paths import Side
 from tendrel_aligner.bilingual.beads import paired
 from tendrel_aligner.bilingual.evidence import Passage
 from tendrel_aligner.bilingual.joined_text import JoinedText, non_overlapping
 from tendrel_aligner.bilingual.ranker import best_spans, chances, search_odds, size_odds
 from tendrel_aligner.bilingual.texts import text_of, tokens_in
+from tendrel_aligner.bilingual.words import Words, word_pairs
 
 BLOCK_TOKENS = 200_000
 """Each thread reads this many tokens at a time."""
@@ -134,13 +135,13 @@ class TranslationSearch:
         return replace(found, score=np.array([score])), spans
 
     def _with_pairs(self, found: TranslationSpans, parts: list[Array]) -> TranslationHits:
-        rows, text = [np.empty((0, 5), np.int64)], self._text
+        rows, own = [np.empty((0, 5), np.int64)], cache(lambda start, end: Words.of(self._text[start:end]))
         for number, (revision, spans) in enumerate(zip(found.revision.tolist(), parts, strict=True)):
             for start, end, there, there_end in spans.tolist():
                 other = text_of(self._encoder, self._stored(revision), self._to, there, there_end)
-                pairs = words.word_pairs(text[start:end], other)
+                pairs = word_pairs(own(start, end), Words.of(other))
                 shifted = pairs + np.repeat([self._sought.start + start, there], 2)
-                rows.append(np.insert(shifted, 0, number, axis=1))
+                rows.append(np.column_stack([np.full(len(pairs), number), shifted]))
         return TranslationHits(found, WordPairs(*np.concatenate(rows).T), self._encoder.name)
 
 

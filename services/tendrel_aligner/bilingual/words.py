@@ -6,8 +6,8 @@ import numpy as np
 
 from tendrel.contracts.vectors import unit
 from tendrel.encoder import Encoder, term_keys
-from tendrel.language import Language
 from tendrel.runtime.arrays import Array, ranges
+from tendrel.runtime.kernels import Matrix, kernel
 from tendrel.text.tokens import CONTINUES_COMPOUND, ENDS_CLAUSE
 from tendrel_aligner.bilingual.texts import Text
 
@@ -18,40 +18,57 @@ COMPOUND_BONUS = 0.12
 DISPLACEMENT_COST = 0.02
 
 
-class _Words(NamedTuple):
+class Words(NamedTuple):
     """The spans of a text that may be words."""
 
     starts: Array
     ends: Array
     vectors: Array
     bonus: Array
+    length: int
+    """Of the text."""
 
     @classmethod
-    def of(cls, encoder: Encoder, language: Language, rows: Array, flags: Array) -> Self:
-        if language.has_spaces:
+    def of(cls, text: Text) -> Self:
+        encoder, rows, flags = text.encoder, text.rows, text.flags
+        if text.language.has_spaces:
             starts, ends = written_words(flags)
-            return cls(starts, ends, word_vectors(encoder, rows, starts, ends), np.zeros(len(starts)))
+            return cls(
+                starts, ends, word_vectors(encoder, rows, starts, ends), np.zeros(len(starts)), len(rows)
+            )
         starts, ends = runs_in_clauses(np.arange(len(rows)), flags, LONGEST_WORD)
         is_known = encoder.are_terms(term_keys(rows, starts, ends))
         starts, ends, is_known = (it[is_known | (ends - starts <= 2)] for it in (starts, ends, is_known))
         bonus = COMPOUND_BONUS * (is_known & (ends - starts > 1))
-        return cls(starts, ends, word_vectors(encoder, rows, starts, ends), bonus)
+        return cls(starts, ends, word_vectors(encoder, rows, starts, ends), bonus, len(rows))
 
 
-def word_pairs(source: Text, target: Text) -> Array:
-    """Return int[n, 4]: a span of the source and a span of the target. No token is in two pairs."""
-    ours, theirs = (_Words.of(it.encoder, it.language, it.rows, it.flags) for it in (source, target))
+def word_pairs(ours: Words, theirs: Words) -> Array:
+    """Return int[n, 4]: a span of one text and a span of the other. No token is in two pairs."""
     cosines = ours.vectors @ theirs.vectors.T
     a, b = np.nonzero(cosines >= LEAST_PAIR)
     # Prefer a term to its parts, and prefer the word that is at the same place in its sentence.
     merits = cosines[a, b] + ours.bonus[a] + theirs.bonus[b]
-    merits -= DISPLACEMENT_COST * abs(ours.starts[a] / len(source.rows) - theirs.starts[b] / len(target.rows))
+    merits -= DISPLACEMENT_COST * abs(ours.starts[a] / ours.length - theirs.starts[b] / theirs.length)
     spans = np.column_stack([ours.starts[a], ours.ends[a], theirs.starts[b], theirs.ends[b]])
-    pairs, chosen = spans[np.argsort(-merits, kind="stable")], []
-    while len(pairs):
-        chosen.append(best := pairs[0])
-        pairs = pairs[((pairs[:, 1::2] <= best[::2]) | (pairs[:, ::2] >= best[1::2])).all(axis=1)]
-    return np.array(sorted(chosen, key=tuple), np.int64).reshape(-1, 4)
+    pairs = spans[np.argsort(-merits, kind="stable")]
+    pairs = pairs[_first_apart(pairs, ours.length, theirs.length)]
+    return np.asarray(pairs[np.argsort(pairs[:, 0])])
+
+
+@kernel
+def _first_apart(pairs: Matrix[np.int64], ours: int, theirs: int) -> Array:
+    """bool[n]: which rows of int[n, 4] share no token with a chosen row before them."""
+    is_chosen, here, there = (
+        np.zeros(len(pairs), np.bool_),
+        np.zeros(ours, np.bool_),
+        np.zeros(theirs, np.bool_),
+    )
+    for row in range(len(pairs)):
+        start, end, other_start, other_end = pairs[row]
+        if not (here[start:end].any() or there[other_start:other_end].any()):
+            is_chosen[row] = here[start:end] = there[other_start:other_end] = True
+    return is_chosen
 
 
 def runs_in_clauses(positions: Array, flags: Array, longest: int) -> tuple[Array, Array]:

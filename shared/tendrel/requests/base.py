@@ -113,6 +113,8 @@ class Scope(Request):
 
     def admits(self, works: Mapping[str, _Described], aliases: bool = True) -> list[str]:
         """The ids of those works that it admits, in their order."""
+        if all(getattr(self, name) in ([], None) for name in Scope.model_fields):
+            return list(works)
         named = {work_key(work, aliases) for work in self.include}
         excluded = {work_key(work, aliases) for work in self.exclude}
 

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tendrel_aligner.bilingual.coverage import DISPLACEMENT_COST, MATCHED, _coverage, _running_sums
-from tendrel_aligner.bilingual.ranker import USUAL_WORK, chances, size_odds
+from tendrel_aligner.bilingual.coverage import DISPLACEMENT_COST, MATCHED, _around, _coverage
+from tendrel_aligner.bilingual.ranker import POOLING, USUAL_WORK, _pooled, chances, size_odds
 
 
 def summary(cosines, weights):
@@ -54,7 +54,17 @@ def test_a_place_is_less_likely_in_a_larger_search_and_in_a_longer_work():
     assert alone == 0 > short > long
 
 
-@given(seed=st.integers(0, 1000), size=st.integers(0, 9))
-def test_running_sums_are_numpys(seed, size):
-    vectors = np.random.default_rng(seed).normal(size=(size, 5)).astype(np.float32)
-    assert _running_sums(vectors) == pytest.approx(np.vstack([np.zeros(5), vectors]).cumsum(axis=0), abs=1e-5)
+@given(seed=st.integers(0, 1000), size=st.integers(0, 9), width=st.integers(1, 7))
+def test_a_window_has_the_vectors_of_the_positions_in_it(seed, size, width):
+    rng = np.random.default_rng(seed)
+    vectors, positions = rng.normal(size=(size, 5)).astype(np.float32), np.sort(rng.choice(15, size, False))
+    steps = positions - (positions[:, None] - width // 2)
+    units, lengths = _around(vectors, positions, width)
+    assert units * lengths[:, None] == pytest.approx(((steps >= 0) & (steps < width)) @ vectors, abs=1e-4)
+    assert np.linalg.norm(units, axis=1) == pytest.approx(1, abs=1e-3)
+
+
+def test_a_span_gains_the_odds_of_those_that_share_half_of_its_union():
+    starts, ends = np.array([0, 0, 6, 30]), np.array([10, 8, 20, 40])
+    odds, weight = np.array([1, 2, 3, 4], np.float32), np.exp(POOLING * (0.8 - 1))
+    assert np.exp(_pooled(starts, ends, np.log(odds))) == pytest.approx([1 + 2 * weight, 2 + weight, 3, 4])
