@@ -7,11 +7,16 @@ from sqlalchemy import Connection
 
 from tendrel.context import Context
 from tendrel.errors import DamagedError
+from tendrel.language import letters_only
 from tendrel.records import Correction
-from tendrel.store import catalogue, corrections, fixed_pairs, revisions
+from tendrel.store import catalogue, corrections, fixed_pairs, revisions, root_texts
 from tendrel.store.files import HeldFiles
+from tendrel.store.fixed_pairs import FixedSide
 from tendrel.store.tasks import Lease
 from tendrel.text.diff import Diff
+
+FIX_SLACK = 0.1
+"""The share of its letters by which the length of a fixed passage may change."""
 
 Place = tuple[int, int] | None
 
@@ -36,14 +41,28 @@ class CorrectionMover:
     def carry(self, connection: Connection, work: str, old: int | None, new: int) -> None:
         """What has lost its passage keeps its old offsets and text, under the label that this text had."""
         self._carry_corrections(connection, work, old, new)
+        if old is None:
+            root_texts.restore(connection, work, catalogue.access_of(connection, work))
         for it in fixed_pairs.sides_in(connection, [work]).get(work, ()):
-            diff = None if it.access else self._diff(old, new)
-            end = it.start + len(it.text)
-            if place := diff.place(it.start, end) if diff else self._found(it.text, it.start, new):
-                carried = it._replace(start=place[0], text=self._text(new).cut(*place), access=None)
-            else:
-                carried = it._replace(access=it.access or catalogue.access_of(connection, work))
-            fixed_pairs.change_side(connection, carried)
+            fixed_pairs.change_side(
+                connection, self._carried(it, old, new, catalogue.access_of(connection, work))
+            )
+
+    def _carried(self, it: FixedSide, old: int | None, new: int, access: str | None) -> FixedSide:
+        """A passage that has grown or shrunk is no longer what was paired."""
+        if not it.text:
+            return it._replace(access=None) if it.access == access else it
+        diff = None if it.access else self._diff(old, new)
+        if (
+            place := diff.place(it.start, it.start + len(it.text))
+            if diff
+            else self._found(it.text, it.start, new)
+        ):
+            text = self._text(new).cut(*place)
+            was, now = len(letters_only(it.text)), len(letters_only(text))
+            if abs(now - was) <= max(1, FIX_SLACK * was):
+                return it._replace(start=place[0], text=text, access=None)
+        return it._replace(access=it.access or access)
 
     def _carry_corrections(self, connection: Connection, work: str, old: int | None, new: int) -> None:
         for it in corrections.read(connection, work):

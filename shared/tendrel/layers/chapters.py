@@ -60,7 +60,8 @@ def find_chapters(files: Files, work: ServedRevision, headings: Sequence[Reviewe
             title, _ = cut_plainly(files, work, span.start, min(span.end, span.start + LONGEST_TITLE))
             after, offsets = cut_plainly(files, work, span.end, span.end + AFTER_TITLE)
             division = rules.division(title, after)
-            if span.origin is Origin.ADDED and any(are_closed) and not division.closes_at:
+            is_added = span.origin is Origin.ADDED and span.level in (None, 1)
+            if is_added and any(are_closed) and not division.closes_at:
                 division = division._replace(closes_at=len(title) + _clause_length(after, language))
             if division.closes_at:
                 closes_at = [span.end, *(it + 1 for it in offsets)][max(division.closes_at - len(title), 0)]

@@ -6,6 +6,7 @@ Much of it depends on the other works that a reader may see, so none of it is st
 
 import re
 import threading
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from weakref import ref
@@ -15,6 +16,7 @@ from cachetools import LRUCache
 
 from tendrel.context import Context
 from tendrel.errors import ConflictError
+from tendrel.lang import Lemma
 from tendrel.language import Language
 from tendrel.layers.divisions import CHAPTER_RULE, RULE_CONFIDENCE, chapters_by_rule
 from tendrel.layers.lemmas import Explained, likeliest_root, place_lemmas
@@ -74,7 +76,7 @@ def infer(context: Context, work: ServedRevision) -> Inferred:
     if view.source.revision != work.revision:
         raise ConflictError(f"{work.work} was replaced while its layers were being read. Ask again.")
     with context.database.reading() as connection:
-        names = root_texts.read(connection, work.work, visible.works)
+        names = root_texts.read(connection, work.work, visible.works, context.clearance)
         stored = spans.fingerprint(connection, work.revision)
     named = None if names is None else tuple(visible[name] for name in names)
     titles = context.snapshots.titles(context.clearance, Language(work.language))
@@ -102,7 +104,7 @@ def _infer(context: Context, view: View, named: Sequence[ServedRevision] | None)
         stored += overlooked_quotations(context, work, stored)
     if named != () and lemmas_of(files, work):
         explained, roots = _explained(files, view, named)
-        found = stored + [
+        found = _outside(stored, lemmas_of(files, work)) + [
             SpanRow(Layer.TSAWA.value, *it[:2], _lemma_confidence(it.start in explained), LEMMA_RULE)
             for it in lemmas_of(files, work)
         ]
@@ -116,6 +118,12 @@ def _infer(context: Context, view: View, named: Sequence[ServedRevision] | None)
     layers = frozenset() if Layer.TSAWA in imported else _BORROWED - imported
     rows = [*chapters.spans, *(it for it in found if it.layer in layers)]
     return Inferred(chapters.layers | layers, rows, roots, named is not None, explained)
+
+
+def _outside(rows: list[SpanRow], lemmas: Sequence[Lemma]) -> list[SpanRow]:
+    """The mark of a lemma, such as 經曰, also reads as the frame of a quotation."""
+    starts, ends = [it.start for it in lemmas], [it.end for it in lemmas]
+    return [it for it in rows if not it.model or bisect_left(starts, it.end) == bisect_right(ends, it.start)]
 
 
 def _lemma_confidence(is_placed: bool) -> float:

@@ -37,6 +37,6 @@ def name_root_texts(context: Context, work: str, roots: list[str] | None) -> Roo
                     f"{root.work} is in {theirs}. Name a root text in {ours}, as {served.work} is."
                 )
         ids = None if roots is None else list(dict.fromkeys(it.work for it in named))
-        root_texts.write(connection, served.work, ids, visible.works)
+        root_texts.write(connection, served.work, ids, visible.works, context.clearance)
         announce(connection, served)
     return read_root_texts(context, work)

@@ -46,7 +46,9 @@ def number_verses(files: Files, work: ServedRevision, chapters: Sequence[Chapter
     rows = [(it.start, it.end, it.number or (0 if is_numbered else at)) for at, it in enumerate(chapters, 1)]
     starts, ends, numbers = np.array([*(rows or [(0, work.characters, 0)])], np.int64).T
     places = np.searchsorted(starts, verses.starts, "right") - 1
-    is_inside = (places >= 0) & (verses.starts < ends[places]) & ((numbers[places] > 0) | (not chapters))
+    is_inside = (places >= 0) & (verses.starts < ends[places])
+    places = _owners(chapters)[places]
+    is_inside &= (numbers[places] > 0) | (not chapters)
     verses, places = verses[is_inside], places[is_inside]
     counts = np.arange(len(places)) - np.searchsorted(places, places) + 1
     homage = np.flatnonzero(verses.ends_homage[:LONGEST_HOMAGE])
@@ -55,6 +57,15 @@ def number_verses(files: Files, work: ServedRevision, chapters: Sequence[Chapter
     return NumberedVerses(
         verses.starts, verses.ends, verses.lines, places - (not chapters), numbers[places], counts
     )
+
+
+def _owners(chapters: Sequence[Chapter]) -> Array:
+    """The chapter in which each one's verses are counted. A subheading without a number goes on counting."""
+    owners = [0]
+    for at, it in enumerate(chapters[1:], 1):
+        above = chapters[owners[-1]]
+        owners.append(owners[-1] if above.number and not it.number and it.level > above.level else at)
+    return np.array(owners)
 
 
 def list_verses(

@@ -19,6 +19,7 @@ from tendrel.runtime.arrays import Array, runs
 from tendrel.store.files import Files, ServedRevision
 from tendrel.store.text import StoredText
 from tendrel.text.pages import reflow
+from tendrel.text.tokens import code_points
 
 T = TypeVar("T")
 
@@ -43,7 +44,11 @@ def divisions_of(text: str, language: Language) -> list[Division]:
 
 @_kept_with_text
 def lemmas_of(text: str, language: Language) -> list[Lemma]:
-    return language.rules.headings.lemmas(text)
+    origins = np.flatnonzero(code_points(text) != ord("\r"))
+    return [
+        it._replace(start=int(origins[it.start]), end=int(origins[it.end - 1]) + 1)
+        for it in language.rules.headings.lemmas(text.replace("\r", ""))
+    ]
 
 
 @_kept_with_text

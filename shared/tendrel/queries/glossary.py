@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import compress, groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -59,11 +61,13 @@ def list_glossary(context: Context, asked: GlossaryQuery) -> list[GlossaryEntry]
     found: dict[tuple[str | None, str], dict[int | None, list[_Places]]] = defaultdict(
         lambda: defaultdict(list)
     )
-    counted: dict[ServedRevision, set[int]] = defaultdict(set)
-    for source, target in (pair for pair in pairs if pair[0].revision in rows_of):
+    for target, own_pairs in groupby((it for it in pairs if it[0].revision in rows_of), itemgetter(1)):
         deadlines.check()
-        wordings = _renderings(context, source, target, places[rows_of[source.revision]], encoder)
-        for key, own in _not_yet_counted(list(wordings), counted[target]):
+        by_source = [
+            list(_renderings(context, source, target, places[rows_of[source.revision]], encoder))
+            for source, _ in own_pairs
+        ]
+        for key, own in _each_once(by_source):
             found[target.work if asked.by == "work" else target.author, target.language][key].append(own)
     if not found:
         notices.tell(f"None of the aligned {language.english_name} works has {asked.term}.")
@@ -119,18 +123,20 @@ def _renderings(
         yield None, _Places(source, target, sentences, spans[~is_found])
 
 
-def _not_yet_counted(
-    wordings: list[tuple[int | None, _Places]], counted: set[int]
-) -> Iterator[tuple[int | None, _Places]]:
-    """Two sources of one work lead to the same places. `counted` gathers its tokens in the term's rows."""
-    earlier = counted.copy()
-    for key, own in wordings:
-        beads = own.sentences.beads_of(own.source)[own.spans[:, 0]]
-        rows = np.column_stack([beads.second_start, np.maximum(beads.second_end, beads.second_start + 1)])
-        counted.update(*(range(*it) for it in rows.tolist()))
-        places = rows if key is None else own.spans[:, 3:]
-        if len(spans := own.spans[[earlier.isdisjoint(range(*it)) for it in places.tolist()]]):
-            yield key, own._replace(spans=spans)
+def _each_once(by_source: list[list[tuple[int | None, _Places]]]) -> Iterator[tuple[int | None, _Places]]:
+    """Several sources of one work lead to the same places. A rendering that any of them finds comes first."""
+    counted_for: dict[int, int] = {}  # the source that has led to each token
+    every = [(source, *it) for source, wordings in enumerate(by_source) for it in wordings]
+    for source, key, own in sorted(every, key=lambda it: it[1] is None):
+        spans = own.spans[:, 3:]
+        if key is None:
+            rows = own.sentences.beads_of(own.source)[own.spans[:, 0]]
+            spans = np.column_stack([rows.second_start, np.maximum(rows.second_end, rows.second_start + 1)])
+        places = [range(*it) for it in spans.tolist()]
+        is_new = [all(counted_for.get(token, source) == source for token in it) for it in places]
+        counted_for |= {token: source for it in compress(places, is_new) for token in it}
+        if any(is_new):
+            yield key, own._replace(spans=own.spans[is_new])
 
 
 def _entries(

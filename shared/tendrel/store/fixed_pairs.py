@@ -74,7 +74,7 @@ def sides_in(connection: Connection, works: Collection[str]) -> dict[str, list[F
     found: dict[str, list[FixedSide]] = {}
     for side in SIDES:
         work, start, text, access = fixed_pairs.c[side, f"{side}_start", f"{side}_text", f"{side}_access"]
-        query = select(work, fixed_pairs.c.id, start, text, access).where(work.in_(works), text != "")
+        query = select(work, fixed_pairs.c.id, start, text, access).where(work.in_(works))
         for name, fix, *values in connection.execute(query):
             found.setdefault(name, []).append(FixedSide(fix, side, *values))
     return found

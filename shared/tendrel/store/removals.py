@@ -16,6 +16,7 @@ def keep(connection: Connection, work: str) -> None:
     about = connection.execute(select(works).where(works.c.id == work)).one()
     rows = connection.execute(select(corrections).where(corrections.c.work == work)).mappings()
     kept = [{**row, "placed": False, "access": row["access"] or about.access} for row in rows]
+    root_texts.set_aside(connection, work, about.access)
     for side in fixed_pairs.sides_in(connection, [work]).get(work, ()):
         fixed_pairs.change_side(connection, side._replace(access=side.access or about.access))
     key = work_key(work, has_aliases(connection))
@@ -57,7 +58,7 @@ def purge(connection: Connection, work: str, clearance: Clearance) -> bool:
             own = update(removed_works).where(removed_works.c.id == row.id)
             connection.execute(own.values(corrections=left, access=PUBLIC))
             fixed_pairs.purge(connection, row.id, clearance)
-            root_texts.purge(connection, row.id)
+            root_texts.purge(connection, row.id, clearance)
             is_known = True
     return is_known
 

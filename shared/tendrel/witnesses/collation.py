@@ -222,4 +222,9 @@ def _stored_beads(context: Context, stored: _Stored, partner: Witness, witness: 
     beads = np.column_stack(
         [*partner.tokens.within(*spans[:, :2].T), *witness.tokens.within(*spans[:, 2:].T)]
     )
-    return np.asarray(beads[(beads[:, ::2] < beads[:, 1::2]).all(axis=1)])
+    if not len(beads := beads[(beads[:, ::2] < beads[:, 1::2]).all(axis=1)]):
+        raise BadInputError(
+            f"No sentence of {witness.name} is aligned with one of {partner.name}, as far as they are named. "
+            "Name the parts that correspond, each as WORK:START-END."
+        )
+    return np.asarray(beads)

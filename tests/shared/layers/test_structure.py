@@ -8,7 +8,8 @@ import pytest
 from tendrel.errors import BadInputError, IncompleteWarning, NotFoundError
 from tendrel.layers.tagging import tag_text
 from tendrel.options import Layer, Pass
-from tendrel.requests import Book, Edit, LayerFilter
+from tendrel.requests import Book, Details, Edit, LayerFilter
+from tendrel.store.access import clearance_of
 from tendrel.text.layer_spans import LayerSpans, Tagging
 from tests.books import PROSE, VERSE
 from tests.texts import literal_book, prose
@@ -109,6 +110,45 @@ def test_a_named_root_text_waits_for_a_removed_work_until_a_purge(library, start
         library.remove(removed, purge=purge)
         library.ingest([it for it in starting_books if it.id == removed])
         assert library.root_texts("gloss").named == (not purge)
+
+
+@pytest.mark.parametrize("removed", ["gloss", "root"])
+def test_what_was_said_of_a_restricted_work_is_safe_from_whoever_takes_its_id(
+    library, starting_books, removed
+):
+    [book] = (it for it in starting_books if it.id == removed)
+    library.name_root_texts("gloss", ["root"])
+    library.describe(removed, Details(access="staff"))
+    library.remove(removed)
+    public = library.seen_with(clearance_of([]))
+    public.ingest([book])
+    assert not public.root_texts("gloss").named
+    public.name_root_texts("gloss", None)
+    public.remove(removed, purge=True)
+    library.ingest([book.model_copy(update={"access": "staff"})])
+    library.describe(removed, Details(access="public"))
+    assert public.root_texts("gloss").named
+
+
+def test_a_subheading_leaves_the_verses_their_numbers(library):
+    verse = "燈能破黑暗，油能養燈明，\n炷能持其油，器能持其炷。\n"
+    library.ingest([literal_book("poem", text := f"觀燈品第一\n{verse}明炷\n{verse}觀焰品第二\n{verse}")])
+    start = text.index("明炷")
+    library.correct(
+        "poem", Edit(revision=1, action="add", layer="chapter", start=start, end=start + 2, level=2)
+    )
+    assert [it.number for it in library.verses("poem")] == ["1.1", "1.2", "2.1"]
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_lemma_is_no_quotation_too_however_its_lines_end(library, ending):
+    text = "".join(
+        f"經曰：{it[:4]}{ending}{it[4:8]}。{ending}贊曰：{prose(80, it)}。{ending}" for it in PASSAGES
+    )
+    library.ingest([literal_book("praise", text)])
+    assert [(it.layer, it.text) for it in library.layers("praise")] == [
+        ("tsawa", f"{it[:4]}{ending}{it[4:8]}") for it in PASSAGES
+    ]
 
 
 def test_a_chapter_that_an_editor_adds_to_colophons_closes_its_text_and_is_counted(library):

@@ -170,6 +170,32 @@ def test_a_fix_waits_for_a_removed_work_until_a_purge_and_its_number_is_not_used
     assert [it.fix > first.id for it in fixed(wired, span_of("zh", "朝夕搖櫓")) if it.fix] == [True]
 
 
+def test_a_fix_whose_passage_is_cut_short_waits_for_the_whole_of_it(library):
+    aligned(library)
+    start = SUTRA.index("智慧亦爾")
+    fixed(library, {"work": "zh", "start": start, "end": start + 21})
+    [whole] = library.fixes("zh", "bo")
+    assert not any(it.fix for it in aligned(library, SUTRA[: start + 12] + SUTRA[start + 22 :]))
+    aligned(library)
+    assert library.fixes("zh", "bo") == [whole]
+
+
+def test_parts_of_two_languages_that_do_not_correspond_are_not_collated(library):
+    aligned(library)
+    with pytest.raises(BadInputError, match="No sentence of bo is aligned with one of zh"):
+        library.collate(["zh:0-27", f"bo:{len(TIBETAN) - 100}-{len(TIBETAN)}"])
+
+
+def test_a_fix_against_a_restricted_work_is_hidden_from_whoever_takes_its_id(library):
+    aligned(library)
+    fixed(library, span_of("zh", "朝夕搖櫓"))
+    library.describe("bo", Details(access="staff"))
+    library.remove("bo")
+    public = library.seen_with(clearance_of([]))
+    public.ingest([literal_book("bo", EXAMPLES["ferry-verses"])])
+    assert (len(public.fixes("zh", "bo")), len(library.fixes("zh", "bo"))) == (0, 1)
+
+
 def test_a_lost_fix_shows_a_restricted_text_only_to_its_readers(library):
     aligned(library)
     fixed(library, span_of("zh", "朝夕搖櫓"))

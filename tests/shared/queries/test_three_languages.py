@@ -9,7 +9,7 @@ import pytest
 from tendrel.client import RemoteLibrary
 from tendrel.errors import BadInputError, IncompleteWarning, NotFoundError
 from tendrel.formats.alignments import Export
-from tendrel.requests import GlossaryQuery, Query
+from tendrel.requests import GlossaryQuery, PairFix, Query
 from tests.texts import EXAMPLES, literal_book
 from tests.translated import (
     CHINESE_VERSES,
@@ -138,6 +138,16 @@ def test_a_glossary_counts_a_place_once_however_many_sources_lead_to_it(library)
             ("མར་མེ", 4),
             (None, 3),
         ]
+
+
+@pytest.mark.parametrize("copy", ["a-copy", "z-copy"])
+def test_a_source_that_finds_no_rendering_hides_none_that_another_finds(library, copy):
+    chinese = next(it for it in HYMN_BOOKS if it.id == "hymn-zh")
+    library.ingest([*HYMN_BOOKS, chinese.model_copy(update={"id": copy})])
+    start = chinese.text.index("善解燈")
+    fix = PairFix(spans=[{"work": copy, "start": start, "end": start + 3}])
+    library.finish([library.align("hymn-zh", "hymn-bo"), library.fix_pair(copy, "hymn-bo", fix)])
+    assert next((it.rendering, it.count) for it in library.glossary("燈", to="bo")) == ("མར་མེ", 4)
 
 
 def test_a_stored_verse_finds_its_translation_among_other_words(library):

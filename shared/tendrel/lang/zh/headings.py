@@ -29,7 +29,7 @@ _FASCICLE = re.compile(
 )
 _IN_TITLE = re.compile(f"(?P<unit>{_UNITS})第(?P<number>{_NUMBER})")
 _STOP = "[，。；：？！、．」』 　]"
-_UNNUMBERED = re.compile(rf"^[ 　]*(?P<title>(?:(?!品)[{_HAN}]){{1,12}}品)[ 　\r]*$", re.MULTILINE)
+_UNNUMBERED = re.compile(rf"^[ 　○]*(?P<title>(?:(?!品)[{_HAN}]){{1,12}}品){_NOTES}", re.MULTILINE)
 _VERSE_LINES = {size: re.compile(f"(?:[{_HAN}]、?){{{size - 1}}}[{_HAN}]") for size in (5, 7)}
 _VERSE_LINES[4] = re.compile(f"[{_HAN}]{{4}}")
 _VERSE_ROWS = {
@@ -136,7 +136,7 @@ def _unnumbered(text: str, numbered: list[Division]) -> list[Division]:
     names = {text[it.start : it.end].partition("品第")[0] for it in numbered}
     for it in _UNNUMBERED.finditer(text):
         is_apart = not it.start() or re.search(
-            rf"(?:^|[^{_HAN}，、]|[撰述譯造])\s*\n$", text[max(it.start() - 6, 0) : it.start()]
+            rf"(?:^|[^{_HAN}，、]|[撰述譯造說])\s*\n$", text[max(it.start() - 6, 0) : it.start()]
         )
         if is_apart and not any(name.endswith(it["title"][:-1]) for name in names):
             found.setdefault(it["title"], Division(*it.span("title"), None, "品"))

@@ -138,6 +138,7 @@ def _add_editors_tables() -> None:
         sa.Column("id", sa.Integer, primary_key=True),
         sa.Column("work", sa.String, nullable=False, index=True),
         sa.Column("root", sa.String, index=True),
+        sa.Column("access", sa.String),
     )
     op.create_table(
         "fixed_pairs",
