@@ -3,11 +3,14 @@
 The weights are those of a logistic regression on half of the Taishō's pairs of works, rounded.
 """
 
+import threading
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from cachetools import LRUCache
 
 from tendrel.context import Context
 from tendrel.contracts.matches import SpanPairs
@@ -30,12 +33,20 @@ DECISIVE = 1.6
 """Evidence that weighs less gives no direction. A commentary's title made from the other's weighs as much."""
 FEW_PARALLELS, FEW_TERMS = 5, 12
 """Added to the counts of which shares are taken, so that a handful proves little."""
+REMEMBERED_WORKS = 512
 SIGNS = {"from": 1, "to": -1, "unknown": 0}
 
 
 class Verdict(NamedTuple):
     direction: Direction
     reason: DirectionReason
+
+
+_weighed: WeakKeyDictionary[VisibleWorks, LRUCache[tuple[int, bool], dict[int, Verdict | None]]] = (
+    WeakKeyDictionary()
+)
+"""Weighing costs more than all the rest of a page. The key is made anew when the library changes."""
+_lock = threading.Lock()
 
 
 def by_date(work: ServedRevision, other: ServedRevision) -> Verdict | None:
@@ -94,12 +105,15 @@ class Directions:
 
     def __init__(self, context: Context, visible: VisibleWorks, view: View, *, by_dates: bool = True) -> None:
         self._context, self._visible, self._view, self._by_dates = context, visible, view, by_dates
-        self._known: dict[int, Verdict | None] = {}
+        with _lock:
+            if visible not in _weighed:
+                _weighed[visible] = LRUCache(REMEMBERED_WORKS)
+            self._known = _weighed[visible].setdefault((view.source.revision, by_dates), {})
 
     def of_partner(self, partner: int) -> Verdict | None:
-        if partner not in self._known:
-            self._known[partner] = self._weigh(partner)
-        return self._known[partner]
+        if (other := self._view.partners[partner].revision) not in self._known:
+            self._known[other] = self._weigh(partner)
+        return self._known[other]
 
     def of_rows(self, chosen: Array) -> Array:
         """The `SIGNS` of some rows. What both works quote has no direction."""

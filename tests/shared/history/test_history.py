@@ -104,8 +104,9 @@ def test_a_short_name_counts_with_its_title_and_a_longer_title_is_another_work(l
 def test_a_title_made_from_another_shows_the_commentary(library):
     words = prose(200, "shared")
     library.ingest([literal_book("plain", words + prose(900, "plain"), title="海月論")])
+    library.ingest([literal_book("gloss", words + prose(900, "gloss"))])
     for title, direction in (("空谷疏", None), ("海月論疏", "from")):
-        library.ingest([literal_book("gloss", words + prose(900, "gloss"), title=title)])
+        library.describe("gloss", Details(title=title))
         assert [it.direction for it in library.all_parallels("gloss")] == [direction]
 
 
