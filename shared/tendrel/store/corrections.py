@@ -8,14 +8,14 @@ from sqlalchemy import Connection, delete, insert, select, update
 from tendrel.records import Correction
 from tendrel.requests import Edit
 from tendrel.store.access import UNRESTRICTED, Clearance
-from tendrel.store.schema import corrections, label_is_in
+from tendrel.store.schema import corrections, is_shown
 
 
 def read(connection: Connection, work: str, clearance: Clearance = UNRESTRICTED) -> list[Correction]:
     """One that has lost its place quotes an earlier text, and is only for the readers of that text."""
-    is_shown = corrections.c.access.is_(None) | label_is_in(corrections.c.access, clearance)
-    query = select(corrections).where(corrections.c.work == work, is_shown).order_by(corrections.c.id)
-    return [Correction(**row, revision=row["number"]) for row in connection.execute(query).mappings()]
+    query = select(corrections).where(corrections.c.work == work, is_shown(corrections.c.access, clearance))
+    rows = connection.execute(query.order_by(corrections.c.id)).mappings()
+    return [Correction(**row, revision=row["number"]) for row in rows]
 
 
 def add(connection: Connection, work: str, edit: Edit, text: str, by: str | None) -> Correction:

@@ -13,7 +13,7 @@ from tendrel.contracts.bilingual import Beads
 from tendrel.runtime.arrays import Array
 from tendrel.store.access import UNRESTRICTED, Clearance
 from tendrel.store.files import Files
-from tendrel.store.schema import fixed_pairs, label_is_in
+from tendrel.store.schema import fixed_pairs, is_shown
 
 SIDES = "first", "second"
 
@@ -96,8 +96,7 @@ def purge(connection: Connection, work: str, clearance: Clearance) -> None:
 
 
 def _is_shown(side: str, clearance: Clearance) -> ColumnElement[bool]:
-    access = fixed_pairs.c[f"{side}_access"]
-    return access.is_(None) | label_is_in(access, clearance)
+    return is_shown(fixed_pairs.c[f"{side}_access"], clearance)
 
 
 def placed(files: Files, revisions: Sequence[int], fixes: Sequence[Fix]) -> PlacedFixes:

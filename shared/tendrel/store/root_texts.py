@@ -6,14 +6,16 @@ from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from tendrel.options import PUBLIC
 from tendrel.store.access import Clearance
-from tendrel.store.schema import label_is_in, root_texts, works
+from tendrel.store.schema import is_shown, root_texts, works
 
 
 def read(
     connection: Connection, work: str, visible: Collection[str], clearance: Clearance
 ) -> list[str] | None:
     """None if no editor has spoken, or has named only works that the caller may not see."""
-    query = select(root_texts.c.root).where(root_texts.c.work == work, _is_shown(clearance))
+    query = select(root_texts.c.root).where(
+        root_texts.c.work == work, is_shown(root_texts.c.access, clearance)
+    )
     roots = connection.scalars(query.order_by(root_texts.c.id))
     named = [root for root in roots if root is None or root in visible]
     return list(filter(None, named)) if named else None
@@ -28,7 +30,9 @@ def write(
 ) -> None:
     """Roots that the caller may not see are kept."""
     query = select(root_texts.c.id, works.c.id).outerjoin(works, works.c.id == root_texts.c.root)
-    rows = connection.execute(query.where(root_texts.c.work == work, _is_shown(clearance)))
+    rows = connection.execute(
+        query.where(root_texts.c.work == work, is_shown(root_texts.c.access, clearance))
+    )
     replaced = [row for row, root in rows if root is None or root in visible]
     connection.execute(delete(root_texts).where(root_texts.c.id.in_(replaced)))
     if roots is not None:
@@ -54,12 +58,8 @@ def rename(connection: Connection, former: str, work: str) -> None:
 
 
 def purge(connection: Connection, work: str, clearance: Clearance) -> None:
-    connection.execute(delete(root_texts).where(_names(work), _is_shown(clearance)))
+    connection.execute(delete(root_texts).where(_names(work), is_shown(root_texts.c.access, clearance)))
 
 
 def _names(work: str) -> ColumnElement[bool]:
     return (root_texts.c.work == work) | (root_texts.c.root == work)
-
-
-def _is_shown(clearance: Clearance) -> ColumnElement[bool]:
-    return root_texts.c.access.is_(None) | label_is_in(root_texts.c.access, clearance)
