@@ -14,7 +14,7 @@ from tendrel_cli.common import Data, Form, Origins, Top, Url, WorkName, given, l
 from tendrel_cli.output import Format, emit, emit_table, note, plain, shortened
 
 if TYPE_CHECKING:
-    from tendrel.records import Correction, LayerSpan, MissingPart, Section
+    from tendrel.records import Correction, LayerSpan, MissingPart, Section, Work
 
 app = typer.Typer()
 
@@ -62,12 +62,7 @@ def layers(
     with library(data, url) as books:
         found = books.layers(work, where)
         emit(islice(found, top), form, _span)
-        about = books.work(work)
-    remedy = ""
-    if not found and not Language(about.language).rules.traits.HAS_LAYERS:
-        remedy = " Only Tibetan has a tagger. `tendrel root` names a commentary's root text."
-    elif not found and "layers" not in about.passes:
-        remedy = " It has not had the layers pass."
+        remedy = "" if found else _why_none(books.work(work))
     note(f"Spans in all: {len(found):,}.{remedy}")
 
 
@@ -259,6 +254,12 @@ def _span(it: "LayerSpan") -> str:
         if readings := [f"{one.source.text or '∅'} ] {one.target.text or '∅'}" for one in source.differences]:
             lines.append(f"  {shortened(' · '.join(readings))}")
     return "\n  ".join(lines)
+
+
+def _why_none(work: "Work") -> str:
+    if not Language(work.language).rules.traits.HAS_LAYERS:
+        return " Only Tibetan has a tagger. `tendrel root` names a commentary's root text."
+    return " It has not had the layers pass." * ("layers" not in work.passes)
 
 
 def _in_one_line(text: str) -> str:

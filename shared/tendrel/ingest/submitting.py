@@ -207,7 +207,7 @@ class _Submission:
                 f"{work} has another text already, of {before.characters:,} code points where this has "
                 f"{len(book.text):,}. Allow replacing it, or give this book another id."
             )
-        if (served := revisions.served(connection, work)) and served.digest != self._digest:
+        if before and (served := revisions.served(connection, work)) and served.digest != self._digest:
             self._tell_of_alignments(connection, work, served.id)
         if not (revision := revisions.revise(connection, work, self._digest, stored.reserved)):
             raise _TextNotStoredError

@@ -40,37 +40,34 @@ class CorrectionMover:
 
     def carry(self, connection: Connection, work: str, old: int | None, new: int) -> None:
         """What has lost its passage keeps its old offsets and text, under the label that this text had."""
-        self._carry_corrections(connection, work, old, new)
+        access = catalogue.access_of(connection, work)
+        self._carry_corrections(connection, work, old, new, access)
         if old is None:
-            root_texts.restore(connection, work, catalogue.access_of(connection, work))
+            root_texts.restore(connection, work, access)
         for it in fixed_pairs.sides_in(connection, [work]).get(work, ()):
-            fixed_pairs.change_side(
-                connection, self._carried(it, old, new, catalogue.access_of(connection, work))
-            )
+            fixed_pairs.change_side(connection, self._carried(it, old, new, access))
 
     def _carried(self, it: FixedSide, old: int | None, new: int, access: str | None) -> FixedSide:
         """A passage that has grown or shrunk is no longer what was paired."""
         if not it.text:
             return it._replace(access=None) if it.access == access else it
         diff = None if it.access else self._diff(old, new)
-        if (
-            place := diff.place(it.start, it.start + len(it.text))
-            if diff
-            else self._found(it.text, it.start, new)
-        ):
+        place = diff.place(it.start, it.start + len(it.text)) if diff else self._found(it.text, it.start, new)
+        if place:
             text = self._text(new).cut(*place)
             was, now = len(letters_only(it.text)), len(letters_only(text))
             if abs(now - was) <= max(1, FIX_SLACK * was):
                 return it._replace(start=place[0], text=text, access=None)
         return it._replace(access=it.access or access)
 
-    def _carry_corrections(self, connection: Connection, work: str, old: int | None, new: int) -> None:
+    def _carry_corrections(
+        self, connection: Connection, work: str, old: int | None, new: int, access: str | None
+    ) -> None:
         for it in corrections.read(connection, work):
             diff = self._diff(old, new) if it.placed else None
             named, meant = _moved(it, diff) if diff else self._returned(it, new)
             if not meant:
                 if it.placed:
-                    access = catalogue.access_of(connection, work)
                     corrections.change(connection, it.id, placed=False, access=access)
                 continue
             values = dict(zip(("start", "end"), named or meant, strict=True))

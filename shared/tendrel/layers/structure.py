@@ -44,11 +44,11 @@ def divisions_of(text: str, language: Language) -> list[Division]:
 
 @_kept_with_text
 def lemmas_of(text: str, language: Language) -> list[Lemma]:
+    found = language.rules.headings.lemmas(text.replace("\r", ""))
+    if not found or "\r" not in text:
+        return found
     origins = np.flatnonzero(code_points(text) != ord("\r"))
-    return [
-        it._replace(start=int(origins[it.start]), end=int(origins[it.end - 1]) + 1)
-        for it in language.rules.headings.lemmas(text.replace("\r", ""))
-    ]
+    return [it._replace(start=int(origins[it.start]), end=int(origins[it.end - 1]) + 1) for it in found]
 
 
 @_kept_with_text

@@ -62,7 +62,6 @@ def list_glossary(context: Context, asked: GlossaryQuery) -> list[GlossaryEntry]
         lambda: defaultdict(list)
     )
     for target, own_pairs in groupby((it for it in pairs if it[0].revision in rows_of), itemgetter(1)):
-        deadlines.check()
         by_source = [
             list(_renderings(context, source, target, places[rows_of[source.revision]], encoder))
             for source, _ in own_pairs
@@ -102,6 +101,7 @@ def _renderings(
     context: Context, source: ServedRevision, target: ServedRevision, places: Regions, encoder: str
 ) -> Iterator[tuple[int | None, _Places]]:
     """Yield each wording's key with its places. The key is None for the places that have no rendering."""
+    deadlines.check()
     sentences = AlignedSentences(context, source.work, target.work)
     beads = sentences.beads_of(source)
     places = places[np.argsort(places.start)]
